@@ -77,6 +77,7 @@ export async function proposeText(
     kind: DOCUMENT,
     objectId: hashJson([document, base.id, text]),
     change: { ...wording, document, base: base.id, run, madeFrom } satisfies DocumentChange,
+    bases: [{ subject: document, parents: [base.id] }],
     size: sizeOf(diffLines(was.body, text.body)),
     fallbackTitle: `Edit ${was.title}`,
   });

@@ -25,6 +25,15 @@ export const changeSize = z.object({
 
 const ids = z.array(eventId);
 
+/** The versions of one subject that a change is made on. */
+const base = z.object({
+  subject: z.string(),
+  parents: ids,
+  /** It cannot be accepted beside a competing head. */
+  onEveryHead: z.literal(true).optional(),
+});
+export type Base = z.output<typeof base>;
+
 export const revisionProposed = defineEvent({
   type: "revision.proposed",
   payload: z.object({
@@ -34,6 +43,8 @@ export const revisionProposed = defineEvent({
     /** Equal for equal changes, in any clone. */
     objectId: z.string(),
     change: z.unknown(),
+    /** For kinds whose versions live in the ledger. */
+    bases: z.array(base).optional(),
     size: changeSize.optional(),
     evidence: ids,
     supersedes: ids,

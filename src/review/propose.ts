@@ -27,7 +27,7 @@ export interface Continuation {
 
 export interface Proposal
   extends Continuation,
-    Pick<Revision["payload"], "objectId" | "change" | "size"> {
+    Pick<Revision["payload"], "objectId" | "change" | "bases" | "size"> {
   /** Without one, a revision keeps its proposal's title, and a new proposal takes `fallbackTitle`. */
   title?: string;
   fallbackTitle: string;
@@ -42,7 +42,7 @@ export interface Proposal
 /** How every kind of subject enters the loop. Returns the earlier revision if it is the same. */
 export async function recordRevision(action: Action, proposal: Proposal): Promise<Revision> {
   const { call, workspace } = action;
-  const { kind, objectId, change, size, title, description, origin } = proposal;
+  const { kind, objectId, change, bases, size, title, description, origin } = proposal;
   const lane = laneOf(call, proposal);
   // Other parts of a lane are other work, and need not wait their turn.
   const contested = proposal.part ? hashJson([lane ?? "", ...proposal.part.name]) : lane;
@@ -69,6 +69,7 @@ export async function recordRevision(action: Action, proposal: Proposal): Promis
     supersedes: revised ? tipsOf(revised).map(({ id }) => id) : [],
     objectId,
     change,
+    bases,
     size,
     lane,
   };

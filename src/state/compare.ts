@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { headsOf } from "../review/versions.ts";
+import type { Base } from "../review/events.ts";
+import { hasMoved } from "../review/overtaken.ts";
 import { factById } from "../views/events.ts";
 import type { Database } from "../views/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -57,9 +58,13 @@ export async function valueOn({ views, ledger }: Workspace, parents: readonly st
   return readJson<Fields>(ledger, bases.findLast(Boolean)?.body);
 }
 
+export function basesOf({ edits }: StateChange): Base[] {
+  return edits.map(({ subject, parents }) => ({ subject, parents, onEveryHead: true }));
+}
+
 /** The subjects that have a head which the change was not made on. */
-export function movedIn(db: Database, { edits }: StateChange): string[] {
-  return edits
-    .filter(({ subject, parents }) => headsOf(db, subject).some(({ id }) => !parents.includes(id)))
+export function movedIn(db: Database, change: StateChange): string[] {
+  return basesOf(change)
+    .filter((base) => hasMoved(db, base))
     .map(({ subject }) => subject);
 }

@@ -9,6 +9,7 @@ import { settle } from "../review/settle.ts";
 import type { Action } from "../workspace/action.ts";
 import { describeRequest, type Request, type StateChange } from "./change.ts";
 import { STATE } from "./collections.ts";
+import { basesOf } from "./compare.ts";
 import { Draft } from "./draft.ts";
 import { govern, type Verdict } from "./governance.ts";
 import { keepJson } from "./save.ts";
@@ -61,6 +62,7 @@ export async function recordDraft(
     kind: STATE,
     objectId: hashJson([JSON.parse(unstamped), edits.map(({ parents }) => parents)]),
     change,
+    bases: basesOf(change),
     fallbackTitle: asTitle(requests.map((request) => describeRequest(request).summary).join("; ")),
   });
 
