@@ -201,14 +201,14 @@ describe("events from elsewhere", () => {
     expect((await from.read()).comments).toHaveLength(2);
   });
 
-  test("add only signatures that fit the copy which came first", async () => {
+  test("add their signatures to the copy which came first", async () => {
     const { from, comment } = await exported();
     const { did, privateKey } = keyFromSeed(Buffer.alloc(32, 1));
     const key = { did, sign: async (message) => sign(null, message, privateKey) };
     const later = { ...comment, occurredAt: "2030-01-01T00:00:00.000Z" };
     for (const copy of [later, comment])
       await take(from, { ...copy, signatures: [await signEvent(copy, key)] });
-    expect((await from.workspace.ledger.findById(comment.id)).signatures).toHaveLength(2);
+    expect((await from.workspace.ledger.findById(comment.id)).signatures).toHaveLength(3);
     expect((await from.person("verify")).problems).toEqual([]);
   });
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { formats, newerFormat } from "../base/formats.ts";
 import { ID_PATTERN, shortId } from "../base/ids.ts";
 import { eventId, isIntact } from "../ledger/event.ts";
-import { checkSignatures } from "../ledger/signature.ts";
+import { checkSignatures, refit } from "../ledger/signature.ts";
 import { fitsItsType } from "../views/fit.ts";
 import type { Catalogue } from "../workspace/feature.ts";
 import type { Copy, Problem, SignedEvent } from "./replica.ts";
@@ -68,7 +68,7 @@ export function check(
   if (!fitsItsType(event, catalogue)) {
     return refuse("EVENT_INVALID", `is not a well-formed ${event.type}`);
   }
-  const signatures = held && isSignedAlike(held, event) ? unseen(event, held) : event.signatures;
+  const signatures = held ? unseen(event, held) : event.signatures;
   if (
     signatures.length > 0 &&
     !checkSignatures({ ...event, signatures }).every((s) => s.verifies)
@@ -80,10 +80,11 @@ export function check(
 
 /**
  * The held event with the signatures that it gains from another copy, if there are any. A copy
- * made at another time has the same id, but its signatures do not fit the copy that came first.
+ * of another format gives none, since the same words may mean something else there.
  */
 export function withSignaturesOf(event: SignedEvent, held: SignedEvent): SignedEvent | undefined {
-  const gained = isSignedAlike(held, event) ? unseen(event, held) : [];
+  if (event.format !== held.format) return undefined;
+  const gained = unseen(event, held).map((signature) => refit(signature, event, held));
   return gained.length > 0 ? { ...held, signatures: [...held.signatures, ...gained] } : undefined;
 }
 
@@ -100,14 +101,8 @@ export function isWhole(event: SignedEvent): boolean {
   }
 }
 
-function isSignedAlike(one: SignedEvent, other: SignedEvent): boolean {
-  const signed = ({ format, occurredAt, writer }: SignedEvent) =>
-    JSON.stringify([format, occurredAt, writer.name, writer.version]);
-  return signed(one) === signed(other);
-}
-
 function unseen(event: SignedEvent, held: SignedEvent): string[] {
-  return event.signatures.filter((signature) => !held.signatures.includes(signature));
+  return event.signatures.filter((each) => !held.signatures.includes(refit(each, event, held)));
 }
 
 function nameOf(id: string): string {

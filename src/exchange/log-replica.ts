@@ -5,7 +5,7 @@ import { revisionProposed } from "../review/events.ts";
 import { reviewTag } from "../state/commit/commit.ts";
 import { outputCommitted } from "../state/commit/events.ts";
 import { isOfType } from "../workspace/feature.ts";
-import { copyOf } from "./copy.ts";
+import { copyOf, eventIn, withSignaturesOf } from "./copy.ts";
 import { cursorAt, knowsCursor, resume, rewindTo } from "./log-cursor.ts";
 import { type Copy, inPages, PAGE_ITEMS, type Replica, type SignedEvent } from "./replica.ts";
 
@@ -39,7 +39,13 @@ export function logReplica(
       return [...lacking];
     },
     putContent: (contents) => log.putContent(contents),
-    putEvents: (events, from) => appendArrivals(log, events, from),
+    async putEvents(events, from) {
+      const { conflicts, repeated } = await appendArrivals(log, events, from);
+      // A log takes signatures only with the body that it holds, and a rival's may have come first.
+      const refitted = await withUnattached(log, name, repeated);
+      if (refitted.length > 0) await appendArrivals(log, refitted, from);
+      return { conflicts };
+    },
   };
 }
 
@@ -61,7 +67,18 @@ async function appendArrivals(log: Log, events: readonly SignedEvent[], arrival:
     const first = await log.findByKey(key);
     return first && first.id !== id ? [{ eventId: id, with: first.id }] : [];
   });
-  return { conflicts: (await Promise.all(conflicts)).flat() };
+  const repeated = events.filter((_, index) => !appended[index]?.created);
+  return { conflicts: (await Promise.all(conflicts)).flat(), repeated };
+}
+
+/** The held copies that lack signatures of these, each with what it lacks. */
+async function withUnattached(log: Log, name: string, events: readonly SignedEvent[]) {
+  const lookups = events.map(async (event) => {
+    const entry = await log.findById(event.id);
+    const held = entry && eventIn(copyOfEntry(entry), name);
+    return (held && withSignaturesOf(event, held)) ?? [];
+  });
+  return (await Promise.all(lookups)).flat();
 }
 
 /** Tags do not travel. These are the ones that its writer gave it, and that guards here rely on. */

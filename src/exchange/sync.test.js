@@ -44,7 +44,7 @@ describe.each(Object.keys(newRemote))("sync with a %s remote", (kind) => {
     const { payload } = await ledger.findById(commentId);
     expect(await ledger.text(payload.body)).toBe("The door code is 4711");
 
-    // The decision first travels without its signature.
+    // The decision first travels without its signature, and with another time.
     const author = await openTestStore();
     await sync(author, remote, { pull: true });
     const { decisionId } = await author.person("decide", {
@@ -52,7 +52,8 @@ describe.each(Object.keys(newRemote))("sync with a %s remote", (kind) => {
       value: "accepted",
     });
     const decision = await author.workspace.ledger.findById(decisionId);
-    await receive(one, originOf("a test", [{ ...decision, signatures: [] }]));
+    const shadow = { ...decision, occurredAt: "2020-01-01T00:00:00.000Z", signatures: [] };
+    await receive(one, originOf("a test", [shadow]));
     expect(await sync(one, remote)).toMatchObject({ sent: 1, existing: 0 });
     expect(await sync(two, remote)).toMatchObject({
       received: 1,

@@ -126,6 +126,7 @@ async function sortOut({ workspace }: Exchanger, route: Route, given: readonly C
       held.push(known);
       const more = withSignaturesOf(checked, known);
       if (more) signed.push(more);
+      there.set(copy.id, more ?? known);
     } else {
       fresh.push(checked);
       there.set(copy.id, checked);

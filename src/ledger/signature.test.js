@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { testData } from "../../test/support/folders.js";
 import { bytesOfDid, didOf, keyFromSeed } from "./did-key.ts";
 import { sealEvent } from "./event.ts";
-import { checkSignatures, preAuthenticated, signEvent } from "./signature.ts";
+import { checkSignatures, preAuthenticated, refit, signEvent } from "./signature.ts";
 
 describe.skipIf(!testData)("public vectors", () => {
   const vector = (path) => JSON.parse(readFileSync(join(testData, "vectors", path), "utf8"));
@@ -58,6 +58,24 @@ describe("a signature", async () => {
   ])("fails after a change of %j, rehashed or not", (change) => {
     const changed = { ...event, ...change };
     expect([verifies(changed), verifies(sealEvent(changed))]).toEqual([false, false]);
+  });
+
+  test.each([
+    { occurredAt: "Jan 1 2025 00:00 UTC" },
+    { writer: { name: 'another "writer"', version: "2" } },
+  ])("fits a copy with %j, and still says what time it signed", (change) => {
+    const copy = { ...event, ...change };
+    const refitted = refit(signature, event, copy);
+    expect(checkSignatures({ ...copy, signatures: [refitted] })).toEqual([
+      { signer: did, occurredAt: event.occurredAt, verifies: true },
+    ]);
+    expect(refit(refitted, copy, event)).toBe(signature);
+    expect([
+      verifies(copy),
+      verifies(event, refitted),
+      verifies(copy, `${refitted} `),
+      verifies(copy, refitted.replace('["2026', '["2025')),
+    ]).toEqual([false, false, false, false]);
   });
 
   test("covers its own time and signer, and garbage is merely invalid", () => {

@@ -1,4 +1,5 @@
 import { type KeyObject, verify } from "node:crypto";
+import * as z from "zod";
 import { DID_PATTERN, keyOfDid } from "./did-key.ts";
 import { type Event, isIntact } from "./event.ts";
 
@@ -13,9 +14,21 @@ export interface SigningKey {
 
 export interface Signature {
   signer: string;
+  /** The time that it signed, which is not the event's if it was made on another copy. */
+  occurredAt: string;
+  verifies: boolean;
+}
+
+/** What is signed, and yet may differ between copies of one event: its time and its writer. */
+const stampSchema = z.tuple([z.string(), z.string(), z.string()]);
+type Stamp = [occurredAt: string, writer: string, version: string];
+
+interface Parts {
+  signer: string;
   /** By the signer's own clock. */
   signedAt: string;
-  verifies: boolean;
+  stamp: Stamp;
+  bytes: Buffer;
 }
 
 /** DSSE's pre-authentication encoding, which binds the bytes to what they are meant as. */
@@ -24,25 +37,28 @@ export function preAuthenticated(payloadType: string, payload: string | Uint8Arr
   return Buffer.concat([Buffer.from(header), Buffer.from(payload)]);
 }
 
-/** A signature as stored: the signer, the time and the base64 signature, with spaces between. */
 export async function signEvent(event: Event, key: SigningKey, isBusy = false): Promise<string> {
-  const signedAt = new Date().toISOString();
-  const signature = await key.sign(messageFor(event, signedAt), isBusy);
-  return `${key.did} ${signedAt} ${Buffer.from(signature).toString("base64")}`;
+  const signing = { signer: key.did, signedAt: new Date().toISOString(), stamp: stampOf(event) };
+  const bytes = await key.sign(messageFor(event, signing), isBusy);
+  return spell({ ...signing, bytes: Buffer.from(bytes) }, event);
 }
 
 /** Says which signatures verify. Whether their keys are trusted is another question. */
 export function checkSignatures(event: Event & { signatures: readonly string[] }): Signature[] {
   const isWhole = isIntact(event);
   return event.signatures.map((stored) => {
-    const [signer = "", signedAt = "", signature = ""] = stored.split(" ");
-    const message = messageFor(event, signedAt);
-    const bytes = Buffer.from(signature, "base64");
-    // Node's decoder passes over stray characters, which would give one signature many spellings.
-    const isExact = stored === `${signer} ${signedAt} ${bytes.toString("base64")}`;
-    const verifies = isWhole && isExact && isSignedBy(signer, message, bytes);
-    return { signer, signedAt, verifies };
+    const parts = parse(stored, event);
+    // Decoders pass over stray characters, which would give one signature many spellings.
+    const isExact = stored === spell(parts, event);
+    const verifies =
+      isWhole && isExact && isSignedBy(parts.signer, messageFor(event, parts), parts.bytes);
+    return { signer: parts.signer, occurredAt: parts.stamp[0], verifies };
   });
+}
+
+/** A signature of one copy of an event, as it is stored beside another copy. */
+export function refit(stored: string, from: Event, to: Event): string {
+  return spell(parse(stored, from), to);
 }
 
 const publicKeys = new Map<string, KeyObject>();
@@ -55,12 +71,36 @@ export function isSignedBy(did: string, message: Uint8Array, signature: Uint8Arr
   return verify(null, message, key, signature);
 }
 
+function stampOf({ occurredAt, writer }: Event): Stamp {
+  return [occurredAt, writer.name, writer.version];
+}
+
+/** Signer, time and base64, with spaces between; then the stamp, unless it is the event's own. */
+function spell({ signer, signedAt, bytes, stamp }: Parts, event: Event): string {
+  const own = stampOf(event);
+  const spelt = `${signer} ${signedAt} ${bytes.toString("base64")}`;
+  return stamp.every((part, at) => part === own[at]) ? spelt : `${spelt} ${JSON.stringify(stamp)}`;
+}
+
+function parse(stored: string, event: Event): Parts {
+  const [signer = "", signedAt = "", base64 = "", ...rest] = stored.split(" ");
+  const stamp = (rest.length > 0 && stampIn(rest.join(" "))) || stampOf(event);
+  return { signer, signedAt, bytes: Buffer.from(base64, "base64"), stamp };
+}
+
+function stampIn(json: string): Stamp | undefined {
+  try {
+    return stampSchema.parse(JSON.parse(json));
+  } catch {
+    return undefined;
+  }
+}
+
 /** `factHash` stands for type, subject, actor and payload. The keys are in RFC 8785's order. */
 function messageFor(
-  { factHash, format, key, occurredAt, source, writer }: Event,
-  signedAt: string,
+  { factHash, format, key, source }: Event,
+  { signedAt, stamp: [occurredAt, name, version] }: Omit<Parts, "bytes">,
 ) {
-  const { name, version } = writer;
   const signed = { factHash, format, key, occurredAt, signedAt, source, writer: { name, version } };
   return preAuthenticated(PAYLOAD_TYPE, JSON.stringify(signed));
 }

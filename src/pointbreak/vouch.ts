@@ -25,8 +25,6 @@ export async function vouch({ actor, workspace }: Call, events: SignedEvent[]): 
     const isSigned =
       held && checkSignatures(held).some(({ signer, verifies }) => verifies && signer === key.did);
     if (isSigned) continue;
-    // A signature must fit the copy that came first, which another store may have dated otherwise.
-    if (held) event.occurredAt = held.occurredAt;
     event.signatures = [await signEvent(event, key)];
   }
   return own.length;

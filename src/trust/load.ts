@@ -1,7 +1,7 @@
 import { askGit } from "../base/git.ts";
 import { hashJson } from "../base/hash.ts";
 import type { StoredEvent } from "../ledger/event.ts";
-import { checkSignatures } from "../ledger/signature.ts";
+import { checkSignatures, type Signature } from "../ledger/signature.ts";
 import { isPerson } from "../workspace/actor.ts";
 import { homePath } from "../workspace/home.ts";
 import type { Place } from "../workspace/place.ts";
@@ -39,13 +39,21 @@ export async function loadTrust(
     fingerprint: hashJson([requireEnrolled, [...authorities].sort()]),
     warnings: [...warnings, ...actorWarnings],
     counts: (event) =>
-      (!event.arrival && !requireEnrolled) || isVouchedFor(event, signersOf(event), authorities),
+      (!event.arrival && !requireEnrolled) ||
+      vouching(event, verified(event), authorities).length > 0,
     provenanceOf(event) {
-      const signers = signersOf(event);
+      const signatures = verified(event);
+      const vouched = vouching(event, signatures, trusted);
       const unproven = event.signatures.length > 0 ? "invalid" : "unsigned";
-      const proven = isVouchedFor(event, signers, trusted) ? "valid" : "untrusted";
-      const attribution = attributionOf(actors.get(event.actor) ?? {}, event.occurredAt);
-      return { signature: signers.length > 0 ? proven : unproven, signers, attribution };
+      const proven = vouched.length > 0 ? "valid" : "untrusted";
+      // Anyone may have dated the copy that came first, so a time that its actor signed goes before.
+      const time = earliest(vouched) ?? event.occurredAt;
+      return {
+        signature: signatures.length > 0 ? proven : unproven,
+        signers: [...new Set(signatures.map(({ signer }) => signer))],
+        ...(time !== event.occurredAt && { signedTime: time }),
+        attribution: attributionOf(actors.get(event.actor) ?? {}, time),
+      };
     },
   };
 }
@@ -69,14 +77,18 @@ export async function loadEnrolments(root: string, ref: string | undefined) {
   return { enrolments: lists.flatMap((list) => list.enrolments), warnings };
 }
 
-function signersOf(event: StoredEvent): string[] {
-  const verified = checkSignatures(event).filter(({ verifies }) => verifies);
-  return [...new Set(verified.map(({ signer }) => signer))];
+function verified(event: StoredEvent): Signature[] {
+  return checkSignatures(event).filter(({ verifies }) => verifies);
 }
 
 /** A key vouches only for the actor that it is listed under. */
-function isVouchedFor({ actor }: StoredEvent, signers: string[], pairs: Set<string>): boolean {
-  return signers.some((did) => pairs.has(pairOf({ actor, did })));
+function vouching({ actor }: StoredEvent, signatures: Signature[], pairs: Set<string>) {
+  return signatures.filter(({ signer }) => pairs.has(pairOf({ actor, did: signer })));
+}
+
+function earliest(signatures: Signature[]): string | undefined {
+  const times = signatures.map(({ occurredAt }) => occurredAt);
+  return times.sort((one, other) => Date.parse(one) - Date.parse(other))[0];
 }
 
 function pairOf({ actor, did }: Enrolment): string {

@@ -1,13 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { AGENT, PERSON } from "../../test/support/cli.js";
 import { scratchFolder } from "../../test/support/folders.js";
 import { openReview } from "../../test/support/review.js";
-import { refusal } from "../../test/support/store.js";
+import { openTestStore, refusal } from "../../test/support/store.js";
+import { logReplica } from "../exchange/log-replica.ts";
+import { originOf, receive } from "../exchange/receive.ts";
 import { keyFromSeed } from "../ledger/did-key.ts";
 import { sealEvent, toEntry } from "../ledger/event.ts";
+import { checkSignatures } from "../ledger/signature.ts";
 import { underTrust } from "../workspace/authority.ts";
 import { homePath } from "../workspace/home.ts";
 import { ALLOWED_SIGNERS, lineFor, parseAllowedSigners } from "./allowed-signers.ts";
@@ -149,6 +152,52 @@ describe("a decision from elsewhere", () => {
 
     repo.git("branch", "--force", "main", change);
     await expect.poll(async () => (await read()).status, { timeout: 30_000 }).toBe("accepted");
+  });
+});
+
+describe("copies of one event with different times", () => {
+  const [EARLY, SIGNED, LATE] = [2020, 2023, 2026].map((year) => `${year}-01-01T00:00:00.000Z`);
+  const draft = { type: "weather.seen", subject: "s", source: "test", key: "k", payload: {} };
+  async function copyAt(occurredAt, key) {
+    const event = sealEvent({ ...draft, actor: AGENT, occurredAt });
+    return { ...event, signatures: key ? await signerWith(key)(event) : [] };
+  }
+
+  test("share signatures, and windows go by the first time that the actor signed", async () => {
+    const store = await openTestStore();
+    const key = stranger(AGENT);
+    await store.person("key.enroll", { actor: AGENT, key: key.did, local: true });
+    const actsFor = [
+      { person: "early", from: EARLY, until: SIGNED },
+      { person: "signed", from: SIGNED, until: LATE },
+      { person: "late", from: LATE },
+    ];
+    mkdirSync(join(store.cwd, ".countersign"), { recursive: true });
+    const map = join(store.cwd, ".countersign/actors.local.json");
+    writeFileSync(map, JSON.stringify({ [AGENT]: { actsFor } }));
+    async function after(...copies) {
+      expect((await receive(store, originOf("a test", copies))).problems).toEqual([]);
+      const { provenance } = await store.person("event", { id: copies[0].id });
+      return [provenance.signature, ...provenance.attribution.actsFor];
+    }
+
+    expect(await after(await copyAt("2021-01-01"))).toEqual(["unsigned", "person:early"]);
+    expect(await after(await copyAt(LATE, key))).toEqual(["valid", "person:late"]);
+    expect(await after(await copyAt(EARLY, stranger()))).toEqual(["valid", "person:late"]);
+    const first = await copyAt(SIGNED, key);
+    expect(await after(first, first)).toEqual(["valid", "person:signed"]);
+    expect((await store.workspace.ledger.findById(first.id)).signatures).toHaveLength(3);
+    expect((await store.person("verify")).problems).toEqual([]);
+  });
+
+  test("share signatures when they race into a store", async () => {
+    const { ledger } = (await openTestStore()).workspace;
+    const copies = [await copyAt(EARLY), await copyAt(LATE, stranger(AGENT))];
+    const replica = logReplica(ledger.log, "this store");
+    await Promise.all(copies.map((copy) => replica.putEvents([copy], "a test")));
+    const held = await ledger.findById(copies[0].id);
+    expect(held.occurredAt).toBe(EARLY);
+    expect(checkSignatures(held)).toMatchObject([{ occurredAt: LATE, verifies: true }]);
   });
 });
 
