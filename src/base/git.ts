@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { buffer, text } from "node:stream/consumers";
+import { installed } from "./child.ts";
 import { CountersignError, hasCode } from "./errors.ts";
 
 export interface GitOptions {
@@ -26,7 +27,7 @@ const UNSET = Object.fromEntries(INHERITED.map((name) => [name, undefined]));
 
 /** Runs git without a shell. Read `stdout` to its end, then await `done`. */
 export function spawnGit(args: readonly string[], { cwd, env, input }: GitOptions) {
-  const child = spawn("git", args, {
+  const child = spawn(installed("git"), args, {
     cwd,
     // No optional locks: even a read would otherwise refresh the user's index.
     env: { ...process.env, ...UNSET, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", ...env },

@@ -7,6 +7,9 @@ import { build } from "esbuild";
 const root = fileURLToPath(new URL("../..", import.meta.url));
 // Under node_modules, so that a bundle finds the native SQLite driver.
 const cache = join(root, "node_modules/.cache/countersign");
+// Bundled CommonJS still calls `require` for Node's own modules.
+const REQUIRE =
+  'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
 
 /**
  * The URL of one module with the exports of all `paths` (from the repository's root), which plain
@@ -20,6 +23,7 @@ export async function bundleSource(...paths) {
     platform: "node",
     format: "esm",
     external: ["@photostructure/sqlite", "pg"],
+    banner: { js: REQUIRE },
     write: false,
   });
   const file = join(cache, `${hash("sha256", contents).slice(0, 16)}.mjs`);

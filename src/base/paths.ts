@@ -1,0 +1,18 @@
+import native from "node:path";
+
+/**
+ * The way from `folder` down to `path` as git spells it, "." for the folder itself, or nothing if
+ * it is outside. Links are not followed: for that, give it what `realpathSync.native` returns.
+ */
+export function pathWithin(
+  folder: string,
+  path: string,
+  platform = process.platform,
+): string | undefined {
+  const paths = platform === "win32" ? native.win32 : native.posix;
+  // macOS opens a name with its accents composed or not, and git there records it composed.
+  const spelt = (name: string) => (platform === "darwin" ? name.normalize() : name);
+  const way = paths.relative(spelt(folder), spelt(path));
+  const parts = way.split(paths.sep);
+  return parts[0] === ".." || paths.isAbsolute(way) ? undefined : parts.join("/") || ".";
+}
