@@ -17,7 +17,7 @@ async function withDocument() {
   const cli = as(store.cwd, PERSON);
   writeFileSync(join(store.cwd, "plan.md"), "We ship on Friday.\n");
   const { documentId } = await cli("doc", "import", "plan.md");
-  const latestRun = async () => (await store.person("runs")).runs[0];
+  const latestRun = async () => (await store.person("run.list")).runs[0];
   return { ...store, cli, documentId, latestRun };
 }
 

@@ -7,7 +7,7 @@ async function storeWithRun() {
   const { person, document } = store;
   const notes = await person("doc.new", { title: "Notes", body: "The date is private." });
   const run = (input) => person("doc.run", { document, ...input });
-  const partsOf = async ({ runId }) => (await person("run", { run: runId })).snapshot.parts;
+  const partsOf = async ({ runId }) => (await person("run.show", { run: runId })).snapshot.parts;
   const first = await run({ instruction: "Add the date", context: [notes.documentId] });
   return { ...store, notes, run, partsOf, first };
 }
@@ -77,7 +77,7 @@ test("a repeated request starts no second run, even after the head has moved", a
   const first = await again();
   await save("Newer");
   expect(await again()).toEqual(first);
-  expect((await person("runs")).runs).toHaveLength(1);
+  expect((await person("run.list")).runs).toHaveLength(1);
 });
 
 test("exported judgments link to their run, and hold no text unless asked", async () => {

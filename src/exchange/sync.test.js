@@ -139,7 +139,7 @@ describe("work done offline", () => {
     const [one, two] = [await openRunStore(), await openTestStore()];
     const statusThere = async (run) => {
       await sync(one, two.workspace.place.store);
-      return (await two.person("run", { run })).status;
+      return (await two.person("run.show", { run })).status;
     };
     let answer;
     const answered = new Promise((resolve) => (answer = resolve));

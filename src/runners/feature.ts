@@ -3,11 +3,11 @@ import { addRunner, removeRunner } from "./add.ts";
 import { cancelRun } from "./cancel.ts";
 import { runEnded, runnerDeclared, runStarted } from "./events.ts";
 import { listRunners, showRunner } from "./runners.ts";
-import { run, runs } from "./runs.ts";
+import { listRuns, showRun } from "./runs.ts";
 
 export const runners = {
   events: [runnerDeclared, runStarted, runEnded],
   views: [],
   kinds: [],
-  operations: [addRunner, removeRunner, listRunners, showRunner, run, runs, cancelRun],
+  operations: [addRunner, removeRunner, listRunners, showRunner, showRun, listRuns, cancelRun],
 } satisfies Feature;

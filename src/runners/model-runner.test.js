@@ -91,7 +91,7 @@ describe.each(Object.entries(wire))("%s", (kind, provider) => {
     });
     const run = await start("m");
     await expect
-      .poll(async () => (await person("run", { run })).progress, { timeout: 20_000 })
+      .poll(async () => (await person("run.show", { run })).progress, { timeout: 20_000 })
       .toMatch(/has written/);
     cut();
     expect(await ended(run)).toMatchObject({ status: "failed", output: ANSWER });
@@ -137,6 +137,6 @@ describe.each(Object.entries(wire))("%s", (kind, provider) => {
     const { start, person, requests } = await against(answers(ANSWER));
     vi.stubEnv("MODEL_ACCESS", "");
     expect(await refusal(start("m"))).toBe("KEY_MISSING");
-    expect([requests, (await person("runs")).runs]).toEqual([[], []]);
+    expect([requests, (await person("run.list")).runs]).toEqual([[], []]);
   });
 });

@@ -103,7 +103,7 @@ describe("a piped command", () => {
     const script = 'const more = () => process.stdout.write("x".repeat(1e6), more); more()';
     const { start, person } = await withScript(script, piped);
     const run = await start("p");
-    const code = async () => (await person("run", { run, brief: true })).error?.code;
+    const code = async () => (await person("run.show", { run, brief: true })).error?.code;
     await expect.poll(code, PATIENTLY).toBe("LIMIT_EXCEEDED");
   });
 });

@@ -25,15 +25,15 @@ test("an old run still resolves its revision after a change and a removal", asyn
   const old = await run("echo");
   const second = await person("runner.add", saying("two"));
   expect((await run("Echo")).made).toEqual({ body: "two" });
-  expect(await person("runner", { runner: old.runner.revision.slice(0, 8) })).toMatchObject({
+  expect(await person("runner.show", { runner: old.runner.revision.slice(0, 8) })).toMatchObject({
     declaration: saying("one"),
     current: second.revision,
     revisions: [first, second].map(({ revision }) => ({ revision, actor: PERSON })),
   });
 
   await person("runner.remove", { name: "echo" });
-  expect((await person("runners")).runners.map(({ name }) => name)).toEqual(["fixture"]);
-  expect(await person("runner", { runner: first.revision })).toMatchObject({
+  expect((await person("runner.list")).runners.map(({ name }) => name)).toEqual(["fixture"]);
+  expect(await person("runner.show", { runner: first.revision })).toMatchObject({
     ...first,
     current: null,
   });
@@ -44,9 +44,9 @@ test("adding an earlier declaration moves the pointer back; a repeated request d
   const first = await person("runner.add", saying("one"), { requestId: "first" });
   const second = await person("runner.add", saying("two"));
   await person("runner.add", saying("one"), { requestId: "first" });
-  expect((await person("runner", { runner: "echo" })).revision).toBe(second.revision);
+  expect((await person("runner.show", { runner: "echo" })).revision).toBe(second.revision);
   await person("runner.add", saying("one"));
-  const { revision, revisions } = await person("runner", { runner: "echo" });
+  const { revision, revisions } = await person("runner.show", { runner: "echo" });
   expect([revision, revisions.length]).toEqual([first.revision, 2]);
 });
 
@@ -62,7 +62,7 @@ test("settings written in an editor are recorded as a revision when first used",
   mkdirSync(homePath("runners"));
   writeFileSync(homePath("runners", "echo.json"), `\ufeff${JSON.stringify(saying("typed"))}\r\n`);
   const { runner } = await run("echo");
-  const { revisions } = await person("runner", { runner: "echo" });
+  const { revisions } = await person("runner.show", { runner: "echo" });
   expect(revisions).toMatchObject([{ revision: runner.revision, actor: "source:settings" }]);
 });
 
@@ -70,7 +70,7 @@ test("a broken settings file is named, and hides no other runner", async () => {
   const { person, start } = await openRunStore();
   await person("runner.add", MODEL);
   writeFileSync(homePath("runners", "broken.json"), "{");
-  const { runners, problems } = await person("runners");
+  const { runners, problems } = await person("runner.list");
   expect(runners.map(({ name }) => name)).toEqual(["fixture", "m"]);
   expect(problems).toEqual([expect.stringContaining("broken.json")]);
   expect(await refusal(start("broken"))).toBe("INVALID_SETTINGS");
@@ -107,7 +107,7 @@ test.each([
   const { person } = await openRunStore();
   expect(await refusal(person("runner.add", { ...MODEL, ...change }))).toBe("INVALID_INPUT");
   expect((await person("status")).eventCount).toBe(0);
-  expect((await person("runners")).runners).toHaveLength(1);
+  expect((await person("runner.list")).runners).toHaveLength(1);
 });
 
 test.each([

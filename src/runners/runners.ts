@@ -19,7 +19,7 @@ export function describeRunner(runner: Declaration) {
 }
 
 export const listRunners = defineOperation({
-  name: "runners",
+  name: "runner.list",
   summary: "List the runners that can be used on this machine",
   access: "read",
   input: z.object({}),
@@ -31,7 +31,7 @@ export const listRunners = defineOperation({
 });
 
 export const showRunner = defineOperation({
-  name: "runner",
+  name: "runner.show",
   summary: "Read a runner's current revision, or any earlier one",
   access: "read",
   input: z.object({ runner: z.string().min(1).describe("A name, or a revision's hash") }),

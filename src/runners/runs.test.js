@@ -61,7 +61,7 @@ test("stored text is named, not copied, and a run reads on without it", async ()
   expect(copied.madeFrom).toContain(ref);
 
   await workspace.ledger.log.dropContent([hashOf(ref)]);
-  const { status, snapshot } = await person("run", { run: second.runId });
+  const { status, snapshot } = await person("run.show", { run: second.runId });
   expect([status, snapshot.parts[0].text]).toEqual(["succeeded", "[content missing]"]);
 });
 
@@ -69,7 +69,7 @@ test("what a run makes comes from the runner", async () => {
   const store = await openRunStore();
   const task = slowTask();
   const run = await store.start("fixture", task);
-  expect((await store.person("run", { run })).status).toBe("running");
+  expect((await store.person("run.show", { run })).status).toBe("running");
   task.answer();
   const { made } = await store.ended(run);
   expect(await madeIn(store)).toMatchObject([{ id: made.id, actor: "agent:runner/fixture" }]);
@@ -115,7 +115,7 @@ test("an answer that comes after a cancel makes nothing", async () => {
   const run = await store.start("fixture", task);
   const cancelling = store.person("run.cancel", { run });
   await expect
-    .poll(async () => (await store.person("run", { run })).status, { timeout: 20_000 })
+    .poll(async () => (await store.person("run.show", { run })).status, { timeout: 20_000 })
     .toBe("cancelled");
   task.answer();
   await cancelling;
@@ -144,7 +144,7 @@ test("a living holder renews its lease", async () => {
     .poll(() => acquire.mock.settledResults[0]?.type, { timeout: 20_000 })
     .toBe("fulfilled");
   vi.setSystemTime(Date.now() + LEASE_MS - 1);
-  expect((await store.person("run", { run })).status).toBe("running");
+  expect((await store.person("run.show", { run })).status).toBe("running");
   task.answer();
   expect((await store.ended(run)).status).toBe("succeeded");
 });
@@ -155,7 +155,7 @@ test("a run once seen as crashed stays so, even if its holder wakes", async () =
   const run = await store.start("fixture", task);
   vi.setSystemTime(Date.now() + LEASE_MS + 1);
   onTestFinished(() => vi.useRealTimers());
-  expect((await store.person("run", { run })).status).toBe("crashed");
+  expect((await store.person("run.show", { run })).status).toBe("crashed");
   task.answer();
   expect((await store.ended(run)).status).toBe("crashed");
   expect(await madeIn(store)).toEqual([]);
@@ -169,8 +169,8 @@ test("runs are listed latest first, by subject and in pages", async () => {
     await run(),
     await run("fixture", { about }),
   ];
-  const first = await person("runs", { about, limit: 1 });
-  const second = await person("runs", { about, limit: 1, before: first.next });
+  const first = await person("run.list", { about, limit: 1 });
+  const second = await person("run.list", { about, limit: 1, before: first.next });
   expect([...first.runs, ...second.runs].map(({ runId }) => runId)).toEqual([
     newer.runId,
     older.runId,

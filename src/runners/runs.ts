@@ -36,8 +36,8 @@ const CRASHED = {
   hint: "Nothing was proposed, and nothing runs again by itself. Start a new run, under a new key if you gave one.",
 };
 
-export const run = defineOperation({
-  name: "run",
+export const showRun = defineOperation({
+  name: "run.show",
   summary: "Read a run: how it stands, exactly what it was given, and what it answered",
   access: "read",
   input: z.object({
@@ -58,8 +58,8 @@ export const run = defineOperation({
   },
 });
 
-export const runs = defineOperation({
-  name: "runs",
+export const listRuns = defineOperation({
+  name: "run.list",
   summary: "List runs, the latest first",
   access: "read",
   input: z.object({

@@ -30,7 +30,7 @@ export async function openRunStore(cwd) {
     within(caller, async (call) => startRun(call, await runnerNamed(runner), { ...TASK, ...task }));
   const ended = async (runId) => {
     await within({}, (call) => awaitRun(call, runId));
-    return store.person("run", { run: runId });
+    return store.person("run.show", { run: runId });
   };
   return { ...store, start, ended, run: async (...args) => ended(await start(...args)) };
 }

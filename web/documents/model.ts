@@ -4,7 +4,7 @@ import { withQuery } from "../ui/link.tsx";
 export type Document = Output<"doc.show">;
 export type Version = Document["versions"][number];
 export type Lineage = Output<"doc.lineage">;
-export type Run = Output<"runs">["runs"][number];
+export type Run = Output<"run.list">["runs"][number];
 
 /** With no `before`, the page compares a version with its parent. */
 export function compareHref(documentId: string, after: string, before?: string): string {

@@ -12,7 +12,7 @@ export function RunForm({ document, isDirty }: { document: Document; isDirty: bo
   const { documentId, versionId, sources, proposals, path } = document;
   const draft = `run:${documentId}`;
   const action = useAction("doc.run", documentId, () => discardDraft(draft));
-  const { data, error } = useRead("runners", {});
+  const { data, error } = useRead("runner.list", {});
   const [preferred, prefer] = useStored("runner", "fixture");
   const runner = data?.runners.find(({ name }) => name === preferred) ?? data?.runners[0];
 

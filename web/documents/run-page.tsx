@@ -11,7 +11,7 @@ import { LineageDrawing } from "./lineage.tsx";
 import type { Run } from "./model.ts";
 import { RunCard, runnerLabel, useRunStatus } from "./runs.tsx";
 
-type Part = NonNullable<Output<"run">["snapshot"]>["parts"][number];
+type Part = NonNullable<Output<"run.show">["snapshot"]>["parts"][number];
 
 const SHORT_CHARACTERS = 600;
 
@@ -76,7 +76,7 @@ function Facts({ run }: { run: Run }) {
 }
 
 function Snapshot({ runId }: { runId: string }) {
-  const query = useRead("run", { run: runId });
+  const query = useRead("run.show", { run: runId });
   const { snapshot, output } = query.data ?? {};
   if (!snapshot) return <Loaded query={query}>{() => null}</Loaded>;
   const partsBy = (who: Part["addedBy"]) =>

@@ -15,7 +15,7 @@ const RECENT_RUNS = 3;
 export function useRuns(about: string): Run[] {
   const { data } = useQuery({
     queryKey: ["live", "runs", about],
-    queryFn: ({ signal }) => read("runs", { about, limit: RECENT_RUNS }, signal),
+    queryFn: ({ signal }) => read("run.list", { about, limit: RECENT_RUNS }, signal),
     refetchInterval: ({ state }) => state.data?.runs.some(isRunning) && POLL_MS,
   });
   return data?.runs ?? [];
@@ -24,7 +24,7 @@ export function useRuns(about: string): Run[] {
 export function useRunStatus(run: string) {
   return useQuery({
     queryKey: ["live", "run status", run],
-    queryFn: ({ signal }) => read("run", { run, brief: true }, signal),
+    queryFn: ({ signal }) => read("run.show", { run, brief: true }, signal),
     refetchInterval: ({ state }) => state.data && isRunning(state.data) && POLL_MS,
   });
 }

@@ -3,7 +3,7 @@ import { shortId } from "../../base/ids.ts";
 import { addRunner, removeRunner } from "../../runners/add.ts";
 import { cancelRun } from "../../runners/cancel.ts";
 import { listRunners, showRunner } from "../../runners/runners.ts";
-import { run, runs } from "../../runners/runs.ts";
+import { listRuns, showRun } from "../../runners/runs.ts";
 import { command, type Declare, seconds, wholeNumber } from "../command.ts";
 import { reach, renderRun, renderRunner, renderRuns, runStatus, whatRuns } from "../render/run.ts";
 import type { Session } from "../session.ts";
@@ -89,22 +89,22 @@ function runnerCommands(parent: Command, session: Session): void {
 }
 
 function runCommands(parent: Command, session: Session): void {
-  command(parent, "list", runs.summary, "run list --about 7c2e")
+  command(parent, "list", listRuns.summary, "run list --about 7c2e")
     .option("--about <id>", "only those on one document or record")
     .option("--limit <n>", "how many to list", wholeNumber)
     .option("--before <next>", "go on from an earlier page", wholeNumber)
     .action(async (options) => {
-      session.print(await session.run(runs, options), ({ runs: page, next: more }) => [
+      session.print(await session.run(listRuns, options), ({ runs: page, next: more }) => [
         ...(page.length > 0 ? renderRuns(page) : ["There are no runs."]),
         more !== null && paint.faint(`There are more: add --before ${more}`),
         next(page[0] ? `run show ${shortId(page[0].runId)}` : 'doc run <doc> -m "…"'),
       ]);
     });
 
-  command(parent, "show <run>", run.summary, "run show 5b1e --full")
+  command(parent, "show <run>", showRun.summary, "run show 5b1e --full")
     .option("--full", "print every part of the input, and the whole answer")
     .action(async (id, { full = false }) => {
-      session.print(await session.run(run, { run: id }), (detail) => renderRun(detail, full));
+      session.print(await session.run(showRun, { run: id }), (detail) => renderRun(detail, full));
     });
 
   command(parent, "cancel <run>", cancelRun.summary, "run cancel 5b1e").action(async (id) => {

@@ -3,10 +3,10 @@ import { shortId } from "../../base/ids.ts";
 import { formatBytes } from "../../base/limits.ts";
 import type { Declaration } from "../../runners/declaration.ts";
 import type { showRunner } from "../../runners/runners.ts";
-import type { RunSummary, run } from "../../runners/runs.ts";
+import type { RunSummary, showRun } from "../../runners/runs.ts";
 import { age, indent, type Lines, next, paint, table } from "../terminal.ts";
 
-type RunDetail = z.output<typeof run.output>;
+type RunDetail = z.output<typeof showRun.output>;
 
 const OUTPUT_SHOWN = 2_000;
 

@@ -20,7 +20,7 @@ async function openReviews(...policies) {
       (await store.agent("state.review", input, caller)).reviews.map(
         ({ triggerId, status }) => `${triggerId} ${status}`,
       ),
-    runCount: async () => (await store.person("runs")).runs.length,
+    runCount: async () => (await store.person("run.list")).runs.length,
   };
 }
 
