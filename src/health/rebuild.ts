@@ -4,14 +4,17 @@ import { defineOperation } from "../workspace/operation.ts";
 
 export const rebuild = defineOperation({
   name: "rebuild",
-  summary: "Throw the views away and fold them again from the ledger",
+  summary: "Fold the views again from the ledger, and replace the old ones",
   access: "write",
   input: z.object({}),
   output: z.object({ viewHash: z.string(), eventCount: z.int(), eventSetHash: z.string() }),
   async run({ workspace }) {
-    const { views } = workspace;
-    await views.clear();
-    const viewHash = await views.hash((await workspace.catalogue()).views);
-    return { viewHash, ...eventSet(await views.current()) };
+    const declared = (await workspace.catalogue()).views;
+    return workspace.views.replace(async (views) => {
+      await views.current(...declared);
+      // Or the next inbox would have to look at every cited file again.
+      await { ...workspace, views }.staleSubjects();
+      return { viewHash: await views.hash(declared), ...eventSet(await views.current()) };
+    });
   },
 });

@@ -1,11 +1,12 @@
 import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { scratchFolder } from "../../test/support/folders.js";
 import { arriveLike, openReview } from "../../test/support/review.js";
 import { openTestStore, refusal } from "../../test/support/store.js";
 import { sealEvent } from "../ledger/event.ts";
+import { proposalsView } from "../review/proposals-view.ts";
 
 async function busyReview() {
   const review = await openReview();
@@ -97,4 +98,34 @@ test("views stop at an event newer than this program, and writes are refused", a
   expect(await person("status")).toMatchObject({ eventCount: 1, haltedAt: 2 });
   expect(await refusal(person("comment", { proposal, message: "Hm" }))).toBe("NEWER_FORMAT");
   expect((await person("verify")).problems).toMatchObject([{ code: "NEWER_FORMAT", position: 2 }]);
+});
+
+test("while views are folded anew, another reader keeps the old ones and loses no write", async () => {
+  const { workspace, cwd, person, proposal } = await openReview();
+  const { store } = workspace.place;
+  const leftover = join(store, "views.sqlite.tmp-killed");
+  mkdirSync(leftover);
+  const other = await openTestStore(cwd);
+  const db = await other.workspace.views.current(proposalsView);
+  db.run("UPDATE proposals SET waiting = 0");
+
+  await workspace.views.replace(async (fresh) => {
+    await fresh.current(proposalsView);
+    expect((await other.person("inbox")).items).toEqual([]);
+    await other.agent("comment", { proposal, message: "Meanwhile" });
+  });
+  for (const reader of [person, other.person]) {
+    expect((await reader("inbox")).items).toMatchObject([{ id: proposal, commentCount: 1 }]);
+  }
+  expect(readdirSync(store).filter((name) => name.includes("tmp"))).toEqual([]);
+});
+
+test("a long fold says how far it has got", async () => {
+  const { person } = await openReview();
+  let now = performance.now();
+  vi.spyOn(performance, "now").mockImplementation(() => (now += 1_001));
+  const lines = [];
+  await person("rebuild", {}, { report: (line) => lines.push(line) });
+  expect(lines).toContain("Reading the ledger: 1 of 1 events");
+  expect(lines).toContain("Building the proposals view: 1 of 1 events");
 });

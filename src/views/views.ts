@@ -1,57 +1,36 @@
 import { createHash } from "node:crypto";
-import { mkdtemp, rm } from "node:fs/promises";
-import { join } from "node:path";
 import { CountersignError, hasCode } from "../base/errors.ts";
+import type { Report } from "../base/progress.ts";
 import type { Unreadable } from "../ledger/event.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { advance, createView, cursorIn, dropAllViews, dropContentViews } from "./cursors.ts";
+import { createView, cursorIn, dropAllViews, dropContentViews } from "./cursors.ts";
 import { isErased } from "./erased.ts";
-import { eventsView, factsAfter, insertEvents } from "./events.ts";
+import { eventsView } from "./events.ts";
 import { ViewsFile } from "./file.ts";
-import { noteSetAside, type Schemas, sift } from "./fit.ts";
-import {
-  everythingCounts,
-  forgetJudgment,
-  type Judge,
-  type JudgeFor,
-  lastJudgment,
-  overturnedBy,
-  rejudge,
-} from "./judge.ts";
+import { bringIn, type Feed, fold } from "./folding.ts";
+import { everythingCounts, forgetJudgment, type Judge, overturnedBy } from "./judge.ts";
+import { sweepScratchFiles, withScratchFile } from "./scratch.ts";
 import type { Database, View } from "./view.ts";
 
-const FOLD_EVENTS = 1_000;
+/** No other process reads a scratch file, and a crash discards it. */
+const SCRATCH_PRAGMAS = "PRAGMA synchronous = OFF; PRAGMA cache_size = -100000";
 
 /** The disposable file of everything derived from the ledger. Any process may advance it. */
 export class Views {
   /** The event, newer than this program, before which the views have stopped. */
   haltedAt: Unreadable | undefined;
   readonly #file: ViewsFile;
-  readonly #ledger: Ledger;
-  readonly #judgeFor: JudgeFor;
-  readonly #schemas: () => Promise<Schemas>;
+  readonly #feed: Feed;
+  readonly #listeners = new Set<{ report: Report }>();
   /** The database that has been seen to belong to this ledger. */
   #matched: Database | undefined;
 
-  private constructor(
-    file: ViewsFile,
-    ledger: Ledger,
-    judgeFor: JudgeFor,
-    schemas: () => Promise<Schemas>,
-  ) {
+  private constructor(file: ViewsFile, feed: Feed) {
     this.#file = file;
-    this.#ledger = ledger;
-    this.#judgeFor = judgeFor;
-    this.#schemas = schemas;
+    this.#feed = feed;
   }
 
-  static async open(
-    file: string,
-    ledger: Ledger,
-    judgeFor: JudgeFor,
-    schemas = async (): Promise<Schemas> => ({ events: [], kinds: [] }),
-  ): Promise<Views> {
-    const views = new Views(await ViewsFile.open(file), ledger, judgeFor, schemas);
+  static async open(file: string, feed: Feed): Promise<Views> {
+    const views = new Views(await ViewsFile.open(file), feed);
     try {
       await views.healing(() => views.#matchLedger(views.#db));
     } catch (error) {
@@ -72,7 +51,7 @@ export class Views {
     return this.healing(async () => {
       const db = this.#db;
       await this.#bringIn(db);
-      for (const view of views) await this.#fold(db, view);
+      for (const view of views) await fold(db, view, this.#feed, this.#report);
       return db;
     });
   }
@@ -114,17 +93,26 @@ export class Views {
 
   /** Runs `work` on the views as another judge has them: these, unless the two disagree. */
   async under<T>(judge: Judge, work: (views: Views) => Promise<T>): Promise<T> {
-    const overturned = await overturnedBy(judge, await this.current(), this.#ledger);
+    const overturned = await overturnedBy(judge, await this.current(), this.#feed.ledger);
     if (overturned.length === 0) return work(this);
-    const folder = await mkdtemp(`${this.#db.file}.tmp-`);
-    const file = join(folder, "views.sqlite");
-    const scratch = await Views.open(file, this.#ledger, async () => judge, this.#schemas);
-    try {
-      return await work(scratch);
-    } finally {
-      scratch.close();
-      await rm(folder, { recursive: true, force: true });
-    }
+    return this.#aside({ ...this.#feed, judgeFor: async () => judge }, work);
+  }
+
+  /** Has `fill` fold new views aside, then puts them in place. Until then, readers keep these. */
+  async replace<T>(fill: (views: Views) => Promise<T>): Promise<T> {
+    await sweepScratchFiles(this.#db.file);
+    return this.#aside(this.#feed, async (fresh) => {
+      const result = await fill(fresh);
+      await this.healing(async () => (await fresh.current()).copyTo(this.#db.file));
+      return result;
+    });
+  }
+
+  /** While `work` runs, tells `report` how any long fold is getting on. */
+  reporting<T>(report: Report, work: () => Promise<T>): Promise<T> {
+    const listener = { report };
+    this.#listeners.add(listener);
+    return work().finally(() => this.#listeners.delete(listener));
   }
 
   isErased(hash: string): boolean {
@@ -133,6 +121,7 @@ export class Views {
 
   /** Leaves nothing that was taken from content in the file, its free pages or its WAL. */
   async scrub(): Promise<void> {
+    await sweepScratchFiles(this.#db.file);
     await this.healing(async () => {
       const db = this.#db;
       await db.transaction(() => dropContentViews(db));
@@ -165,48 +154,29 @@ export class Views {
   async #matchLedger(db: Database): Promise<void> {
     if (this.#matched === db) return;
     const { position, id } = await cursorIn(db, eventsView);
-    const [entry] = await this.#ledger.log.read(position - 1, 1);
+    const [entry] = await this.#feed.ledger.log.read(position - 1, 1);
     if (position > 0 && entry?.id !== id) await clearAll(db);
     this.#matched = db;
   }
 
   async #bringIn(db: Database): Promise<number> {
     await this.#matchLedger(db);
-    for (;;) {
-      const from = await cursorIn(db, eventsView);
-      const { value: page = [] } = await this.#ledger.pages(from.position).next();
-      const { events, setAside, newer, last } = await sift(page, this.#schemas);
-      this.haltedAt = newer;
-      const { hasArrivals, judgedBy } = lastJudgment(db);
-      const judge = await this.#judgeFor(hasArrivals || events.some(({ arrival }) => arrival));
-      if (judge.fingerprint !== judgedBy) {
-        const overturned = await overturnedBy(judge, db, this.#ledger);
-        await advance(db, eventsView, from, from, () => {
-          if (lastJudgment(db).judgedBy === judgedBy) rejudge(db, judge, overturned);
-        });
-        continue;
-      }
-      if (!last) return from.position;
-      const discounted = new Set(
-        events.filter((event) => !judge.counts(event)).map(({ id }) => id),
-      );
-      await advance(db, eventsView, from, last, () => {
-        if (lastJudgment(db).judgedBy !== judgedBy) forgetJudgment(db);
-        insertEvents(db, events, discounted);
-        noteSetAside(db, setAside);
-      });
-    }
+    const { position, haltedAt } = await bringIn(db, this.#feed, this.#report);
+    this.haltedAt = haltedAt;
+    return position;
   }
 
-  async #fold(db: Database, view: View): Promise<void> {
-    for (;;) {
-      const from = await cursorIn(db, view);
-      const facts = factsAfter(db, from.position, view.foldSize ?? FOLD_EVENTS, view.types);
-      const to = facts.at(-1);
-      if (!to) return;
-      await advance(db, view, from, to, await view.fold(facts, this.#ledger));
-    }
+  #aside<T>(feed: Feed, work: (views: Views) => Promise<T>): Promise<T> {
+    return withScratchFile(this.#db.file, async (file) => {
+      const scratch = await Views.open(file, feed);
+      scratch.#db.exec(SCRATCH_PRAGMAS);
+      return scratch.reporting(this.#report, () => work(scratch)).finally(() => scratch.close());
+    });
   }
+
+  readonly #report: Report = (line) => {
+    for (const { report } of this.#listeners) report(line);
+  };
 }
 
 function clearAll(db: Database): Promise<void> {

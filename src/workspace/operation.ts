@@ -68,14 +68,15 @@ export async function invoke<Input extends z.ZodObject, Output extends z.ZodType
   const { requestId, signal = new AbortController().signal, report = () => {} } = caller;
   const call: Call = { body: [], ...caller, signal, report, requestId: requestId || randomUUID() };
   if (requestId) call.requestDigest = sha256(canonicalJson([requestId, operation.name, input]));
+  const { views } = caller.workspace;
   let isStored = false;
   call.onStored = () => {
     isStored = true;
   };
   try {
     // Over damaged views it starts again, unless it has stored something or used up its body.
-    return await caller.workspace.views.healing(
-      () => operation.run(call, input),
+    return await views.healing(
+      () => views.reporting(report, () => operation.run(call, input)),
       async () => !isStored && !operation.streams,
     );
   } catch (error) {

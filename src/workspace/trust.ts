@@ -15,6 +15,10 @@ export type Attribution = z.output<typeof attribution>;
 export const provenance = z.object({
   signature: signatureStatus,
   signers: z.array(z.string()).describe("The keys whose signatures verify"),
+  signedTime: z
+    .string()
+    .optional()
+    .describe("The time that its actor signed, where this copy has another"),
   attribution,
 });
 

@@ -40,22 +40,22 @@ export interface Services {
 export async function openWorkspace(place: Place, supplied: Services): Promise<Workspace> {
   const { sign, findStale, ...services } = supplied;
   const ledger = new Ledger(await openLog(place.engine ?? place.store), sign);
-  const views = await Views.open(
-    join(place.store, "views.sqlite"),
-    ledger,
-    judgeFor(services),
-    services.catalogue,
-  ).catch(async (error: unknown) => {
-    await ledger.log.close();
-    throw error;
-  });
+  const feed = { ledger, judgeFor: judgeFor(services), schemas: services.catalogue };
+  const views = await Views.open(join(place.store, "views.sqlite"), feed).catch(
+    async (error: unknown) => {
+      await ledger.log.close();
+      throw error;
+    },
+  );
   ledger.isErased = (hash) => views.isErased(hash);
   const workspace: Workspace = {
     place,
     ledger,
     views,
     ...services,
-    staleSubjects: (among) => findStale(workspace, among),
+    staleSubjects(among) {
+      return findStale(this, among);
+    },
     openBeside: (store) => openWorkspace({ root: place.root, store }, supplied),
     async close() {
       await ledger.log.close();

@@ -1,0 +1,14 @@
+const EVERY_MS = 1_000;
+
+export type Report = (line: string) => void;
+
+/** Reports how far `doing` has got, at most once a second. Quick work says nothing. */
+export function progress(report: Report, doing: string, unit = "events") {
+  let reportedAt = performance.now();
+  return (done: number, total?: number): void => {
+    if (performance.now() - reportedAt < EVERY_MS) return;
+    reportedAt = performance.now();
+    const counts = total === undefined ? [done] : [done, Math.max(done, total)];
+    report(`${doing}: ${counts.map((count) => count.toLocaleString("en")).join(" of ")} ${unit}`);
+  };
+}
