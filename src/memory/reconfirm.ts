@@ -17,24 +17,18 @@ import { type Call, invoke } from "../workspace/operation.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Citation, citationsOf } from "./citation.ts";
 import { CodeTree } from "./code-tree.ts";
+import type { Look } from "./looks.ts";
 import { type Fact, isInUse, retire } from "./retire.ts";
-import { type Stamps, stampOf } from "./stamp.ts";
+import { stampOf } from "./stamp.ts";
 import { type Survey, survey } from "./survey.ts";
 import { WATCHER, watchedView } from "./watched-view.ts";
 
-interface Examined {
-  /** The verdict stands until one of these changes, or an event bears on the fact. */
-  stamps: Stamps;
-  reason: string | null;
-  proposalId: string | null;
-}
-
-const UNWATCHED: Examined = { stamps: {}, reason: null, proposalId: null };
+const UNWATCHED: Look = { stamps: {}, reason: null, proposalId: null };
 
 /** Compares facts with this worktree's code, and brings the inbox in line with what it finds. */
 export function examiner(workspace: Workspace) {
   const tree = new CodeTree(workspace.place.root);
-  const examine = async (subject: string, attemptsLeft = 3): Promise<Examined> => {
+  const examine = async (subject: string, attemptsLeft = 3): Promise<Look> => {
     try {
       return await examineFact(workspace, tree, subject);
     } catch (error) {

@@ -11,8 +11,8 @@ export const WATCHER = "source:code";
 export const FACT_PREFIX = "memory:";
 
 /**
- * The facts that cite code, each with the last position that bears on it. `looks` is not folded:
- * it keeps what each worktree last found, and stands here so that an erasure clears it too.
+ * The facts that cite code, each with the last position that bears on it. The `look` tables are not
+ * folded: they keep what each worktree last found, and stand here so that an erasure clears them too.
  */
 export const watchedView: View = {
   name: "watched_facts",
@@ -22,15 +22,24 @@ export const watchedView: View = {
     ({ type }) => type,
   ),
   tables: {
-    watched_facts: "CREATE TABLE watched_facts (subject TEXT PRIMARY KEY, touched INTEGER)",
+    watched_facts: `
+      CREATE TABLE watched_facts (subject TEXT PRIMARY KEY, touched INTEGER);
+      CREATE INDEX watched_facts_by_touch ON watched_facts (touched)`,
     reconfirmations: `
       CREATE TABLE reconfirmations (proposal TEXT PRIMARY KEY, subject TEXT);
       CREATE INDEX reconfirmations_by_subject ON reconfirmations (subject)`,
     looks: `
       CREATE TABLE looks (
-        root TEXT, subject TEXT, touched INTEGER, stamps TEXT, reason TEXT, proposal TEXT,
+        root TEXT, subject TEXT, touched INTEGER, reason TEXT, proposal TEXT,
         PRIMARY KEY (root, subject)
-      )`,
+      );
+      CREATE INDEX looks_stale ON looks (root) WHERE reason NOTNULL`,
+    look_stamps: `
+      CREATE TABLE look_stamps (
+        root TEXT, path TEXT, stamp TEXT, subject TEXT, PRIMARY KEY (root, path, stamp, subject)
+      ) WITHOUT ROWID;
+      CREATE INDEX look_stamps_by_subject ON look_stamps (subject, root)`,
+    look_cursors: "CREATE TABLE look_cursors (root TEXT PRIMARY KEY, touched INTEGER)",
   },
   async fold(facts, ledger) {
     const citing = new Set<string>();

@@ -9,7 +9,6 @@ import { inbox } from "./inbox.ts";
 import { proposal } from "./proposal.ts";
 import { proposalsView } from "./proposals-view.ts";
 import { answer, ask } from "./question.ts";
-import { rejectionsView } from "./rejections.ts";
 import { submitReview } from "./submit.ts";
 import { versionRecorded, versionsView } from "./versions.ts";
 import { wait } from "./wait.ts";
@@ -29,7 +28,7 @@ export const review = {
     events.decisionMade,
     versionRecorded,
   ],
-  views: [proposalsView, rejectionsView, versionsView],
+  views: [proposalsView, versionsView],
   kinds: [],
   operations: [
     inbox,

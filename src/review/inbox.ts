@@ -86,19 +86,21 @@ function newestPage(db: Database, { kind, limit, after: [before] }: Range) {
  */
 function waitingPage(db: Database, { kind, limit, after }: Range, blockedIds: string[]) {
   const [reached = 0, ...ahead] = after;
-  const rows = db.all<Row & { blocked: number }>(
-    `SELECT id, position, id IN (SELECT value FROM json_each(?)) AS blocked FROM proposals
-      WHERE waiting AND kind = coalesce(?, kind) AND position > ?
-        AND position NOT IN (SELECT value FROM json_each(?))
-      ORDER BY blocked DESC, position LIMIT ?`,
-    JSON.stringify(blockedIds),
-    kind,
-    reached,
-    JSON.stringify(ahead),
-    limit + 1,
-  );
+  const select = (among: "IN" | "NOT IN") =>
+    db.all<Row>(
+      `SELECT id, position FROM proposals
+        WHERE id ${among} (SELECT value FROM json_each(?)) AND waiting AND kind = coalesce(?, kind)
+          AND position > ? AND position NOT IN (SELECT value FROM json_each(?))
+        ORDER BY position LIMIT ?`,
+      JSON.stringify(blockedIds),
+      kind,
+      reached,
+      JSON.stringify(ahead),
+      limit + 1,
+    );
+  const rows = [...select("IN"), ...select("NOT IN")];
   return paged(rows, limit, (last) => {
-    const byAge = last.blocked ? reached : last.position;
+    const byAge = blockedIds.includes(last.id) ? reached : last.position;
     const listed = [...ahead, ...rows.slice(0, limit).map(({ position }) => position)];
     return [byAge, ...listed.filter((position) => position > byAge)].join("-");
   });

@@ -1,7 +1,9 @@
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import { factsOf } from "../views/events.ts";
+import type { Fact } from "../ledger/event.ts";
+import { selectFacts } from "../views/events.ts";
 import type { Database } from "../views/view.ts";
+import { type EventType, isOfType } from "../workspace/feature.ts";
 import { lookUp } from "../workspace/lookup.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import {
@@ -14,13 +16,27 @@ import {
 } from "./events.ts";
 import { type Review, settle } from "./settle.ts";
 
+/** The events that bear on a proposal's status. */
+export const SETTLING_TYPES = [
+  revisionProposed,
+  decisionMade,
+  questionAsked,
+  questionAnswered,
+  proposalWithdrawn,
+].map(({ type }) => type);
+
+const SETTLING = `WHERE subject = ? AND type IN ('${SETTLING_TYPES.join("', '")}') AND counts ORDER BY position`;
+
 export function loadReview(db: Database, proposalId: string): Review | undefined {
+  const facts: Fact[] = selectFacts(db, SETTLING, proposalId);
+  const ofType = <Payload>(type: EventType<Payload>) =>
+    facts.filter((fact) => isOfType(fact, type));
   return settle({
-    revisions: factsOf(db, proposalId, revisionProposed),
-    decisions: factsOf(db, proposalId, decisionMade),
-    questions: factsOf(db, proposalId, questionAsked),
-    answers: factsOf(db, proposalId, questionAnswered),
-    withdrawals: factsOf(db, proposalId, proposalWithdrawn),
+    revisions: ofType(revisionProposed),
+    decisions: ofType(decisionMade),
+    questions: ofType(questionAsked),
+    answers: ofType(questionAnswered),
+    withdrawals: ofType(proposalWithdrawn),
   });
 }
 

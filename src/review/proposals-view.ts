@@ -1,21 +1,12 @@
 import type { View } from "../views/view.ts";
-import {
-  decisionMade,
-  proposalWithdrawn,
-  questionAnswered,
-  questionAsked,
-  revisionProposed,
-} from "./events.ts";
-import { loadReview } from "./load.ts";
+import { loadReview, SETTLING_TYPES } from "./load.ts";
 import { isFinished, waitsForPerson } from "./settle.ts";
 
 /** One row for each proposal, recomputed whole when a fact that bears on its status arrives. */
 export const proposalsView: View = {
   name: "proposals",
   version: 1,
-  types: [revisionProposed, decisionMade, questionAsked, questionAnswered, proposalWithdrawn].map(
-    ({ type }) => type,
-  ),
+  types: SETTLING_TYPES,
   tables: {
     proposals: `
       CREATE TABLE proposals (

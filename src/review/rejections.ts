@@ -1,55 +1,30 @@
 import { isDeepStrictEqual } from "node:util";
 import { memoize } from "../base/memoize.ts";
-import { selectFacts } from "../views/events.ts";
-import type { View } from "../views/view.ts";
-import { isOfType } from "../workspace/feature.ts";
 import { authorship } from "../workspace/fields.ts";
 import type { ChangedFile } from "../workspace/kind.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { decisionMade, type Revision } from "./events.ts";
+import type { Revision } from "./events.ts";
 import { includesEdits } from "./lines.ts";
 import { findTarget } from "./load.ts";
+import { hasRejectedFiles, rejectedAs, rejectedWithin, rejectionsView } from "./rejections-view.ts";
 import type { EarlierRejection } from "./schema.ts";
 import { decisionsOn, statusOf } from "./settle.ts";
 import { editsIn, filesIn } from "./texts.ts";
-
-/** An equal change is found among all rejections; a rebased or partial one among the latest. */
-const COMPARED_REJECTIONS = 200;
-
-/** Every revision that anyone ever rejected. Whether that still stands is settled when reading. */
-export const rejectionsView: View = {
-  name: "rejections",
-  version: 1,
-  types: [decisionMade.type],
-  tables: { rejections: "CREATE TABLE rejections (revision TEXT PRIMARY KEY)" },
-  hashed: ["SELECT revision FROM rejections ORDER BY revision"],
-  fold: (facts) => (db) => {
-    for (const fact of facts) {
-      if (!isOfType(fact, decisionMade) || fact.payload.value !== "rejected") continue;
-      db.run("INSERT OR IGNORE INTO rejections VALUES (?)", fact.payload.revision);
-    }
-  },
-};
 
 /** The standing rejections of this change or a part of it, whoever proposed it then. */
 export async function findRejections(
   workspace: Workspace,
   revision: Revision,
 ): Promise<EarlierRejection[]> {
-  const { kind, objectId } = revision.payload;
-  const db = await workspace.views.current(rejectionsView);
-  const rejected = (field: string, value: string) =>
-    selectFacts<Revision["payload"]>(
-      db,
-      `WHERE id IN rejections AND payload ->> ? = ? ORDER BY position DESC LIMIT ?`,
-      field,
-      value,
-      COMPARED_REJECTIONS,
-    );
-  const others = rejected("kind", kind).filter(({ payload }) => payload.objectId !== objectId);
+  const db = await workspace.views.current(rejectionsView(workspace));
+  const { objectId } = revision.payload;
+  const files = hasRejectedFiles(db) ? ((await filesIn(workspace, revision)) ?? []) : [];
+  const others = (await rejectedWithin(db, files)).filter(
+    ({ payload }) => payload.objectId !== objectId,
+  );
   const matches = [
-    ...rejected("objectId", objectId).map((each) => ({ ...each, match: "same" as const })),
-    ...(await containedIn(workspace, revision, others)),
+    ...rejectedAs(db, objectId).map((each) => ({ ...each, match: "same" as const })),
+    ...(await containedIn(workspace, revision, files, others)),
   ].sort((one, other) => other.position - one.position);
   const described = matches.map(({ id, match }) => describeRejection(workspace, id, match));
   return (await Promise.all(described)).flat();
@@ -76,10 +51,9 @@ async function describeRejection(
 async function containedIn<R extends Revision>(
   workspace: Workspace,
   whole: Revision,
+  files: ChangedFile[],
   candidates: R[],
 ) {
-  const files = candidates.length > 0 ? await filesIn(workspace, whole) : undefined;
-  if (!files) return [];
   const byPath = new Map(files.map((file) => [file.path, file]));
   const ownEdits = memoize(
     ({ path }) => path,
