@@ -3,7 +3,7 @@ import { addressOf, readJson, type StateVersion } from "../state/collections.ts"
 import { stateHeadsView } from "../state/heads-view.ts";
 import { readEach } from "../state/read.ts";
 import type { MemoryEntry } from "../state/schema/memory.ts";
-import { fullTextTable, indexed, matchQuery } from "../views/full-text.ts";
+import { fullTextTable, indexed, wholeTerm } from "../views/full-text.ts";
 import type { Database, View } from "../views/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { citationsOf } from "./citation.ts";
@@ -83,9 +83,7 @@ function sharesOfWords(db: Database, terms: string[]): Map<number, number> {
     (SELECT rowid FROM fact_words WHERE fact_words MATCH ? ORDER BY rowid DESC LIMIT ?)`;
   const counts = new Map<number, number>();
   for (const term of terms) {
-    // The whole word: a search by prefix reads all of its matches before it gives the first.
-    const word = matchQuery(term)?.replace(/\*$/, "") ?? '""';
-    const row = db.get<{ positions: string }>(holders, word, MOST.factsPerWord);
+    const row = db.get<{ positions: string }>(holders, wholeTerm(term), MOST.factsPerWord);
     const positions: number[] = JSON.parse(row?.positions ?? "[]");
     for (const position of positions) counts.set(position, (counts.get(position) ?? 0) + 1);
   }

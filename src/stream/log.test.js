@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { openReview } from "../../test/support/review.js";
-import { refusal } from "../../test/support/store.js";
+import { jsonLines, sampleEvent } from "../../test/support/source-events.js";
+import { openTestStore, refusal } from "../../test/support/store.js";
 
 async function threeEvents() {
   const review = await openReview();
@@ -60,4 +61,20 @@ test("a prefix that starts two ids is refused", async () => {
     initials.push((await person("comment", { proposal, message: "Hm" })).commentId[0]);
   }
   expect(await refusal(person("show", { id: initials.at(-1) }))).toBe("INVALID_INPUT");
+});
+
+test("a range of time finds events that arrived out of order, and a group finds all its names", async () => {
+  const { agent, person } = await openTestStore();
+  const times = ["03-02T23:59", "03-01T00:00", "03-03T00:00", "03-02T00:00", "03-01T12:00"];
+  const events = times.map((time, n) =>
+    sampleEvent(n, { occurred_at: `2026-${time}:00Z`, source_system: `system${n % 2}` }),
+  );
+  await agent("ingest", {}, { body: [Buffer.from(jsonLines(events))] });
+  const positions = async (input) =>
+    (await person("log", input)).events.map(({ position }) => position);
+  expect(await positions({ since: "2026-03-02", until: "2026-03-03" })).toEqual([4, 1]);
+  expect(await positions({ since: "2026-03-01T06:00Z", before: 5 })).toEqual([4, 3, 1]);
+  expect(await positions({ until: "2026-03-01T12:00Z" })).toEqual([2]);
+  expect(await positions({ actor: "source", limit: 3 })).toEqual([5, 4, 3]);
+  expect(await positions({ actor: "sour" })).toEqual([]);
 });

@@ -1,11 +1,16 @@
 import * as z from "zod";
 import { selectFacts } from "../views/events.ts";
-import type { PlacedFact, SqlValue } from "../views/view.ts";
+import type { Database, PlacedFact, SqlValue } from "../views/view.ts";
 import { authored, authorship, idInput, paged, pageSize } from "../workspace/fields.ts";
 import { lookUp } from "../workspace/lookup.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { daysView, positionsOfDays } from "./days-view.ts";
 import { headlineOf } from "./wording.ts";
+
+type Condition = [sql: string, ...values: SqlValue[]];
+
+const ALL_POSITIONS = { first: 0, last: Number.MAX_SAFE_INTEGER };
 
 export const eventSummary = authored.extend({
   position: z.int(),
@@ -33,24 +38,26 @@ export const log = defineOperation({
   }),
   output: z.object({ events: z.array(eventSummary), next: z.int().nullable() }),
   async run({ workspace }, { type, actor, subject, since, until, limit, before }) {
-    const db = await workspace.views.current();
-    const conditions: [sql: string, ...values: SqlValue[]][] = [
-      ["position < ?", before ?? Number.MAX_SAFE_INTEGER],
+    const isTimed = since !== undefined || until !== undefined;
+    const db = await workspace.views.current(...(isTimed ? [daysView] : []));
+    const { first, last } = isTimed ? positionsOfDays(db, since, until) : ALL_POSITIONS;
+    const conditions: Condition[] = [
+      ["position BETWEEN ? AND ?", first, Math.min(last, (before ?? Infinity) - 1)],
     ];
-    if (type) conditions.push(nameOrGroup("type", type.toLowerCase(), "."));
-    if (actor) conditions.push(nameOrGroup("actor", actor, ":"));
+    if (type) conditions.push(nameOrGroup(db, "type", type.toLowerCase(), "."));
+    if (actor) conditions.push(nameOrGroup(db, "actor", actor, ":"));
     if (subject) conditions.push(["subject = ?", lookUp(db, subject).subject]);
-    if (since)
-      conditions.push(["julianday(occurred_at) >= julianday(?)", new Date(since).toISOString()]);
-    if (until)
-      conditions.push(["julianday(occurred_at) < julianday(?)", new Date(until).toISOString()]);
+    if (since) conditions.push(occurred(">=", since));
+    if (until) conditions.push(occurred("<", until));
 
+    // Left to choose, SQLite walks the whole log for the sake of its order.
+    const narrowest = (subject && "subject") || (type && "type") || (actor && "actor");
+    const index = narrowest ? `INDEXED BY events_by_${narrowest}` : "";
     const where = conditions.map(([sql]) => sql).join(" AND ");
-    const values = conditions.flatMap(([, ...each]) => each);
     const facts = selectFacts(
       db,
-      `WHERE ${where} ORDER BY position DESC LIMIT ?`,
-      ...values,
+      `${index} WHERE ${where} ORDER BY position DESC LIMIT ?`,
+      ...conditions.flatMap(([, ...values]) => values),
       limit + 1,
     );
     const { page, next } = paged(facts, limit, ({ position }) => position);
@@ -70,7 +77,25 @@ export async function summarize(workspace: Workspace, fact: PlacedFact) {
 }
 
 /** A name with the separator in it is matched whole; one without stands for its group. */
-function nameOrGroup(column: string, name: string, separator: string): [string, ...SqlValue[]] {
-  if (name.includes(separator)) return [`${column} = ?`, name];
-  return [`instr(${column}, ?) = 1`, name + separator];
+function nameOrGroup(db: Database, column: string, name: string, separator: string): Condition {
+  const names = name.includes(separator) ? [name] : namesStarting(db, column, name + separator);
+  return [`${column} IN (SELECT value FROM json_each(?))`, JSON.stringify(names)];
+}
+
+/** Steps from one name to the next in the index, past all events that repeat it. */
+function namesStarting(db: Database, column: string, prefix: string): string[] {
+  const nextAfter = (name: string) =>
+    db.get<{ name: string | null }>(
+      `SELECT min(${column}) AS name FROM events WHERE ${column} > ?`,
+      name,
+    )?.name;
+  const names: string[] = [];
+  for (let name = nextAfter(prefix); name?.startsWith(prefix); name = nextAfter(name)) {
+    names.push(name);
+  }
+  return names;
+}
+
+function occurred(comparison: ">=" | "<", given: string): Condition {
+  return [`julianday(occurred_at) ${comparison} julianday(?)`, new Date(given).toISOString()];
 }

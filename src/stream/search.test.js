@@ -1,6 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openReview } from "../../test/support/review.js";
+import { jsonLines, sampleEvent } from "../../test/support/source-events.js";
+import { openTestStore } from "../../test/support/store.js";
+import { COMMON_WORD_EVENTS } from "./search-view.ts";
 
 const REMARKS = [
   "rename foo-bar soon",
@@ -85,5 +88,37 @@ test("a proposal is listed once, by its title, paths or added code, and results 
     REMARKS[7],
     REMARKS[5],
     null,
+  ]);
+});
+
+test("a word also finds those that start with it, unless it is very common and has no *", async () => {
+  const { agent, person } = await openTestStore();
+  const observe = (summaries, from) => {
+    const events = summaries.map((summary, n) => sampleEvent(from + n, { summary }));
+    return agent("ingest", {}, { body: [Buffer.from(jsonLines(events))] });
+  };
+  const newest = async (text) => (await person("search", { text, limit: 1 })).results[0].title;
+  await observe(["auth failed", "authority moved"], 0);
+  expect(await newest("auth")).toContain("authority moved");
+
+  await observe([...Array(COMMON_WORD_EVENTS).fill("auth passed"), "authority moved back"], 2);
+  expect(await newest("auth")).toContain("auth passed");
+  expect(await newest("auth*")).toContain("authority moved back");
+});
+
+test("a subject whose versions all match is on one page only", async () => {
+  const { person } = await openTestStore();
+  const first = await person("doc.new", { title: "Rollout plan", body: "one" });
+  const other = await person("doc.new", { title: "Rollout notes", body: "one" });
+  await person("doc.save", { document: first.documentId, base: first.versionId, body: "two" });
+  const ids = ({ results }) => results.map(({ id }) => id);
+  expect(ids(await person("search", { text: "rollout" }))).toEqual([
+    first.documentId,
+    other.documentId,
+  ]);
+
+  const { next } = await person("search", { text: "rollout", limit: 1 });
+  expect(ids(await person("search", { text: "rollout", before: next }))).toEqual([
+    other.documentId,
   ]);
 });

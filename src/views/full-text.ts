@@ -24,12 +24,14 @@ export function indexed(text: string): [words: string, extras: string] {
   return [spaced(text), [...marks, ...parts].join(" ")];
 }
 
-/** An FTS5 query that cannot fail to parse. Nothing, when the text has no terms. */
-export function matchQuery(text: string, joiner: "AND" | "OR" = "AND"): string | undefined {
-  const phrases = termsOf(text).map((term) =>
-    WORD.test(term) ? `"${spaced(term).replaceAll('"', '""')}"*` : markToken(term),
-  );
-  return phrases.length > 0 ? phrases.join(` ${joiner} `) : undefined;
+/** A term as an FTS5 query that cannot fail to parse. It finds whole words, by their stems. */
+export function wholeTerm(term: string): string {
+  return WORD.test(term) ? `"${spaced(term).replaceAll('"', '""')}"` : markToken(term);
+}
+
+/** The same, and the words that start with it. This reads every match before it gives the first. */
+export function startingTerm(term: string): string {
+  return WORD.test(term) ? `${wholeTerm(term)}*` : wholeTerm(term);
 }
 
 /** One line of the text, around the first place where the query shows. */
@@ -43,7 +45,7 @@ export function excerpt(text: string, query = ""): string {
   return `${start > 0 ? "…" : ""}${line}${end < text.length ? "…" : ""}`;
 }
 
-function termsOf(query: string): string[] {
+export function termsOf(query: string): string[] {
   return query
     .split(/[\s\0]+/)
     .filter(Boolean)
@@ -55,6 +57,7 @@ function spaced(text: string): string {
   return text.normalize("NFKC").replace(UNSPACED, " $& ").replaceAll("\0", " ");
 }
 
-function markToken(marks: string): string {
+/** A token that no word is likely to be. */
+export function markToken(marks: string): string {
   return `0x${Buffer.from(marks).toString("hex")}0`;
 }
