@@ -26,6 +26,12 @@ if (unknown) {
   process.exit(2);
 }
 
+// Unless the user names a folder that keeps them, the large ledgers last for this run.
+if (!process.env.COUNTERSIGN_BENCH_LEDGERS) {
+  const ledgers = (process.env.COUNTERSIGN_BENCH_LEDGERS = scratchFolder());
+  process.on("exit", () => remove(ledgers));
+}
+
 const machine = describeMachine();
 const rows = [];
 for (const name of asked.length > 0 ? asked : scenarios) rows.push(...(await measure(name)));
@@ -35,13 +41,21 @@ if (rows.some(isMissed)) process.exitCode = 1;
 
 async function measure(name) {
   console.error(`Measuring ${name}…`);
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "countersign-bench-")));
+  const folder = scratchFolder();
   try {
     const scenario = await import(`./${name}.js`);
     return await scenario.default({ folder });
   } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    remove(folder);
   }
+}
+
+function scratchFolder() {
+  return realpathSync(mkdtempSync(join(tmpdir(), "countersign-bench-")));
+}
+
+function remove(folder) {
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 }
 
 function isMissed({ skipped, ratio, atLeast = -Infinity, atMost = Infinity }) {

@@ -1,14 +1,14 @@
-function median(values) {
+export const percentile = (share) => (values) => {
   const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
-}
+  const at = ((sorted.length - 1) * share) / 100;
+  return (sorted[Math.floor(at)] + sorted[Math.ceil(at)]) / 2;
+};
 
 /**
- * The median milliseconds that each named contender takes. They take turns, in an order that
+ * The (by default, median) milliseconds that each named contender takes. They take turns, in an order that
  * rotates, so that a slow spell of the machine falls on all alike. A first round only warms up.
  */
-export async function interleave(contenders, { rounds = 7 } = {}) {
+export async function interleave(contenders, { rounds = 7, summary = percentile(50) } = {}) {
   const names = Object.keys(contenders);
   const times = new Map(names.map((name) => [name, []]));
   for (let round = 0; round <= rounds; round++) {
@@ -19,5 +19,5 @@ export async function interleave(contenders, { rounds = 7 } = {}) {
       if (round > 0) times.get(name).push(performance.now() - start);
     }
   }
-  return Object.fromEntries(names.map((name) => [name, median(times.get(name))]));
+  return Object.fromEntries(names.map((name) => [name, summary(times.get(name))]));
 }
