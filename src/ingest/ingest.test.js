@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { jsonLines, sampleEvent } from "../../test/support/source-events.js";
 import { openTestStore, refusal } from "../../test/support/store.js";
-import { evidenceFor, sourceEventById, triggersAfter } from "./read.ts";
+import { evidenceFor, sourceEventById, triggerOf } from "./read.ts";
 import { readRecords } from "./records.ts";
 import { ingestEvents } from "./store.ts";
 
@@ -119,6 +119,31 @@ describe("duplicates", () => {
     expect(results.map(({ created }) => created)).toEqual([true, true, false, true]);
   });
 
+  test("by transition are those that a plain search between the nearest real changes finds", async () => {
+    const { workspace } = await ingesting();
+    const step = fc.record({ at: fc.nat(5), to: fc.nat(2), isResent: fc.boolean() });
+    for (const [run, steps] of fc.sample(fc.array(step), { seed: 1, numRuns: 40 }).entries()) {
+      const seen = [];
+      for (const { at, to, isResent } of steps) {
+        const place = seen.findLastIndex((each) => each.at <= at) + 1;
+        const from = seen.findLastIndex((each, index) => index < place && each.created);
+        const until = seen.findIndex((each, index) => index >= place && each.created);
+        const near = seen.slice(Math.max(from, 0), until < 0 ? undefined : until + 1);
+        const repeats = (isResent && seen.length > 0) || near.some((each) => each.to === to);
+        seen.splice(place, 0, { at, to, created: !repeats, n: seen.length });
+      }
+      const events = steps.map(({ at, to, isResent }, n) =>
+        under(run * 100 + n, `${run} ${isResent ? 0 : n}`, {
+          occurred_at: sampleEvent(at).occurred_at,
+          change: { kind: "set", object_ref: `${run}`, field: "f", old_value: null, new_value: to },
+        }),
+      );
+      expect((await ingestEvents(workspace, events)).map(({ created }) => created)).toEqual(
+        seen.sort((a, b) => a.n - b.n).map(({ created }) => created),
+      );
+    }
+  });
+
   test("leave no trace of their order in the events or the view hash", async () => {
     const events = [under(0, "a"), under(1, "a"), under(2, "b")];
     const hashes = [];
@@ -168,15 +193,12 @@ test.for([
 test("a source event is found by its id, its refs and its words, and has one trigger", async () => {
   const { workspace, person } = await ingesting();
   const [first] = await ingestEvents(workspace, [...three, { ...three[0], id: "again" }]);
-  expect(await sourceEventById(workspace, "source.tracker.0")).toMatchObject({
-    event: three[0],
-    trigger: { id: "trigger.tracker.0", evidence_refs: ["tracker:issue:0"] },
-  });
-  const triggers = await triggersAfter(workspace, 1, 10);
-  expect(triggers.map(({ trigger }) => trigger.id)).toEqual([
-    "trigger.tracker.1",
-    "trigger.tracker.2",
-  ]);
+  const { event } = await sourceEventById(workspace, "source.tracker.0");
+  expect(event).toEqual(three[0]);
+  expect(triggerOf(event).evidence_refs).toEqual(["tracker:issue:0"]);
+  expect((await person("state.triggers")).triggers.map(({ id }) => id)).toEqual(
+    [0, 1, 2].map((n) => `trigger.tracker.${n}`),
+  );
   expect(await evidenceFor(workspace, "tracker:issue:1")).toMatchObject([{ event: three[1] }]);
   const { results } = await person("search", { text: "source.tracker.0" });
   expect(results.map(({ id }) => id)).toEqual([first.eventId]);

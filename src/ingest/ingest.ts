@@ -3,7 +3,7 @@ import { CountersignError, explain, fail } from "../base/errors.ts";
 import { type Call, type Caller, defineOperation } from "../workspace/operation.ts";
 import { isStorageFault } from "../workspace/storage-fault.ts";
 import { type Observation, observe } from "./observation.ts";
-import { type Fault, type Located, readRecords } from "./records.ts";
+import { type Fault, type Located, parseValue, readRecords } from "./records.ts";
 import { type IngestResult, ingestResult, sourceEvent } from "./schema.ts";
 import { storeBatch } from "./store.ts";
 
@@ -82,23 +82,12 @@ function observeValid(records: readonly Located[]): { batch: Observation[]; faul
   const batch: Observation[] = [];
   for (const { line, value } of records) {
     try {
-      batch.push(observe(parseRecord(value)));
+      batch.push(observe(parseValue(sourceEvent, value)));
     } catch (error) {
       return { batch, fault: { line, error: explain(error) } };
     }
   }
   return { batch };
-}
-
-function parseRecord(value: unknown) {
-  const { data, error } = sourceEvent.safeParse(value, {
-    error: ({ input }) => (input === undefined ? "is missing" : undefined),
-  });
-  if (data) return data;
-  const faults = error.issues.map(
-    ({ path, message }) => `${z.core.toDotPath(path) || "the record"}: ${message}`,
-  );
-  return fail("INVALID_INPUT", `${faults.slice(0, 5).join("; ")}.`, "Correct it.");
 }
 
 function count(sum: Tally, results: readonly IngestResult[]): void {

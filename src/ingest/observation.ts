@@ -102,6 +102,10 @@ function transitionOf({ source_system, change }: SourceEvent): Observed["transit
   return { field: digestOf(...field), values: digestOf(...values) };
 }
 
+/** Only an object has more than one spelling, and the canonical one is several times slower. */
 function digestOf(...parts: unknown[]): string {
-  return hashJson(parts).slice(0, 32);
+  const json = parts.some((part) => typeof part === "object" && part !== null)
+    ? canonicalJson
+    : JSON.stringify;
+  return sha256(json(parts)).slice(0, 32);
 }

@@ -1,4 +1,5 @@
 import type { TextRef } from "../ledger/content.ts";
+import { selectFacts } from "../views/events.ts";
 import type { Database, SqlValue } from "../views/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { contentOf, type Observed, refDigest, subjectOf } from "./observation.ts";
@@ -18,8 +19,6 @@ export interface StoredSourceEvent extends Row {
   /** The content that holds `event`, for a `madeFrom`. */
   ref: TextRef;
   event: SourceEvent;
-  /** A duplicate has none. */
-  trigger: Trigger | null;
 }
 
 /** By its own id. Like every read here, it passes over one whose content is unavailable. */
@@ -39,35 +38,23 @@ export async function sourceEventOfTrigger(workspace: Workspace, triggerId: stri
   return (await sourceEventById(workspace, `source.${name}`)) ?? sourceEventById(workspace, name);
 }
 
-/** The source events that have a trigger, in the order of the log. Empty only at its end. */
-export async function triggersAfter(workspace: Workspace, position: number, limit: number) {
-  const db = await workspace.views.current(sourceEventsView);
-  const clauses = "it.position > ? AND it.reason IS NULL ORDER BY it.position LIMIT ?";
-  for (let after = position; ; ) {
-    const rows = selectRows(db, clauses, after, limit);
-    const found = await withContent(workspace, rows);
-    const last = rows.at(-1);
-    if (found.length > 0 || !last) {
-      return found.map((each) => ({ ...each, trigger: triggerOf(each.event) }));
-    }
-    after = last.position;
-  }
-}
-
 /** The source events that list a ref among their `source_refs`, the last to arrive first. */
 export function evidenceFor(workspace: Workspace, sourceRef: string, limit = 1) {
   const citing = `SELECT position FROM source_refs CROSS JOIN source_events USING (position)
-    WHERE ref = ? ORDER BY source_refs.position DESC LIMIT ?`;
+    WHERE ref = unhex(?) ORDER BY source_refs.position DESC LIMIT ?`;
   const clauses = `it.position IN (${citing}) ORDER BY it.position DESC`;
   return load(workspace, clauses, refDigest(sourceRef), limit);
 }
 
 /** Whether a later source event reports another change of the same field. */
 export async function changedSince({ views }: Workspace, { position }: Row): Promise<boolean> {
-  const sql = `SELECT 1 FROM source_transitions AS it JOIN source_transitions AS later USING (field)
-    WHERE it.position = ? AND later.original = later.position
-      AND (later.occurred, later.position) > (it.occurred, it.position) LIMIT 1`;
-  return (await views.current(sourceEventsView)).get(sql, position) !== undefined;
+  const db = await views.current(sourceEventsView);
+  const [fact] = selectFacts<Observed>(db, "WHERE position = ?", position);
+  if (!fact?.payload.transition) return false;
+  const sql = `SELECT 1 FROM source_transitions
+    WHERE field = unhex(?) AND duplicate = 0 AND (occurred, position) > (?, ?)`;
+  const { field } = fact.payload.transition;
+  return db.get(sql, field, Date.parse(fact.occurredAt), position) !== undefined;
 }
 
 export function triggerOf(event: SourceEvent): Trigger {
@@ -114,8 +101,7 @@ async function withContent({ ledger }: Workspace, rows: ReturnType<typeof select
     const observed: Observed = JSON.parse(payload);
     const event = await contentOf(ledger, observed);
     if (!event) continue;
-    const trigger = row.duplicateOf ? null : triggerOf(event);
-    found.push({ ...row, ref: observed.json, event, trigger });
+    found.push({ ...row, ref: observed.json, event });
   }
   return found;
 }

@@ -1,4 +1,5 @@
 import { Tokenizer, TokenParser, TokenType } from "@streamparser/json";
+import * as z from "zod";
 import { CountersignError, fail, hasCode, messageOf } from "../base/errors.ts";
 import { formatBytes, limits } from "../base/limits.ts";
 import type { Call } from "../workspace/operation.ts";
@@ -38,6 +39,20 @@ export async function* readRecords(
   } catch (error) {
     yield { records: reader.records, fault: reader.explain(error) };
   }
+}
+
+/** Names each field at fault. `where` goes before that. */
+export function parseValue<Value>(schema: z.ZodType<Value>, value: unknown, where = ""): Value {
+  // Options slow every parse, so they wait for a failure.
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const { error = parsed.error } = schema.safeParse(value, {
+    error: ({ input }) => (input === undefined ? "is missing" : undefined),
+  });
+  const faults = error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => `${z.core.toDotPath(path) || "the record"}: ${message}`);
+  return fail("INVALID_INPUT", `${where}${faults.join("; ")}.`, "Nothing was stored. Correct it.");
 }
 
 class RecordReader extends Tokenizer {

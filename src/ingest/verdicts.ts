@@ -23,43 +23,61 @@ export function marksOf(payload: Observed): [DuplicateReason, string | undefined
 }
 
 export function findDuplicate(db: Database, given: Delivery, upTo: number): Duplicate | undefined {
-  for (const [reason, mark] of marksOf(given.payload)) {
-    const sql = "SELECT original FROM source_marks WHERE mark = ? AND position <= ?";
-    const match = mark && db.get<{ original: number }>(sql, mark, upTo);
-    if (match) return { original: match.original, reason };
-  }
-  const match = equalTransition(db, given, upTo);
-  return match && { original: match.original, reason: "field_transition" };
+  return byMark(db, given, upTo) ?? byTransition(db, given, upTo);
 }
 
-type Moment = { occurred: number; position: number };
+export function byMark(db: Database, { payload }: Delivery, upTo: number): Duplicate | undefined {
+  const sql = "SELECT position FROM source_marks WHERE mark = unhex(?) AND position <= ?";
+  for (const [reason, mark] of marksOf(payload)) {
+    const duplicate = mark && repeatOf(db, db.get(sql, mark, upTo), reason);
+    if (duplicate) return duplicate;
+  }
+  return undefined;
+}
+
+type Change = { occurred: number; position: number; isEqual?: number };
 const EDGE = Number.MAX_SAFE_INTEGER;
 
+const nearest = (side: string) =>
+  `SELECT occurred, position, transition = unhex(?2) AS isEqual FROM source_transitions
+   WHERE field = unhex(?1) AND duplicate = 0 AND +position <= ?3 AND ${side} LIMIT 1`;
+const BEFORE = nearest("occurred <= ?4 ORDER BY occurred DESC, position DESC");
+const AFTER = nearest("occurred > ?4 ORDER BY occurred, position");
+const DUPLICATE_BETWEEN = `
+  SELECT position FROM source_transitions
+  WHERE field = unhex(?1) AND duplicate = 1 AND transition = unhex(?2) AND +position <= ?3
+    AND (occurred, position) > (?4, ?5) AND (occurred, position) < (?6, ?7)
+  ORDER BY occurred, position LIMIT 1`;
+
 /** A value may return, so the search ends at the field's nearest real change on either side. */
-function equalTransition(db: Database, { payload, occurredAt }: Delivery, upTo: number) {
+export function byTransition(db: Database, { payload, occurredAt }: Delivery, upTo: number) {
   if (!payload.transition) return undefined;
   const { field, values } = payload.transition;
-  const nearest = (side: string, otherwise: number) =>
-    db.get<Moment>(
-      `SELECT occurred, position FROM source_transitions
-       WHERE field = ? AND original = position AND +position <= ? AND ${side} LIMIT 1`,
-      field,
-      upTo,
-      Date.parse(occurredAt),
-    ) ?? { occurred: otherwise, position: 0 };
-  const before = nearest("occurred <= ? ORDER BY occurred DESC, position DESC", -EDGE);
-  const after = nearest("occurred > ? ORDER BY occurred, position", EDGE);
-  return db.get<{ original: number }>(
-    `SELECT original FROM source_transitions WHERE transition = ? AND +position <= ?
-     AND (occurred, position) >= (?, ?) AND (occurred, position) <= (?, ?)
-     ORDER BY occurred, position LIMIT 1`,
-    values,
-    upTo,
+  const find = (sql: string, ...more: number[]) =>
+    db.get<Change>(sql, field, values, upTo, ...more);
+  const occurred = Date.parse(occurredAt);
+  const before = find(BEFORE, occurred) ?? { occurred: -EDGE, position: 0 };
+  if (before.isEqual) return repeatOf(db, before, "field_transition");
+  const after = find(AFTER, occurred) ?? { occurred: EDGE, position: 0 };
+  const between = find(
+    DUPLICATE_BETWEEN,
     before.occurred,
     before.position,
     after.occurred,
     after.position,
   );
+  return repeatOf(db, between ?? (after.isEqual ? after : undefined), "field_transition");
+}
+
+/** The verdict on an event that matches an earlier one, if there is one. */
+export function repeatOf(
+  db: Database,
+  earlier: { position: number } | undefined,
+  reason: DuplicateReason,
+): Duplicate | undefined {
+  const sql = "SELECT original FROM source_events WHERE position = ?";
+  const row = earlier && db.get<{ original: number }>(sql, earlier.position);
+  return row && { original: row.original, reason };
 }
 
 /** Also gives the system's highest watermark on this scale, once this one is counted. */

@@ -1,16 +1,20 @@
 import type { Database, PlacedFact, View } from "../views/view.ts";
 import { isOfType } from "../workspace/feature.ts";
 import { type Observed, sourceObserved } from "./observation.ts";
-import { type Duplicate, findDuplicate, marksOf, placeWatermark } from "./verdicts.ts";
+import { byMark, byTransition, marksOf, placeWatermark, repeatOf } from "./verdicts.ts";
 
 /**
  * What is a duplicate, and what is late, follows from the order of the log. Racing writers
  * therefore agree without locking each other out, and none of this enters the view hash.
+ *
+ * Most of a large ledger passes through here, and a digest lands on any page of its index. So
+ * digests are kept as bytes, each in one index, and a field's transitions lie together.
  */
 export const sourceEventsView: View = {
   name: "source_events",
   version: 1,
   types: [sourceObserved.type],
+  foldSize: 5_000,
   tables: {
     source_events: `
       CREATE TABLE source_events (
@@ -18,18 +22,15 @@ export const sourceEventsView: View = {
         actor TEXT, scale TEXT, highest TEXT, watermark_status TEXT
       );
       CREATE INDEX source_events_by_scale ON source_events (actor, scale) WHERE scale IS NOT NULL`,
-    source_marks: `
-      CREATE TABLE source_marks (mark TEXT PRIMARY KEY, position INTEGER, original INTEGER)
-      WITHOUT ROWID`,
+    source_marks:
+      "CREATE TABLE source_marks (mark BLOB PRIMARY KEY, position INTEGER) WITHOUT ROWID",
     source_transitions: `
       CREATE TABLE source_transitions (
-        position INTEGER PRIMARY KEY, original INTEGER, field TEXT, transition TEXT, occurred INTEGER
-      );
-      CREATE INDEX source_transitions_by_field ON source_transitions (field, occurred)
-        WHERE original = position;
-      CREATE INDEX source_transitions_by_values ON source_transitions (transition, occurred)`,
+        field BLOB, duplicate INTEGER, occurred INTEGER, position INTEGER, transition BLOB,
+        PRIMARY KEY (field, duplicate, occurred, position)
+      ) WITHOUT ROWID`,
     source_refs: `
-      CREATE TABLE source_refs (ref TEXT, position INTEGER, PRIMARY KEY (ref, position))
+      CREATE TABLE source_refs (ref BLOB, position INTEGER, PRIMARY KEY (ref, position))
       WITHOUT ROWID`,
   },
   fold: (facts) => (db) => {
@@ -39,38 +40,46 @@ export const sourceEventsView: View = {
 
 function insert(db: Database, fact: PlacedFact<Observed>): void {
   const { position, actor, payload } = fact;
-  const duplicate = findDuplicate(db, fact, position) ?? underTheSameId(db, fact);
-  const original = duplicate?.original ?? position;
+  const duplicate =
+    (claimMarks(db, fact) ? undefined : byMark(db, fact, position - 1)) ??
+    byTransition(db, fact, position) ??
+    underTheSameId(db, fact);
   const { status, highest = null } = placeWatermark(db, fact, position);
   db.run(
     "INSERT INTO source_events VALUES (?, ?, ?, ?, ?, ?, ?)",
     position,
-    original,
+    duplicate?.original ?? position,
     duplicate?.reason ?? null,
     actor,
     payload.watermark?.scale ?? null,
     highest,
     status,
   );
-  for (const [, mark] of marksOf(payload)) {
-    if (mark)
-      db.run("INSERT OR IGNORE INTO source_marks VALUES (?, ?, ?)", mark, position, original);
-  }
   for (const ref of payload.sourceRefs) {
-    db.run("INSERT OR IGNORE INTO source_refs VALUES (?, ?)", ref, position);
+    db.run("INSERT OR IGNORE INTO source_refs VALUES (unhex(?), ?)", ref, position);
   }
   if (payload.transition) {
-    const { field, values } = payload.transition;
-    const sql = "INSERT INTO source_transitions VALUES (?, ?, ?, ?, ?)";
-    db.run(sql, position, original, field, values, Date.parse(fact.occurredAt));
+    db.run(
+      "INSERT INTO source_transitions VALUES (unhex(?), ?, ?, ?, unhex(?))",
+      payload.transition.field,
+      Number(duplicate !== undefined),
+      Date.parse(fact.occurredAt),
+      position,
+      payload.transition.values,
+    );
   }
 }
 
+/** Whether all of them were new. A mark stays with the first event that had it. */
+function claimMarks(db: Database, { position, payload }: PlacedFact<Observed>): boolean {
+  const marks = marksOf(payload).flatMap(([, mark]) => mark ?? []);
+  const rows = marks.map((_, index) => `(unhex(?${index + 2}), ?1)`);
+  const sql = `INSERT OR IGNORE INTO source_marks VALUES ${rows.join()}`;
+  return db.run(sql, position, ...marks).changes === marks.length;
+}
+
 /** Only another replica can bring a second event under one id. The id still has one trigger. */
-function underTheSameId(db: Database, { subject }: PlacedFact): Duplicate | undefined {
-  const first = db.get<{ original: number }>(
-    "SELECT original FROM events CROSS JOIN source_events USING (position) WHERE subject = ?",
-    subject,
-  );
-  return first && { original: first.original, reason: "source_event_id" };
+function underTheSameId(db: Database, { subject, type, position }: PlacedFact) {
+  const sql = "SELECT position FROM events WHERE subject = ? AND type = ? AND position < ?";
+  return repeatOf(db, db.get(sql, subject, type, position), "source_event_id");
 }

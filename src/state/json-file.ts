@@ -1,8 +1,8 @@
 import { createReadStream } from "node:fs";
-import * as z from "zod";
+import type * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
-import { type Located, readRecords } from "../ingest/records.ts";
+import { type Located, parseValue, readRecords } from "../ingest/records.ts";
 import type { Call } from "../workspace/operation.ts";
 
 /** Every value of a file that holds an object, an array or JSON Lines. `name` is for errors. */
@@ -48,16 +48,5 @@ export function parseLocated<Value>(
   { line, value }: Located,
   name: string,
 ): Value {
-  const parsed = schema.safeParse(value, {
-    error: ({ input }) => (input === undefined ? "is missing" : undefined),
-  });
-  if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues
-    .slice(0, 5)
-    .map(({ path, message }) => [z.core.toDotPath(path), message].filter(Boolean).join(": "));
-  return fail(
-    "INVALID_INPUT",
-    `${name}, line ${line}: ${faults.join("; ")}.`,
-    "Nothing was stored. Correct it and try again.",
-  );
+  return parseValue(schema, value, `${name}, line ${line}: `);
 }
