@@ -1,14 +1,12 @@
-import { spawn } from "node:child_process";
 import { addAbortListener, once } from "node:events";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
+import { finished, startChild, stopTree } from "../base/child.ts";
 import { fail, hasCode, messageOf } from "../base/errors.ts";
 import { formatBytes, limits } from "../base/limits.ts";
 import type { Call } from "../workspace/operation.ts";
 
-/** How long output may trail the exit. A daemon that the command left behind never closes it. */
-const TRAILING_OUTPUT_MS = 1_000;
 const ROOM_FOR_NOTES = 100;
 const LONGEST_LINE = 64 * 1024;
 
@@ -22,25 +20,21 @@ interface CommandResult {
 
 /** Runs a program with no shell and no input. `report` gets every line as it comes. */
 export async function runCommand(
-  [program = "", ...args]: readonly string[],
+  command: readonly string[],
   { cwd, report, signal }: Pick<Call, "cwd" | "report" | "signal">,
 ): Promise<CommandResult> {
   const started = performance.now();
-  const child = await start(program, args, cwd);
+  const child = await start(command, cwd);
   const streams = [child.stdout, child.stderr];
   const output = boundedOutput(limits.checkOutputBytes);
   for (const stream of streams) relayLines(stream.on("data", output.add), report);
-  const stopping = addAbortListener(signal, () => child.kill());
-  const closed = new Promise((resolve) => child.on("close", resolve));
+  const stopping = addAbortListener(signal, () => child.pid && stopTree(child.pid, "SIGTERM"));
+  const closed = finished(child);
 
   await once(child, "exit");
   stopping[Symbol.dispose]();
   const durationMs = Math.round(performance.now() - started);
-  const giveUp = setTimeout(() => {
-    for (const stream of streams) stream.destroy();
-  }, TRAILING_OUTPUT_MS);
   await closed;
-  clearTimeout(giveUp);
 
   if (signal.aborted) {
     fail("INTERRUPTED", "The check was interrupted.", "Nothing was recorded. Run it again.");
@@ -53,16 +47,16 @@ export async function runCommand(
   return { exitCode, durationMs, output: `${output.text()}\n${ending}\n` };
 }
 
-async function start(program: string, args: string[], cwd: string) {
+async function start(command: readonly string[], cwd: string) {
   try {
-    const child = spawn(program, args, { cwd, stdio: ["ignore", "pipe", "pipe"] });
+    const child = startChild(command, cwd);
     await once(child, "spawn");
     return child;
   } catch (error) {
     const cause = hasCode(error, "ENOENT") ? "there is no such program" : messageOf(error);
     return fail(
       "COMMAND_NOT_STARTED",
-      `"${program}" could not be started: ${cause}.`,
+      `"${command[0]}" could not be started: ${cause}.`,
       "No check was recorded. There is no shell: for pipes or `&&`, use `-- sh -c '…'`.",
     );
   }

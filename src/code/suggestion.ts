@@ -3,6 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
+import { pathWithin } from "../base/paths.ts";
 import { commentAdded, lineRange } from "../review/events.ts";
 import { follower } from "../review/follow.ts";
 import { bareLinesOf, diffLines, followLines, type LineRange, linesOf } from "../review/lines.ts";
@@ -90,9 +91,10 @@ async function readSuggestion(workspace: Workspace, id: string) {
 
 /** The path comes from the ledger, so it must not lead out of the working tree or into git's own. */
 async function workingFile(cwd: string, path: string): Promise<string> {
-  const file = join((await findWorktree(cwd)).root, path);
+  const { root } = await findWorktree(cwd);
+  const file = await realpath(join(root, path)).catch(() => undefined);
   const isPlain = !path.split(/[/\\]/).some((part) => /^\.(\.|git)$/i.test(part));
-  if (isPlain && (await realpath(file).catch(() => null)) === file) return file;
+  if (isPlain && file && pathWithin(root, file) === path) return file;
   return fail(
     "NOT_FOUND",
     `${path} is not a plain file in this working tree.`,

@@ -1,7 +1,8 @@
 import { realpath } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fail, hasCode, messageOf } from "../base/errors.ts";
 import { askGit, type GitOptions, git } from "../base/git.ts";
+import { pathWithin } from "../base/paths.ts";
 
 /** A git checkout, as it stood when it was found. */
 export interface Worktree {
@@ -64,8 +65,8 @@ export async function pathFromRoot(
   const real = (path: string) => realpath(path).catch(() => path);
   // The way into the repository may lead through a symlink; one inside it is a file like any other.
   for (const way of [full, join(await real(dirname(full)), basename(full)), await real(full)]) {
-    const parts = relative(root, way).split(sep);
-    if (parts[0] !== ".." && !isAbsolute(parts.join(sep))) return parts.join("/") || ".";
+    const path = pathWithin(root, way);
+    if (path) return path;
   }
   return fail("INVALID_INPUT", `${typed} is outside the repository.`, `Name paths under ${root}.`);
 }

@@ -13,6 +13,8 @@ const SIGNATURE_BYTES = 64;
 const MESSAGE = { listKeys: 11, keys: 12, sign: 13, signature: 14 };
 // An agent may be waiting for its person to confirm.
 const AGENT_TIMEOUT_MS = 60_000;
+// It listens here, and sets no variable.
+const WINDOWS_AGENT = String.raw`\\.\pipe\openssh-ssh-agent`;
 
 export function sshKeyOf(did: string): string {
   return `${KEY_TYPE} ${blobOf(did).toString("base64")}`;
@@ -54,7 +56,7 @@ async function askAgent(request: Buffer, expected: number): Promise<Buffer> {
 }
 
 async function exchange(request: Buffer): Promise<Buffer> {
-  const path = process.env.SSH_AUTH_SOCK;
+  const path = process.env.SSH_AUTH_SOCK ?? (process.platform === "win32" && WINDOWS_AGENT);
   if (!path) throw new Error("SSH_AUTH_SOCK is not set");
   const socket = connect({ path, signal: AbortSignal.timeout(AGENT_TIMEOUT_MS) });
   socket.write(request);
