@@ -139,19 +139,19 @@ describe("comments", () => {
     );
     expect((await read()).suggestion).toBe("two\nß\n");
     repo.write({ "c.txt": bytes("\xef\xbb\xbfzero\r\none\r\n\xe9\r\ntwo") });
-    expect(await agent("code.apply", { comment })).toMatchObject({
+    expect(await agent("apply", { comment })).toMatchObject({
       applied: true,
       lines: { start: 4 },
     });
-    expect(await agent("code.apply", { comment })).toMatchObject({ applied: false });
+    expect(await agent("apply", { comment })).toMatchObject({ applied: false });
     const file = join(repo.root, "c.txt");
     expect(readFileSync(file, "latin1")).toBe("\xef\xbb\xbfzero\r\none\r\n\xe9\r\ntwo\r\n\xc3\x9f");
 
     repo.write({ "c.txt": "one\n2\n" });
-    expect(await refusal(agent("code.apply", { comment }))).toBe("OUTDATED");
+    expect(await refusal(agent("apply", { comment }))).toBe("OUTDATED");
     rmSync(file);
     symlinkSync("a.txt", file);
-    expect(await refusal(agent("code.apply", { comment }))).toBe("NOT_FOUND");
+    expect(await refusal(agent("apply", { comment }))).toBe("NOT_FOUND");
   });
 });
 

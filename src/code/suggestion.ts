@@ -20,7 +20,7 @@ import { findWorktree } from "./worktree.ts";
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 
 export const applySuggestion = defineOperation({
-  name: "code.apply",
+  name: "apply",
   summary: "Put a comment's suggested text into the working file",
   access: "write",
   local: true,
