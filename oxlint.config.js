@@ -2,7 +2,7 @@
 const LAYERS = [
   ["base"],
   ["log"],
-  ["sqlite", "postgres", "jazz"],
+  ["sqlite", "engines"],
   ["ledger"],
   ["views"],
   ["workspace"],

@@ -8,7 +8,7 @@ const { openPostgresLog, sealEvent, sealText, sha256, toEntry } = await importSo
   "src/base/hash.ts",
   "src/ledger/content.ts",
   "src/ledger/event.ts",
-  "src/postgres/log.ts",
+  "src/engines/postgres/log.ts",
 );
 
 const WRITERS = 64;

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { askGit } from "../base/git.ts";
+import { ENGINE_EXAMPLES, engineFor } from "../engines/registry.ts";
 import { ledgerFile } from "../sqlite/log.ts";
 import { openLog, schemeOf } from "../workspace/engines.ts";
 import type { Call } from "../workspace/operation.ts";
@@ -66,7 +67,7 @@ export function remoteAt(cwd: string, given: string): Remote {
   if (scheme === "http" || scheme === "https") {
     return GIT_URL.test(given) ? gitAt(cwd, given) : serverAt(given);
   }
-  if (scheme && /^(postgres|jazz)/.test(scheme)) {
+  if (scheme && engineFor(scheme)) {
     const address = locate(cwd, given).engine ?? given;
     return { kind: "store", name: withoutPassword(address), address };
   }
@@ -82,7 +83,7 @@ export function remoteAt(cwd: string, given: string): Remote {
   return fail(
     "INVALID_INPUT",
     `There is no kind of remote for "${scheme}:" addresses.`,
-    "Name a folder, a git remote, postgres://…, jazz:… or https://…; put `git+` before any other address of git's.",
+    `Name a folder, a git remote, ${ENGINE_EXAMPLES} or https://…; put \`git+\` before any other address of git's.`,
   );
 }
 

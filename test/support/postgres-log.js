@@ -1,1 +1,1 @@
-export { openPostgresLog as open } from "../../src/postgres/log.ts";
+export { openPostgresLog as open } from "../../src/engines/postgres/log.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { fail } from "../base/errors.ts";
+import { fail } from "../../base/errors.ts";
 
 export const SECRET_VARIABLE = "COUNTERSIGN_JAZZ_SECRET";
 

@@ -1,4 +1,4 @@
-import { sha256 } from "../base/hash.ts";
+import { sha256 } from "../../base/hash.ts";
 
 /** Every row has a `name`, from which its id derives: an entry's id, a content hash, a tag. */
 export interface Rows {

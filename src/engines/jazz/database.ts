@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdir } from "node:fs/promises";
-import { CountersignError, hasCode, messageOf } from "../base/errors.ts";
-import { formats } from "../base/formats.ts";
-import { whileContended } from "../base/retry.ts";
+import { CountersignError, hasCode, messageOf } from "../../base/errors.ts";
+import { formats } from "../../base/formats.ts";
+import { whileContended } from "../../base/retry.ts";
 import { type Address, SECRET_VARIABLE } from "./address.ts";
 import { type Put, type Rows, rowId, type Table } from "./tables.ts";
 import type { Method, Thread } from "./thread.ts";

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { fail } from "../base/errors.ts";
-import { formats, newerFormat } from "../base/formats.ts";
-import { sha256 } from "../base/hash.ts";
-import { limits } from "../base/limits.ts";
+import { fail } from "../../base/errors.ts";
+import { formats, newerFormat } from "../../base/formats.ts";
+import { sha256 } from "../../base/hash.ts";
+import { limits } from "../../base/limits.ts";
 import type { Address } from "./address.ts";
 import { explainFailure, isDisconnection } from "./failures.ts";
 import { CREATE_IF_MISSING } from "./schema.ts";

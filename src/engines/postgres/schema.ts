@@ -1,4 +1,4 @@
-import { formats } from "../base/formats.ts";
+import { formats } from "../../base/formats.ts";
 import { WRITE_FUNCTIONS, WRITE_LOCK } from "./write-functions.ts";
 
 const appendOnly = (table: string) => `

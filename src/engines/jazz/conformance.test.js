@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { jazzEngine, lacksJazz } from "../../test/support/jazz.js";
-import { conformanceCases } from "../log/conformance/suite.ts";
+import { jazzEngine, lacksJazz } from "../../../test/support/jazz.js";
+import { conformanceCases } from "../../log/conformance/suite.ts";
 
 const seed = Number(process.env.CONFORMANCE_SEED ?? 1);
 const cases = conformanceCases(await jazzEngine(), { seed });

@@ -1,4 +1,4 @@
-import { formats } from "../base/formats.ts";
+import { formats } from "../../base/formats.ts";
 
 export const CHANNEL = "countersign";
 

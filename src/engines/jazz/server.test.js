@@ -2,15 +2,20 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { PERSON, run } from "../../test/support/cli.js";
-import { EDITED, storeWithDocument } from "../../test/support/documents.js";
-import { jazzEngine, lacksJazzServer, SECRET, startJazzServer } from "../../test/support/jazz.js";
-import { open } from "../../test/support/jazz-log.js";
-import { filesUnder, setHashOf } from "../../test/support/replicas.js";
-import { openTestStore, refusal } from "../../test/support/store.js";
-import { idsOf, readAll } from "../log/conformance/inspect.ts";
-import { batchOf, entry } from "../log/conformance/samples.ts";
-import { conformanceCases } from "../log/conformance/suite.ts";
+import { PERSON, run } from "../../../test/support/cli.js";
+import { EDITED, storeWithDocument } from "../../../test/support/documents.js";
+import {
+  jazzEngine,
+  lacksJazzServer,
+  SECRET,
+  startJazzServer,
+} from "../../../test/support/jazz.js";
+import { open } from "../../../test/support/jazz-log.js";
+import { filesUnder, setHashOf } from "../../../test/support/replicas.js";
+import { openTestStore, refusal } from "../../../test/support/store.js";
+import { idsOf, readAll } from "../../log/conformance/inspect.ts";
+import { batchOf, entry } from "../../log/conformance/samples.ts";
+import { conformanceCases } from "../../log/conformance/suite.ts";
 import { SECRET_VARIABLE } from "./address.ts";
 
 const inFolder = await jazzEngine();

@@ -1,4 +1,4 @@
-import type { Log } from "../log/port.ts";
+import type { Log } from "../../log/port.ts";
 import type { Database } from "./database.ts";
 import type { Transact } from "./transact.ts";
 

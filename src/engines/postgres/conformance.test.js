@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, test } from "vitest";
-import { lacksPostgres, startPostgres, straightAt } from "../../test/support/postgres.js";
-import { open } from "../../test/support/postgres-log.js";
-import { bundleSource } from "../../test/support/source.js";
-import { conformanceCases } from "../log/conformance/suite.ts";
+import { lacksPostgres, startPostgres, straightAt } from "../../../test/support/postgres.js";
+import { open } from "../../../test/support/postgres-log.js";
+import { bundleSource } from "../../../test/support/source.js";
+import { conformanceCases } from "../../log/conformance/suite.ts";
 
 const TAMPERING = {
   update: "UPDATE countersign.entries SET body = 'forged' WHERE position = $1",

@@ -1,4 +1,4 @@
-import type { Lease, Log } from "../log/port.ts";
+import type { Lease, Log } from "../../log/port.ts";
 import type { Database } from "./database.ts";
 import { beginWrite } from "./write-functions.ts";
 

@@ -4,11 +4,16 @@ import { join } from "node:path";
 import { inspect } from "node:util";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { freePort } from "../../test/support/ports.js";
-import { lacksPostgres, PASSWORD, startPostgres, straightAt } from "../../test/support/postgres.js";
-import { startProxy } from "../../test/support/postgres-proxy.js";
-import { extentOf, idsOf, readAll } from "../log/conformance/inspect.ts";
-import { batchOf, content, entry, fullBatch, times } from "../log/conformance/samples.ts";
+import { freePort } from "../../../test/support/ports.js";
+import {
+  lacksPostgres,
+  PASSWORD,
+  startPostgres,
+  straightAt,
+} from "../../../test/support/postgres.js";
+import { startProxy } from "../../../test/support/postgres-proxy.js";
+import { extentOf, idsOf, readAll } from "../../log/conformance/inspect.ts";
+import { batchOf, content, entry, fullBatch, times } from "../../log/conformance/samples.ts";
 import { Database } from "./database.ts";
 import { openPostgresLog } from "./log.ts";
 
@@ -261,7 +266,7 @@ describe.skipIf(lacksPostgres)("a PostgreSQL store", () => {
     const log = await open(url.replace("owner", "reviewer"));
     await expect(log.head()).rejects.toMatchObject({ code: "STORE_DENIED" });
 
-    const manual = readFileSync(new URL("../../docs/engines.md", import.meta.url), "utf8");
+    const manual = readFileSync(new URL("../../../docs/engines.md", import.meta.url), "utf8");
     await straightAt(url, /```sql\n([^`]+)/.exec(manual)[1]);
     const batch = fullBatch("granted", 2);
     await log.append({ ...batch, lease: await log.acquireLease("pull", "first", 60_000) });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { lookup, sharedCommits } from "../log/gathering.ts";
-import type { Batch, Log, StoredEntry } from "../log/port.ts";
+import { lookup, sharedCommits } from "../../log/gathering.ts";
+import type { Batch, Log, StoredEntry } from "../../log/port.ts";
 import { parseAddress } from "./address.ts";
 import { planAppends } from "./append.ts";
 import { Database } from "./database.ts";

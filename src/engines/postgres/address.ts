@@ -1,5 +1,5 @@
 import pg from "pg";
-import { fail, hasCode, messageOf } from "../base/errors.ts";
+import { fail, hasCode, messageOf } from "../../base/errors.ts";
 
 const CONNECT_MS = 10_000;
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { hasCode } from "../base/errors.ts";
-import { formats, newerFormat } from "../base/formats.ts";
-import { whileContended } from "../base/retry.ts";
+import { hasCode } from "../../base/errors.ts";
+import { formats, newerFormat } from "../../base/formats.ts";
+import { whileContended } from "../../base/retry.ts";
 import type { Database } from "./database.ts";
 import type { Put } from "./tables.ts";
 import { placeInQueue } from "./turns.ts";

@@ -4,18 +4,18 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "nod
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { AGENT, as, CLI, PERSON, run } from "../../test/support/cli.js";
-import { scratchFolder } from "../../test/support/folders.js";
-import { lacksJazz, straightAt } from "../../test/support/jazz.js";
-import { open } from "../../test/support/jazz-log.js";
-import { filesUnder } from "../../test/support/replicas.js";
-import { batchOf, content, entry, times } from "../log/conformance/samples.ts";
+import { AGENT, as, CLI, PERSON, run } from "../../../test/support/cli.js";
+import { scratchFolder } from "../../../test/support/folders.js";
+import { lacksJazz, straightAt } from "../../../test/support/jazz.js";
+import { open } from "../../../test/support/jazz-log.js";
+import { filesUnder } from "../../../test/support/replicas.js";
+import { batchOf, content, entry, times } from "../../log/conformance/samples.ts";
 import { parseAddress, SECRET_VARIABLE } from "./address.ts";
 import { Database } from "./database.ts";
 import { findJazz } from "./install.ts";
 import { rowId } from "./tables.ts";
 
-const root = new URL("../../", import.meta.url);
+const root = new URL("../../../", import.meta.url);
 const { peerDependencies } = JSON.parse(readFileSync(new URL("package.json", root)));
 const wanted = `jazz-tools@${peerDependencies["jazz-tools"]}`;
 

@@ -1,5 +1,5 @@
 import pg from "pg";
-import { CountersignError, messageOf } from "../base/errors.ts";
+import { CountersignError, messageOf } from "../../base/errors.ts";
 
 type Explanation = [code: Uppercase<string>, what: string, hint: string];
 

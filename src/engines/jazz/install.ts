@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import { fail } from "../base/errors.ts";
+import { fail } from "../../base/errors.ts";
 
 /** Exact, since Jazz is in beta. package.json names the same version. */
 const VERSION = "2.0.0-beta.0";

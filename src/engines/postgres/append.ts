@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { formats } from "../base/formats.ts";
-import { sharedCommits } from "../log/gathering.ts";
-import type { Appended, Batch, Content, Entry } from "../log/port.ts";
-import { refusals } from "../log/refusals.ts";
+import { formats } from "../../base/formats.ts";
+import { sharedCommits } from "../../log/gathering.ts";
+import type { Appended, Batch, Content, Entry } from "../../log/port.ts";
+import { refusals } from "../../log/refusals.ts";
 import type { Database } from "./database.ts";
 
 type Outcome = keyof typeof refusals | { positions: number[]; created: boolean[] };

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { Worker } from "node:worker_threads";
-import { limits } from "../base/limits.ts";
+import { limits } from "../../base/limits.ts";
 import { definition } from "./tables.ts";
 
 // The thread only relays calls, so it is text: it then runs from source or from any bundle.

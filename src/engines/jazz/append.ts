@@ -1,6 +1,6 @@
-import type { CountersignError } from "../base/errors.ts";
-import type { Appended, Batch, Entry } from "../log/port.ts";
-import { refusals } from "../log/refusals.ts";
+import type { CountersignError } from "../../base/errors.ts";
+import type { Appended, Batch, Entry } from "../../log/port.ts";
+import { refusals } from "../../log/refusals.ts";
 import type { Database } from "./database.ts";
 import type { Put, Rows } from "./tables.ts";
 import type { Plan } from "./transact.ts";

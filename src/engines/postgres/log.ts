@@ -1,5 +1,5 @@
-import { lookup } from "../log/gathering.ts";
-import type { Content, Log, StoredEntry } from "../log/port.ts";
+import { lookup } from "../../log/gathering.ts";
+import type { Content, Log, StoredEntry } from "../../log/port.ts";
 import { parseAddress } from "./address.ts";
 import { appender } from "./append.ts";
 import { Database } from "./database.ts";
