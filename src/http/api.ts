@@ -5,7 +5,6 @@ import { streamSSE } from "hono/streaming";
 import { explain, fail, messageOf } from "../base/errors.ts";
 import { formatBytes, limits } from "../base/limits.ts";
 import { contentRef } from "../ledger/content.ts";
-import { operations } from "../operations/registry.ts";
 import { findRequest } from "../workspace/action.ts";
 import { type Call, type Caller, invoke, parseInput } from "../workspace/operation.ts";
 import { positions } from "../workspace/watch.ts";
@@ -13,6 +12,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import type { Env } from "./guards.ts";
 import { openApi } from "./openapi.ts";
 import { inputFromQuery } from "./query.ts";
+import { type Change, offered, type RequestOutcome, type SignedIn } from "./routes.ts";
 
 const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp|avif|bmp|x-icon|svg\+xml)$/;
 
@@ -26,7 +26,6 @@ export function callerOf(workspace: Workspace, c: Context<Env>): Caller {
 /** A route for each operation: GET for those that read, POST for those that write. */
 export function api(workspace: Workspace, storeId: string, closing: AbortSignal) {
   const app = new Hono<Env>();
-  const offered = operations.filter(({ local }) => !local);
   const caller = (c: Context<Env>) => callerOf(workspace, c);
   const inFlight = new Map<string, Promise<unknown>>();
   const flightOf = (c: Context<Env>, requestId: string) => `${c.var.identity.actor}\n${requestId}`;
@@ -75,14 +74,15 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
     const requestId = c.req.param("id");
     await Promise.allSettled([inFlight.get(flightOf(c, requestId))]);
     const event = await findRequest({ ...caller(c), requestId });
-    return c.json({ recorded: event !== undefined, eventId: event?.id });
+    return c.json({ recorded: event !== undefined, eventId: event?.id } satisfies RequestOutcome);
   });
 
   app.get("/changes", (c) =>
     streamSSE(c, async (stream) => {
       for await (const position of positions(workspace, untilGone(c))) {
         if (!(await c.var.identity.isValid())) break;
-        await stream.writeSSE({ event: "change", data: JSON.stringify({ position }), retry: 1000 });
+        const data = JSON.stringify({ position } satisfies Change);
+        await stream.writeSSE({ event: "change", data, retry: 1000 });
       }
     }),
   );
@@ -100,10 +100,11 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
     return new Response(new Uint8Array(bytes), { headers });
   });
 
-  app.get("/session", (c) =>
-    c.json({ actor: c.var.identity.actor, storeId, name: basename(workspace.place.root) }),
-  );
-  app.get("/openapi.json", () => Response.json(openApi(offered)));
+  app.get("/session", (c) => {
+    const name = basename(workspace.place.root);
+    return c.json({ actor: c.var.identity.actor, storeId, name } satisfies SignedIn);
+  });
+  app.get("/openapi.json", () => Response.json(openApi()));
   app.all("*", ({ req }) =>
     fail(
       "NOT_FOUND",

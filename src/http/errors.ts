@@ -13,11 +13,21 @@ const STATUS: Record<string, ContentfulStatusCode> = {
   LIMIT_EXCEEDED: 413,
   RATE_LIMITED: 429,
   INTERNAL: 500,
+  STORE_CORRUPT: 500,
+  STORE_DENIED: 500,
+  STORE_IO: 500,
   STORE_BUSY: 503,
+  STORE_READ_ONLY: 503,
+  STORE_UNREACHABLE: 503,
+  DISK_FULL: 507,
 };
 
 /** Any other refusal is a conflict with what the ledger holds. */
+export function statusOf(code: string): ContentfulStatusCode {
+  return STATUS[code] ?? 409;
+}
+
 export function answerError(thrown: unknown, c: Context): Response {
   const error = explain(thrown);
-  return c.json({ error }, STATUS[error.code] ?? 409);
+  return c.json({ error }, statusOf(error.code));
 }

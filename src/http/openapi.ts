@@ -1,34 +1,24 @@
 import * as z from "zod";
 import { program } from "../base/program.ts";
 import type { Operation } from "../workspace/operation.ts";
+import { offered, ownRoutes, type Route } from "./routes.ts";
 
 const refusal = z.object({
   error: z.object({ code: z.string(), message: z.string(), hint: z.string() }),
 });
 const text = { type: "string" };
 
-export function openApi(operations: readonly Operation[]) {
+/** `extra` are the routes that only this server has. */
+export function openApi(extra: readonly Route[] = []) {
   return {
     openapi: "3.1.0",
     info: { title: "Countersign", version: program.version },
     security: [{ token: [] }],
     components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
-    paths: {
-      ...Object.fromEntries(
-        operations.map((operation) => [`/api/${operation.name}`, pathOf(operation)]),
-      ),
-      "/api/session": plain("Who is signed in, and to which store", "application/json"),
-      "/api/changes": plain(
-        "A `change` event now, and whenever the log grows",
-        "text/event-stream",
-      ),
-      "/api/requests/{id}": plain(
-        "Whether the request with this id was recorded",
-        "application/json",
-        "id",
-      ),
-      "/api/content/{ref}": plain("The bytes of one content", "application/octet-stream", "ref"),
-    },
+    paths: Object.fromEntries([
+      ...offered.map((operation) => [`/api/${operation.name}`, pathOf(operation)]),
+      ...[...ownRoutes, ...extra].map((route) => [route.path, pathOfRoute(route)]),
+    ]),
   };
 }
 
@@ -59,13 +49,18 @@ function pathOf({ name, summary, access, streams, input, output }: Operation) {
   return { post: { ...common, parameters, requestBody: { required: true, content } } };
 }
 
-function plain(summary: string, mediaType: string, ...inPath: string[]) {
-  const parameters = inPath.map((name) => ({ name, in: "path", required: true, schema: text }));
+function pathOfRoute({ method, path, summary, query = [], gives, schema }: Route) {
+  const inPath = path.match(/(?<=\{)\w+/g) ?? [];
+  const parameters = [
+    ...inPath.map((name) => ({ name, in: "path", required: true, schema: text })),
+    ...query.map((name) => ({ name, in: "query", required: false, schema: text })),
+  ];
+  const content = { [gives]: { schema: schema && schemaOf(schema, "output") } };
   return {
-    get: {
+    [method ?? "get"]: {
       summary,
       parameters,
-      responses: { 200: { description: summary, content: { [mediaType]: {} } } },
+      responses: { 200: { description: summary, content } },
     },
   };
 }

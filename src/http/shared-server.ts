@@ -14,7 +14,9 @@ import { callerOf, limitBody } from "./api.ts";
 import { guardedApp } from "./app.ts";
 import { type Access, type Env, requireIdentity } from "./guards.ts";
 import { listen } from "./listen.ts";
+import { openApi } from "./openapi.ts";
 import { limitRate } from "./rate-limit.ts";
+import { type Health, sharedServerRoutes } from "./routes.ts";
 
 const LOOPBACK = new Set(["127.0.0.1", "localhost", "::1", "[::1]"]);
 
@@ -59,6 +61,7 @@ export async function startSharedServer(workspace: Workspace, serving: Serving) 
     const withinRate = limitRate(serving.requestsPerMinute);
     const extra = new Hono<Env>()
       .use("/api/*", withinRate)
+      .get("/api/openapi.json", () => Response.json(openApi(sharedServerRoutes)))
       .all("/mcp", requireIdentity(access), withinRate, limitBody, mcpOver(workspace, closing));
     return new Hono<Env>()
       .use(logRequests(log))
@@ -87,7 +90,7 @@ function parseOrigin(given: string): string {
 }
 
 /** Reads as the inbox does, through the log, the views and content, and tells nothing of it. */
-async function healthOf(workspace: Workspace) {
+async function healthOf(workspace: Workspace): Promise<Health> {
   try {
     await invoke(
       inbox,

@@ -7,6 +7,7 @@ import { openReview } from "../../test/support/review.js";
 import { refusal } from "../../test/support/store.js";
 import { limits } from "../base/limits.ts";
 import { operations } from "../operations/registry.ts";
+import { api } from "./api.ts";
 import { runningWorkbench, startWorkbench } from "./workbench.ts";
 
 async function served() {
@@ -129,12 +130,18 @@ test("changes are announced once they can be read", async () => {
   await stream.cancel();
 });
 
-test("the OpenAPI document lists every operation that is offered, and results fit it", async () => {
-  const { send, proposal, revision } = await served();
+test("the OpenAPI document lists every route, and results fit it", async () => {
+  const { send, workspace, proposal, revision } = await served();
   const { paths } = (await send("/api/openapi.json")).body;
   expect(
     operations.filter(({ name, local }) => Boolean(paths[`/api/${name}`]) === Boolean(local)),
   ).toEqual([]);
+  const routed = api(workspace, "store", AbortSignal.abort()).routes.filter(
+    ({ method }) => method !== "ALL",
+  );
+  expect(routed.map(({ path }) => `/api${path.replace(/:(\w+)/, "{$1}")}`).sort()).toEqual(
+    Object.keys(paths).sort(),
+  );
   const reads = {
     inbox: "all=true&limit=5",
     show: `id=${proposal}`,
