@@ -19,5 +19,5 @@ export type {
   SourceModule,
   Webhook,
 } from "../sources/module.ts";
-export { danglingReferences, type PackReferences } from "../sources/references.ts";
+export type { PackReferences } from "../sources/references.ts";
 export { processModule } from "../sources/third-party/process.ts";

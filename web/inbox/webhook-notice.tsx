@@ -5,7 +5,7 @@ import { Notice, Outcome } from "../ui/feedback.tsx";
 import { count } from "../ui/format.ts";
 
 export function WebhookNotice() {
-  const webhook = useRead("webhook", {}, { polled: true }).data;
+  const webhook = useRead("webhook.status", {}, { polled: true }).data;
   const deliver = useAction("webhook.deliver", "inbox");
   if (!webhook?.failure) return null;
   const { state, origin, pending, failure } = webhook;

@@ -21,7 +21,7 @@ const status = z.object({
 export type WebhookStatus = z.output<typeof status>;
 
 export const webhookStatus = defineOperation({
-  name: "webhook",
+  name: "webhook.status",
   summary: "Show whether the webhook is delivering, retrying or has failed",
   access: "read",
   input: z.object({}),

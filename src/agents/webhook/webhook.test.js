@@ -65,7 +65,7 @@ test("a failing delivery backs off, stops after six tries, shows as failed and c
   for (;;) {
     await deliver();
     await deliver();
-    const { retryAt } = (await person("webhook")).failure;
+    const { retryAt } = (await person("webhook.status")).failure;
     if (!retryAt) break;
     pauses.push((Date.parse(retryAt) - Date.now()) / 1000);
     vi.setSystemTime(retryAt);
