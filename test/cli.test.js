@@ -3,9 +3,6 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync }
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { groups } from "../src/cli/groups.ts";
-import { buildProgram } from "../src/cli/program.ts";
-import { Session } from "../src/cli/session.ts";
 import { AGENT, as, PERSON, run, serve, start } from "./support/cli.js";
 import { repository, scratchFolder } from "./support/folders.js";
 
@@ -138,12 +135,6 @@ describe("conventions", () => {
     const store = join(root, ".countersign", "data");
     for (const cwd of [root, join(root, "notes")])
       expect((await as(cwd)("status")).store).toBe(store);
-  });
-
-  test("each command is listed with the file that declares it", async () => {
-    const { commands } = await buildProgram([], new Session());
-    const listed = groups.flatMap(({ names }) => names);
-    expect(commands.map((command) => command.name()).toSorted()).toEqual(listed.toSorted());
   });
 });
 

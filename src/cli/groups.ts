@@ -70,4 +70,5 @@ export const groups: readonly Group[] = [
     names: ["status", "verify", "rebuild", "doctor", "quarantine", "backup", "restore"],
     load: () => import("./commands/health.ts"),
   },
+  { heading: "Shell", names: ["completion"], load: () => import("./commands/completion.ts") },
 ];

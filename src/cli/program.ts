@@ -1,7 +1,8 @@
-import { Command, type CommandUnknownOpts, Option } from "@commander-js/extra-typings";
+import { Command, type CommandUnknownOpts } from "@commander-js/extra-typings";
 import { program as manifest } from "../base/program.ts";
 import { groups } from "./groups.ts";
 import type { Session } from "./session.ts";
+import { refuseMistyped } from "./typos.ts";
 
 const GLOBAL_FLAGS = {
   "-C <dir>": "run as if started in this folder",
@@ -15,11 +16,12 @@ const GLOBAL_FLAGS = {
 export async function buildProgram(args: readonly string[], session: Session): Promise<Command> {
   const program = new Command("countersign")
     .description("Agents propose, a person countersigns, and the record survives.")
-    .version(manifest.version)
+    .version(manifest.version, "-V, --version", "print the version")
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({ outputError: () => {} })
     .configureHelp({ subcommandTerm: (command) => command.name() })
+    .hook("preSubcommand", ({ args }, command) => refuseMistyped(command, args[1]))
     .hook("preAction", (_, command) => {
       session.flags = command.optsWithGlobals();
     });
@@ -30,6 +32,7 @@ export async function buildProgram(args: readonly string[], session: Session): P
     program.commandsGroup(`${group.heading}:`);
     (await group.load()).default(program, session);
   }
+  program.helpCommand("help [command]", "Show a command's flags and example");
   addGlobalFlags(program);
   return program;
 }
@@ -40,8 +43,8 @@ function takesValue(arg: string | undefined): boolean {
 
 /** Each command takes them itself, so that a message such as `-m "--json"` stays a message. */
 function addGlobalFlags(command: CommandUnknownOpts): void {
-  for (const [flag, description] of Object.entries(GLOBAL_FLAGS)) {
-    command.addOption(new Option(flag, description).helpGroup("Global options:"));
-  }
+  command.optionsGroup("Global options:");
+  for (const [flag, description] of Object.entries(GLOBAL_FLAGS)) command.option(flag, description);
+  command.helpOption("-h, --help", "show this");
   for (const child of command.commands) addGlobalFlags(child);
 }

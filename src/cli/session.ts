@@ -8,6 +8,8 @@ import { currentActor } from "../workspace/actor.ts";
 import { type Caller, invoke, type Operation } from "../workspace/operation.ts";
 import { asJson, harmless, harmlessCopy, type Lines } from "./terminal.ts";
 
+const CLEAR_LINE = "\r\x1b[K";
+
 export interface GlobalFlags {
   C?: string;
   store?: string;
@@ -20,6 +22,7 @@ export interface GlobalFlags {
 export class Session {
   flags: GlobalFlags = {};
   #caller: Promise<Caller> | undefined;
+  #showsProgress = false;
   readonly #stop = new AbortController();
 
   get cwd(): string {
@@ -39,18 +42,31 @@ export class Session {
     const result = await invoke(operation, caller, input);
     // Spares the next read the folding. The write stands, so a fault here is that read's to report.
     if (operation.access !== "read") await caller.workspace.views.catchUp().catch(() => {});
+    this.#clearProgress();
     return result;
   }
 
   /** Prints the result as JSON, or for people as `render` words it. */
   print<Result>(result: Result, render: (result: Result) => Lines): void {
     const lines = this.flags.json ? [asJson(result)] : render(harmlessCopy(result));
-    process.stdout.write(`${lines.filter((line) => typeof line === "string").join("\n")}\n`);
+    this.#clearProgress();
+    process.stdout.write(
+      lines.map((line) => (typeof line === "string" ? `${line}\n` : "")).join(""),
+    );
   }
 
-  /** Progress and warnings. */
-  note(line: string): void {
-    process.stderr.write(`${harmless(line)}\n`);
+  /** Warnings and progress. On a terminal, progress takes one line until something else is said. */
+  note(line: string, kind?: "progress"): void {
+    const { stderr } = process;
+    this.#clearProgress();
+    this.#showsProgress = kind === "progress" && stderr.isTTY && process.env.TERM !== "dumb";
+    if (this.#showsProgress) stderr.write(harmless(line).slice(0, (stderr.columns || 80) - 1));
+    else stderr.write(`${harmless(line)}\n`);
+  }
+
+  #clearProgress(): void {
+    if (this.#showsProgress) process.stderr.write(CLEAR_LINE);
+    this.#showsProgress = false;
   }
 
   /** A text argument, where `-` stands for standard input. */
@@ -87,13 +103,15 @@ export class Session {
 
   /** For a command that runs until it is stopped: Ctrl-C then aborts its calls, and it ends tidily. */
   untilStopped(): AbortSignal {
-    for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => this.#stop.abort());
+    for (const name of ["SIGINT", "SIGTERM", "SIGHUP"])
+      process.once(name, () => this.#stop.abort());
     return this.#stop.signal;
   }
 
   async close(): Promise<void> {
     const caller = await this.#caller?.catch(() => undefined);
     this.#caller = undefined;
+    this.#clearProgress();
     const halt = caller?.workspace.views.haltedAt;
     if (halt) {
       this.note(
@@ -106,7 +124,7 @@ export class Session {
   async #open(): Promise<Caller> {
     const { cwd, flags } = this;
     const [actor, workspace] = await Promise.all([currentActor(cwd), openStore(cwd, flags.store)]);
-    const report = (line: string) => this.note(line);
+    const report = this.note.bind(this);
     return { workspace, actor, cwd, requestId: flags.key, signal: this.#stop.signal, report };
   }
 }

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { Argument } from "@commander-js/extra-typings";
 import { INSTRUCTIONS } from "../../agents/guidance.ts";
 import { applyRemoval, applySetup } from "../../agents/setup/apply.ts";
 import { clientNames, clients, hookOutput } from "../../agents/setup/clients.ts";
@@ -8,7 +9,7 @@ import { planRemoval, planSetup } from "../../agents/setup/plan.ts";
 import * as webhook from "../../agents/webhook/operations.ts";
 import { invoke } from "../../workspace/operation.ts";
 import { findPlace } from "../../workspace/place.ts";
-import { command, type Declare } from "../command.ts";
+import { command, type Declare, repeated } from "../command.ts";
 import { describeEdit, renderEdits, renderSetup, renderWebhook } from "../render/agents.ts";
 
 // Every session pays for these, and the agent can ask for more.
@@ -28,27 +29,28 @@ export default ((program, session) => {
     },
   );
 
-  command(
-    program,
-    "hook <client>",
-    "Print context for a client's session-start hook",
-    "hook codex",
-  ).action(async (client) => {
-    const name = clientNamed(client);
-    const { giveContext } = await import("../../context/packages.ts");
-    const caller = { ...(await session.caller()), actor: `agent:${name}` };
-    const { text } = await invoke(giveContext, caller, { budget: HOOK_TOKENS });
-    process.stdout.write(`${JSON.stringify(hookOutput(name, `${INSTRUCTIONS}\n\n${text}`))}\n`);
-  });
+  command(program, "hook", "Print context for a client's session-start hook", "hook codex")
+    .addArgument(new Argument("<client>").choices(clientNames))
+    .action(async (name) => {
+      const { giveContext } = await import("../../context/packages.ts");
+      const caller = { ...(await session.caller()), actor: `agent:${name}` };
+      const { text } = await invoke(giveContext, caller, { budget: HOOK_TOKENS });
+      process.stdout.write(`${JSON.stringify(hookOutput(name, `${INSTRUCTIONS}\n\n${text}`))}\n`);
+    });
 }) satisfies Declare;
 
 const declareSetup: Declare = (program, session) => {
-  command(program, "setup [clients...]", "Connect this project's coding agents", "setup codex")
+  command(program, "setup", "Connect this project's coding agents", "setup codex")
+    .addArgument(
+      // The choices are for help and Tab. `clientNamed` takes other spellings too.
+      new Argument("[clients...]", "by default, those that are found")
+        .choices(clientNames)
+        .argParser(repeated),
+    )
     .option("--remove", "undo it")
     .option("--no-hooks", "do not give context at the start of a session")
     .option("--dry-run", "only show what would change")
-    .addHelpText("after", `\nClients: ${clientNames.join(", ")}. By default, those that are found.`)
-    .action(async (named, { remove = false, hooks, dryRun = false }) => {
+    .action(async (named = [], { remove = false, hooks, dryRun = false }) => {
       const { root, store } = await findPlace(session.cwd, session.flags.store);
       const launcher = findLauncher(root, process.argv[1] ?? "");
       if (session.flags.store) launcher.words.push("--store", store);
@@ -71,7 +73,9 @@ const declareSetup: Declare = (program, session) => {
         await (remove ? applyRemoval : applySetup)(root, edits);
       }
       const { portable } = launcher;
-      session.print({ clients: chosen, changes, applied, remove, portable }, renderSetup);
+      session.print({ clients: chosen, changes, applied, portable }, (done) =>
+        renderSetup(done, remove),
+      );
     });
 };
 

@@ -23,10 +23,8 @@ export default ((program, session) => {
     .option("--preview", "show it without recording a package")
     .action(async ({ path, preview, ...options }) => {
       const input = { ...options, paths: path };
-      const told = await (preview
-        ? session.run(previewContext, input)
-        : session.run(giveContext, input));
-      session.print(told, ({ text }) => [text]);
+      if (preview) session.print(await session.run(previewContext, input), ({ text }) => [text]);
+      else session.print(await session.run(giveContext, input), ({ text }) => [text]);
     });
   declareFollowUps(context, session);
   command(context, "test [file]", testPackages.summary, "context test questions.json")
@@ -68,11 +66,12 @@ function declareFollowUps(context: Command, session: Session): void {
     activate.summary,
     'context activate 3f9a -m "Draft the notes"',
   )
-    .requiredOption("-m, --goal <text>", "what the agent is to do")
+    .requiredOption("-m, --message <goal>", "what the agent is to do; - reads standard input")
     .addOption(new Option("--expects <type>", "the kind of response").choices(responseType.options))
     .option("--consumer <name>", "who is to act, if not you")
-    .action(async (id, options) => {
-      const result = await session.run(activate, { ...options, package: id });
+    .action(async (id, { message, ...options }) => {
+      const goal = await session.text(message);
+      const result = await session.run(activate, { ...options, goal, package: id });
       session.print(result, ({ text, activationId, activation }) => [
         text,
         next(
@@ -102,13 +101,14 @@ function declareFollowUps(context: Command, session: Session): void {
   )
     .option("--routes <file>", "a JSON list of routes")
     .option("--commit <id>", "the commit that reviewed it")
-    .option("-m, --summary <text>", "what readers are told, if not the event's own summary")
+    .option("-m, --message <text>", "what readers are told, if not the event's own summary")
     .option("--stale-after <time>", "when it stops being fresh (in a week)")
     .option("--requires-refresh", "have readers check the source before any outside action")
-    .action(async (sourceEvent, { routes: file, ...options }) => {
+    .action(async (sourceEvent, { routes: file, message, ...options }) => {
+      const summary = await session.text(message);
       const routes = file ? await readRoutes(session.cwd, file) : undefined;
       session.print(
-        await session.run(routeChange, { ...options, sourceEvent, routes }),
+        await session.run(routeChange, { ...options, sourceEvent, summary, routes }),
         ({ change }) => [
           `Routed ${change.id}.`,
           ...table(

@@ -1,3 +1,4 @@
+import { Option } from "@commander-js/extra-typings";
 import { shortId } from "../../base/ids.ts";
 import { limits } from "../../base/limits.ts";
 import { inbox, type ListedItem } from "../../review/inbox.ts";
@@ -10,7 +11,7 @@ import { age, next, paint, plural, table } from "../terminal.ts";
 export default ((program, session) => {
   command(program, "inbox", inbox.summary, "inbox")
     .option("--all", "every proposal, newest first")
-    .option("--kind <kind>", "only code, document or state proposals")
+    .addOption(new Option("--kind <kind>", "only these").choices(["code", "document", "state"]))
     .option("--group", "under each agent and its worktree")
     .option("--drop-overtaken", "withdraw every proposal whose base has moved on")
     .option("--limit <n>", "how many to list", wholeNumber)

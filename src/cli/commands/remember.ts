@@ -5,12 +5,9 @@ import { acceptFact, compareFact, listFacts, retireFact } from "../../memory/fac
 import { remember } from "../../memory/remember.ts";
 import type { Proposed } from "../../review/schema.ts";
 import { isUndecided } from "../../review/settle.ts";
-import { command, type Declare, wholeNumber } from "../command.ts";
+import { command, type Declare, repeated, wholeNumber } from "../command.ts";
 import { statusWords } from "../render/status.ts";
 import { indent, next, paint, table } from "../terminal.ts";
-
-/** Repeated and not variadic, so that the text may also come last. */
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export default ((program, session) => {
   const example = 'remember "Payments retry three times" --cite src/pay.ts:10-24';
@@ -18,10 +15,10 @@ export default ((program, session) => {
     .option(
       "--cite <path[:n-m]>",
       "code that shows it; the fact returns when that changes",
-      collect,
+      repeated,
     )
-    .option("--path <path>", "a file or folder that it concerns, as a standing rule does", collect)
-    .option("--evidence <id>", "an event, comment or source event that shows it", collect)
+    .option("--path <path>", "a file or folder that it concerns, as a standing rule does", repeated)
+    .option("--evidence <id>", "an event, comment or source event that shows it", repeated)
     .option("--replaces <fact>", "a fact that accepting this one retires")
     .option("--revises <proposal>", "the proposal that this is the next round of")
     .action(async (text, { path, ...flags }) => {
@@ -33,7 +30,7 @@ export default ((program, session) => {
       ]);
     });
 
-  const fact = program.command("fact").description("List, compare, replace and retire facts");
+  const fact = command(program, "fact", "List, compare, replace and retire facts", "fact list");
 
   command(fact, "list", listFacts.summary, "fact list")
     .option("--limit <n>", "how many to list", wholeNumber)
@@ -63,9 +60,10 @@ export default ((program, session) => {
   command(fact, "accept <revision>", acceptFact.summary, "fact accept 91d0 --replaces fact.5c1e")
     .requiredOption("--replaces <fact...>", "the facts to retire")
     .option("-m, --message <text>", "the reason")
-    .action(async (revision, flags) => {
-      session.print(await session.run(acceptFact, { revision, ...flags }), ({ revisionId }) => [
-        `Accepted ${shortId(revisionId)} in place of ${flags.replaces.join(", ")}.`,
+    .action(async (revision, { replaces, message }) => {
+      const input = { revision, replaces, message: await session.text(message) };
+      session.print(await session.run(acceptFact, input), ({ revisionId }) => [
+        `Accepted ${shortId(revisionId)} in place of ${replaces.join(", ")}.`,
         next("inbox"),
       ]);
     });
@@ -73,7 +71,8 @@ export default ((program, session) => {
   command(fact, "retire <fact>", retireFact.summary, 'fact retire fact.5c1e -m "No longer so"')
     .option("-m, --message <text>", "the reason")
     .action(async (id, { message }) => {
-      session.print(await session.run(retireFact, { fact: id, message }), ({ factId }) => [
+      const input = { fact: id, message: await session.text(message) };
+      session.print(await session.run(retireFact, input), ({ factId }) => [
         `Retired ${factId}.`,
         next("fact list"),
       ]);

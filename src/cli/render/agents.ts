@@ -34,11 +34,13 @@ interface Setup {
   clients: string[];
   changes: Change[];
   applied: boolean;
-  remove: boolean;
   portable: boolean;
 }
 
-export function renderSetup({ clients, changes, applied, remove, portable }: Setup): Lines {
+export function renderSetup(
+  { clients, changes, applied, portable }: Setup,
+  remove: boolean,
+): Lines {
   if (changes.length === 0) return [remove ? "There is nothing to remove." : "Already set up."];
   if (!applied) return [renderEdits(changes), "No file was changed."];
   const done = `Changed ${plural(changes.length, "file")}.`;

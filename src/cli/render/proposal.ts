@@ -132,7 +132,9 @@ function placeOf(comment: Part<"comments">): string {
 
 function placeWords({ path, lines }: Pick<Part<"comments">, "path" | "lines">): string {
   if (!lines) return path ?? "whole change";
-  return `${path ?? "line"}:${lines.start}${lines.end > lines.start ? `-${lines.end}` : ""}`;
+  const isRange = lines.end > lines.start;
+  const numbers = isRange ? `${lines.start}-${lines.end}` : lines.start;
+  return path ? `${path}:${numbers}` : `${isRange ? "lines" : "line"} ${numbers}`;
 }
 
 function renderSuggestion({ id, suggestion }: Part<"comments">, kind: string): string {
