@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from "node:util";
+import { DEMANDS, LOWER_BOUNDS, parentOf, readFacts, SAME_OUTPUT, UPPER_BOUNDS } from "./facts.js";
+
+/** Each way in which a program written for the lines `before` could fail on the lines `after`. */
+export function breaksBetween(before, after) {
+  // Where an output is still that of the same operation, the operation answers for it.
+  const kept = new Set(before.filter((line) => SAME_OUTPUT.test(line) && after.includes(line)));
+  const [was, now] = [before, after].map((lines) =>
+    readFacts(lines.filter((line) => !kept.has(line))),
+  );
+  const changed = [...was].flatMap(([place, fact]) => {
+    const faults = now.has(place) ? faultsOf(fact, now.get(place)) : ["is gone"];
+    return faults.map((fault) => `${place} ${fault}`);
+  });
+  const demanded = [...now].filter(([place, fact]) => !was.has(place) && isDemanded(fact, was));
+  return [...changed, ...demanded.map(([place]) => `${place} is newly required`)];
+}
+
+function faultsOf(was, now) {
+  if (!was.way) return [];
+  return (was.way === "in" ? inputFaults : outputFaults)(was, now).filter(Boolean);
+}
+
+/** An input may take more, and never less. */
+function inputFaults(was, now) {
+  const refused = was.types.filter((type) => !covers(now.types, type));
+  const isTighter = (name) => {
+    const [from, to] = [was.terms[name], now.terms[name]];
+    if (LOWER_BOUNDS.includes(name)) return (to ?? -Infinity) > (from ?? -Infinity);
+    if (UPPER_BOUNDS.includes(name)) return (to ?? Infinity) < (from ?? Infinity);
+    if (DEMANDS.includes(name)) return to !== undefined && to !== from;
+    return from !== undefined && !isDeepStrictEqual(from, to);
+  };
+  const stated = (value) => JSON.stringify(value) ?? "none";
+  return [
+    was.optional && !now.optional && "is newly required",
+    refused.length > 0 && `no longer takes ${refused.join(", ")}`,
+    ...Object.keys({ ...was.terms, ...now.terms })
+      .filter(isTighter)
+      .map(
+        (name) =>
+          `changed its ${name} from ${stated(was.terms[name])} to ${stated(now.terms[name])}`,
+      ),
+  ];
+}
+
+/** An output may gain words beside those that it has, and may stop being null. */
+function outputFaults(was, now) {
+  const isFreeToGrow = (type) => isWord(type) && was.types.some(isWord);
+  const gained = now.types.filter((type) => !covers(was.types, type) && !isFreeToGrow(type));
+  const lost = was.types.filter((type) => isWord(type) && !covers(now.types, type));
+  return [
+    !was.optional && now.optional && "may now be absent",
+    gained.length > 0 && `may now be ${gained.join(", ")}`,
+    lost.length > 0 && `is never ${lost.join(", ")} any more`,
+  ];
+}
+
+/** A required field is harmless inside something new, which no caller sends yet. */
+function isDemanded({ owner, way, path, optional }, was) {
+  const parent = way === "in" && !optional && parentOf(path);
+  if (!parent || /[\]>*]$/.test(path)) return false;
+  const holder = /\(\d+\)$/.test(path) ? "out" : "in";
+  return was.has(`${owner} ${holder} ${parent.path}`.trimEnd());
+}
+
+function isWord(type) {
+  return type.startsWith('"');
+}
+
+function covers(types, type) {
+  return types.includes(type) || types.includes("any") || types.some(widerThan(type));
+}
+
+function widerThan(type) {
+  if (isWord(type)) return (other) => other === "string";
+  if (type === "true" || type === "false") return (other) => other === "boolean";
+  return (other) => other === "number" && (type === "integer" || /^-?\d/.test(type));
+}

@@ -1,0 +1,13 @@
+// `record` brings the snapshots of the public surface up to date, and `reference` its pages.
+import { collectSurface } from "./collect.js";
+import { writeReference } from "./reference.js";
+import { FROZEN, record, snapshotsOf } from "./snapshots.js";
+
+const jobs = {
+  record: (surface) => record(FROZEN, snapshotsOf(surface)),
+  reference: writeReference,
+};
+
+const job = jobs[process.argv[2]];
+if (!job) throw new Error(`Name a job: ${Object.keys(jobs).join(" or ")}.`);
+job(await collectSurface());
