@@ -9,12 +9,11 @@ import type { Copy, Problem, SignedEvent } from "./replica.ts";
 
 // Engines may rely on valid Unicode without NUL.
 const word = z.string().refine((text) => text.isWellFormed() && !text.includes("\0"));
-const versioned = z.object({ format: z.int().positive() });
 
 /** Its order is the order of an event's file. A replica's own bookkeeping is not among the fields. */
 const signedEvent = z.object({
   id: eventId,
-  ...versioned.shape,
+  format: z.int().positive(),
   type: word,
   subject: word,
   actor: word,
@@ -27,10 +26,12 @@ const signedEvent = z.object({
   signatures: z.array(word),
 });
 
+const FIELDS = signedEvent.keyof().options;
+
 /** Equal events give equal bytes, whichever replica they come from. */
 export function copyOf(event: SignedEvent): Copy {
   const all = { ...event, signatures: [...new Set(event.signatures)].sort() };
-  const fields = signedEvent.keyof().options.map((field) => [field, all[field]]);
+  const fields = FIELDS.map((field) => [field, all[field]]);
   return { id: event.id, text: `${JSON.stringify(Object.fromEntries(fields))}\n` };
 }
 
@@ -42,37 +43,41 @@ export function jsonIn(text: string): unknown {
   }
 }
 
-/** The event in a copy, if it has the form of one. It throws for one of a newer format. */
-export function eventIn({ id, text }: Copy, where: string): SignedEvent | undefined {
+/** A copy's fields, unchecked. It throws for an event of a newer format. */
+export function glanceAt({ id, text }: Copy, where: string): { [field: string]: unknown } {
   const json = jsonIn(text);
-  const { format = 0 } = versioned.safeParse(json).data ?? {};
-  if (format > formats.event.current) {
+  const fields = (json instanceof Object ? json : {}) as { [field: string]: unknown };
+  const { format } = fields;
+  if (typeof format === "number" && Number.isSafeInteger(format) && format > formats.event.current)
     throw newerFormat("event", format, `Event ${nameOf(id)} of ${where}`);
-  }
-  return signedEvent.safeParse(json).data;
+  return fields;
 }
 
-/** Checks a copy's hashes, its payload, and the signatures that `held` does not have already. */
+/** The event in a copy, if it has the form of one. */
+export function eventIn(copy: Copy, where: string): SignedEvent | undefined {
+  return signedEvent.safeParse(glanceAt(copy, where)).data;
+}
+
+/** Checks a copy's hashes, its payload, and the signatures that `toVerify` picks. */
 export function check(
   copy: Copy,
   where: string,
   catalogue: Catalogue,
-  held?: SignedEvent,
+  toVerify: (event: SignedEvent) => readonly string[],
 ): SignedEvent | Problem {
   const refuse = (code: Problem["code"], fault: string) => problemWith(copy.id, code, fault);
   const event = eventIn(copy, where);
   if (!event) return refuse("EVENT_INVALID", "is not a well-formed event");
-  if (event.id !== copy.id || !isWhole(event)) {
+  const signatures = toVerify(event);
+  // A signature verifies only on a whole event, so most events are hashed just once.
+  const isProven = signatures.length > 0 && allVerify({ ...event, signatures });
+  if (event.id !== copy.id || !(isProven || isWhole(event))) {
     return refuse("EVENT_ALTERED", "does not match its hash");
   }
   if (!fitsItsType(event, catalogue)) {
     return refuse("EVENT_INVALID", `is not a well-formed ${event.type}`);
   }
-  const signatures = held ? unseen(event, held) : event.signatures;
-  if (
-    signatures.length > 0 &&
-    !checkSignatures({ ...event, signatures }).every((s) => s.verifies)
-  ) {
+  if (signatures.length > 0 && !isProven) {
     return refuse("SIGNATURE_INVALID", "has a signature that does not verify");
   }
   return event;
@@ -92,16 +97,21 @@ export function problemWith(id: string, code: Problem["code"], fault: string): P
   return { code, message: `Event ${nameOf(id)} ${fault}.`, eventId: id };
 }
 
-export function isWhole(event: SignedEvent): boolean {
-  try {
-    return isIntact(event);
-  } catch {
-    // Its payload has no canonical form, so no writer can have hashed it.
-    return false;
-  }
+export const isWhole = unlessUnhashable(isIntact);
+const allVerify = unlessUnhashable((event) => checkSignatures(event).every((s) => s.verifies));
+
+/** A payload with no canonical form throws, and no writer can have hashed it. */
+function unlessUnhashable(holds: (event: SignedEvent) => boolean) {
+  return (event: SignedEvent): boolean => {
+    try {
+      return holds(event);
+    } catch {
+      return false;
+    }
+  };
 }
 
-function unseen(event: SignedEvent, held: SignedEvent): string[] {
+export function unseen(event: SignedEvent, held: SignedEvent): string[] {
   return event.signatures.filter((each) => !held.signatures.includes(refit(each, event, held)));
 }
 

@@ -46,9 +46,10 @@ async function write(call: Call, folder: string, only?: readonly Fact[]) {
         yield { copies: await store.find(some.map(({ id }) => id)) };
     },
   };
-  const to = await openFolder(folder, workspace.place, "export");
-  const total = await transfer(call, { from: only ? chosen : store, to });
+  const to = await openFolder(call, folder, "export");
+  const total = await transfer(call, { from: only ? chosen : store, to, isExport: true });
   await to.dropContent?.(erasedHashes(await workspace.views.current()));
+  await to.publish?.();
   return total;
 }
 

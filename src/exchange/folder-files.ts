@@ -1,7 +1,21 @@
 import { randomUUID } from "node:crypto";
-import { constants, lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
-import { mkdir, open, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join, posix } from "node:path";
+import {
+  closeSync,
+  constants,
+  fdatasync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from "node:fs";
+import { open, rm, writeFile } from "node:fs/promises";
+import { join, posix } from "node:path";
+import { promisify } from "node:util";
 import { fail } from "../base/errors.ts";
 import { requireSize } from "../base/limits.ts";
 import type { File, Files } from "./bundle.ts";
@@ -9,13 +23,16 @@ import { inPages } from "./replica.ts";
 
 const TEMPORARY = ".countersign-tmp-";
 const ABANDONED_MS = 60 * 60 * 1000;
-const WRITES_AT_ONCE = 32;
+const WRITES_AT_ONCE = 128;
+
+const syncData = promisify(fdatasync);
 
 export type FolderFiles = ReturnType<typeof folderFiles>;
 
 /** The files under a folder. No link is followed, so no path reaches outside it. */
 export function folderFiles(root: string) {
   const folders = new Set(["."]);
+  const unsynced = new Set<string>();
 
   /** Nothing if it is absent. It refuses whatever is not of the expected sort, here or above. */
   function look(path: string, sort: "file" | "folder"): Stats | undefined {
@@ -36,15 +53,31 @@ export function folderFiles(root: string) {
   /** Also refuses a link that was put there after `look`, where the platform can. */
   const flags = (wanted: number) => wanted | constants.O_NOFOLLOW;
 
+  function makeRoomFor(path: string): void {
+    const parent = posix.dirname(path);
+    if (!folders.has(parent) && !look(parent, "folder")) {
+      mkdirSync(join(root, parent), { recursive: true });
+    }
+    unsynced.add(parent).add(posix.dirname(parent));
+  }
+
+  /** Only the sync is worth a trip to another thread, and many at once share the disk's wait. */
   async function writeOne({ path, bytes }: File): Promise<void> {
-    if (!look(path, "file")) await mkdir(dirname(join(root, path)), { recursive: true });
+    makeRoomFor(path);
     const temporary = join(root, TEMPORARY + randomUUID());
+    const file = openSync(temporary, "wx");
     try {
-      await writeFile(temporary, bytes, { flag: "wx", flush: true });
-      await rename(temporary, join(root, path));
+      try {
+        writeFileSync(file, bytes);
+        await syncData(file);
+      } finally {
+        closeSync(file);
+      }
+      renameSync(temporary, join(root, path));
     } catch (error) {
-      await rm(temporary, { force: true });
-      throw error;
+      rmSync(temporary, { force: true });
+      // An error on a descriptor names no file.
+      throw error instanceof Error ? Object.assign(error, { path: temporary }) : error;
     }
   }
 
@@ -60,11 +93,6 @@ export function folderFiles(root: string) {
     lacks: async (paths) => paths.filter((path) => !look(path, "file")),
     async write(all) {
       for (const some of inPages(all, WRITES_AT_ONCE)) await Promise.all(some.map(writeOne));
-      const parents = all.map(({ path }) => posix.dirname(path));
-      const touched = new Set([...parents, ...parents.map((path) => posix.dirname(path)), "."]);
-      for (const some of inPages([...touched], WRITES_AT_ONCE)) {
-        await Promise.all(some.map((path) => syncFolder(join(root, path))));
-      }
     },
     async remove(paths) {
       for (const path of paths) if (look(path, "file")) await rm(join(root, path), { force: true });
@@ -78,18 +106,26 @@ export function folderFiles(root: string) {
       const names = folder === "." || look(folder, "folder") ? readdirSync(join(root, folder)) : [];
       return names.filter((name) => !name.startsWith(".")).map((name) => posix.join(folder, name));
     },
-    async tail(path: string, start: number): Promise<Buffer> {
-      const length = (look(path, "file")?.size ?? 0) - start;
-      if (length <= 0) return Buffer.alloc(0);
+    /** Up to `most` bytes of a file, one to a character. */
+    async slice(path: string, start: number, most: number): Promise<string> {
+      const length = Math.min(most, (look(path, "file")?.size ?? 0) - start);
+      if (length <= 0) return "";
       const file = await open(join(root, path), flags(constants.O_RDONLY));
       const read = file.read(Buffer.alloc(length), 0, length, start);
       const { buffer, bytesRead } = await read.finally(() => file.close());
-      return buffer.subarray(0, bytesRead);
+      return buffer.toString("latin1", 0, bytesRead);
     },
     async append(path: string, text: string): Promise<void> {
-      if (!look(path, "file")) await mkdir(dirname(join(root, path)), { recursive: true });
+      if (!look(path, "file")) makeRoomFor(path);
       const flag = flags(constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND);
       await writeFile(join(root, path), text, { flag, flush: true });
+    },
+    /** Makes the names of the files written so far durable. Windows cannot open a folder for that. */
+    async syncFolders(): Promise<void> {
+      for (const some of inPages(process.platform === "win32" ? [] : unsynced, WRITES_AT_ONCE)) {
+        await Promise.all(some.map((path) => syncFolder(join(root, path))));
+      }
+      unsynced.clear();
     },
     /** Removes what writers that were cut off left behind. */
     async sweep(): Promise<void> {
@@ -101,9 +137,7 @@ export function folderFiles(root: string) {
   };
 }
 
-/** Makes a rename durable. Windows cannot open a folder for that. */
 async function syncFolder(folder: string): Promise<void> {
-  if (process.platform === "win32") return;
   const handle = await open(folder);
   await handle.sync().finally(() => handle.close());
 }

@@ -3,20 +3,21 @@ import { mkdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import { CountersignError, fail } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
-import type { Place } from "../workspace/place.ts";
-import { bundleIn, readerOf, requireBundle, startBundle } from "./bundle.ts";
+import type { Call } from "../workspace/operation.ts";
+import { bundleIn, requireBundle, startBundle } from "./bundle.ts";
+import { bundleReader } from "./bundle-reader.ts";
 import { folderFiles } from "./folder-files.ts";
 import { announce, gainAfter, hasJournal, knowsCursor } from "./journal.ts";
 import type { Replica } from "./replica.ts";
 
 /** To `read` changes nothing. To `export` makes a bundle if need be, and to `share` a journal too. */
 export async function openFolder(
+  call: Call,
   root: string,
-  { store }: Place,
   purpose: "read" | "export" | "share",
 ): Promise<Replica> {
   const files = folderFiles(root);
-  const writer = sha256(`${hostname()} ${store}`).slice(0, 16);
+  const writer = sha256(`${hostname()} ${call.workspace.place.store}`).slice(0, 16);
   if (purpose !== "read") {
     await mkdir(root, { recursive: true });
     if (files.list(".").length === 0) await startBundle(files);
@@ -36,7 +37,8 @@ export async function openFolder(
     ...bundle,
     name: root,
     knows: (cursor) => knowsCursor(files, cursor),
-    read: readerOf(files, root, (cursor) => gainAfter(files, cursor)),
+    ...bundleReader(call, files, root, (cursor) => gainAfter(files, cursor)),
+    publish: () => files.syncFolders(),
     async putEvents(events, from) {
       const ids = events.map(({ id }) => id);
       if (hasJournal(files)) await announce(files, writer, ids);

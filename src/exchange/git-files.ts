@@ -1,27 +1,43 @@
+import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { requireSize } from "../base/limits.ts";
 import type { Files } from "./bundle.ts";
 import type { Mirror } from "./mirror.ts";
-import { byWeight } from "./replica.ts";
+import { byWeight, inPages } from "./replica.ts";
+import { SpillingMap } from "./spilling-map.ts";
 
 const SCRATCH_REF = "refs/countersign/scratch";
+const REMOVED = "";
+/** Each import leaves a pack that all later commands search, so they are few and large. */
+const IMPORT_BYTES = 16 * 1024 * 1024;
+const CHANGES_IN_COMMIT = 50_000;
 
-/** The files of a commit in the mirror. Writes become blobs at once, and one commit at the end. */
+/** The files of a commit in the mirror. Writes become blobs, and are committed at the end. */
 export function gitFiles(mirror: Mirror, tip: string | undefined) {
-  const oids = new Map<string, string>();
+  const [oids, changes] = [new SpillingMap(), new SpillingMap()];
   const listed = new Set<string>();
-  /** The new blob of each changed path, or nothing where it is removed. */
-  const changes = new Map<string, string | undefined>();
-  const oidOf = (path: string) => (changes.has(path) ? changes.get(path) : oids.get(path));
+  const oidOf = (path: string) => changes.get(path) ?? oids.get(path);
+  const unwritten = { blobs: new Map<string, Uint8Array>(), bytes: 0 };
+
+  /** Writes the blobs that wait, then runs the commands. */
+  function fastImport(commands: readonly string[] = []): Promise<string> {
+    const blobs = [...unwritten.blobs.values()].flatMap((bytes) => [
+      Buffer.from(`blob\ndata ${bytes.length}\n`),
+      bytes,
+    ]);
+    Object.assign(unwritten, { blobs: new Map(), bytes: 0 });
+    const input = Buffer.concat([...blobs, Buffer.from(commands.join("\n"))]);
+    return mirror.text(["fast-import", "--quiet", "--depth=0"], input);
+  }
 
   /** Lists only the folders that the paths are in, and each of them once. */
   async function locate(paths: readonly string[]): Promise<void> {
     const folders = paths.map((path) => (path.includes("/") ? `${posix.dirname(path)}/` : path));
     const wanted = [...new Set(folders)].filter((folder) => !listed.has(folder));
     if (!tip || wanted.length === 0) return;
-    const listing = await mirror.text(["ls-tree", "-z", tip, "--", ...wanted]);
-    for (const [, oid = "", path = ""] of listing.matchAll(/100\d+ blob (\w+)\t([^\0]*)\0/g)) {
-      oids.set(path, oid);
+    for await (const record of mirror.records(["ls-tree", "-z", tip, "--", ...wanted])) {
+      const [, oid, path] = /^100\d+ blob (\w+)\t(.*)$/s.exec(record) ?? [];
+      if (oid && path) oids.set(path, oid);
     }
     for (const folder of wanted) listed.add(folder);
   }
@@ -29,20 +45,20 @@ export function gitFiles(mirror: Mirror, tip: string | undefined) {
   const files: Files = {
     async *read(paths, mostBytes) {
       await locate(paths);
-      const present = paths.filter(oidOf);
+      const present = paths.map((path) => ({ path, oid: oidOf(path) })).filter(({ oid }) => oid);
       if (present.length === 0) return;
-      const oidLines = (some: readonly string[]) => some.map((path) => `${oidOf(path)}\n`).join("");
+      if (present.some(({ oid = "" }) => unwritten.blobs.has(oid))) await fastImport();
+      const oidLines = (some: typeof present) => some.map(({ oid }) => `${oid}\n`).join("");
       const sizes = await mirror.text(
         ["cat-file", "--batch-check=%(objectsize)"],
         oidLines(present),
       );
       const lines = sizes.split("\n");
-      const sized = present.map((path, index) => ({ path, size: Number(lines[index]) }));
+      const sized = present.map((file, index) => ({ ...file, size: Number(lines[index]) }));
       for (const { path, size } of sized) requireSize(`${path} in the remote`, size, mostBytes);
       for await (const some of byWeight(sized, ({ size }) => size)) {
         // With an empty format, each blob stands between two newlines.
-        const asked = oidLines(some.map(({ path }) => path));
-        const output = await mirror.run(["cat-file", "--batch=", "--buffer"], asked);
+        const output = await mirror.run(["cat-file", "--batch=", "--buffer"], oidLines(some));
         let start = 1;
         for (const { path, size } of some) {
           yield { path, bytes: output.subarray(start, start + size) };
@@ -55,37 +71,44 @@ export function gitFiles(mirror: Mirror, tip: string | undefined) {
       return paths.filter((path) => !oidOf(path));
     },
     async write(all) {
-      const commands = all.flatMap(({ bytes }) => [
-        Buffer.from(`blob\nmark :1\ndata ${bytes.length}\n`),
-        bytes,
-        Buffer.from("\nget-mark :1\n"),
-      ]);
-      const made = (await fastImport(Buffer.concat(commands))).split("\n");
-      for (const [index, { path }] of all.entries()) changes.set(path, made[index]);
+      for (const { path, bytes } of all) {
+        const oid = createHash("sha1").update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+        changes.set(path, oid);
+        unwritten.blobs.set(oid, bytes);
+        unwritten.bytes += bytes.length;
+      }
+      if (unwritten.bytes > IMPORT_BYTES) await fastImport();
     },
     async remove(paths) {
       await locate(paths);
-      for (const path of paths.filter(oidOf)) changes.set(path, undefined);
+      for (const path of paths.filter(oidOf)) changes.set(path, REMOVED);
     },
   };
 
-  const fastImport = (input: string | Buffer) => mirror.text(["fast-import", "--quiet"], input);
-
   return {
     ...files,
-    /** A commit on the tip with all changes, if there are any. No ref points to it. */
+    /** The last of the commits that make all changes on the tip, if there are any. It has no ref. */
     async commit(): Promise<string | undefined> {
-      if (changes.size === 0) return undefined;
-      const commands = [
-        `commit ${SCRATCH_REF}`,
-        "mark :1",
-        `committer Countersign <countersign@localhost> ${Math.floor(Date.now() / 1000)} +0000`,
-        "data <<END\nSync the ledger\nEND",
-        ...(tip ? [`from ${tip}`] : []),
-        ...[...changes].map(([path, oid]) => (oid ? `M 100644 ${oid} ${path}` : `D ${path}`)),
-        `\nget-mark :1\nreset ${SCRATCH_REF}\n`,
-      ];
-      return (await fastImport(commands.join("\n"))).trim();
+      let last: string | undefined;
+      // In order of their paths, so that each commit of a long series rewrites few folders.
+      for (const some of inPages(changes.sortedBy("key"), CHANGES_IN_COMMIT)) {
+        const parent = last ?? tip;
+        const made = await fastImport([
+          `commit ${SCRATCH_REF}`,
+          "mark :1",
+          `committer Countersign <countersign@localhost> ${Math.floor(Date.now() / 1000)} +0000`,
+          "data <<END\nSync the ledger\nEND",
+          ...(parent ? [`from ${parent}`] : []),
+          ...some.map(([path, oid]) => (oid === REMOVED ? `D ${path}` : `M 100644 ${oid} ${path}`)),
+          `\nget-mark :1\nreset ${SCRATCH_REF}\n`,
+        ]);
+        last = made.trim();
+      }
+      return last;
+    },
+    close(): void {
+      oids.close();
+      changes.close();
     },
   };
 }

@@ -31,6 +31,6 @@ export function importOperation(importers: readonly Importer[]) {
     for (const importer of importers) {
       if (await importer.recognises(folder)) return importer.run(call, folder);
     }
-    return receive(call, await openFolder(folder, call.workspace.place, "read"));
+    return receive(call, await openFolder(call, folder, "read"));
   }
 }

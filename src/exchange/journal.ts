@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { eventId } from "../ledger/event.ts";
-import { EVENT_PATH, eventPath, type Gain } from "./bundle.ts";
+import { EVENT_PATH, eventPath, idAt } from "./bundle.ts";
+import type { Gain } from "./bundle-reader.ts";
 import { jsonIn } from "./copy.ts";
 import type { FolderFiles } from "./folder-files.ts";
 
@@ -13,6 +14,8 @@ import type { FolderFiles } from "./folder-files.ts";
 const JOURNAL = "journal";
 /** Each line ends in a random UUID, by which a cursor knows the journal that it was taken from. */
 const MARK_BYTES = 37;
+/** Many times the longest line, which announces one page. */
+const READ_BYTES = 1024 * 1024;
 
 const folderCursor = z.object({
   ends: z.record(z.string(), z.object({ offset: z.int().min(MARK_BYTES), mark: z.string() })),
@@ -35,34 +38,44 @@ export async function knowsCursor(files: FolderFiles, cursor: string): Promise<b
   const ends = Object.entries(folderCursor.safeParse(jsonIn(cursor)).data?.ends ?? {});
   const journals = files.list(JOURNAL);
   for (const [path, { offset, mark }] of ends) {
-    const tail = journals.includes(path) && (await files.tail(path, offset - MARK_BYTES));
-    if (!tail || tail.toString("latin1", 0, MARK_BYTES) !== mark) return false;
+    const found =
+      journals.includes(path) && (await files.slice(path, offset - MARK_BYTES, MARK_BYTES));
+    if (found !== mark) return false;
   }
   return ends.length > 0;
 }
 
-export async function gainAfter(files: FolderFiles, cursor?: string): Promise<Gain> {
+export function gainAfter(files: FolderFiles, cursor?: string): Gain {
   const { ends, awaited }: FolderCursor =
     cursor === undefined ? { ends: {}, awaited: [] } : folderCursor.parse(JSON.parse(cursor));
-  const ids = new Set(awaited);
-  for (const path of files.list(JOURNAL)) {
-    const start = ends[path]?.offset ?? 0;
-    const tail = (await files.tail(path, start)).toString("latin1");
-    const lines = tail.slice(0, tail.lastIndexOf("\n") + 1);
-    if (lines.length < MARK_BYTES) continue;
-    for (const [id] of lines.matchAll(/[0-9a-f]{64}/g)) ids.add(id);
-    ends[path] = { offset: start + lines.length, mark: lines.slice(-MARK_BYTES) };
+  const absent = new Set<string>();
+
+  async function present(ids: string[]): Promise<string[]> {
+    const lacking = new Set(await files.lacks(ids.map(eventPath)));
+    for (const path of lacking) absent.add(idAt(path));
+    return ids.map(eventPath).filter((path) => !lacking.has(path));
   }
-  const announced = [...ids].map(eventPath);
-  const absent = new Set(await files.lacks(announced));
-  const listed = cursor === undefined ? everyEvent(files) : [];
-  return {
-    paths: [...new Set([...announced.filter((path) => !absent.has(path)), ...listed])],
-    cursor: JSON.stringify({ ends, awaited: [...ids].filter((id) => absent.has(eventPath(id))) }),
-  };
+
+  async function* paths(): AsyncGenerator<string> {
+    yield* await present(awaited);
+    for (const path of files.list(JOURNAL)) {
+      for (let offset = ends[path]?.offset ?? 0; ; ) {
+        const read = await files.slice(path, offset, READ_BYTES);
+        const lines = read.slice(0, read.lastIndexOf("\n") + 1);
+        if (lines.length < MARK_BYTES) break;
+        yield* await present(lines.match(/[0-9a-f]{64}/g) ?? []);
+        offset += lines.length;
+        ends[path] = { offset, mark: lines.slice(-MARK_BYTES) };
+      }
+    }
+    if (cursor === undefined) yield* everyEvent(files);
+  }
+
+  return { paths: paths(), cursor: () => JSON.stringify({ ends, awaited: [...absent] }) };
 }
 
-function everyEvent(files: FolderFiles): string[] {
-  const shards = files.list("events").filter((path) => /\/[0-9a-f]{2}$/i.test(path));
-  return shards.flatMap((shard) => files.list(shard)).filter((path) => EVENT_PATH.test(path));
+function* everyEvent(files: FolderFiles): Generator<string> {
+  for (const shard of files.list("events").filter((path) => /\/[0-9a-f]{2}$/i.test(path))) {
+    yield* files.list(shard).filter((path) => EVENT_PATH.test(path));
+  }
 }

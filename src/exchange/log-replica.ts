@@ -1,3 +1,4 @@
+import { hasCode } from "../base/errors.ts";
 import { ID_PATTERN } from "../base/ids.ts";
 import { fromEntry, isReadable, toEntry } from "../ledger/event.ts";
 import type { Content, Log, StoredEntry } from "../log/port.ts";
@@ -23,12 +24,13 @@ export function logReplica(
     knows: (cursor) => knowsCursor(log, cursor),
     async *read(cursor) {
       let { last, heard } = await resume(log, cursor);
+      const total = (await log.head()) - (last?.position ?? 0);
       let entries: StoredEntry[];
       do {
         entries = await log.read(last?.position ?? 0, PAGE_ITEMS);
         last = entries.at(-1) ?? last;
         const copies = entries.filter((entry) => !skips(entry)).map(copyOfEntry);
-        yield { copies, cursor: cursorAt(last, heard) };
+        yield { copies, cursor: cursorAt(last, heard), total };
       } while (entries.length === PAGE_ITEMS);
     },
     find: async (ids) => (await entriesOf(log, ids)).map(copyOfEntry),
@@ -39,14 +41,17 @@ export function logReplica(
       return [...lacking];
     },
     putContent: (contents) => log.putContent(contents),
-    async putEvents(events, from) {
-      const { conflicts, repeated } = await appendArrivals(log, events, from);
-      // A log takes signatures only with the body that it holds, and a rival's may have come first.
-      const refitted = await withUnattached(log, name, repeated);
-      if (refitted.length > 0) await appendArrivals(log, refitted, from);
-      return { conflicts };
-    },
+    putEvents: (events, from) => putArrivals(log, events, from),
   };
+}
+
+/** `hadSome` says that events which were there already may have gained signatures. */
+export async function putArrivals(log: Log, events: readonly SignedEvent[], from: string) {
+  const { conflicts, repeated } = await appendArrivals(log, events, from);
+  // A log takes signatures only with the body that it holds, and a rival's may have come first.
+  const refitted = await withUnattached(log, from, repeated);
+  if (refitted.length > 0) await appendArrivals(log, refitted, from);
+  return { conflicts, hadSome: repeated.length > 0 };
 }
 
 async function appendArrivals(log: Log, events: readonly SignedEvent[], arrival: string) {
@@ -60,10 +65,14 @@ async function appendArrivals(log: Log, events: readonly SignedEvent[], arrival:
   );
   const earliest = Math.min(...stored.map(({ position }) => position));
   const cursor = stored.length > 0 ? await rewindTo(log, earliest) : undefined;
-  const appended = await log.append({ entries, cursor, keepConflicts: true });
+  // Conflicts are rare, so they are looked for only once the log has refused one.
+  const plain = await log.append({ entries, cursor }).catch((error: unknown) => {
+    if (!hasCode(error, "KEY_CONFLICT")) throw error;
+  });
+  const appended = plain ?? (await log.append({ entries, cursor, keepConflicts: true }));
 
-  const created = entries.filter((_, index) => appended[index]?.created);
-  const conflicts = created.map(async ({ id, key }) => {
+  const suspects = plain ? [] : entries.filter((_, index) => appended[index]?.created);
+  const conflicts = suspects.map(async ({ id, key }) => {
     const first = await log.findByKey(key);
     return first && first.id !== id ? [{ eventId: id, with: first.id }] : [];
   });
@@ -82,7 +91,7 @@ async function withUnattached(log: Log, name: string, events: readonly SignedEve
 }
 
 /** Tags do not travel. These are the ones that its writer gave it, and that guards here rely on. */
-function tagsOf(event: SignedEvent): string[] {
+export function tagsOf(event: SignedEvent): string[] {
   const tags: (string | undefined)[] = [event.subject];
   if (isOfType(event, revisionProposed)) {
     tags.push(`object:${event.payload.objectId}`, event.payload.lane);

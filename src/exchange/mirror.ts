@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { CountersignError, fail, hasCode, messageOf } from "../base/errors.ts";
-import { askGit, git } from "../base/git.ts";
+import { askGit, git, spawnGit } from "../base/git.ts";
 import { sha256 } from "../base/hash.ts";
 import { whileContended } from "../base/retry.ts";
 import type { Place } from "../workspace/place.ts";
@@ -10,6 +10,8 @@ import type { Place } from "../workspace/place.ts";
 export const LEDGER_REF = "refs/countersign/ledger";
 const HOW_TO_CONNECT =
   /^(http|credential|url|ssh|protocol)\.|^core\.(sshcommand|askpass|gitproxy)\n/;
+
+const SETTINGS = ["gc.autoDetach=false"];
 
 export interface GitAddress {
   name: string;
@@ -27,11 +29,12 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
   const folder = join(store, "mirrors", sha256(name).slice(0, 16));
   if (!existsSync(join(folder, "objects"))) {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    await patiently(() => git(["init", "--quiet", "--bare", "--template="], { cwd: folder }));
+    await patiently(() => git(["init", "--quiet", "--bare", "--template=", "--object-format=sha1"], { cwd: folder }));
   }
   const env = await connectionSettings(root);
+  const inMirror = ["--git-dir", folder, ...SETTINGS.flatMap((setting) => ["-c", setting])];
   const run = (args: readonly string[], input?: string | Uint8Array) =>
-    git(["--git-dir", folder, "-c", "gc.autoDetach=false", ...args], { cwd: root, env, input });
+    git([...inMirror, ...args], { cwd: root, env, input });
   const text = async (args: readonly string[], input?: string | Uint8Array) =>
     (await run(args, input)).toString();
   const tipIn = (listing: string) =>
@@ -55,6 +58,17 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
   return {
     run,
     text,
+    /** What a command prints with `-z`, for a listing that may be too long to hold. */
+    async *records(args: readonly string[]): AsyncGenerator<string> {
+      const { stdout, done } = spawnGit([...inMirror, ...args], { cwd: root, env });
+      let rest = "";
+      for await (const chunk of stdout.setEncoding("utf8")) {
+        const records = `${rest}${chunk}`.split("\0");
+        rest = records.pop() ?? "";
+        yield* records;
+      }
+      await done;
+    },
     /** The remote's commit, or nothing if it holds no ledger yet. */
     async fetch(): Promise<string | undefined> {
       const [theirs, ours] = await Promise.all([remoteTip(), localTip()]);

@@ -1,9 +1,12 @@
 import { defineRetry, quarantineRecord } from "../health/quarantine.ts";
 import type { Content, StoredEntry } from "../log/port.ts";
+import { watchedView } from "../memory/watched-view.ts";
+import { proposalsView } from "../review/proposals-view.ts";
+import { versionsView } from "../review/versions.ts";
 import { showTrust } from "../trust/trust-operations.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { copyOf } from "./copy.ts";
-import { logReplica } from "./log-replica.ts";
+import { logReplica, putArrivals } from "./log-replica.ts";
 import type { Origin, Replica, SignedEvent } from "./replica.ts";
 import { type Exchanger, type Route, type Tally, tally, transfer } from "./transfer.ts";
 
@@ -13,12 +16,12 @@ export const arrivals = tally.extend({ unknownSigners: showTrust.output.shape.un
 export function receive(
   call: Exchanger,
   from: Origin,
-  progress: Pick<Route, "cursor" | "unwanted" | "reached"> = {},
+  resuming: Pick<Route, "cursor" | "unwanted" | "reached"> = {},
 ): Promise<Tally> {
   const refused: Route["refused"] = (copy, { code }) =>
     quarantineRecord(call.workspace, { ...copy, origin: from.name, code });
   const to = storeReplica(call.workspace, "this store");
-  return transfer(call, { ...progress, from, to, refused });
+  return transfer(call, { ...resuming, from, to, refused });
 }
 
 export const retryQuarantine = defineRetry((call, { id, text, origin }) =>
@@ -61,11 +64,11 @@ export function storeReplica(
       await log.putContent(ledger.unerased(contents));
     },
     async putEvents(events, from) {
-      const gainsSignatures = (await log.find(events.map(({ id }) => id))).length > 0;
-      const found = await log.putEvents(events, from);
-      if (gainsSignatures) await views.doubt();
-      await views.catchUp();
-      return found;
+      const { conflicts, hadSome } = await putArrivals(ledger.log, events, from);
+      if (hadSome) await views.doubt();
+      // Else an inbox during or after a long import would have to fold all of it first.
+      await views.current(proposalsView, versionsView, watchedView);
+      return { conflicts };
     },
   };
 }

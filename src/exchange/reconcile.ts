@@ -5,7 +5,8 @@ import { erasedHashes } from "../views/erased.ts";
 import type { Call } from "../workspace/operation.ts";
 import { jsonIn } from "./copy.ts";
 import { receive, storeReplica } from "./receive.ts";
-import type { Replica } from "./replica.ts";
+import type { Ids, Replica } from "./replica.ts";
+import { SpillingMap } from "./spilling-map.ts";
 import { isWaiting, type Tally, transfer } from "./transfer.ts";
 
 /**
@@ -47,7 +48,7 @@ export async function reconcile(
     await log.append({ entries: [], cursor: { name: cursorName(remote.name), value } });
   }
 
-  async function pull(unwanted?: ReadonlySet<string>) {
+  async function pull(unwanted?: Ids) {
     const isKnown = agreed.theirs !== undefined && (await remote.knows(agreed.theirs));
     if (!isKnown) agreed = { hasSent: agreed.hasSent };
     const reached = (theirs: string) => theirs !== agreed.theirs && save({ theirs });
@@ -63,25 +64,29 @@ export async function reconcile(
   if (isPullOnly) return;
 
   const isEcho = ({ position, arrival }: StoredEntry) => position > head && arrival === remote.name;
-  const given = new Set<string>();
+  const given = new SpillingMap();
   const putEvents: Replica["putEvents"] = (events, from) => {
-    for (const { id } of events) given.add(id);
+    for (const { id } of events) given.set(id);
     return remote.putEvents(events, from);
   };
-  let { ours } = agreed;
-  const sent = await transfer(call, {
-    from: storeReplica(workspace, actor, isEcho),
-    to: { ...remote, putEvents },
-    cursor: ours,
-    reached: (cursor) => (ours = cursor),
-  });
-  await remote.dropContent?.(erasedHashes(await workspace.views.current()));
-  await remote.publish?.();
-  moves.pushes.push(sent);
-  if (isWaiting(first.tally)) return save({ hasSent: true });
+  try {
+    let { ours } = agreed;
+    const sent = await transfer(call, {
+      from: storeReplica(workspace, actor, isEcho),
+      to: { ...remote, putEvents },
+      cursor: ours,
+      reached: (cursor) => (ours = cursor),
+    });
+    await remote.dropContent?.(erasedHashes(await workspace.views.current()));
+    await remote.publish?.();
+    moves.pushes.push(sent);
+    if (isWaiting(first.tally)) return await save({ hasSent: true });
 
-  // Reading past our own writes gives the cursor that will show whether the remote has lost them.
-  const second = await pull(given);
-  moves.pulls.push({ ...second.tally, existing: 0 });
-  await save({ hasSent: true, ...(second.isKnown && !isWaiting(second.tally) && { ours }) });
+    // Reading past our own writes gives the cursor that will show whether the remote has lost them.
+    const second = await pull(given);
+    moves.pulls.push({ ...second.tally, existing: 0 });
+    await save({ hasSent: true, ...(second.isKnown && !isWaiting(second.tally) && { ours }) });
+  } finally {
+    given.close();
+  }
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Event } from "../ledger/event.ts";
 import type { Content } from "../log/port.ts";
+import type { Call } from "../workspace/operation.ts";
 
 /** How many events, or hashes, go into one step of an exchange. */
 export const PAGE_ITEMS = 500;
@@ -13,21 +14,30 @@ export interface SignedEvent extends Event {
 export const copy = z.object({ id: z.string(), text: z.string() });
 export type Copy = z.output<typeof copy>;
 
+/** Whoever waits for an exchange. */
+export type Watcher = Partial<Pick<Call, "signal" | "report">>;
+
+export type Ids = Pick<ReadonlySet<string>, "has">;
+
 export interface Page {
   copies: Copy[];
   /** Reading from here leaves out this page and those before it. Not every page has one. */
   cursor?: string;
+  /** How many events there are to read in all, where that is known. */
+  total?: number;
 }
 
 /** Where events and content come from. Nothing that it gives is taken on trust. */
 export interface Origin {
   /** Safe to print. It becomes the arrival stamp of what it brings. */
   name: string;
+  /** All that it gained after a cursor, or everything. It may leave out the `unwanted` ids. */
+  read(cursor?: string, unwanted?: Ids): AsyncIterable<Page> | Iterable<Page>;
   /**
-   * All that it gained after a cursor, or everything. A transfer reads it twice. It may leave out
-   * the `unwanted` ids, where that saves work.
+   * `read` has refused a newer format before its first page, and gives erasures first, in pages of
+   * their own. Without this, a transfer reads twice.
    */
-  read(cursor?: string, unwanted?: ReadonlySet<string>): AsyncIterable<Page> | Iterable<Page>;
+  surveysItself?: true;
   /** Those of the hashes that it holds, as stored. */
   contents(hashes: readonly string[]): AsyncIterable<Content> | Iterable<Content>;
 }
@@ -43,7 +53,7 @@ export interface Replica extends Origin {
   putEvents(events: readonly SignedEvent[], from: string): Promise<Partial<Findings>>;
   /** Removes erased content, where the replica has no `compact` of its own. */
   dropContent?(hashes: readonly string[]): Promise<void>;
-  /** For a replica whose writes wait for it. `REMOTE_MOVED` says that they must be made again. */
+  /** Makes the writes so far durable. `REMOTE_MOVED` says that they must be made again. */
   publish?(): Promise<void>;
   close?(): Promise<void>;
 }
@@ -69,8 +79,14 @@ export const findings = z.object({
 });
 export type Findings = z.output<typeof findings>;
 
-export function* inPages<Item>(items: readonly Item[], size = PAGE_ITEMS): Generator<Item[]> {
-  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+export function* inPages<Item>(items: Iterable<Item>, size = PAGE_ITEMS): Generator<Item[]> {
+  let page: Item[] = [];
+  for (const item of items) {
+    if (page.push(item) < size) continue;
+    yield page;
+    page = [];
+  }
+  if (page.length > 0) yield page;
 }
 
 /** Groups that weigh at most `most`, or else hold a single item. */

@@ -55,7 +55,7 @@ export const sync = defineOperation({
     if (!input.pull) await requireNoSecrets(call.workspace, "The sync", "store");
     const { pulls, pushes } = await untilPublished(call, remote, input).catch(refuseFileError);
     const all = [...pulls, ...pushes];
-    const sum = (some: Tally[], field: "created" | "existing") =>
+    const sum = (some: Tally[], field: "created" | "existing" | "unlisted") =>
       some.reduce((total, each) => total + each[field], 0);
     return {
       remote: remote.name,
@@ -65,6 +65,7 @@ export const sync = defineOperation({
       existing: sum(pulls, "existing"),
       conflicts: all.flatMap(({ conflicts }) => conflicts),
       problems: all.flatMap(({ problems }) => problems),
+      unlisted: sum(all, "unlisted"),
       unknownSigners: await unknownSigners(call.workspace),
     };
   },

@@ -1,36 +1,40 @@
 import * as z from "zod";
+import { progress } from "../base/progress.ts";
+import { listProblems, unlisted } from "../health/problems.ts";
 import { erasure } from "../views/erased.ts";
 import type { Call } from "../workspace/operation.ts";
 import { carryContent, contentProblem } from "./carry.ts";
-import { check, eventIn, isWhole, withSignaturesOf } from "./copy.ts";
+import { check, eventIn, glanceAt, isWhole, unseen, withSignaturesOf } from "./copy.ts";
 import {
   type Copy,
   findings,
+  type Ids,
   inPages,
   type Origin,
-  PAGE_ITEMS,
   type Problem,
   type Replica,
   type SignedEvent,
+  type Watcher,
 } from "./replica.ts";
-
-const REPORT_EVERY = 10 * PAGE_ITEMS;
 
 export const tally = findings.extend({
   created: z.int().describe("Events that were new where they went"),
   existing: z.int().describe("Events that were there already"),
+  unlisted,
 });
 export type Tally = z.output<typeof tally>;
 
 /** The store whose event types and erasures apply, and whoever is watching. */
-export type Exchanger = Pick<Call, "workspace"> & Partial<Pick<Call, "signal" | "report">>;
+export type Exchanger = Pick<Call, "workspace"> & Watcher;
 
 export interface Route {
   from: Origin;
   to: Replica;
   cursor?: string;
   /** Ids that need no look, since the origin has only just been given them. */
-  unwanted?: ReadonlySet<string>;
+  unwanted?: Ids;
+  /** Signatures then go unverified with a new event, since whoever imports it verifies them. */
+  isExport?: true;
   /** Told of each cursor up to which nothing is left to bring. */
   reached?(cursor: string): unknown;
   /** Told of each copy that is no valid event. */
@@ -42,18 +46,17 @@ export interface Route {
  * events. It can be cut off anywhere and run again.
  */
 export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
-  const total: Tally = { created: 0, existing: 0, conflicts: [], problems: [] };
-  const erasures = await survey(call, route);
-  if (erasures.size > 0) await bring(call, route, [...erasures.values()], total);
+  const { from, to, unwanted } = route;
+  const total: Tally = { created: 0, existing: 0, conflicts: [], problems: [], unlisted: 0 };
+  const erasures = from.surveysItself ? new Map<string, Copy>() : await survey(call, route);
+  for (const some of inPages(erasures.values())) await bring(call, route, some, total);
+  const copied = progress(call.report ?? (() => {}), `Copying to ${to.name}`);
   let read = 0;
-  for await (const { copies, cursor } of route.from.read(route.cursor, route.unwanted)) {
-    const rest = copies.filter(({ id }) => !erasures.has(id) && !route.unwanted?.has(id));
+  for await (const page of from.read(route.cursor, unwanted)) {
+    const rest = page.copies.filter(({ id }) => !erasures.has(id) && !unwanted?.has(id));
     for (const some of inPages(rest)) await bring(call, route, some, total);
-    if (cursor !== undefined && !isWaiting(total)) await route.reached?.(cursor);
-    read += copies.length;
-    if (read % REPORT_EVERY < copies.length) {
-      call.report?.(`${read.toLocaleString("en")} events from ${route.from.name}`);
-    }
+    if (page.cursor !== undefined && !isWaiting(total)) await route.reached?.(page.cursor);
+    copied((read += page.copies.length), page.total);
   }
   return total;
 }
@@ -64,13 +67,16 @@ export function isWaiting({ problems }: Tally): boolean {
 }
 
 /** Finds the erasures, and throws for a newer format, before anything is written. */
-async function survey({ signal }: Exchanger, { from, cursor, unwanted }: Route) {
+async function survey({ signal, report = () => {} }: Watcher, { from, cursor, unwanted }: Route) {
+  const surveyed = progress(report, `Looking through ${from.name}`);
   const erasures = new Map<string, Copy>();
-  for await (const { copies } of from.read(cursor, unwanted)) {
+  let read = 0;
+  for await (const { copies, total } of from.read(cursor, unwanted)) {
     signal?.throwIfAborted();
     for (const copy of copies) {
-      if (eventIn(copy, from.name)?.type === erasure.type) erasures.set(copy.id, copy);
+      if (glanceAt(copy, from.name).type === erasure.type) erasures.set(copy.id, copy);
     }
+    surveyed((read += copies.length), total);
   }
   return erasures;
 }
@@ -102,23 +108,24 @@ async function bring(call: Exchanger, route: Route, copies: readonly Copy[], tot
   total.created += ready.length - (found.problems?.length ?? 0);
   total.existing += held.length;
   total.conflicts.push(...(found.conflicts ?? []));
-  total.problems.push(...problems, ...(found.problems ?? []));
+  listProblems(total, [...problems, ...(found.problems ?? [])]);
 }
 
 async function sortOut({ workspace }: Exchanger, route: Route, given: readonly Copy[]) {
   const catalogue = await workspace.catalogue();
   const there = new Map<string, SignedEvent>();
-  for (const ids of inPages(given.map(({ id }) => id))) {
-    for (const copy of await route.to.find(ids)) {
-      const event = eventIn(copy, route.to.name);
-      if (event?.id === copy.id && isWhole(event)) there.set(copy.id, event);
-    }
+  for (const copy of await route.to.find(given.map(({ id }) => id))) {
+    const event = eventIn(copy, route.to.name);
+    if (event?.id === copy.id && isWhole(event)) there.set(copy.id, event);
   }
   const [fresh, held, signed]: [SignedEvent[], SignedEvent[], SignedEvent[]] = [[], [], []];
   const problems: Problem[] = [];
   for (const copy of given) {
     const known = there.get(copy.id);
-    const checked = check(copy, route.from.name, catalogue, known);
+    const checked = check(copy, route.from.name, catalogue, (event) => {
+      if (known) return unseen(event, known);
+      return route.isExport ? [] : event.signatures;
+    });
     if ("code" in checked) {
       problems.push(checked);
       await route.refused?.(copy, checked);

@@ -1,9 +1,10 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
 import { shortId } from "../base/ids.ts";
+import { progress } from "../base/progress.ts";
 import { type ContentRef, hashOf } from "../ledger/content.ts";
-import { isIntact, isReadable, type StoredEvent } from "../ledger/event.ts";
+import { isIntact, isReadable, logKey, type StoredEvent } from "../ledger/event.ts";
 import { addToSet, EMPTY_SET, eventSetHash } from "../ledger/event-set.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import { reach } from "../ledger/reach.ts";
 import { checkSignatures } from "../ledger/signature.ts";
 import { compareWithCheckpoint } from "../proof/checkpoint.ts";
@@ -12,6 +13,12 @@ import { ledgerFile } from "../sqlite/log.ts";
 import { foldedSet } from "../views/events.ts";
 import { fitted, whyUnreadable } from "../views/fit.ts";
 import { defineOperation } from "../workspace/operation.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { listProblems, unlisted } from "./problems.ts";
+
+/** Shared files and trees are read once while they are among so many, and after that once more. */
+const REMEMBERED_REFS = 100_000;
+const QUICK_EVENTS = 20_000;
 
 const problem = z.object({
   code: z.string(),
@@ -32,44 +39,49 @@ export const verify = defineOperation({
   output: z.object({
     ok: z.boolean(),
     problems: z.array(problem),
+    unlisted,
     eventCount: z.int(),
     eventSetHash: z.string(),
   }),
-  async run({ workspace: { ledger, views, catalogue, place }, report }, { checkpoint }) {
-    const db = await views.current();
-    const folded = foldedSet(db);
+  async run(call, { checkpoint }) {
+    const { workspace, report, signal } = call;
+    const { ledger, views, catalogue, place } = workspace;
+    const folded = foldedSet(await views.current());
     const schemas = await catalogue();
     const problems: Problem[] =
-      checkpoint !== undefined ? await compareWithCheckpoint(ledger.log, checkpoint) : [];
-    if (!place.engine && !(await inspecting(ledgerFile(place.store), isSound))) {
-      problems.push({ code: "STORE_CORRUPT", message: "The ledger has a damaged page or index." });
+      checkpoint !== undefined ? await compareWithCheckpoint(call, checkpoint) : [];
+    const list = { problems, unlisted: 0 };
+    if (!place.engine) {
+      if (folded.position > QUICK_EVENTS) report("Checking the ledger's pages and indexes");
+      const message = "The ledger has a damaged page or index.";
+      if (!(await inspecting(ledgerFile(place.store), isSound)))
+        problems.push({ code: "STORE_CORRUPT", message });
     }
+    const verified = progress(report, "Verifying");
     const seen = new Set<ContentRef>();
-    let [eventCount, sum, foldedSum, expected] = [0, EMPTY_SET, EMPTY_SET, 1];
+    let [eventCount, foldedSum, laterSum, expected] = [0, EMPTY_SET, EMPTY_SET, 1];
 
-    for await (const read of ledger.pages(0)) {
-      const page = read.map((record) => fitted(record, schemas));
-      for (const record of page) {
-        if (record.position !== expected) problems.push(gap(expected, record.position));
-        expected = record.position + 1;
-        const found = isReadable(record)
-          ? await inspect(ledger, record, seen)
+    for await (const page of ledger.pages(0)) {
+      const found: Problem[] = [];
+      const [early, later]: [string[], string[]] = [[], []];
+      for (const record of page.map((each) => fitted(each, schemas))) {
+        const { id, position } = record;
+        if (position !== expected) found.push(gap(expected, position));
+        expected = position + 1;
+        const own = isReadable(record)
+          ? await inspect(workspace, record, seen)
           : [whyUnreadable(record)];
-        problems.push(
-          ...found.map((each) => ({ ...each, eventId: record.id, position: record.position })),
-        );
+        for (const each of own) found.push({ ...each, eventId: id, position });
+        if (isReadable(record)) (position <= folded.position ? early : later).push(id);
       }
-      const events = page.filter(isReadable);
-      eventCount += events.length;
-      sum = addToSet(
-        sum,
-        events.map(({ id }) => id),
-      );
-      foldedSum = addToSet(
-        foldedSum,
-        events.filter(({ position }) => position <= folded.position).map(({ id }) => id),
-      );
-      if (eventCount > page.length) report(`Verified ${eventCount} events`);
+      listProblems(list, found);
+      eventCount += early.length + later.length;
+      [foldedSum, laterSum] = [addToSet(foldedSum, early), addToSet(laterSum, later)];
+      if (seen.size > REMEMBERED_REFS) seen.clear();
+      verified(eventCount, folded.position);
+      // SQLite answers at once, so a server would serve nobody else without this.
+      await nextTurn();
+      signal.throwIfAborted();
     }
     if (problems.length === 0 && eventSetHash(foldedSum) !== folded.eventSetHash) {
       problems.push({
@@ -77,27 +89,31 @@ export const verify = defineOperation({
         message: "The views hold other events than the ledger; `countersign rebuild` renews them.",
       });
     }
-    return { ok: problems.length === 0, problems, eventCount, eventSetHash: eventSetHash(sum) };
+    const setHash = eventSetHash(addToSet(foldedSum, [laterSum]));
+    return { ok: problems.length === 0, ...list, eventCount, eventSetHash: setHash };
   },
 });
 
 async function inspect(
-  ledger: Ledger,
+  workspace: Workspace,
   event: StoredEvent,
   seen: Set<ContentRef>,
 ): Promise<Problem[]> {
+  const { ledger } = workspace;
   const name = `Event ${shortId(event.id)} (${event.type})`;
-  if (!isIntact(event)) {
+  // A signature verifies only on an intact event, so most events are hashed just once.
+  const verdicts = event.signatures.length > 0 ? checkSignatures(event) : [];
+  if (!verdicts.some(({ verifies }) => verifies) && !isIntact(event)) {
     return [
       { code: "EVENT_ALTERED", message: `Event ${shortId(event.id)} does not match its hash.` },
     ];
   }
   const problems: Problem[] = [];
-  if (!(await ledger.findByKey(event))) {
+  if (!(await ledger.log.findByKey(logKey(event)))) {
     const message = `${name} cannot be found by its key, so a retry would store it again.`;
     problems.push({ code: "EVENT_ALTERED", message });
   }
-  if (checkSignatures(event).some(({ verifies }) => !verifies)) {
+  if (verdicts.some(({ verifies }) => !verifies)) {
     problems.push({
       code: "SIGNATURE_INVALID",
       message: `${name} has a signature that does not verify.`,
@@ -105,10 +121,20 @@ async function inspect(
   }
   for await (const { field, ref, content } of reach(ledger, event.payload, seen)) {
     if (content.state === "present" || content.state === "removed") continue;
-    const message = `${name}: its ${field} content ${shortId(hashOf(ref))} is ${content.state}.`;
+    const cause = content.state === "missing" ? await whyMissing(workspace, ref) : "";
+    const message = `${name}: its ${field} content ${shortId(hashOf(ref))} is ${content.state}.${cause}`;
     problems.push({ code: `CONTENT_${content.state.toUpperCase()}`, message, ref });
   }
   return problems;
+}
+
+/** An erasure that does not count here still took the content from where the event came from. */
+async function whyMissing({ views }: Workspace, ref: ContentRef): Promise<string> {
+  const sql = "SELECT actor FROM erased JOIN events ON id = erasure WHERE hash = ?";
+  const eraser = (await views.current()).get<{ actor: string }>(sql, hashOf(ref));
+  return eraser
+    ? ` It was erased by ${eraser.actor}, whose key is not trusted here: \`countersign trust\` shows how to enrol it.`
+    : "";
 }
 
 function gap(from: number, next: number): Problem {

@@ -1,6 +1,8 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
-import type { Entry, Log } from "../log/port.ts";
+import { progress } from "../base/progress.ts";
+import type { Entry } from "../log/port.ts";
 import { keyOf, signingKey } from "../trust/keys.ts";
 import { type Call, defineOperation } from "../workspace/operation.ts";
 import { leafHash, MerkleTree } from "./merkle.ts";
@@ -25,11 +27,11 @@ export const checkpoint = defineOperation({
 });
 
 /** Also fills in the inclusion proof of each event that `proofs` has an empty one for. */
-export async function signCheckpoint({ workspace, actor }: Call, proofs?: Map<string, Buffer[]>) {
-  const { log } = workspace.ledger;
-  const { size, root } = await treeOf(log, await log.head(), proofs);
+export async function signCheckpoint(call: Call, proofs?: Map<string, Buffer[]>) {
+  const { log } = call.workspace.ledger;
+  const { size, root } = await treeOf(call, await log.head(), proofs);
   const [first] = await log.read(0, 1);
-  const key = signingKey(await keyOf(actor));
+  const key = signingKey(await keyOf(call.actor));
   const text = `countersign/${first?.id.slice(0, 16) ?? "empty"}\n${size}\n${root}\n`;
   return {
     checkpoint: await signNote(text, key),
@@ -53,12 +55,12 @@ export function parseCheckpoint(saved: string) {
 }
 
 /** No problems means that the log still starts with exactly the events that it had then. */
-export async function compareWithCheckpoint(log: Log, saved: string) {
+export async function compareWithCheckpoint(call: Call, saved: string) {
   const kept = parseCheckpoint(saved);
   if (kept.signers.length === 0) {
     return [{ code: "CHECKPOINT_INVALID", message: "The checkpoint's signature does not verify." }];
   }
-  const { size, root } = await treeOf(log, kept.size);
+  const { size, root } = await treeOf(call, kept.size);
   if (size < kept.size) {
     return [
       {
@@ -76,7 +78,13 @@ export function leafOf({ id, body }: Pick<Entry, "id" | "body">): Buffer {
   return leafHash(`${id}\n${body}`);
 }
 
-async function treeOf(log: Log, size: number, proofs?: Map<string, Buffer[]>) {
+async function treeOf(
+  { workspace, report, signal }: Call,
+  size: number,
+  proofs?: Map<string, Buffer[]>,
+) {
+  const { log } = workspace.ledger;
+  const hashed = progress(report, "Hashing the log");
   const tree = new MerkleTree();
   for (let position = 0; tree.size < size; ) {
     const entries = await log.read(position, Math.min(PAGE_ENTRIES, size - tree.size));
@@ -85,6 +93,9 @@ async function treeOf(log: Log, size: number, proofs?: Map<string, Buffer[]>) {
       tree.add(leafOf(entry), proofs?.get(entry.id));
       position = entry.position;
     }
+    hashed(tree.size, size);
+    await nextTurn();
+    signal.throwIfAborted();
   }
   return { size: tree.size, root: tree.finish().toString("base64") };
 }

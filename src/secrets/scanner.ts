@@ -1,4 +1,4 @@
-import { type ContentRef, contentRef, isTreeRef } from "../ledger/content.ts";
+import { type ContentRef, contentRef, isTreeRef, refsIn } from "../ledger/content.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Database, View } from "../views/view.ts";
 import { type Match, scanBytes } from "./scan.ts";
@@ -50,7 +50,7 @@ export function scannerOver(db: Database, ledger: Ledger) {
   /** In a payload or a tree's node. What stands beside a `path` belongs to that file. */
   async function inValue(value: unknown, field = ""): Promise<Hit[]> {
     if (typeof value === "string") {
-      const ref = contentRef.safeParse(value).data;
+      const ref = refsIn(value)[0]?.ref;
       return ref ? (await inContent(ref)).map((hit) => ({ ...hit, field })) : [];
     }
     if (!(value instanceof Object)) return [];

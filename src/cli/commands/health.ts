@@ -23,12 +23,12 @@ export default ((program, session) => {
       const checkpoint = options.checkpoint && (await session.file(options.checkpoint));
       const result = await session.run(verify, { checkpoint });
       if (!result.ok) process.exitCode = 1;
-      session.print(result, ({ ok, problems, eventCount }) => [
+      session.print(result, ({ ok, problems, unlisted, eventCount }) => [
         ...table(problems.map(({ code, message }) => [paint.bad(code), message])),
         ok && checkpoint !== undefined && "The log has only grown since the checkpoint.",
         ok
           ? `${paint.good("Whole.")} ${plural(eventCount, "event")} and all content match their hashes.`
-          : `\n${plural(problems.length, "problem")} in ${plural(eventCount, "event")}.`,
+          : `\n${plural(problems.length + unlisted, "problem")} in ${plural(eventCount, "event")}.`,
       ]);
     });
 

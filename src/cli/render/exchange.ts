@@ -24,10 +24,11 @@ export function renderLeaving({ remote, kind, leaving }: Output<"sync.preview">)
   ];
 }
 
-type Findings = Pick<Output<"sync">, "conflicts" | "problems"> &
+type Findings = Pick<Output<"sync">, "conflicts" | "problems" | "unlisted"> &
   Partial<Pick<Output<"sync">, "unknownSigners">>;
 
-export function renderFindings({ conflicts, problems, unknownSigners = [] }: Findings): string[] {
+export function renderFindings(findings: Findings): string[] {
+  const { conflicts, problems, unlisted, unknownSigners = [] } = findings;
   const lacksContent = problems.some(({ code }) => code.startsWith("CONTENT_"));
   return [
     ...someOf(
@@ -38,7 +39,7 @@ export function renderFindings({ conflicts, problems, unknownSigners = [] }: Fin
       ),
     ),
     ...(problems.length > 0
-      ? [paint.bad(`${plural(problems.length, "event")} stayed behind:`)]
+      ? [paint.bad(`${plural(problems.length + unlisted, "event")} stayed behind:`)]
       : []),
     ...someOf(problems.map(({ message }) => `  ${message}`)),
     ...(lacksContent
@@ -68,5 +69,5 @@ export function renderRemotes({ remotes }: Output<"remotes">): Lines {
 
 function someOf(lines: string[]): string[] {
   const more = lines.length - NAMED;
-  return more > 0 ? [...lines.slice(0, NAMED), `  and ${more} more; --json lists all.`] : lines;
+  return more > 0 ? [...lines.slice(0, NAMED), `  and ${more} more; --json lists them.`] : lines;
 }
