@@ -29,7 +29,9 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
   const folder = join(store, "mirrors", sha256(name).slice(0, 16));
   if (!existsSync(join(folder, "objects"))) {
     await mkdir(folder, { recursive: true, mode: 0o700 });
-    await patiently(() => git(["init", "--quiet", "--bare", "--template=", "--object-format=sha1"], { cwd: folder }));
+    await patiently(() =>
+      git(["init", "--quiet", "--bare", "--template=", "--object-format=sha1"], { cwd: folder }),
+    );
   }
   const env = await connectionSettings(root);
   const inMirror = ["--git-dir", folder, ...SETTINGS.flatMap((setting) => ["-c", setting])];
