@@ -1,5 +1,6 @@
+import { rename } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CountersignError } from "./errors.ts";
+import { CountersignError, hasCode } from "./errors.ts";
 import { limits } from "./limits.ts";
 
 const LONGEST_PAUSE_MS = 50;
@@ -26,4 +27,11 @@ export async function whileContended<T>(
       await sleep(pause * Math.random());
     }
   }
+}
+
+/** Windows refuses this for a moment while another process reads the file that it replaces. */
+export function renameOver(from: string, to: string): Promise<void> {
+  const isRead = (error: unknown) =>
+    process.platform === "win32" && hasCode(error, "EPERM", "EBUSY");
+  return whileContended(isRead, () => rename(from, to));
 }

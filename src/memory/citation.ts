@@ -62,7 +62,7 @@ export function citeGiven(tree: CodeTree, cwd: string, given: string): Promise<C
     return refuse(`There is no file ${name}.`, hint, "NOT_FOUND");
   }
   const path =
-    tree.pathOf(realpathSync(absolute)) ??
+    tree.pathOf(realpathSync.native(absolute)) ??
     refuse(`${name} is not among the project's files.`, `Cite a file under ${tree.root}.`);
   const lines =
     tree.file(path).lines ??

@@ -1,8 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { askGit } from "../base/git.ts";
 import { limits } from "../base/limits.ts";
+import { pathWithin } from "../base/paths.ts";
 import { linesOf } from "./passage.ts";
 import { stampOf } from "./stamp.ts";
 
@@ -35,9 +36,8 @@ export class CodeTree {
 
   /** The path from the root, or nothing for one that leads out of the project or into git's own. */
   pathOf(absolute: string): string | undefined {
-    const parts = relative(realpathSync(this.root), absolute).split(sep);
-    const isOutside = parts[0] === ".." || isAbsolute(parts.join(sep)) || parts.includes(".git");
-    return isOutside ? undefined : parts.join("/");
+    const path = pathWithin(realpathSync.native(this.root), absolute);
+    return path?.split("/").includes(".git") ? undefined : path;
   }
 
   git(...args: string[]): Promise<string | undefined> {
@@ -85,7 +85,7 @@ export class CodeTree {
 
   #read(path: string): string[] | undefined {
     return unlessUnreadable(() => {
-      const real = realpathSync(join(this.root, path));
+      const real = realpathSync.native(join(this.root, path));
       const stats = statSync(real);
       if (!this.pathOf(real) || !stats.isFile() || stats.size > limits.documentBytes) return;
       const bytes = readFileSync(real);

@@ -115,7 +115,7 @@ type Citations = NonNullable<MemoryEntry["citations"]>;
 
 async function citationsFrom(from: string, { cite, paths }: RememberInput): Promise<Citations> {
   if (cite.length + paths.length === 0) return [];
-  const cwd = realpathSync(from);
+  const cwd = realpathSync.native(from);
   const tree = new CodeTree((await findPlace(cwd)).root);
   const citations: Citations = [];
   for (const given of new Set(cite)) citations.push(await citeGiven(tree, cwd, given));

@@ -47,6 +47,8 @@ export class ViewsFile {
 
   async #renew(fill: Fill): Promise<void> {
     const { db, inode } = this.#opened;
+    // Windows cannot delete a file that is open.
+    if (process.platform === "win32") db.close();
     await discard(db.file, inode);
     const next = await openOrReplace(db.file);
     try {

@@ -22,7 +22,7 @@ export async function findClone(cwd: string) {
     cwd,
   });
   if (answer === undefined) return undefined;
-  const from = realpathSync(cwd);
+  const from = realpathSync.native(cwd);
   const [commonDir = from, gitDir = from, root = from] = answer
     .split("\n")
     .map((path) => resolve(from, path));

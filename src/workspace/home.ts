@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { link, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import * as z from "zod";
 import { fail, hasCode, messageOf } from "../base/errors.ts";
+import { renameOver } from "../base/retry.ts";
 
 /** The user's own folder, for tokens, keys and settings: nothing that a pull could change. */
 export function homePath(...parts: string[]): string {
@@ -37,7 +38,7 @@ export async function writeSettings(
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
     await writeFile(temporary, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, flush: true });
     if (keepExisting) await link(temporary, file).finally(() => rm(temporary));
-    else await rename(temporary, file);
+    else await renameOver(temporary, file);
   } catch (error) {
     if (keepExisting && existsSync(file)) return;
     fail(

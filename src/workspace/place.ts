@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fail } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
@@ -70,7 +70,9 @@ export function withoutPassword(address: string): string {
 }
 
 /** Outside git, a subfolder uses the nearest store above it. */
-function plainPlace(cwd: string): Place {
+function plainPlace(given: string): Place {
+  // One folder must have one name, whatever its links and letter case: settings are filed under it.
+  const cwd = realpathSync.native(given);
   for (let root = cwd; root !== dirname(root); root = dirname(root)) {
     if (isFolder(join(root, PLAIN_STORE))) return { store: join(root, PLAIN_STORE), root };
   }
