@@ -59,7 +59,7 @@ async function reviewCode({ root, agent, person, decide, words, below }) {
   const first = await agent("propose", { title: words(6), description: words(40), new: true });
   const proposal = first.proposalId;
   await agent("check.report", { proposal, name: "tests", exitCode: 1, output: words(200) });
-  const { commentIds } = await person("review.submit", {
+  const { commentIds } = await person("submit", {
     revision: first.revisionId,
     comments: Array.from({ length: 12 }, (_, n) => ({
       path: paths[n % paths.length],

@@ -38,3 +38,18 @@ export function explain(error: unknown): CountersignError {
     { cause: error },
   );
 }
+
+/** Nothing, where `work` fails with one of the codes. */
+export async function unless<T>(codes: string[], work: T | Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (hasCode(error, ...codes)) return undefined;
+    throw error;
+  }
+}
+
+/** One thing whose content is gone, or whose kind is unknown here, must not take a whole list down. */
+export function unlessUnavailable<T>(reading: T | Promise<T>): Promise<T | undefined> {
+  return unless(["CONTENT_UNAVAILABLE", "NEWER_FORMAT"], reading);
+}

@@ -1,6 +1,7 @@
 const EVERY_MS = 1_000;
 
-export type Report = (line: string) => void;
+/** A terminal draws a line of progress over the last one. */
+export type Report = (line: string, kind?: "progress") => void;
 
 /** Reports how far `doing` has got, at most once a second. Quick work says nothing. */
 export function progress(report: Report, doing: string, unit = "events") {
@@ -9,6 +10,9 @@ export function progress(report: Report, doing: string, unit = "events") {
     if (performance.now() - reportedAt < EVERY_MS) return;
     reportedAt = performance.now();
     const counts = total === undefined ? [done] : [done, Math.max(done, total)];
-    report(`${doing}: ${counts.map((count) => count.toLocaleString("en")).join(" of ")} ${unit}`);
+    report(
+      `${doing}: ${counts.map((count) => count.toLocaleString("en")).join(" of ")} ${unit}`,
+      "progress",
+    );
   };
 }

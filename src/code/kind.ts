@@ -15,6 +15,7 @@ import { pathFromRoot } from "./worktree.ts";
 export const codeKind: SubjectKind<CodeChange> = {
   name: "code",
   change: codeChange,
+  canLand: (change) => !change.hunksOnly,
 
   async diff(call, change) {
     const { ledger } = call.workspace;

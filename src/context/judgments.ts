@@ -1,11 +1,11 @@
-import { readFileList } from "../code/file-list.ts";
-import { codeChange } from "../code/schema.ts";
 import { refsIn } from "../ledger/content.ts";
 import * as events from "../review/events.ts";
 import { loadReview } from "../review/load.ts";
 import { isAcceptance, type Review } from "../review/settle.ts";
+import { filesIn } from "../review/texts.ts";
 import { describeComments } from "../review/threads.ts";
 import { stateChange } from "../state/change.ts";
+import { STATE } from "../state/collections.ts";
 import { sidesOf } from "../state/compare.ts";
 import { memoryEntry } from "../state/schema/memory.ts";
 import { searchTextOf } from "../stream/wording.ts";
@@ -13,7 +13,6 @@ import { factById } from "../views/events.ts";
 import type { Database, View } from "../views/view.ts";
 import { isPerson } from "../workspace/actor.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { unlessUnavailable } from "./available.ts";
 import type { Gathered, Offer } from "./budget.ts";
 import { clipped } from "./quoting.ts";
 import { pathKeys, type Ranked, rank, type Topic } from "./rank.ts";
@@ -34,7 +33,7 @@ function decisionsFor(verdict: Verdict, review: Review): events.Decision[] {
   }
   if (!isAcceptance(review.status)) return [];
   // Accepted state and memory are told as themselves; only what the reviewer added is news.
-  const isToldElsewhere = !["code", "document"].includes(review.latest.payload.kind);
+  const isToldElsewhere = review.latest.payload.kind === STATE;
   return review.standing.filter(
     ({ actor, payload }) =>
       payload.revision === review.latest.id &&
@@ -142,13 +141,10 @@ async function readJudged(workspace: Workspace, db: Database, verdict: Verdict, 
 }
 
 /** The files that a change touches, or that a proposed fact cites. */
-async function pathsOf(workspace: Workspace, { payload }: events.Revision): Promise<string[]> {
-  const code = codeChange.safeParse(payload.change).data;
-  if (code) {
-    const files = (await unlessUnavailable(readFileList(workspace.ledger, code.files))) ?? [];
-    return files.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path));
-  }
-  const state = stateChange.safeParse(payload.change).data;
+async function pathsOf(workspace: Workspace, revision: events.Revision): Promise<string[]> {
+  const files = await filesIn(workspace, revision);
+  if (files) return files.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path));
+  const state = stateChange.safeParse(revision.payload.change).data;
   return (state ? await sidesOf(workspace, state) : [])
     .flatMap(({ after }) => memoryEntry.shape.citations.safeParse(after?.citations).data ?? [])
     .map(({ path }) => path);

@@ -1,3 +1,4 @@
+import { FILLER } from "../views/full-text.ts";
 import type { Database, View } from "../views/view.ts";
 import { browse, type Shelved } from "./shelf.ts";
 
@@ -17,10 +18,6 @@ export interface Ranked {
 
 const MOST_WORDS = 12;
 const WEIGHT = { words: 1, meaning: 0.5, path: 1, folderAbove: 0.75, mentionOfPath: 0.5 };
-const FILLER = new Set(
-  `a about an and are as at be by can do does for from how i in is it of on or our should
-   that the this to was we what when where which who why with`.split(/\s+/),
-);
 
 export function wordsOf(about = ""): string[] {
   const all = [...new Set(about.toLowerCase().split(/[\s\0]+/))].filter((word) =>

@@ -1,3 +1,4 @@
+import { unlessUnavailable } from "../base/errors.ts";
 import { selectRows, sourceEventByEventId, sourceEventById } from "../ingest/read.ts";
 import { sourceEventsView } from "../ingest/view.ts";
 import type { ContentRef } from "../ledger/content.ts";
@@ -16,7 +17,6 @@ import { journalOf } from "../state/journal.ts";
 import { factsOf, selectFacts } from "../views/events.ts";
 import type { FactOf } from "../workspace/feature.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { unlessUnavailable } from "./available.ts";
 import { changeRouted } from "./events.ts";
 import { affectedBy, changeIdOf } from "./routed.ts";
 import type { RecentChange } from "./schema.ts";

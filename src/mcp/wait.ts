@@ -45,7 +45,7 @@ function nextStep({ status, kind, items, openQuestions, cursor, more }: Feedback
   if (status === "needs_changes")
     return `Make the changes, answer each comment (comment with replyTo), then call ${revise}.`;
   if (status === "needs_clarification")
-    return `Explain with comment, call ask so that it returns to the inbox, and ${again}.`;
+    return `Explain with comment, which returns it to the inbox, and ${again}.`;
   if (status === "accepted" || status === "accepted_with_follow_up") {
     const rest = openQuestions > 0 ? ` A question is still open: for its answer, ${again}.` : "";
     return `Accepted.${status === "accepted" ? "" : " Propose the follow-up anew."}${rest}`;

@@ -18,7 +18,7 @@ import { staleFacts } from "./stale.ts";
 import { WATCHER } from "./watched-view.ts";
 
 export const listFacts = defineOperation({
-  name: "facts",
+  name: "fact.list",
   summary: "List the accepted facts that are in use",
   access: "read",
   input: z.object({

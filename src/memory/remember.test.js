@@ -12,7 +12,7 @@ async function project() {
     await store.person("decide", { revision: made.revisionId, value: "accepted" });
     return made;
   };
-  const texts = async () => (await store.person("facts")).facts.map(({ text }) => text).sort();
+  const texts = async () => (await store.person("fact.list")).facts.map(({ text }) => text).sort();
   return { repo, ...store, accept, texts };
 }
 
@@ -23,7 +23,7 @@ test("a fact waits for a person, with the lines that it cites", async () => {
   expect(await texts()).toEqual([]);
   await person("decide", { revision: made.revisionId, value: "accepted" });
   const citations = [{ path: "src/pay.js", lines: { start: 1, end: 2 }, quote: "one\ntwo" }];
-  expect((await person("facts")).facts).toEqual([
+  expect((await person("fact.list")).facts).toEqual([
     { id: made.factId, text: input.text, citations, stale: null },
   ]);
 });
@@ -60,7 +60,7 @@ test("a standing rule has a comment as evidence, and outlasts its path's code", 
   const { revisions } = await person("show", { id: rule.proposalId });
   expect(revisions[0].evidence).toEqual([commentId]);
   repo.write({ "src/pay.js": "" });
-  expect((await person("facts")).facts).toMatchObject([
+  expect((await person("fact.list")).facts).toMatchObject([
     { citations: [{ path: "src", quote: null }], stale: null },
   ]);
 });

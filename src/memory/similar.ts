@@ -3,7 +3,7 @@ import { addressOf, readJson, type StateVersion } from "../state/collections.ts"
 import { stateHeadsView } from "../state/heads-view.ts";
 import { readEach } from "../state/read.ts";
 import type { MemoryEntry } from "../state/schema/memory.ts";
-import { fullTextTable, indexed, wholeTerm } from "../views/full-text.ts";
+import { FILLER, fullTextTable, indexed, wholeTerm } from "../views/full-text.ts";
 import type { Database, View } from "../views/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { citationsOf } from "./citation.ts";
@@ -14,11 +14,6 @@ import { FACT_PREFIX } from "./watched-view.ts";
 const MOST = { terms: 32, factsPerWord: 500, candidates: 30, shown: 5 };
 /** The share of the shorter statement's words that two similar ones have in common. */
 const SHARED_WORDS = 0.5;
-const FILLER = new Set(
-  `a all an and any are as at be but by can do does each every for from has have in into is it its
-   must no not of on only or our should so than that the their there this to use used uses was we
-   when will with`.split(/\s+/),
-);
 
 const WORDS = new Intl.Segmenter("en", { granularity: "word" });
 

@@ -169,7 +169,7 @@ describe("a reconfirmation", () => {
     const { repo, waiting, decide, person } = await remembered();
     repo.write({ "pay.js": FIVE });
     await decide("rejected");
-    expect([(await person("facts")).facts, await waiting()]).toEqual([[], []]);
+    expect([(await person("fact.list")).facts, await waiting()]).toEqual([[], []]);
   });
 
   test("leaves the inbox when the fact is retired", async () => {

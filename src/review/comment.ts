@@ -10,10 +10,17 @@ import { idInput, messageInput } from "../workspace/fields.ts";
 import { lookUpFact } from "../workspace/lookup.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import { anchorAt } from "./anchor.ts";
-import { type Comment, commentAdded, commentCorrected, commentResolved, side } from "./events.ts";
+import {
+  type Comment,
+  clarificationGiven,
+  commentAdded,
+  commentCorrected,
+  commentResolved,
+  side,
+} from "./events.ts";
 import { findTarget } from "./load.ts";
 import { trackInput } from "./schema.ts";
-import { unreplaced } from "./settle.ts";
+import { unclarified, unreplaced } from "./settle.ts";
 
 const suggestionInput = z.string().refine((text) => {
   requireSize("The suggestion", Buffer.byteLength(text), limits.commentBytes);
@@ -41,7 +48,11 @@ export const comment = defineOperation({
   input: commentInput,
   output: commented,
   async run(call, input) {
-    const { id, subject } = await act(call, (action) => addComment(action, input));
+    const { id, subject } = await act(call, async (action) => {
+      const added = await addComment(action, input);
+      await noteClarification(action, added);
+      return added;
+    });
     return { commentId: id, proposalId: subject };
   },
 });
@@ -126,6 +137,16 @@ export async function addComment(
     anchor,
     suggestion: suggestion === undefined ? undefined : action.text(suggestion),
     batch,
+  });
+}
+
+async function noteClarification(action: Action, { id, subject, actor }: Comment): Promise<void> {
+  const { review } = await findTarget(action.workspace, subject);
+  const asked = unclarified(review).filter((decision) => decision.actor !== actor);
+  if (asked.length === 0 || !review.revisions.some((revision) => revision.actor === actor)) return;
+  action.record(clarificationGiven, subject, {
+    decisions: asked.map((each) => each.id),
+    comment: id,
   });
 }
 

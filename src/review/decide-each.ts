@@ -2,10 +2,9 @@ import * as z from "zod";
 import { CountersignError } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
 import { act } from "../workspace/action.ts";
+import { refusal } from "../workspace/fields.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import { decided, decideInput, decideOn, describeDecided } from "./decide.ts";
-
-const refusal = z.object({ code: z.string(), message: z.string(), hint: z.string() });
 
 const outcome = z.object({
   revision: z.string().describe("As it was given"),

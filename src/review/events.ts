@@ -162,9 +162,18 @@ export const decisionMade = defineEvent({
   },
 });
 
+/** The author has replied to requests for clarification, which sends the proposal back to a person. */
+export const clarificationGiven = defineEvent({
+  type: "clarification.given",
+  payload: z.object({ decisions: ids, comment: eventId }),
+  noun: () => "clarification",
+  headline: async () => "Replied to a request for clarification",
+});
+
 export type Revision = FactOf<typeof revisionProposed>;
 export type Withdrawal = FactOf<typeof proposalWithdrawn>;
 export type Comment = FactOf<typeof commentAdded>;
 export type Question = FactOf<typeof questionAsked>;
 export type Answer = FactOf<typeof questionAnswered>;
 export type Decision = FactOf<typeof decisionMade>;
+export type Clarification = FactOf<typeof clarificationGiven>;

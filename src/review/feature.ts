@@ -26,6 +26,7 @@ export const review = {
     events.questionAnswered,
     events.checkRecorded,
     events.decisionMade,
+    events.clarificationGiven,
     versionRecorded,
   ],
   views: [proposalsView, versionsView],

@@ -72,3 +72,18 @@ test("exactly the document and state proposals that can no longer be accepted ar
   expect((await as(cwd, PERSON)("inbox", "--drop-overtaken")).results).toHaveLength(2);
   expect((await person("inbox")).items).toEqual([items[1]]);
 });
+
+test("the author's reply to a request for clarification returns the proposal to the inbox", async () => {
+  const { person, agent, as: actor, proposal, revision } = await openReview();
+  const listed = async () => (await person("inbox")).items.map(({ status }) => status);
+  const ask = (message) => person("decide", { revision, value: "needs_clarification", message });
+  await ask("Why three?");
+  await person("comment", { proposal, message: "And why now?" });
+  await actor("agent:bystander")("comment", { proposal, message: "No idea" });
+  expect(await listed()).toEqual([]);
+
+  await agent("comment", { proposal, message: "The gateway allows three" });
+  expect(await listed()).toEqual(["needs_clarification"]);
+  await ask("Says who?");
+  expect(await listed()).toEqual([]);
+});

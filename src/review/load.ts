@@ -7,6 +7,7 @@ import { type EventType, isOfType } from "../workspace/feature.ts";
 import { lookUp } from "../workspace/lookup.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import {
+  clarificationGiven,
   decisionMade,
   proposalWithdrawn,
   questionAnswered,
@@ -16,13 +17,14 @@ import {
 } from "./events.ts";
 import { type Review, settle } from "./settle.ts";
 
-/** The events that bear on a proposal's status. */
+/** The events that bear on where a proposal stands. */
 export const SETTLING_TYPES = [
   revisionProposed,
   decisionMade,
   questionAsked,
   questionAnswered,
   proposalWithdrawn,
+  clarificationGiven,
 ].map(({ type }) => type);
 
 const SETTLING = `WHERE subject = ? AND type IN ('${SETTLING_TYPES.join("', '")}') AND counts ORDER BY position`;
@@ -37,6 +39,7 @@ export function loadReview(db: Database, proposalId: string): Review | undefined
     questions: ofType(questionAsked),
     answers: ofType(questionAnswered),
     withdrawals: ofType(proposalWithdrawn),
+    clarifications: ofType(clarificationGiven),
   });
 }
 

@@ -1,10 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
+import { unlessUnavailable } from "../base/errors.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { factsOf, selectFacts } from "../views/events.ts";
 import type { Database } from "../views/view.ts";
 import { provenanceOf } from "../workspace/authority.ts";
 import { authorship, idInput } from "../workspace/fields.ts";
+import { kindNamed } from "../workspace/kind.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { checkRecorded, type Decision, decisionMade } from "./events.ts";
@@ -83,6 +85,7 @@ function describeRevisions(workspace: Workspace, review: Review) {
   return review.revisions.map(async (revision, index) => {
     const { title, description, origin, objectId, change, size, evidence, supersedes } =
       revision.payload;
+    const kind = await unlessUnavailable(kindNamed(workspace, revision.payload.kind));
     return {
       ...authorship(revision),
       number: index + 1,
@@ -95,6 +98,7 @@ function describeRevisions(workspace: Workspace, review: Review) {
       evidence,
       supersedes,
       head: review.heads.includes(revision),
+      landable: kind?.canLand?.(change) ?? false,
       provenance: await provenanceOf(workspace, revision.id),
       status: statusOf(review, revision),
     };

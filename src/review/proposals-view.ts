@@ -5,7 +5,7 @@ import { isFinished, waitsForPerson } from "./settle.ts";
 /** One row for each proposal, recomputed whole when a fact that bears on its status arrives. */
 export const proposalsView: View = {
   name: "proposals",
-  version: 1,
+  version: 2,
   types: SETTLING_TYPES,
   tables: {
     proposals: `

@@ -24,6 +24,7 @@ const revision = authored.extend({
   evidence: ids,
   supersedes: ids,
   head: z.boolean(),
+  landable: z.boolean().describe("Once accepted, `land` can commit it"),
   provenance,
   status,
 });

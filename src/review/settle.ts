@@ -1,15 +1,25 @@
 import type { Fact } from "../ledger/event.ts";
-import type { Answer, Decision, Question, Revision, Withdrawal } from "./events.ts";
+import type { Answer, Clarification, Decision, Question, Revision, Withdrawal } from "./events.ts";
 import type { Status } from "./schema.ts";
 
-/** The facts that bear on a proposal's status. Comments and checks never do. */
+/** The facts that bear on where a proposal stands. Comments and checks never do. */
 export interface ReviewFacts {
   revisions: Revision[];
   decisions: Decision[];
   questions: Question[];
   answers: Answer[];
   withdrawals: Withdrawal[];
+  clarifications: Clarification[];
 }
+
+const NO_FACTS: ReviewFacts = {
+  revisions: [],
+  decisions: [],
+  questions: [],
+  answers: [],
+  withdrawals: [],
+  clarifications: [],
+};
 
 export interface Review extends ReviewFacts {
   id: string;
@@ -24,7 +34,8 @@ export interface Review extends ReviewFacts {
 }
 
 /** Works out where a proposal stands. No time, order or content enters into a status. */
-export function settle(facts: ReviewFacts): Review | undefined {
+export function settle(known: Partial<ReviewFacts>): Review | undefined {
+  const facts = { ...NO_FACTS, ...known };
   const standing = unreplaced(facts.decisions, ({ payload }) => payload.replaces);
   const tips = tipsOf(facts);
   const setAside = new Set(standing.flatMap(({ payload }) => payload.replaces));
@@ -98,7 +109,16 @@ export function isFinished(status: Status): boolean {
   return isAcceptance(status) || status === "rejected" || status === "withdrawn";
 }
 
-export function waitsForPerson({ status, openQuestions }: Review): boolean {
+export function waitsForPerson(review: Review): boolean {
+  const { status, openQuestions } = review;
   const isMoot = status === "rejected" || status === "withdrawn";
-  return isUndecided(status) || (openQuestions.length > 0 && !isMoot);
+  const isClarified = status === "needs_clarification" && unclarified(review).length === 0;
+  return isUndecided(status) || isClarified || (openQuestions.length > 0 && !isMoot);
+}
+
+/** The requests for clarification to which the author has yet to reply. */
+export function unclarified(review: Review): Decision[] {
+  if (review.status !== "needs_clarification") return [];
+  const met = new Set(review.clarifications.flatMap(({ payload }) => payload.decisions));
+  return decisionsOn(review, review.latest).filter(({ id }) => !met.has(id));
 }

@@ -10,8 +10,7 @@ const decision = { value: "needs_changes" };
 
 test("a review is stored whole, and once however often it is sent", async () => {
   const { person, revision, read } = await openReview();
-  const submit = () =>
-    person("review.submit", { revision, comments, decision }, { requestId: "r" });
+  const submit = () => person("submit", { revision, comments, decision }, { requestId: "r" });
   const submitted = await submit();
   expect(await submit()).toEqual(submitted);
   expect(await read()).toMatchObject({
@@ -24,7 +23,7 @@ test("a review is stored whole, and once however often it is sent", async () => 
 
 test("a review with any fault stores nothing", async () => {
   const { person, agent, revision, revise, read } = await openReview();
-  const submit = (input, who = person) => refusal(who("review.submit", { revision, ...input }));
+  const submit = (input, who = person) => refusal(who("submit", { revision, ...input }));
   expect(await submit({})).toBe("INVALID_INPUT");
   expect(await submit({ comments: [...comments, { message: "No lines", suggestion: "x" }] })).toBe(
     "INVALID_INPUT",
@@ -63,7 +62,7 @@ test("of several decisions, one that is refused leaves the others made", async (
 test("a document has rounds too", async () => {
   const { person, propose } = await openDocument("a\nb\n");
   const { proposalId: id, revisionId: revision } = await propose({ body: "a\nB\n" });
-  await person("review.submit", { revision, comments: [{ message: "Why?", line: 2 }], decision });
+  await person("submit", { revision, comments: [{ message: "Why?", line: 2 }], decision });
   await propose({ body: "top\na\nB\n" });
   const [{ current }] = (await person("proposal", { id })).comments;
   expect(current).toEqual({ path: null, lines: { start: 3, end: 3 } });

@@ -22,7 +22,7 @@ const submitInput = z.object({
 });
 
 export const submitReview = defineOperation({
-  name: "review.submit",
+  name: "submit",
   summary: "Submit several comments, and perhaps a decision: all of them or none",
   access: "person",
   input: submitInput,

@@ -1,4 +1,4 @@
-import { hasCode } from "../base/errors.ts";
+import { unless } from "../base/errors.ts";
 import { type ChangedFile, kindNamed, type Side } from "../workspace/kind.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Revision } from "./events.ts";
@@ -30,9 +30,5 @@ export async function editsIn(file: Pick<ChangedFile, "text">): Promise<Edit[]> 
 }
 
 export function ifThere<T>(reading: Promise<T>): Promise<T | undefined> {
-  return reading.catch((error: unknown) => {
-    if (hasCode(error, "NOT_FOUND", "INVALID_INPUT", "CONTENT_UNAVAILABLE", "NEWER_FORMAT"))
-      return undefined;
-    throw error;
-  });
+  return unless(["NOT_FOUND", "INVALID_INPUT", "CONTENT_UNAVAILABLE", "NEWER_FORMAT"], reading);
 }

@@ -2,13 +2,11 @@ import * as z from "zod";
 import { shortId } from "../base/ids.ts";
 import { limits } from "../base/limits.ts";
 import { act } from "../workspace/action.ts";
-import { idInput, messageInput } from "../workspace/fields.ts";
+import { idInput, messageInput, refusal } from "../workspace/fields.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import { proposalWithdrawn, type Withdrawal } from "./events.ts";
 import { findTarget, type Target } from "./load.ts";
 import { isFinished } from "./settle.ts";
-
-const refusal = z.object({ code: z.string(), message: z.string(), hint: z.string() });
 
 export const withdrawEach = defineOperation({
   name: "withdraw.each",

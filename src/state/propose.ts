@@ -68,13 +68,7 @@ export async function recordDraft(
 
   // Once a person has a proposal before them, its later revisions are theirs to decide too.
   const isFirst = !loadReview(await action.workspace.views.current(), revision.subject);
-  const review = settle({
-    revisions: [revision],
-    decisions: [],
-    questions: [],
-    answers: [],
-    withdrawals: [],
-  });
+  const review = settle({ revisions: [revision] });
   if (acceptedBy && isFirst && review) {
     await recordDecision(action, review, revision, { value: "accepted", replaces: [] }, acceptedBy);
   }

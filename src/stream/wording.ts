@@ -1,4 +1,4 @@
-import { hasCode } from "../base/errors.ts";
+import { unlessUnavailable } from "../base/errors.ts";
 import { isTextRef, refsIn } from "../ledger/content.ts";
 import type { Fact } from "../ledger/event.ts";
 import { excerpt } from "../views/full-text.ts";
@@ -29,14 +29,4 @@ function textRefs({ payload }: Fact) {
   return refsIn(payload)
     .map(({ ref }) => ref)
     .filter(isTextRef);
-}
-
-/** One event with lost content, or of an unknown kind, must not take a whole list down. */
-async function unlessUnavailable(words: Promise<string> | undefined): Promise<string | undefined> {
-  try {
-    return await words;
-  } catch (error) {
-    if (hasCode(error, "CONTENT_UNAVAILABLE", "NEWER_FORMAT")) return undefined;
-    throw error;
-  }
 }

@@ -7,6 +7,13 @@ const CAMEL_CASE = /(?<![\p{L}\p{N}])\p{L}*?\p{Ll}\p{Lu}[\p{L}\p{N}]*/gu;
 const MOST_TERMS = 32;
 const EXCERPT = { before: 60, length: 200 };
 
+/** Words that say nothing of a topic. */
+export const FILLER = new Set(
+  `a about all an and any are as at be but by can do does each every for from has have how i in into
+   is it its must no not of on only or our should so than that the their there this to use used uses
+   was we what when where which who why will with`.split(/\s+/),
+);
+
 /** The table holds no copy of the text. Insert with `(rowid, words, extras)` from `indexed`. */
 export function fullTextTable(name: string): string {
   return `CREATE VIRTUAL TABLE ${name} USING fts5(

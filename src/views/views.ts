@@ -174,8 +174,8 @@ export class Views {
     });
   }
 
-  readonly #report: Report = (line) => {
-    for (const { report } of this.#listeners) report(line);
+  readonly #report: Report = (line, kind) => {
+    for (const { report } of this.#listeners) report(line, kind);
   };
 }
 

@@ -19,6 +19,8 @@ export const messageInput = z.string().refine((text) => {
 export const pageSize = (fallback: number) =>
   z.int().min(1).max(limits.pageItems).default(fallback);
 
+export const refusal = z.object({ code: z.string(), message: z.string(), hint: z.string() });
+
 export const authored = z.object({ id: z.string(), actor: z.string(), occurredAt: z.string() });
 
 export function authorship({ id, actor, occurredAt }: z.output<typeof authored>) {

@@ -28,6 +28,8 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
   ): Promise<Located>;
   /** For a change to files. With it, the loop follows renames, and sees one change in another. */
   files?(workspace: Workspace, change: Change): Promise<ChangedFile[]>;
+  /** Whether `land` can commit it once it is accepted. */
+  canLand?(change: Change): boolean;
   searchText(workspace: Workspace, change: Change): Promise<string>;
   /** For kinds whose versions live in the ledger. Those of code live in git. */
   versions?: {

@@ -3,6 +3,7 @@ import type * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { canonicalJson } from "../base/json.ts";
+import type { Report } from "../base/progress.ts";
 import { isPerson } from "./actor.ts";
 import { afterStoring, isStorageFault } from "./storage-fault.ts";
 import type { Workspace } from "./workspace.ts";
@@ -43,7 +44,7 @@ export interface Caller {
   requestId?: string;
   signal?: AbortSignal;
   /** Takes a line of progress or a warning, for whoever is watching. */
-  report?: (line: string) => void;
+  report?: Report;
   /** Refuses an operation that this caller's token does not cover. */
   admit?: (operation: Operation) => void;
   /** For an operation that `streams`. */

@@ -188,7 +188,7 @@ describeInBrowser("state", () => {
       "late",
     );
 
-    const facts = async () => (await person("facts")).facts.map(({ text, stale }) => [text, stale]);
+    const facts = async () => (await person("fact.list")).facts.map(({ text, stale }) => [text, stale]);
     const text = "Payments retry a few times";
     await accept(await agent("remember", { text: "Payments retry three times" }));
     await agent("remember", { text, cite: ["src/pay.ts:1-3"] });

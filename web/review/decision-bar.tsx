@@ -36,7 +36,7 @@ export function DecisionBar() {
     setValue(undefined);
   }
   const decide = useAction(amendment?.operation ?? "decide", proposal.id, finish);
-  const submit = useAction("review.submit", proposal.id, (_, sent) => {
+  const submit = useAction("submit", proposal.id, (_, sent) => {
     forgetSent(proposal.id, sent);
     finish();
   });

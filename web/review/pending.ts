@@ -37,7 +37,7 @@ export function setPending(proposalId: string, place: Place, comment?: Pending):
 }
 
 /** Only what was sent goes: more may have been written while the request was under way. */
-export function forgetSent(proposalId: string, review: Input<"review.submit">): void {
+export function forgetSent(proposalId: string, review: Input<"submit">): void {
   const sent = new Set(review.comments?.map((comment) => JSON.stringify(comment)));
   rewrite(proposalId, (pending) =>
     pending.filter(

@@ -17,7 +17,7 @@ export function SendPending() {
 
 function SendReview({ revisionId, comments }: { revisionId: string; comments: Pending[] }) {
   const { proposal, revision } = useReview();
-  const action = useAction("review.submit", revisionId, (_, sent) => forgetSent(proposal.id, sent));
+  const action = useAction("submit", revisionId, (_, sent) => forgetSent(proposal.id, sent));
   return (
     <>
       <Button

@@ -178,9 +178,8 @@ function nextStep(proposal: ProposalDetail) {
   const isNextRound = decisions.some((each) => each.revisionId !== revisionId);
   if (isUndecided(status))
     return next(`diff ${shortId(revisionId)}${isNextRound ? " --since-review" : ""}`);
-  const { change } = revisions.find((each) => each.id === revisionId) ?? {};
-  const canLand = kind === "code" && !(change instanceof Object && "hunksOnly" in change);
-  if (isAcceptance(status)) return canLand && next(`land ${shortId(id)}`);
+  const { landable } = revisions.find((each) => each.id === revisionId) ?? {};
+  if (isAcceptance(status)) return landable && next(`land ${shortId(id)}`);
   if (status === "needs_clarification") return next(`comment ${shortId(id)} -m "…"`);
   return status === "needs_changes" && kind === "code" && next(`propose --revises ${shortId(id)}`);
 }
