@@ -1,13 +1,14 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, inject } from "vitest";
 
 // Each test file gets a home of its own, so no test sees the developer's settings, keys or agent.
-const sandbox = realpathSync(mkdtempSync(join(tmpdir(), "countersign-test-")));
+const sandbox = mkdtempSync(join(inject("scratch"), "t"));
 const inherited =
   /^(COUNTERSIGN_(ACTOR|STORE)|GIT_|CLAUDE|CODEX|CURSOR|GEMINI|ANTHROPIC|OPENAI|INIT_CWD)/;
 for (const name of Object.keys(process.env)) if (inherited.test(name)) delete process.env[name];
+// Node reads that file at every start, which can double the cost of a short process.
+delete process.env.NODE_EXTRA_CA_CERTS;
 
 writeFileSync(
   join(sandbox, "gitconfig"),
