@@ -1,8 +1,17 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
+import { licencesOf } from "./licences.js";
 
 /** Bundles all that is pure JavaScript, so that an install brings few packages. */
 export async function buildProgram(root) {
@@ -20,9 +29,15 @@ export async function buildProgram(root) {
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     minifySyntax: true,
     minifyWhitespace: true,
+    metafile: true,
     logLevel: "warning",
   };
-  await Promise.all([bundleCommand(shared, outdir), bundleLibrary(shared, outdir)]);
+  const results = await Promise.all([bundleCommand(shared, outdir), bundleLibrary(shared, outdir)]);
+  const bundled = results
+    .flat()
+    .flatMap(({ metafile }) => Object.values(metafile.outputs))
+    .flatMap(({ inputs }) => Object.keys(inputs).map((file) => join(root, file)));
+  writeFileSync(join(outdir, "LICENSES.md"), licencesOf(bundled));
   declareTypes(root, join(outdir, "types"));
   warmUp(join(outdir, "cli.cjs"));
 }
@@ -30,7 +45,7 @@ export async function buildProgram(root) {
 /** One function for `launch.cjs` to call. A module in it runs only once something imports it. */
 async function bundleCommand(shared, outdir) {
   const heavy = new Set();
-  await esbuild.build({
+  const program = await esbuild.build({
     ...shared,
     plugins: [setApart(heavy), englishOnly],
     minifyIdentifiers: true,
@@ -46,7 +61,7 @@ async function bundleCommand(shared, outdir) {
     footer: { js: "})" },
   });
   const loaders = [...heavy].map((name) => `exports["${name}"] = () => require("${name}");`);
-  await esbuild.build({
+  const apart = await esbuild.build({
     ...shared,
     stdin: { contents: loaders.join("\n"), resolveDir: shared.absWorkingDir },
     outfile: join(outdir, "heavy.cjs"),
@@ -54,6 +69,7 @@ async function bundleCommand(shared, outdir) {
   });
   copyFileSync(new URL("launch.cjs", import.meta.url), join(outdir, "cli.cjs"));
   chmodSync(join(outdir, "cli.cjs"), 0o755);
+  return [program, apart];
 }
 
 /** Large packages that few commands use go in a file of their own, which the others never read. */
@@ -121,9 +137,11 @@ function declareTypes(root, folder) {
 
 export async function buildPages(root) {
   const vite = await import("vite");
-  await vite.build({
+  const { output } = await vite.build({
     root: join(root, "web"),
     configFile: join(root, "web/vite.config.js"),
     logLevel: "warn",
   });
+  const bundled = output.flatMap(({ moduleIds = [] }) => moduleIds);
+  writeFileSync(join(root, "dist/web/LICENSES.md"), licencesOf(bundled));
 }

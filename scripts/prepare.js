@@ -23,7 +23,7 @@ if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json"
 }
 
 const { buildPages, buildProgram } = await import("./build.js");
-const shared = ["package.json", "package-lock.json", "scripts/build.js"];
+const shared = ["package.json", "package-lock.json", ...filesUnder("scripts")];
 
 for (const [stamp, folder, build] of [
   ["dist/.program-built", "src", buildProgram],

@@ -8,8 +8,9 @@ export const CLI = fileURLToPath(new URL("../../dist/cli.cjs", import.meta.url))
 export const AGENT = "agent:builder";
 export const PERSON = "person:reviewer@example.com";
 
-export function start(cwd, args, { actor, env, input = "" } = {}) {
-  const child = spawn(process.execPath, [CLI, ...args], {
+export function start(cwd, args, options = {}) {
+  const { actor, env, input = "", node = process.execPath, cli = CLI } = options;
+  const child = spawn(node, [cli, ...args], {
     cwd,
     env: { ...process.env, ...(actor && { COUNTERSIGN_ACTOR: actor }), ...env },
   });
@@ -43,12 +44,11 @@ export async function serve(cwd, options, args = ["open", "--port", "0"]) {
   const ended = once(child, "close");
   const stop = (signal) => child.kill(signal) && ended;
   onTestFinished(() => stop("SIGTERM"));
-  const failed = text(child.stderr).then((stderr) =>
-    Promise.reject(new Error(`It ended early: ${stderr}`)),
-  );
+  const stderr = text(child.stderr);
+  const failed = stderr.then((said) => Promise.reject(new Error(`It ended early: ${said}`)));
   const [printed] = await Promise.race([once(child.stdout, "data"), failed]);
   const { url, error } = JSON.parse(printed);
   if (error) throw new Error(error.message);
   const { origin, searchParams } = new URL(url);
-  return { url, origin, token: searchParams.get("token"), stop };
+  return { url, origin, token: searchParams.get("token"), stop, stderr };
 }
