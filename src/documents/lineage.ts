@@ -3,9 +3,10 @@ import { decisionValue } from "../review/events.ts";
 import { headsOf, versionsFrom, versionsView } from "../review/versions.ts";
 import { findRun, runSummary, summarise } from "../runners/runs.ts";
 import { eventSummary } from "../stream/log.ts";
+import { summarizeEvents } from "../stream/summaries.ts";
 import { authored, authorship, idInput } from "../workspace/fields.ts";
 import { defineOperation } from "../workspace/operation.ts";
-import { sourcesOf, summarizeEvents, versionsOf } from "./load.ts";
+import { sourcesOf, versionsOf } from "./load.ts";
 import { findDocumentProposal } from "./propose.ts";
 import { documentChange } from "./schema.ts";
 

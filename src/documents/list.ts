@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { limits } from "../base/limits.ts";
+import { proposalsView } from "../review/proposals-view.ts";
 import { waitsForPerson } from "../review/settle.ts";
 import { versionRecorded, versionsView } from "../review/versions.ts";
 import { search } from "../stream/search.ts";
@@ -8,8 +9,11 @@ import type { Database } from "../views/view.ts";
 import { authored, authorship, paged, pageSize } from "../workspace/fields.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import { loadDocument } from "./load.ts";
-import { proposalsOn } from "./proposals.ts";
+import { documentProposalsView } from "./proposals.ts";
 import { DOCUMENT } from "./schema.ts";
+
+const WAITING =
+  "document_proposals CROSS JOIN proposals ON id = proposal WHERE document = ? AND waiting";
 
 export const listDocuments = defineOperation({
   name: "doc.list",
@@ -35,7 +39,7 @@ export const listDocuments = defineOperation({
   }),
   async run(call, { text, limit, before = Number.MAX_SAFE_INTEGER }) {
     const { workspace } = call;
-    const db = await workspace.views.current(versionsView);
+    const db = await workspace.views.current(versionsView, proposalsView, documentProposalsView);
     const { results, next } = text?.trim()
       ? await search.run(call, { text, kind: DOCUMENT, limit, before })
       : lastChanged(db, limit, before);
@@ -51,7 +55,7 @@ export const listDocuments = defineOperation({
       versionId: head.id,
       versionCount: countOf(db, "events WHERE subject = ? AND type = ?", id, versionRecorded.type),
       headCount: heads.length,
-      waiting: (await proposalsOn(workspace, id)).filter(waitsForPerson).length,
+      waiting: countOf(db, WAITING, id),
       excerpt,
     }));
     return { documents: await Promise.all(rows), next };
@@ -60,8 +64,10 @@ export const listDocuments = defineOperation({
 
 function lastChanged(db: Database, limit: number, before: number) {
   const rows = db.all<{ id: string; last: number; excerpt: null }>(
-    `SELECT subject AS id, max(position) AS last, NULL AS excerpt FROM versions WHERE kind = ? AND head
-     GROUP BY subject HAVING last < ? ORDER BY last DESC LIMIT ?`,
+    `SELECT subject AS id, position AS last, NULL AS excerpt FROM versions AS it
+     WHERE kind = ? AND head AND position < ? AND NOT EXISTS (
+       SELECT 1 FROM versions WHERE subject = it.subject AND head AND position > it.position
+     ) ORDER BY position DESC LIMIT ?`,
     DOCUMENT,
     before,
     limit + 1,

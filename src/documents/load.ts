@@ -60,12 +60,6 @@ export function sourcesOf(versions: DocumentVersion[]): string[] {
   return [...new Set(firsts.flatMap(({ payload }) => payload.evidence))];
 }
 
-export async function summarizeEvents(workspace: Workspace, ids: readonly string[]) {
-  const db = await workspace.views.current();
-  const facts = ids.flatMap((id) => factById(db, id) ?? []);
-  return Promise.all(facts.map((fact) => summarize(workspace, fact)));
-}
-
 export function isDocumentVersion(fact: Fact | undefined): fact is DocumentVersion {
   return (
     isOfType(fact, versionRecorded) && fact.payload.kind === DOCUMENT && !!fact.payload.content

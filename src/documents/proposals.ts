@@ -25,12 +25,11 @@ export const documentProposalsView: View = {
   },
 };
 
-/** The proposals on one document or on all, oldest first. */
-export async function proposalsOn({ views }: Workspace, documentId?: string): Promise<Review[]> {
+/** Oldest first. */
+export async function proposalsOn({ views }: Workspace, documentId: string): Promise<Review[]> {
   const db = await views.current(documentProposalsView);
-  const [where, ...values] = documentId ? ["document = ?", documentId] : ["true"];
-  const sql = `SELECT proposal FROM document_proposals WHERE ${where} ORDER BY rowid`;
+  const sql = "SELECT proposal FROM document_proposals WHERE document = ? ORDER BY rowid";
   return db
-    .all<{ proposal: string }>(sql, ...values)
+    .all<{ proposal: string }>(sql, documentId)
     .flatMap(({ proposal }) => loadReview(db, proposal) ?? []);
 }

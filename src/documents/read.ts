@@ -3,6 +3,7 @@ import { contentRef } from "../ledger/content.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { status } from "../review/schema.ts";
 import { eventSummary } from "../stream/log.ts";
+import { summarizeEvents } from "../stream/summaries.ts";
 import { authored, authorship, idInput } from "../workspace/fields.ts";
 import { defineOperation } from "../workspace/operation.ts";
 
@@ -12,7 +13,6 @@ import {
   findDocument,
   shownText,
   sourcesOf,
-  summarizeEvents,
   versionsOf,
 } from "./load.ts";
 import { originalOf } from "./observe.ts";

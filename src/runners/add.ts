@@ -1,8 +1,9 @@
 import { existsSync, statSync } from "node:fs";
-import { resolve, sep } from "node:path";
+import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { stringsIn } from "../base/json.ts";
+import { pathWithin } from "../base/paths.ts";
 import { act, firstOutcome } from "../workspace/action.ts";
 import { type Call, defineOperation, parseInput } from "../workspace/operation.ts";
 import {
@@ -74,7 +75,7 @@ function pinFiles(command: string[], { cwd, workspace, report }: Call): string[]
     const path = resolve(cwd, word);
     const looksLikePath = (index === 0 ? /[\\/]/ : /[\\/.]/).test(word);
     if (!looksLikePath || !existsSync(path) || !statSync(path).isFile()) return word;
-    if (path.startsWith(workspace.place.root + sep)) {
+    if (pathWithin(workspace.place.root, path)) {
       report(`${word} is inside this project, so a pull can change what the runner does.`);
     }
     return path;

@@ -1,7 +1,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { addAbortListener } from "node:events";
+import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
 import { stripVTControlCharacters } from "node:util";
+import { finished, type Launch, launchOf, stopTree } from "../base/child.ts";
 import { CountersignError } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
 import { actorOf, type ProgramDeclaration } from "./declaration.ts";
@@ -9,8 +11,6 @@ import { type Exchange, tooLong } from "./exchange.ts";
 import { type Verdict, warden } from "./warden.ts";
 
 const LAST_LINES = 10;
-/** How long output may trail the exit. A daemon that the program left behind never closes it. */
-const TRAILING_OUTPUT_MS = 1_000;
 
 export interface Program extends Pick<ChildProcessWithoutNullStreams, "stdin" | "stdout"> {
   /** Ends it and all that it started. `exit` then throws the first reason given. */
@@ -25,7 +25,7 @@ export async function withProgram(
   { signal, progress }: Exchange<unknown>,
   talk: (program: Program) => Promise<void>,
 ): Promise<void> {
-  const child = spawn(process.execPath, ["-e", `(${warden.toString()})()`], {
+  const child = spawn(process.execPath, ["-e", `(${warden.toString()})(${stopTree.toString()})`], {
     stdio: ["pipe", "pipe", "pipe", "ipc"],
     // Out of reach of the terminal's Ctrl-C, which would end it before it had tidied up.
     detached: true,
@@ -33,8 +33,8 @@ export async function withProgram(
     env: { ...process.env, COUNTERSIGN_ACTOR: actorOf(runner) },
   }) as ChildProcessWithoutNullStreams;
   const { stdin, stdout, stderr } = child;
-  const tell = (message: string | string[]) => child.send(message, () => {});
-  tell(runner.command);
+  const tell = (message: Launch | "stop") => child.send(message, () => {});
+  tell(launchOf(runner.command, tmpdir()));
 
   let verdict: Verdict | undefined;
   let stoppedFor: Error | undefined;
@@ -48,11 +48,7 @@ export async function withProgram(
   child.on("error", stop);
   // A program may answer without reading all of its input.
   stdin.on("error", () => {});
-  child.on("exit", () => {
-    const giveUp = () => [stdout, stderr].map((stream) => stream.destroy());
-    setTimeout(giveUp, TRAILING_OUTPUT_MS).unref();
-  });
-  const closed = new Promise((resolve) => child.on("close", resolve));
+  const closed = finished(child);
 
   for (const stream of [stdout, stderr]) {
     let bytes = 0;

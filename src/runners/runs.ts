@@ -10,6 +10,7 @@ import { endOf } from "./end.ts";
 import { outcome, runnerUsed, runStarted, type Started, usage } from "./events.ts";
 import { isHeld, progressOf } from "./lease.ts";
 import { readSnapshot, runRequest } from "./request.ts";
+import { runsView } from "./view.ts";
 
 export const runSummary = z.object({
   runId: z.string(),
@@ -69,16 +70,15 @@ export const listRuns = defineOperation({
   }),
   output: z.object({ runs: z.array(runSummary), next: z.int().nullable() }),
   async run({ workspace }, { about, limit, before = Number.MAX_SAFE_INTEGER }) {
-    const db = await workspace.views.current();
-    const facts = selectFacts<Started["payload"]>(
-      db,
-      `WHERE type = ?1 AND position < ?2 AND (?3 ISNULL OR payload ->> 'about' = ?3)
-       ORDER BY position DESC LIMIT ?4`,
-      runStarted.type,
-      before,
-      about ? lookUp(db, about).subject : null,
-      limit + 1,
-    );
+    const db = await workspace.views.current(runsView);
+    const latest = "position < ? ORDER BY position DESC LIMIT ?";
+    const [clauses, key] = about
+      ? [
+          `WHERE position IN (SELECT position FROM runs WHERE about = ? AND ${latest}) ORDER BY position DESC`,
+          lookUp(db, about).subject,
+        ]
+      : [`WHERE type = ? AND ${latest}`, runStarted.type];
+    const facts = selectFacts<Started["payload"]>(db, clauses, key, before, limit + 1);
     const { page, next } = paged(facts, limit, ({ position }) => position);
     return { runs: await Promise.all(page.map((fact) => summarise(workspace, fact))), next };
   },

@@ -1,3 +1,5 @@
+import type { Launch, stopTree } from "../base/child.ts";
+
 export type Verdict = { ended: number | string } | { notStarted: string };
 
 /**
@@ -5,46 +7,17 @@ export type Verdict = { ended: number | string } | { notStarted: string };
  * It outlives a SIGKILL of Countersign just long enough to end the program and all that it started.
  * It is passed to `node -e` as text, so it can use nothing from outside its own body.
  */
-export function warden(): void {
-  const { spawn, spawnSync } = process.getBuiltinModule("node:child_process");
+export function warden(endAll: typeof stopTree): void {
+  const { spawn } = process.getBuiltinModule("node:child_process");
   const { mkdtempSync, rmSync } = process.getBuiltinModule("node:fs");
   const { tmpdir } = process.getBuiltinModule("node:os");
   const path = process.getBuiltinModule("node:path");
   const isWindows = process.platform === "win32";
 
-  /** Groups, not single processes: that reaches orphans, and children that began a group. */
-  function groupsUnder(root: number): Set<number> {
-    const listing = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid="]).stdout;
-    const rows = String(listing ?? "")
-      .split("\n")
-      .map((line) => line.trim().split(/\s+/).map(Number));
-    const members = new Set([root]);
-    const groups = new Set([root]);
-    for (const member of members) {
-      for (const [pid, parent, group] of rows) {
-        if (!pid || !group || !(parent === member || groups.has(group))) continue;
-        members.add(pid);
-        groups.add(group);
-      }
-    }
-    return groups;
-  }
-
-  function endAll(root: number): void {
-    if (isWindows) spawnSync("taskkill", ["/pid", String(root), "/t", "/f"]);
-    for (const group of isWindows ? [] : groupsUnder(root)) {
-      try {
-        process.kill(-group, "SIGKILL");
-      } catch {
-        // It has ended by itself.
-      }
-    }
-  }
-
-  process.once("message", ([program = "", ...args]: string[]) => {
+  process.once("message", ({ command, args, options }: Launch) => {
     const cwd = mkdtempSync(path.join(tmpdir(), "countersign-run-"));
-    const child = spawn(program, args, { cwd, stdio: "inherit", detached: !isWindows });
-    const stop = () => child.pid && endAll(child.pid);
+    const child = spawn(command, args, { ...options, cwd, stdio: "inherit", detached: !isWindows });
+    const stop = () => child.pid && endAll(-child.pid, "SIGKILL");
     const leave = (verdict: Verdict) => {
       stop();
       rmSync(cwd, { recursive: true, force: true, maxRetries: 3 });

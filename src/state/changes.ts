@@ -6,6 +6,8 @@ import { findTarget } from "../review/load.ts";
 import { status } from "../review/schema.ts";
 import { isFinished, statusOf } from "../review/settle.ts";
 import { versionsView } from "../review/versions.ts";
+import { eventSummary } from "../stream/log.ts";
+import { summarizeEvents } from "../stream/summaries.ts";
 import { factById } from "../views/events.ts";
 import { isOfType } from "../workspace/feature.ts";
 import { idInput } from "../workspace/fields.ts";
@@ -15,7 +17,6 @@ import { stateChange } from "./change.ts";
 import { collection, readJson, STATE } from "./collections.ts";
 import { packetBuilt } from "./commit/events.ts";
 import { changedFields, fieldChange, movedIn, type Sides, sidesOf } from "./compare.ts";
-import { citedEvent, describeEvents } from "./evidence.ts";
 import { type ReviewPacket, resolvedEvidence } from "./schema/packet.ts";
 import { type JournalEntry, journalEntry } from "./schema/record.ts";
 import { fieldLines } from "./unified.ts";
@@ -51,7 +52,7 @@ export const changes = defineOperation({
     title: z.string(),
     status,
     edits: z.array(edit),
-    evidence: z.array(citedEvent),
+    evidence: z.array(eventSummary),
     resolvedEvidence: z.array(resolvedEvidence).describe("What its packet said of each ref"),
   }),
   async run({ workspace }, { proposal }) {
@@ -76,7 +77,7 @@ export const changes = defineOperation({
       title: await ledger.text(revision.payload.title),
       status,
       edits: await Promise.all(edits),
-      evidence: await describeEvents(workspace, revision.payload.evidence),
+      evidence: await summarizeEvents(workspace, revision.payload.evidence),
       resolvedEvidence: await resolvedIn(workspace, revision.payload.evidence),
     };
   },

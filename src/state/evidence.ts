@@ -2,17 +2,17 @@ import * as z from "zod";
 import { ID_PATTERN } from "../base/ids.ts";
 import { evidenceFor, sourceEventById } from "../ingest/read.ts";
 import { findEvidence } from "../review/propose.ts";
+import { eventSummary } from "../stream/log.ts";
+import { summarizeEvents } from "../stream/summaries.ts";
 import { headlineOf } from "../stream/wording.ts";
 import { factById } from "../views/events.ts";
 import { authored, authorship } from "../workspace/fields.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { readCurrent } from "./read.ts";
 
-export const citedEvent = authored.extend({ type: z.string(), headline: z.string() });
-
 export const citedRef = z.object({
   ref: z.string(),
-  event: citedEvent.nullable().describe("What the ref names in this ledger, if anything"),
+  event: eventSummary.nullable().describe("What the ref names in this ledger, if anything"),
 });
 
 /** The event behind a ref: an event's id, a source event's id or source ref, a record or a memory entry. */
@@ -37,27 +37,13 @@ export async function cite(
   return { ref: eventId, eventId };
 }
 
-async function describeCited(
-  workspace: Workspace,
-  id: string | undefined,
-): Promise<z.output<typeof citedEvent> | null> {
-  const fact = id && factById(await workspace.views.current(), id);
-  return fact
-    ? { ...authorship(fact), type: fact.type, headline: await headlineOf(workspace, fact) }
-    : null;
-}
-
 export function describeRefs(workspace: Workspace, refs: readonly string[]) {
   return Promise.all(
-    refs.map(async (ref) => ({
-      ref,
-      event: await describeCited(workspace, await eventBehind(workspace, ref)),
-    })),
-  );
-}
-
-export async function describeEvents(workspace: Workspace, ids: readonly string[]) {
-  return (await Promise.all(ids.map((id) => describeCited(workspace, id)))).filter(
-    (event) => event !== null,
+    refs.map(async (ref) => {
+      const [event = null] = await summarizeEvents(workspace, [
+        (await eventBehind(workspace, ref)) ?? "",
+      ]);
+      return { ref, event };
+    }),
   );
 }

@@ -9,6 +9,7 @@ import { stateHeadsView } from "./heads-view.ts";
 import { history } from "./history.ts";
 import { importState, remove } from "./import.ts";
 import { stateKind } from "./kind.ts";
+import { lifetimesView } from "./lifetimes-view.ts";
 import { counts, list } from "./list.ts";
 import { stateProposalsView } from "./proposals-view.ts";
 import { refresh } from "./refresh.ts";
@@ -18,7 +19,7 @@ import { review } from "./worker/review.ts";
 
 export const state = {
   events: [packetBuilt, outputCommitted, rollupRequested],
-  views: [stateHeadsView, stateProposalsView, commitsView],
+  views: [stateHeadsView, lifetimesView, stateProposalsView, commitsView],
   kinds: [stateKind],
   operations: [
     list,

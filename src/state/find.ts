@@ -25,10 +25,15 @@ export function findSubject(
   const exact = spellings.find((subject) => hasVersions(db, subject));
   if (exact) return exact;
 
-  const sql =
-    "SELECT DISTINCT subject FROM events INDEXED BY events_by_subject WHERE subject > ?1 AND subject < ?1 || char(1114111) AND counts LIMIT 2";
-  const [first, other] = spellings.flatMap((prefix) =>
-    db.all<{ subject: string }>(sql, prefix).map((row) => row.subject),
+  // The first and the last match, since all between them may be versions of one subject.
+  const end = (prefix: string, order: string) =>
+    db.get<{ subject: string }>(
+      `SELECT subject FROM events INDEXED BY events_by_subject
+       WHERE subject > ?1 AND subject < ?1 || char(1114111) AND counts ORDER BY subject ${order}`,
+      prefix,
+    )?.subject ?? [];
+  const [first, other] = new Set(
+    spellings.flatMap((prefix) => ["ASC", "DESC"].flatMap((order) => end(prefix, order))),
   );
   if (first && other) {
     fail(

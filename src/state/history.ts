@@ -1,12 +1,13 @@
 import * as z from "zod";
 import type { Decision } from "../review/events.ts";
+import { eventSummary } from "../stream/log.ts";
+import { summarizeEvents } from "../stream/summaries.ts";
 import { factById } from "../views/events.ts";
 import { authored, authorship, paged, pageSize } from "../workspace/fields.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { addressOf, collection, readJson, type StateVersion } from "./collections.ts";
 import { changedFields, fieldChange, valueOn } from "./compare.ts";
-import { citedEvent, describeEvents } from "./evidence.ts";
 import { findSubject } from "./find.ts";
 import { journalOf, versionsBefore } from "./journal.ts";
 import { type Fields, texts } from "./schema/fields.ts";
@@ -20,7 +21,7 @@ const version = authored.extend({
   decidedBy: z.string().nullable().describe("A person, or a policy"),
   changes: z.array(fieldChange),
   journal: z.array(journalEntry),
-  evidence: z.array(citedEvent),
+  evidence: z.array(eventSummary),
 });
 
 export const history = defineOperation({
@@ -72,6 +73,6 @@ async function describeVersion(
       after: await readJson<Fields>(ledger, content?.body),
     }),
     journal: (await journalOf(db, ledger, each)).map(({ entry }) => entry),
-    evidence: await describeEvents(workspace, evidence),
+    evidence: await summarizeEvents(workspace, evidence),
   };
 }

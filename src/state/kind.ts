@@ -13,10 +13,13 @@ import {
   type StateContent,
   stateContent,
 } from "./collections.ts";
-import { changedFields, movedIn, sidesOf } from "./compare.ts";
+import { changedFields, movedIn, type Sides, sidesOf } from "./compare.ts";
 import { govern } from "./governance.ts";
 import type { Fields } from "./schema/fields.ts";
 import { linesOf, patchOf } from "./unified.ts";
+
+const UNWRITTEN =
+  /^(id|type|scope|as_of|layer|memory_key|memory_type|state_traits|promotion_status|latest_journal_entry_id|(evidence|agent|supersedes|superseded_by)_refs?|\w+_at|\w+_famil(y|ies))$/;
 
 export const stateKind: SubjectKind<StateChange, StateContent> = {
   name: STATE,
@@ -42,7 +45,9 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
 
   async searchText(workspace, change) {
     const edits = await sidesOf(workspace, change);
-    return wordsOf(edits.map((edit) => [edit.id, changedFields(edit).map((each) => each.after)]));
+    const changed = (sides: Sides) =>
+      Object.fromEntries(changedFields(sides).map(({ field, after }) => [field, after]));
+    return wordsOf([edits.map(changed), edits.map(({ id }) => id)]);
   },
 
   versions: {
@@ -56,7 +61,12 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
     async text({ ledger }, { body, journal }) {
       const value: Fields = JSON.parse((await ledger.bytes(body)).toString());
       const entries = (await readJson<Fields[]>(ledger, journal)) ?? [];
-      return wordsOf([headlineOf(value), value, entries.map((entry) => entry.interpretation)]);
+      return wordsOf([
+        headlineOf(value),
+        value,
+        entries.map((entry) => entry.interpretation),
+        value.id,
+      ]);
     },
   },
 };
@@ -96,6 +106,8 @@ async function requirePermitted(action: Action, change: StateChange): Promise<vo
   }
 }
 
+/** What someone wrote, each text once: no ids, times, refs or words from a fixed list. */
 function wordsOf(value: unknown): string {
-  return [...new Set(Array.from(stringsIn(value), ([, text]) => text))].join("\n");
+  const written = [...stringsIn(value)].filter(([field]) => !UNWRITTEN.test(field));
+  return [...new Set(written.map(([, text]) => text))].join("\n");
 }

@@ -7,7 +7,7 @@ import { readCurrent } from "./read.ts";
 import type { Fields } from "./schema/fields.ts";
 import { memoryEntry } from "./schema/memory.ts";
 import { family } from "./schema/record.ts";
-import { staleIn, staleness } from "./staleness.ts";
+import { staleAmong, staleness } from "./staleness.ts";
 
 const MOST_COUNTS = 200;
 
@@ -37,7 +37,6 @@ export const list = defineOperation({
   }),
   output: z.object({ items: z.array(item), next: z.string().nullable() }),
   async run({ workspace }, { collection, family, status, limit, after }) {
-    const stale = await staleIn(workspace, collection);
     const db = await workspace.views.current(stateHeadsView);
     const filters = Object.entries({ collection, family, status }).flatMap(([column, value]) =>
       value === undefined ? [] : { column, value },
@@ -51,6 +50,10 @@ export const list = defineOperation({
       limit + 1,
     );
     const { page, next } = paged(rows, limit, ({ id }) => id);
+    const stale = await staleAmong(
+      workspace,
+      page.map(({ id }) => subjectOf(collection, id)),
+    );
     const items = page.map(async (row) => {
       const current = await readCurrent(workspace, collection, row.id);
       return {
@@ -74,8 +77,8 @@ export const counts = defineOperation({
   output: z.object({ counts: z.array(z.object({ ...place, count: z.int() })) }),
   async run({ workspace }, input) {
     const db = await workspace.views.current(stateHeadsView);
-    const sql = `SELECT family, status, count(DISTINCT id) AS count FROM state_heads
-      WHERE collection = ? GROUP BY family, status ORDER BY count DESC, family, status LIMIT ?`;
+    const sql = `SELECT nullif(family, '') AS family, nullif(status, '') AS status, count FROM state_counts AS it
+      WHERE collection = ? AND count > 0 ORDER BY count DESC, it.family, it.status LIMIT ?`;
     return {
       counts: db.all<{ family: string | null; status: string | null; count: number }>(
         sql,

@@ -35,3 +35,10 @@ export function withUnusedId(record: StateRecord, entry: JournalEntry): JournalE
   for (let number = 2; used.has(id); number++) id = `${entry.id}.${number}`;
   return { ...entry, id };
 }
+
+/** A value's evidence, without the journal entries that a record also lists there. */
+export function citedBy({ evidence_refs: refs }: Fields): string[] {
+  return (Array.isArray(refs) ? refs : []).filter(
+    (ref) => typeof ref === "string" && !ref.startsWith("journal."),
+  );
+}

@@ -1,15 +1,16 @@
 import { fail } from "../base/errors.ts";
 import { findEvidence } from "../review/propose.ts";
 import { unreplaced } from "../review/settle.ts";
-import { factById } from "../views/events.ts";
+import { versionsFrom, versionsView } from "../review/versions.ts";
+import { factById, selectFacts } from "../views/events.ts";
 import type { PlacedFact } from "../views/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { StateVersion } from "./collections.ts";
 import { versionsBefore } from "./journal.ts";
+import { lifetimesView } from "./lifetimes-view.ts";
 import { time } from "./schema/fields.ts";
 
 const DAY = /^\d{4}-\d\d-\d\d$/;
-const ALL = -1;
 
 /** A subject's heads as they were at a version, after an event, or at a time. */
 export async function headsAt(
@@ -17,23 +18,32 @@ export async function headsAt(
   subject: string,
   point: string,
 ): Promise<StateVersion[]> {
-  const db = await workspace.views.current();
-  const versions = versionsBefore(db, subject, ALL).reverse();
-  const upTo = (isIncluded: (version: PlacedFact<StateVersion["payload"]>) => boolean) =>
-    unreplaced(versions.filter(isIncluded), ({ payload }) => payload.parents);
+  const db = await workspace.views.current(versionsView, lifetimesView);
+  const alive = (by: "position" | "time", at: number) =>
+    selectFacts<StateVersion["payload"]>(
+      db,
+      `WHERE position IN (
+         SELECT position FROM state_lifetimes WHERE subject = ?1 AND ${by} <= ?2 AND until_${by} > ?2
+       ) ORDER BY position`,
+      subject,
+      at,
+    );
+  if (!/^[0-9a-f]+$/i.test(point)) return alive("time", momentOf(point));
 
-  if (!/^[0-9a-f]+$/i.test(point)) {
-    const moment = momentOf(point);
-    return upTo(({ occurredAt }) => Date.parse(occurredAt) <= moment);
-  }
   const [id = ""] = await findEvidence(workspace, [point]);
-  const own = versions.find((version) => version.id === id);
-  if (own) return [own];
-  const position = factById(db, id)?.position ?? 0;
-  // A decision and its versions are one commit, though they follow it in the log.
-  return upTo(
-    (version) => version.position <= position || version.payload.judgment?.decision === id,
+  const own = selectFacts<StateVersion["payload"]>(
+    db,
+    "WHERE id = ? AND +subject = ? AND counts",
+    id,
+    subject,
   );
+  const fact = factById(db, id);
+  if (!fact || own.length > 0) return own;
+  // A decision and its versions are one commit, though they follow it in the log.
+  const appended = versionsFrom(db, fact.subject)
+    .filter(({ payload }) => payload.judgment?.decision === id)
+    .map((version) => factById(db, version.id)?.position ?? 0);
+  return alive("position", Math.max(fact.position, ...appended));
 }
 
 /** A day alone stands for its end, in UTC. */

@@ -55,11 +55,8 @@ export async function readEach<Name extends Collection>(
   return items;
 }
 
-/** For the collections that stay small. */
-export async function readAll<Name extends "persona" | "policy">(
-  workspace: Workspace,
-  collection: Name,
-) {
+/** By id. For a collection that stays small, or a store that does. */
+export async function readAll<Name extends Collection>(workspace: Workspace, collection: Name) {
   const db = await workspace.views.current(stateHeadsView);
   const sql = "SELECT DISTINCT id FROM state_heads WHERE collection = ? ORDER BY id";
   return readEach(
@@ -72,8 +69,8 @@ export async function readAll<Name extends "persona" | "policy">(
 /** The active memory entries that name a record among their related state. */
 export async function memoriesAbout(workspace: Workspace, recordId: string, limit: number) {
   const db = await workspace.views.current(stateHeadsView);
-  const sql = `SELECT id FROM state_related CROSS JOIN state_heads USING (version)
-    WHERE record = ? AND collection = 'memory' AND status = 'active' ORDER BY id LIMIT ?`;
+  const sql =
+    "SELECT DISTINCT memory AS id FROM state_related WHERE record = ? ORDER BY memory LIMIT ?";
   return readEach(
     workspace,
     "memory",

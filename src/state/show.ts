@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
+import type { TextRef } from "../ledger/content.ts";
 import { loadReview } from "../review/load.ts";
 import { proposalsView } from "../review/proposals-view.ts";
 import { headsOf, versionsView } from "../review/versions.ts";
@@ -11,10 +12,11 @@ import { describeQueued, openTrigger } from "./commit/operations.ts";
 import { openRollupsOf } from "./commit/triggers.ts";
 import { citedRef, describeRefs } from "./evidence.ts";
 import { findSubject } from "./find.ts";
+import { citedBy } from "./patch.ts";
 import { headsAt } from "./point.ts";
 import { stateProposalsView } from "./proposals-view.ts";
 import { type Fields, fields, texts } from "./schema/fields.ts";
-import { staleIn, staleness } from "./staleness.ts";
+import { staleAmong, staleness } from "./staleness.ts";
 
 const MOST_LISTED = 50;
 
@@ -46,7 +48,7 @@ export const show = defineOperation({
   async run({ workspace }, { id, collection, at }) {
     const db = await workspace.views.current(versionsView);
     const subject = findSubject(db, id, collection && [collection]);
-    const stale = await staleIn(workspace, addressOf(subject).collection);
+    const stale = await staleAmong(workspace, [subject]);
     const now = headsOf<StateContent>(db, subject);
     const heads = at ? await headsAt(workspace, subject, at) : now;
     const version = heads.findLast(({ payload }) => payload.content);
@@ -61,9 +63,7 @@ export const show = defineOperation({
     const state: Fields = JSON.parse(
       (await workspace.ledger.bytes(version.payload.content.body)).toString(),
     );
-    const refs = (texts.safeParse(state.evidence_refs).data ?? []).filter(
-      (ref) => !ref.startsWith("journal."),
-    );
+    const refs = citedBy(state);
     return {
       ...addressOf(subject),
       state,
@@ -83,13 +83,10 @@ export const show = defineOperation({
 });
 
 async function waitingOn({ views, ledger }: Workspace, subject: string) {
-  const db = await views.current(proposalsView, stateProposalsView);
-  const sql = `SELECT id FROM state_proposals CROSS JOIN proposals ON id = proposal
-    WHERE subject = ? AND waiting ORDER BY position LIMIT ?`;
-  return Promise.all(
-    db.all<{ id: string }>(sql, subject, MOST_LISTED).map(async ({ id }) => ({
-      id,
-      title: (await ledger.text(loadReview(db, id)?.latest.payload.title)) ?? "",
-    })),
+  const rows = (await views.current(stateProposalsView)).all<{ id: string; title: TextRef }>(
+    "SELECT proposal AS id, title FROM state_proposals WHERE subject = ? ORDER BY position LIMIT ?",
+    subject,
+    MOST_LISTED,
   );
+  return Promise.all(rows.map(async ({ id, title }) => ({ id, title: await ledger.text(title) })));
 }

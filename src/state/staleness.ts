@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Staleness, Workspace } from "../workspace/workspace.ts";
 import type { Collection } from "./collections.ts";
+import { addressOf } from "./collections.ts";
 
 export const staleness = z
   .object({ reason: z.string(), proposalId: z.string().nullable() })
@@ -8,9 +9,10 @@ export const staleness = z
   .describe("Why a fact waits to be reconfirmed");
 
 /** By subject. Only memory entries cite code, so nothing else pays for the look. */
-export async function staleIn(
+export async function staleAmong(
   workspace: Workspace,
-  collection: Collection,
+  subjects: readonly string[],
 ): Promise<Map<string, Staleness>> {
-  return collection === "memory" ? workspace.staleSubjects() : new Map();
+  const memories = subjects.filter((subject) => addressOf(subject).collection === "memory");
+  return memories.length > 0 ? workspace.staleSubjects(memories) : new Map();
 }

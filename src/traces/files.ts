@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, isAbsolute, relative, resolve, sep, win32 } from "node:path";
+import { dirname, resolve, win32 } from "node:path";
 import type * as z from "zod";
 import { fail } from "../base/errors.ts";
+import { pathWithin } from "../base/paths.ts";
 import { readJsonFile } from "../state/json-file.ts";
 import { type Manifest, manifest, pathsIn } from "./manifest.ts";
 
@@ -20,11 +21,11 @@ export async function openTrace(cwd: string, file: string, root?: string): Promi
   const own = dirname(resolve(cwd, file));
   const chosen = root === undefined ? undefined : requireFolder(resolve(cwd, root));
   const starts = chosen
-    ? [chosen, own].filter((each) => holds(chosen, realpathSync(each)))
+    ? [chosen, own].filter((each) => pathWithin(chosen, realpathSync.native(each)))
     : [own, cwd];
   const found = (start: string) =>
     pathsIn(given).filter((path) => existsSync(place(start, path))).length;
-  const start = realpathSync(
+  const start = realpathSync.native(
     starts.reduce((best, each) => (found(each) > found(best) ? each : best)),
   );
   const locate = (path: string) => confined(chosen ?? start, start, path);
@@ -34,7 +35,7 @@ export async function openTrace(cwd: string, file: string, root?: string): Promi
 
 function confined(root: string, start: string, path: string): string {
   const file = place(start, path);
-  const isInside = !win32.isAbsolute(path) && holds(root, file);
+  const isInside = !win32.isAbsolute(path) && pathWithin(root, file);
   if (isInside && !existsSync(file)) {
     fail(
       "NOT_FOUND",
@@ -42,7 +43,7 @@ function confined(root: string, start: string, path: string): string {
       "Name the folder that its paths start from with --root.",
     );
   }
-  if (isInside && holds(root, realpathSync(file))) return file;
+  if (isInside && pathWithin(root, realpathSync.native(file))) return file;
   return fail(
     "INVALID_INPUT",
     `The manifest names ${path}, which is not a relative path that stays inside ${root}.`,
@@ -55,12 +56,7 @@ function place(start: string, path: string): string {
   return resolve(start, path.replaceAll("\\", "/"));
 }
 
-function holds(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
-}
-
 function requireFolder(root: string): string {
-  if (existsSync(root)) return realpathSync(root);
+  if (existsSync(root)) return realpathSync.native(root);
   return fail("NOT_FOUND", `There is no folder ${root}.`, "Give --root one that exists.");
 }

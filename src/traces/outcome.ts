@@ -5,7 +5,7 @@ import { routedChanges } from "../context/recent.ts";
 import { activation, capturedResponse, contextPackage } from "../context/schema.ts";
 import { ingestResult } from "../ingest/schema.ts";
 import { stateHeadsView } from "../state/heads-view.ts";
-import { readEach } from "../state/read.ts";
+import { readAll } from "../state/read.ts";
 import { memoryEntry } from "../state/schema/memory.ts";
 import { commitResult } from "../state/schema/output.ts";
 import { stateRecord } from "../state/schema/record.ts";
@@ -51,17 +51,7 @@ export async function outcomeOf(run: Run): Promise<TraceOutcome> {
 }
 
 async function everything<Name extends "record" | "memory">(workspace: Workspace, name: Name) {
-  const db = await workspace.views.current(stateHeadsView);
-  const rows = db.all<{ id: string }>(
-    "SELECT id FROM state_heads WHERE collection = ? ORDER BY id",
-    name,
-  );
-  const items = await readEach(
-    workspace,
-    name,
-    rows.map(({ id }) => id),
-  );
-  return items.map(({ value }) => value);
+  return (await readAll(workspace, name)).map(({ value }) => value);
 }
 
 async function deliveries(workspace: Workspace, at: Date) {

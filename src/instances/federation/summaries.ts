@@ -3,6 +3,7 @@ import { clipped } from "../../context/quoting.ts";
 import { wordsOf } from "../../context/rank.ts";
 import { browse } from "../../context/shelf.ts";
 import { addressOf } from "../../state/collections.ts";
+import { citedBy } from "../../state/patch.ts";
 import { type Current, readEach } from "../../state/read.ts";
 import type { StateRecord } from "../../state/schema/record.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
@@ -44,14 +45,13 @@ function keysAllowedBy({ identity_boundary: boundary }: FederationPack): string[
 }
 
 function summaryOf({ id, value, version, heads }: Current<StateRecord>): Summary {
-  const cited = value.evidence_refs.filter((ref) => !ref.startsWith("journal."));
   return {
     subject_ref: id,
     type: value.type,
     status: value.status,
     summary: clipped(value.summary),
     as_of: value.as_of,
-    evidence_refs: [version.id, ...cited.slice(-MOST_EVIDENCE)],
+    evidence_refs: [version.id, ...citedBy(value).slice(-MOST_EVIDENCE)],
     disputed: heads.length > 1,
   };
 }

@@ -13,6 +13,7 @@ import {
   type ReviewPacket,
 } from "../schema/packet.ts";
 import { isGovernance } from "../schema/policy.ts";
+import { staleAmong } from "../staleness.ts";
 import type { PacketFact } from "./events.ts";
 import { basesOf, findPacket, keepPacket, saysTheSame } from "./packets.ts";
 import type { StoredTrigger } from "./triggers.ts";
@@ -73,9 +74,10 @@ async function assemble(workspace: Workspace, stored: StoredTrigger, options: Pa
   const memories = [
     ...new Map((await forEachRecord(memoriesAbout)).map((item) => [item.id, item])).values(),
   ];
-  const stale = memories.some(({ value }) => value.citations)
-    ? await workspace.staleSubjects()
-    : undefined;
+  const stale = await staleAmong(
+    workspace,
+    memories.map(({ version }) => version.subject),
+  );
   const [persona] = await readEach(
     workspace,
     "persona",
@@ -124,7 +126,7 @@ async function assemble(workspace: Workspace, stored: StoredTrigger, options: Pa
     journal_context: { recent_entries: journal.map(({ entry }) => entry) },
     memory_context: {
       entries: memories.map(({ value, version }) =>
-        stale?.has(version.subject) ? { ...value, status: "stale" } : value,
+        stale.has(version.subject) ? { ...value, status: "stale" } : value,
       ),
     },
     persona_context: { persona: options.persona ?? persona?.value ?? NO_PERSONA },

@@ -22,7 +22,7 @@ export const packetBuilt = defineEvent({
   }),
   noun: () => "packet",
   headline: async ({ subject }) => subject.replace("packet:", ""),
-  searchText: async ({ subject }) => subject,
+  searchText: async ({ subject }) => subject.replace("packet:", ""),
 });
 
 /** Its subject is `commit:` and the commit's id. One that a trace preloads has only a result. */
@@ -45,7 +45,8 @@ export const outputCommitted = defineEvent({
   },
   async searchText({ subject, payload }, { ledger }) {
     const { summary } = (await readJson<CommitResult>(ledger, payload.result))?.review_signal ?? {};
-    return typeof summary === "string" ? `${summary}\n${subject}` : subject;
+    const id = subject.replace("commit:", "");
+    return typeof summary === "string" ? `${summary}\n${id}` : id;
   },
 });
 
