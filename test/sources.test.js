@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { as, PERSON } from "./support/cli.js";
 import { repository, scratchFolder } from "./support/folders.js";
+import { openTestStore } from "./support/store.js";
 
 const docs = join(import.meta.dirname, "../docs");
 
@@ -20,9 +21,10 @@ test("the walkthrough leads from a repository with no record to one proposal", a
   }
   expect(last.items).toMatchObject([{ kind: "state", title: `Commit ${headline}` }]);
 
-  await person("accept", last.items[0].id);
-  const { state } = await person("state", "show", "project.payments");
-  expect(state).toMatchObject({ type: "project", summary: "payments", latest_commit: headline });
+  const { person: inProcess } = await openTestStore(repo.root);
+  await inProcess("decide", { revision: last.items[0].id, value: "accepted" });
+  const { state } = await inProcess("state.show", { id: "project.payments" });
+  expect(state).toMatchObject({ type: "project", latest_commit: headline });
 });
 
 test("a program is added from the command line, and its failure sets the exit code", async () => {

@@ -10,6 +10,7 @@ import { defineOperation } from "../workspace/operation.ts";
 import { applyHunks } from "./hunks.ts";
 import { baseOf } from "./kind.ts";
 import { exactText, isSameText, shownText } from "./load.ts";
+import { originalOf } from "./observe.ts";
 import { findDocumentProposal } from "./propose.ts";
 import { reword } from "./save.ts";
 import { bodyInput, type DocumentChange, documentChange } from "./schema.ts";
@@ -26,7 +27,9 @@ export const acceptWithEdits = defineOperation({
   summary: "Accept a document's revision with your edits, or only some of its hunks",
   access: "person",
   input: acceptInput,
-  output: decided,
+  output: decided.extend({
+    path: z.string().nullable().describe("The file that the document is a working copy of"),
+  }),
   async run(call, { hunks, body, title, ...choice }) {
     if (hunks && body !== undefined) {
       fail("INVALID_INPUT", "A body replaces every hunk.", "Give either hunks or a body.");
@@ -35,7 +38,9 @@ export const acceptWithEdits = defineOperation({
       const amended = await amend(action, choice.revision, { hunks, body, title });
       return decideOn(action, { ...choice, amended });
     });
-    return describeDecided(call.workspace, outcome);
+    const { change } = await findDocumentProposal(call.workspace, outcome.subject);
+    const path = (await originalOf(call.workspace, change.document)) ?? null;
+    return { ...(await describeDecided(call.workspace, outcome)), path };
   },
 });
 

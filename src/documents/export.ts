@@ -39,14 +39,14 @@ export const exportFile = defineOperation({
       const present = input.force ? undefined : await readFile(target).catch(unlessAbsent);
       if (present?.length && !(await lastHolding(ledger, versionsOf(db, document.id), present))) {
         fail(
-          "FILE_CHANGED",
+          "WOULD_OVERWRITE",
           `${input.path ?? target} holds text that no version of this document has.`,
           "It was left alone. Record it first with `countersign doc import`, or pass --force.",
         );
       }
       await replaceFile(target, bytes);
     } catch (error) {
-      if (hasCode(error, "FILE_CHANGED")) throw error;
+      if (hasCode(error, "WOULD_OVERWRITE")) throw error;
       fail(
         "INVALID_INPUT",
         `${target} cannot be written: ${messageOf(error)}`,

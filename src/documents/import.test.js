@@ -79,7 +79,7 @@ test("when the file and its working copy both change, neither overwrites the oth
   await person("doc.save", { document, base, body: "In the workbench" });
   expect((await load()).unchanged).toBe(true);
   write("On disk");
-  expect(await refusal(person("doc.export", { document }))).toBe("FILE_CHANGED");
+  expect(await refusal(person("doc.export", { document }))).toBe("WOULD_OVERWRITE");
   expect(readFileSync(file, "utf8")).toBe("On disk");
   const { heads } = await load();
   expect(await refusal(person("doc.export", { document }))).toBe("COMPETING_HEADS");

@@ -1,6 +1,7 @@
 import { refsIn } from "../ledger/content.ts";
 import { findEvidence } from "../review/propose.ts";
-import { decisionsOn, type Review } from "../review/settle.ts";
+import { decisionsOn, isAcceptance, type Review } from "../review/settle.ts";
+import { ifThere } from "../review/texts.ts";
 import { describeComments } from "../review/threads.ts";
 import { versionsView } from "../review/versions.ts";
 import type { Part } from "../runners/task.ts";
@@ -10,10 +11,11 @@ import { isPerson } from "../workspace/actor.ts";
 import { lookUp } from "../workspace/lookup.ts";
 import type { Call } from "../workspace/operation.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { baseOf, documentKind } from "./kind.ts";
+import { baseOf, documentKind, patchBetween } from "./kind.ts";
 import { isDocumentVersion, loadDocument } from "./load.ts";
 import { proposalsOn } from "./proposals.ts";
 import { changeOf } from "./propose.ts";
+import { documentChange } from "./schema.ts";
 
 const EARLIER_PROPOSALS = 10;
 
@@ -36,23 +38,51 @@ export async function selectedParts(workspace: Workspace, ids: readonly string[]
   return Promise.all(parts);
 }
 
-/** The attempt being revised, and what people said of it and of others that they turned down. */
+/**
+ * The attempt being revised, and what people said of it and of others that they turned down, whole
+ * or in part.
+ */
 export async function feedbackParts(call: Call, documentId: string, revised?: Review) {
-  const turnedDown = (await proposalsOn(call.workspace, documentId))
-    .filter(({ id, status }) => id !== revised?.id && /^(rejected|needs_)/.test(status))
+  const { workspace } = call;
+  const all = await proposalsOn(workspace, documentId);
+  const lastAccepted = all.findLast(({ status }) => isAcceptance(status));
+  const parts = lastAccepted ? await amendmentsTo(workspace, lastAccepted) : [];
+  const amended = parts.length > 0 ? lastAccepted : undefined;
+  const turnedDown = all
+    .filter((review) => review === amended || /^(rejected|needs_)/.test(review.status))
+    .filter(({ id }) => id !== revised?.id)
     .slice(-EARLIER_PROPOSALS);
-  const parts: Part[] = [];
-  for (const review of turnedDown) parts.push(...(await remarksOn(call.workspace, review)));
+  for (const review of turnedDown) parts.push(...(await remarksOn(workspace, review)));
   if (!revised) return parts;
-  return [...parts, await attempt(call, revised), ...(await remarksOn(call.workspace, revised))];
+  return [...parts, await attempt(call, revised), ...(await remarksOn(workspace, revised))];
 }
 
-async function attempt(call: Call, { latest }: Review): Promise<Part> {
+/** Without this, the next run would offer again the very hunks that were left out. */
+async function amendmentsTo(workspace: Workspace, review: Review): Promise<Part[]> {
+  const proposed = changeOf(review.latest);
+  const parts: Part[] = [];
+  for (const { id, payload } of decisionsOn(review, review.latest)) {
+    const taken = documentChange.safeParse(payload.amended).data;
+    const text = taken && (await ifThere(patchBetween(workspace, taken.document, proposed, taken)));
+    if (!text) continue;
+    parts.push({
+      role: "attempt",
+      addedBy: "system",
+      title: "What the reviewer changed in the last edit before accepting it",
+      source: id,
+      text,
+      madeFrom: refsIn([proposed, taken]).map(({ ref }) => ref),
+    });
+  }
+  return parts;
+}
+
+async function attempt(call: Call, { latest, status }: Review): Promise<Part> {
   const change = changeOf(latest);
   return {
     role: "attempt",
     addedBy: "system",
-    title: "The edit that you are revising, which is not in the document",
+    title: `The edit that you are revising, which ${isAcceptance(status) ? "was accepted" : "is not in the document"}`,
     source: latest.id,
     text: Buffer.from(await documentKind.diff(call, change)).toString(),
     madeFrom: refsIn([change, await baseOf(call.workspace, change)]).map(({ ref }) => ref),

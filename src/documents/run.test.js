@@ -15,7 +15,7 @@ async function storeWithRun() {
 test("a run's snapshot pins the selected version, whatever is saved later", async () => {
   const { person, notes, partsOf, first, base } = await storeWithRun();
   await person("doc.save", { document: notes.documentId, base: notes.versionId, body: "Changed" });
-  expect(first).toMatchObject({ runner: "fixture", isFixture: true });
+  expect(first).toMatchObject({ runner: "fixture", fixture: true });
   expect(await partsOf(first)).toMatchObject([
     { role: "instruction", addedBy: "person", text: "Add the date" },
     { role: "document", addedBy: "person", source: base, text: PLAN },

@@ -22,7 +22,7 @@ const MOST_CONTEXT = 100;
 
 const INSTRUCTIONS = `You edit one Markdown document, and a person reviews your edit word by word.
 Do what the instruction asks and change nothing else: keep the front matter, the layout and every other sentence exactly as they are.
-Take facts only from the document and the context. Where there is feedback on earlier attempts, follow it.`;
+Take facts only from the document and the context. Where there is feedback on earlier attempts, follow it, and do not bring back what a reviewer took out unless the instruction asks for it.`;
 
 const edit = z.object({
   summary: titleInput.describe("What you changed, in one line"),
@@ -48,7 +48,7 @@ export const runOnDocument = defineOperation({
   output: z.object({
     runId: z.string(),
     runner: z.string(),
-    isFixture: z.boolean(),
+    fixture: z.boolean().describe("The built-in runner answered, which is no model"),
     proposalId: z.string().nullable(),
     revisionId: z.string().nullable(),
   }),
@@ -57,7 +57,7 @@ export const runOnDocument = defineOperation({
     const { name, kind } = (await findRun(call.workspace, runId)).payload.runner;
     const made = input.wait ? madeBy(await awaitRun(call, runId)) : {};
     const { proposalId = null, revisionId = null } = made;
-    return { runId, runner: name, isFixture: kind === "fixture", proposalId, revisionId };
+    return { runId, runner: name, fixture: kind === "fixture", proposalId, revisionId };
   },
 });
 

@@ -1,10 +1,13 @@
 import { realpath } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod";
-import { hasCode } from "../base/errors.ts";
+import { fail, hasCode } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
 import { pathWithin } from "../base/paths.ts";
+import { versionsView } from "../review/versions.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { loadDocument } from "./load.ts";
+import { fileSubject } from "./observe.ts";
 
 export const pathInput = z.string().regex(/^[^\0]+$/, "must be a path");
 
@@ -24,6 +27,17 @@ async function realPathOf(file: string): Promise<string> {
 
 export function workingCopyOf(file: string): string {
   return hashJson(["working copy", file]);
+}
+
+/** The id of the document that a file was imported as. */
+export async function documentAt(workspace: Workspace, cwd: string, path: string): Promise<string> {
+  const id = workingCopyOf(fileSubject(await identify(workspace, resolve(cwd, path))));
+  if (loadDocument(await workspace.views.current(versionsView), id)) return id;
+  return fail(
+    "NOT_FOUND",
+    `"${path}" is neither a document's id nor a file that was imported.`,
+    "`countersign doc list` lists documents, and `countersign doc import <path>` starts one from a file.",
+  );
 }
 
 export function unlessAbsent(error: unknown): undefined {

@@ -16,7 +16,6 @@ import { openReview } from "../../test/support/review.js";
 import { openRunStore } from "../../test/support/runs.js";
 import { sampleEvent } from "../../test/support/source-events.js";
 import { openTestStore, refusal } from "../../test/support/store.js";
-import { triggersAfter } from "../ingest/read.ts";
 import { sourceEvent } from "../ingest/schema.ts";
 import { ingestEvents } from "../ingest/store.ts";
 import { hashOf, sealBytes } from "../ledger/content.ts";
@@ -131,8 +130,8 @@ describe("work done offline", () => {
     await ingestEvents(one.workspace, seenAt("2026-03-02T09:00:00Z"));
     await ingestEvents(two.workspace, seenAt("2026-03-02T10:00:00Z"));
     expect(await sync(one, two.workspace.place.store)).toMatchObject({ created: 2, conflicts: [] });
-    for (const { workspace } of [one, two])
-      expect(await triggersAfter(workspace, 0, 10)).toHaveLength(1);
+    for (const { person } of [one, two])
+      expect((await person("state.triggers")).triggers).toHaveLength(1);
   });
 
   test("a run that is going on elsewhere has not crashed", async () => {

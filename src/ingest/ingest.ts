@@ -1,13 +1,12 @@
 import * as z from "zod";
 import { CountersignError, explain, fail } from "../base/errors.ts";
+import { progress } from "../base/progress.ts";
 import { type Call, type Caller, defineOperation } from "../workspace/operation.ts";
 import { isStorageFault } from "../workspace/storage-fault.ts";
 import { type Observation, observe } from "./observation.ts";
 import { type Fault, type Located, parseValue, readRecords } from "./records.ts";
 import { type IngestResult, ingestResult, sourceEvent } from "./schema.ts";
 import { storeBatch } from "./store.ts";
-
-const REPORT_EVERY_MS = 1_000;
 
 export interface Input {
   name: string;
@@ -40,13 +39,13 @@ export const ingestStream = defineOperation({
  * durable and are not held, so an input of any length needs the same memory.
  */
 export async function ingestInputs(
-  { workspace, report, signal }: Caller,
+  { workspace, report = () => {}, signal }: Caller,
   inputs: Iterable<Input>,
   take: (results: IngestResult[]) => unknown,
 ): Promise<Tally> {
   const sum: Tally = { created: 0, duplicates: 0, late: 0 };
-  let reportedAt = performance.now();
   for (const { name, body } of inputs) {
+    const tell = progress(report, name, "source events");
     let record = 1;
     for await (const read of readRecords(body)) {
       const { batch, fault = read.fault } = observeValid(read.records);
@@ -63,11 +62,9 @@ export async function ingestInputs(
         stop(name, record, { line, error: explain(error) }, sum);
       }
       if (fault) stop(name, record, fault, sum);
-      if (performance.now() - reportedAt < REPORT_EVERY_MS) continue;
-      reportedAt = performance.now();
-      report?.(`${name}: ${describeTally(sum)} so far`);
+      tell(record - 1);
     }
-    if (record === 1) report?.(`${name} holds no source events.`);
+    if (record === 1) report(`${name} holds no source events.`);
   }
   return sum;
 }

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { textRef } from "../ledger/content.ts";
 import { eventId } from "../ledger/event.ts";
 import { unreplaced } from "../review/settle.ts";
+import { readJson } from "../state/collections.ts";
 import { keepJson } from "../state/save.ts";
 import { selectFacts } from "../views/events.ts";
 import type { Action } from "../workspace/action.ts";
@@ -101,7 +102,5 @@ async function valueIn<Name extends Kind>(
   kind: Name,
   { payload }: Revision,
 ) {
-  const content = payload.declaration && (await ledger.content(payload.declaration));
-  if (content?.state !== "present") return undefined;
-  return schemas[kind].safeParse(JSON.parse(content.bytes.toString())).data;
+  return schemas[kind].safeParse(await readJson(ledger, payload.declaration)).data;
 }

@@ -11,9 +11,10 @@ import {
   type Declaration,
   FIXTURE,
   runnerKind,
-  runnerName,
+  shortName,
 } from "./declaration.ts";
 import { keysAround } from "./keys.ts";
+import { pinFiles } from "./pin-files.ts";
 import { recordDeclaration } from "./revisions.ts";
 import { describeRunner, runnerSummary } from "./runners.ts";
 import { deleteRunner, noSuchRunner, runnerNames, saveRunner } from "./settings.ts";
@@ -26,7 +27,7 @@ export const addRunner = defineOperation({
   access: "person",
   local: true,
   input: z.object({
-    name: runnerName,
+    name: shortName,
     kind: runnerKind.exclude(["fixture"]),
     model: z.string().optional(),
     url: z.string().optional(),
@@ -59,7 +60,7 @@ export const removeRunner = defineOperation({
   summary: "Remove a runner from this machine; its revisions and runs stay in the ledger",
   access: "person",
   local: true,
-  input: z.object({ name: runnerName }),
+  input: z.object({ name: shortName }),
   output: z.object({ name: z.string() }),
   async run(_, { name }) {
     refuseFixture(name);
@@ -68,19 +69,6 @@ export const removeRunner = defineOperation({
     return { name };
   },
 });
-
-/** A runner serves every repository, and must not run whatever has the same path in another. */
-function pinFiles(command: string[], { cwd, workspace, report }: Call): string[] {
-  return command.map((word, index) => {
-    const path = resolve(cwd, word);
-    const looksLikePath = (index === 0 ? /[\\/]/ : /[\\/.]/).test(word);
-    if (!looksLikePath || !existsSync(path) || !statSync(path).isFile()) return word;
-    if (pathWithin(workspace.place.root, path)) {
-      report(`${word} is inside this project, so a pull can change what the runner does.`);
-    }
-    return path;
-  });
-}
 
 function refuseFixture(name: string): void {
   if (name !== FIXTURE.name) return;

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { hashJson } from "../base/hash.ts";
+import { isLoopback } from "../base/loopback.ts";
 import { program } from "../base/program.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 const LONGEST_TIMEOUT_SECONDS = 24 * 60 * 60;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-export const runnerName = z
+/** Of a runner or a source. It also names a file. */
+export const shortName = z
   .string()
   .trim()
   .toLowerCase()
@@ -20,7 +21,7 @@ const endpoint = z
   }, "must hold no user, password or query; keys come from the environment");
 
 const common = {
-  name: runnerName,
+  name: shortName,
   remote: z.boolean().default(false).describe("It passes its input on to another machine"),
   timeoutSeconds: z
     .number()
@@ -91,5 +92,5 @@ export function actorOf({ name }: Declaration): string {
 
 /** Whether what this runner is given leaves the machine. */
 export function isRemote(runner: Declaration): boolean {
-  return runner.remote || ("url" in runner && !LOOPBACK.test(new URL(runner.url).hostname));
+  return runner.remote || ("url" in runner && !isLoopback(new URL(runner.url)));
 }

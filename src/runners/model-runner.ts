@@ -118,6 +118,7 @@ function explainFailure({ url, keyVariable }: ModelDeclaration, thrown: unknown)
   const what = status >= 300 ? `answered ${status}` : "failed";
   let hint = "Nothing was proposed. Check that it is up, then run it again.";
   if (status >= 300 && status < 500) hint = "Check the runner's --url and --model.";
+  if (status === 404) hint = "Check the runner's --model, and its --url: most end in /v1.";
   if (status === 429) hint = "It is limiting requests. Wait a little, then run it again.";
   if (status === 401 || status === 403) {
     hint = keyVariable

@@ -1,14 +1,14 @@
 import { readdir, rm } from "node:fs/promises";
 import { fail, hasCode } from "../base/errors.ts";
 import { homePath, readSettings, writeSettings } from "../workspace/home.ts";
-import { addedDeclaration, type Declaration, FIXTURE, runnerName } from "./declaration.ts";
+import { addedDeclaration, type Declaration, FIXTURE, shortName } from "./declaration.ts";
 
 /** The current revision of each runner, a file for each. Nothing is ever run from anywhere else. */
 
 const fileOf = (name: string) => homePath("runners", `${name}.json`);
 
 export async function findRunner(given: string): Promise<Declaration | undefined> {
-  const name = runnerName.safeParse(given).data;
+  const name = shortName.safeParse(given).data;
   if (name === FIXTURE.name) return FIXTURE;
   const runner = name && (await readSettings(fileOf(name), addedDeclaration));
   return runner ? { ...runner, name } : undefined;
@@ -20,12 +20,16 @@ export async function runnerNamed(name = FIXTURE.name): Promise<Declaration> {
 }
 
 export async function runnerNames(): Promise<string[]> {
-  const files = await readdir(homePath("runners")).catch((error: unknown) => {
-    if (hasCode(error, "ENOENT")) return [];
+  return [...new Set([FIXTURE.name, ...(await namesIn(homePath("runners")))])];
+}
+
+/** What a folder of settings has a file for. */
+export async function namesIn(folder: string): Promise<string[]> {
+  const files = await readdir(folder).catch((error: unknown) => {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return [];
     throw error;
   });
-  const names = files.flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []);
-  return [...new Set([FIXTURE.name, ...names.sort()])];
+  return files.flatMap((file) => /^([^.].*)\.json$/.exec(file)?.[1] ?? []).sort();
 }
 
 export async function noSuchRunner(name: string): Promise<never> {

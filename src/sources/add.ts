@@ -4,8 +4,10 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
+import { shortName } from "../runners/declaration.ts";
+import { pinFiles } from "../runners/pin-files.ts";
 import { type Call, defineOperation } from "../workspace/operation.ts";
-import { type ModuleDeclaration, moduleDeclaration, shortName } from "./declaration.ts";
+import { type ModuleDeclaration, moduleDeclaration } from "./declaration.ts";
 import { healthOf, sourceHealth } from "./health.ts";
 import { loadModule } from "./load.ts";
 import { shaped } from "./service.ts";
@@ -76,11 +78,7 @@ async function thirdParty(call: Call, given: Pick<Source, "module" | "package" |
     return { package: file, declaration: declared(packageModule(file).declaration) };
   }
   if (!given.command) return {};
-  const command = given.command.map((word) =>
-    statSync(resolve(call.cwd, word), { throwIfNoEntry: false })?.isFile()
-      ? resolve(call.cwd, word)
-      : word,
-  );
+  const command = pinFiles(given.command, call);
   const { askDeclaration } = await import("./third-party/process.ts");
   const declaration = declared(await askDeclaration(command, { ...call, name: given.module }));
   return { command, declaration };

@@ -1,10 +1,5 @@
 import * as z from "zod";
-
-export const shortName = z
-  .string()
-  .trim()
-  .toLowerCase()
-  .regex(/^[a-z0-9][a-z0-9._-]{0,63}$/, "must be up to 64 letters, digits, dots, - or _");
+import { shortName } from "../runners/declaration.ts";
 
 const sentence = z.string().min(1);
 const surfaces = z.array(z.object({ id: sentence, summary: sentence }));
@@ -49,7 +44,15 @@ export function readOnlyDeclaration(particulars: Particulars): ModuleDeclaration
   const id = (name: string) => `${rest.connectorType}.${name}`;
   return {
     ...rest,
-    instanceKinds: ["company", "person", "project", "portfolio", "household", "research", "other"],
+    instanceKinds: [
+      "company",
+      "personal",
+      "project",
+      "portfolio",
+      "household",
+      "research",
+      "other",
+    ],
     surfaces: {
       read: [{ id: id("read"), summary: reads }],
       write: [],

@@ -100,7 +100,10 @@ async function byPathRef(list: List) {
 /** A file is known by its first path. One that was deleted there goes on; one that moved away does not. */
 function vacantSubject(source: Source, path: string, known: Map<string, Observation>): string {
   for (let number = 1; ; number++) {
-    const subject = fileSubject({ source: observerOf(source), identity: `${number} ${path}` });
+    const subject = fileSubject({
+      source: observerOf(source),
+      identity: `${number} ${path.normalize()}`,
+    });
     const holder = known.get(subject)?.payload;
     if (!holder || (holder.removed && holder.path === sealBytes(Buffer.from(path)).ref))
       return subject;

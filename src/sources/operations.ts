@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { shortName } from "../runners/declaration.ts";
 import { type Call, defineOperation } from "../workspace/operation.ts";
 import { connectionTo } from "./connection.ts";
-import { shortName } from "./declaration.ts";
 import { failure, failureOf } from "./failure.ts";
 import { healthOfSources, sourceHealth } from "./health.ts";
 import { keepFailure, recordProbe } from "./history.ts";

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { progress } from "../base/progress.ts";
 import { isBelow, readWatermark } from "../ingest/watermark.ts";
 import type { Lease } from "../log/port.ts";
+import { asOnlyWorker } from "../runners/only-worker.ts";
 import type { Call } from "../workspace/operation.ts";
 import { connectionTo } from "./connection.ts";
 import { storeDocuments } from "./documents.ts";
@@ -10,9 +12,6 @@ import { failureWith, historyOf, keepFailure, recordPull } from "./history.ts";
 import { loadModule } from "./load.ts";
 import { keyOf, type Source } from "./settings.ts";
 import { storeEvents } from "./store.ts";
-
-const LEASE_MS = 15_000;
-const REPORT_EVERY_MS = 1_000;
 
 export const pulled = z.object({
   name: z.string(),
@@ -26,19 +25,10 @@ export type Pulled = z.output<typeof pulled>;
 
 /** A failure is a result, so that one source never keeps the others from being pulled. */
 export async function pullSource(call: Call, source: Source): Promise<Pulled> {
-  const { log } = call.workspace.ledger;
-  const holder = randomUUID();
-  const acquire = () => log.acquireLease(keyOf(source), holder, LEASE_MS);
-  const lease = await acquire();
-  if (!lease) return { name: source.name, status: "busy", created: 0, error: null };
-  // A renewal that fails shows at the next batch, which the lease fences.
-  const renewal = setInterval(() => acquire().catch(() => {}), LEASE_MS / 5);
-  try {
-    return await pullHeld(call, source, lease);
-  } finally {
-    clearInterval(renewal);
-    await log.releaseLease(lease);
-  }
+  const result = await asOnlyWorker(call.workspace, keyOf(source), (lease) =>
+    pullHeld(call, source, lease),
+  );
+  return result ?? { name: source.name, status: "busy", created: 0, error: null };
 }
 
 async function pullHeld(call: Call, source: Source, lease: Lease): Promise<Pulled> {
@@ -50,7 +40,7 @@ async function pullHeld(call: Call, source: Source, lease: Lease): Promise<Pulle
     const error = await failureWith(workspace, source, "RATE_LIMITED");
     return { name, status: "failed", created: 0, error };
   }
-  let reportedAt = performance.now();
+  const tell = progress(call.report, name, "read");
   let [seen, created] = [0, 0];
   let watermark = reached;
   let retryAt: Date | undefined;
@@ -61,11 +51,7 @@ async function pullHeld(call: Call, source: Source, lease: Lease): Promise<Pulle
       created += step.created;
       watermark = higherOf(watermark, step.watermark);
       signal.throwIfAborted();
-      if (performance.now() - reportedAt < REPORT_EVERY_MS) continue;
-      reportedAt = performance.now();
-      call.report(
-        `${name}: ${seen.toLocaleString("en")} read, ${created.toLocaleString("en")} new`,
-      );
+      tell(seen);
     }
   } catch (thrown) {
     if (signal.aborted) return { name, status: "stopped", created, error };

@@ -2,6 +2,7 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { CountersignError, fail, messageOf } from "../base/errors.ts";
+import { isPrivateWay } from "../base/loopback.ts";
 import type { Connection } from "./module.ts";
 
 /** What the connectors of web services have in common. */
@@ -10,7 +11,6 @@ const ATTEMPTS = 4;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_WAIT_MS = 30_000;
 const TIMEOUT_MS = 60_000;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 /** A service may list a change a little after the time that it gives it. */
 export const OVERLAP_MS = 60_000;
 
@@ -87,9 +87,7 @@ export function refuseToken(service: string, connection: Connection): never {
 /** A token goes to this address, so it must not travel in the clear. */
 export function serviceUrl(given: string): string {
   const url = URL.parse(given);
-  const isSafe =
-    url?.protocol === "https:" || (url?.protocol === "http:" && LOOPBACK.test(url.hostname));
-  if (url && isSafe && !(url.username || url.password || url.search || url.hash)) {
+  if (url && isPrivateWay(url) && !(url.username || url.password || url.search || url.hash)) {
     return url.href.replace(/\/+$/, "");
   }
   return fail(

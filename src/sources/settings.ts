@@ -2,10 +2,12 @@ import { readdir, rm } from "node:fs/promises";
 import * as z from "zod";
 import { fail, hasCode } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
+import { shortName } from "../runners/declaration.ts";
+import { namesIn } from "../runners/settings.ts";
 import { homePath, readSettings, writeSettings } from "../workspace/home.ts";
 import { storeIdOf } from "../workspace/place.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { moduleDeclaration, shortName } from "./declaration.ts";
+import { moduleDeclaration } from "./declaration.ts";
 
 /** A file for each source of a store, in the user's own folder. Nothing else can enable a module. */
 
@@ -32,12 +34,8 @@ export function keyOf({ name, module, place, options }: Source): string {
   return `source:${hashJson([name, module, place, options]).slice(0, 32)}`;
 }
 
-export async function sourceNames(workspace: Workspace): Promise<string[]> {
-  const files = await readdir(sourcesFolder(workspace)).catch((error: unknown) => {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return [];
-    throw error;
-  });
-  return files.flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []).sort();
+export function sourceNames(workspace: Workspace): Promise<string[]> {
+  return namesIn(sourcesFolder(workspace));
 }
 
 export async function findSource(workspace: Workspace, name: string): Promise<Source | undefined> {

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
-import { pause } from "../state/worker/lease.ts";
+import { shortName } from "../runners/declaration.ts";
+import { pause } from "../runners/only-worker.ts";
 import { type Call, defineOperation } from "../workspace/operation.ts";
 import { connectionTo } from "./connection.ts";
-import { shortName } from "./declaration.ts";
 import { failureOf } from "./failure.ts";
 import { loadModule } from "./load.ts";
 import { pullSource } from "./pull.ts";

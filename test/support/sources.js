@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished, test, vi } from "vitest";
-import { triggersAfter } from "../../src/ingest/read.ts";
+import { sourceEventByEventId } from "../../src/ingest/read.ts";
 import { sourceConformanceCases } from "../../src/library/source.ts";
 import { openTestStore } from "./store.js";
 
@@ -25,7 +25,11 @@ export async function storeWith(input) {
     ...store,
     pull: async () => (await store.agent("source.pull")).sources[0],
     health: async () => (await store.agent("source.list")).sources[0],
-    events: async () => (await triggersAfter(store.workspace, 0, 1000)).map(({ event }) => event),
+    events: async () => {
+      const { triggers } = await store.agent("state.triggers", { limit: 1000 });
+      const held = triggers.map(({ eventId }) => sourceEventByEventId(store.workspace, eventId));
+      return (await Promise.all(held)).map(({ event }) => event);
+    },
     /** Watches until the test ends. With a port, it gives a function that delivers a webhook. */
     async watch(options) {
       const [stop, lines] = [new AbortController(), []];

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { type Command, InvalidArgumentError } from "@commander-js/extra-typings";
+import { shortId } from "../../base/ids.ts";
 import { acceptWithEdits } from "../../documents/accept.ts";
 import { diffVersions } from "../../documents/compare.ts";
 import { exportFile } from "../../documents/export.ts";
@@ -12,11 +13,14 @@ import { showDocument } from "../../documents/read.ts";
 import { runOnDocument } from "../../documents/run.ts";
 import { createDocument, restoreVersion, saveDocument } from "../../documents/save.ts";
 import { readTextFile, readTextStream } from "../../documents/text-file.ts";
+import { documentAt } from "../../documents/working-copy.ts";
+import { invoke } from "../../workspace/operation.ts";
 import { command, type Declare, wholeNumber } from "../command.ts";
 import * as render from "../render/document.ts";
 import type { Session } from "../session.ts";
 import { plural } from "../terminal.ts";
 
+const ID = /^\s*[0-9a-f]+\s*$/i;
 const FILE = ["--file <path>", "the whole body, in Markdown; - reads standard input"] as const;
 
 export default ((program, session) => {
@@ -62,7 +66,11 @@ function declareWriting(doc: Command, session: Session): void {
     .option("--joins <version...>", "competing heads that this text also replaces")
     .action(async (document, { file, ...flags }, declared) => {
       if (!file && !flags.title) declared.error("Give --file, --title or both.");
-      const input = { ...flags, document, body: await readBody(session, file) };
+      const input = {
+        ...flags,
+        document: await idOf(session, document),
+        body: await readBody(session, file),
+      };
       session.print(await session.run(saveDocument, input), render.saved);
     });
 
@@ -74,7 +82,10 @@ function declareWriting(doc: Command, session: Session): void {
     .option("--force", "overwrite text that no version holds")
     .action(async (document, path, { force }) => {
       if (path === "-") return printRaw(session, document);
-      session.print(await session.run(exportFile, { document, path, force }), render.exported);
+      session.print(
+        await session.run(exportFile, { document: await idOf(session, document), path, force }),
+        render.exported,
+      );
     });
 }
 
@@ -92,12 +103,17 @@ function declareReading(doc: Command, session: Session): void {
     .addHelpText("after", "\nThe id of a version shows that version.")
     .action(async (document, { raw }) => {
       if (raw) return printRaw(session, document);
-      session.print(await session.run(showDocument, { document }), render.shown);
+      session.print(
+        await session.run(showDocument, { document: await idOf(session, document) }),
+        render.shown,
+      );
     });
 
   command(doc, "history <doc>", "List a document's versions", "doc history 7c1e").action(
     async (document) => {
-      const { documentId, heads, versions } = await session.run(showDocument, { document });
+      const { documentId, heads, versions } = await session.run(showDocument, {
+        document: await idOf(session, document),
+      });
       session.print({ documentId, heads, versions }, render.history);
     },
   );
@@ -105,7 +121,10 @@ function declareReading(doc: Command, session: Session): void {
   command(doc, "diff <before> [after]", diffVersions.summary, "doc diff 91d0 4be2")
     .addHelpText("after", "\nOne version is compared with the head; a document, with its last.")
     .action(async (before, after) => {
-      const result = await session.run(diffVersions, { before, after });
+      const result = await session.run(diffVersions, {
+        before: await idOf(session, before),
+        after,
+      });
       if (!session.flags.json && !process.stdout.isTTY) process.stdout.write(result.patch);
       else session.print(result, render.patch);
     });
@@ -130,17 +149,30 @@ function declareReviewing(doc: Command, session: Session): void {
       const [summary, ...rest] = (await session.text(message))?.trim().split(/\r?\n/) ?? [];
       const description = rest.join("\n").trim() || undefined;
       const body = await readBody(session, file);
-      const input = { ...flags, document, body, summary, description };
+      const input = {
+        ...flags,
+        document: await idOf(session, document),
+        body,
+        summary,
+        description,
+      };
       session.print(await session.run(proposeDocument, input), render.proposed);
     });
 
-  command(doc, "run <doc>", runOnDocument.summary, 'doc run 7c1e -m "Tighten it" --context 5a2f')
+  command(
+    doc,
+    "run <doc>",
+    runOnDocument.summary,
+    'doc run plan.md -m "Tighten it" --runner claude',
+  )
     .option("-m, --message <instruction>", "what to change; - reads standard input")
     .option("--runner <name>", "one from `runner list`; by default, the fixture")
     .option("--context <id...>", "events and document versions to give it")
     .option("--revises <proposal>", "try this proposal again, on the head and with its feedback")
     .option("--new", "start a proposal even where one was sent back")
-    .action(async (document, { message, ...flags }) => {
+    .addHelpText("after", "\nGiven the path of a file, it imports that first.")
+    .action(async (given, { message, ...flags }) => {
+      const document = ID.test(given) ? given : await importFirst(session, given);
       const input = { ...flags, document, instruction: await session.text(message) };
       session.untilStopped();
       session.print(await session.run(runOnDocument, input), render.ran);
@@ -166,6 +198,35 @@ function declareReviewing(doc: Command, session: Session): void {
     });
 }
 
+/** Wherever a document is named, the path of its file will do. */
+async function idOf(session: Session, given: string): Promise<string> {
+  return ID.test(given)
+    ? given
+    : documentAt((await session.caller()).workspace, session.cwd, given);
+}
+
+/** `--key` is the run's. An import is safe to repeat without one. */
+async function importFirst(session: Session, path: string): Promise<string> {
+  const caller = { ...(await session.caller()), requestId: undefined };
+  const { documentId, versionId, unchanged, proposalId, heads } = await invoke(importFile, caller, {
+    path,
+  });
+  if (!unchanged) {
+    session.note(
+      proposalId
+        ? `${path} has changed; that is proposed as ${shortId(proposalId)}, and the run does not see it.`
+        : `Recorded ${path} as version ${shortId(versionId)}.`,
+    );
+  }
+  warnOfHeads(session, heads);
+  return documentId;
+}
+
+function warnOfHeads(session: Session, heads: string[]): void {
+  const warning = render.competing(heads);
+  if (warning) session.note(stripVTControlCharacters(warning));
+}
+
 async function readBody(session: Session, file: string | undefined) {
   if (file === undefined) return undefined;
   if (file === "-") return String(await readTextStream(process.stdin, "Standard input"));
@@ -174,11 +235,13 @@ async function readBody(session: Session, file: string | undefined) {
 
 /** Exact bytes into a file or pipe. A terminal still gets no escape sequences. */
 async function printRaw(session: Session, document: string): Promise<void> {
-  const shown = await session.run(showDocument, { document, exact: true });
+  const shown = await session.run(showDocument, {
+    document: await idOf(session, document),
+    exact: true,
+  });
   if (session.flags.json || process.stdout.isTTY) session.print(shown, ({ body }) => [body]);
   else process.stdout.write(shown.body);
-  const warning = render.competing(shown.heads);
-  if (warning) session.note(stripVTControlCharacters(warning));
+  warnOfHeads(session, shown.heads);
 }
 
 function hunkNumbers(text: string): number[] {

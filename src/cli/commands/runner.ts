@@ -54,7 +54,7 @@ function runnerCommands(parent: Command, session: Session): void {
       `Runner ${paint.strong(name)} is at revision ${shortId(revision)}: ${whatRuns(declaration)}`,
       remote && `It is ${reach(remote)}: what a run is given leaves this machine.`,
       !remote && isProgram && "It counts as local. If it calls a service, add it with --remote.",
-      next(`doc run <doc> -m "…" --runner ${name}`),
+      next(`doc run <file-or-doc> -m "…" --runner ${name}`),
     ]);
   });
 

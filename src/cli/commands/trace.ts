@@ -4,7 +4,7 @@ import { command, type Declare } from "../command.ts";
 import { renderTrace } from "../render/trace.ts";
 
 export default ((program, session) => {
-  const parent = program.command("trace").description("Replay State System traces");
+  const parent = command(program, "trace", "Replay State System traces", "trace run trace.json");
   command(parent, "run <manifest>", trace.summary, "trace run traces/deal-won/trace.json")
     .option("--root <dir>", "the folder that the manifest's paths start from")
     .addHelpText("after", "\nThe store is thrown away, unless --store names an empty one to keep.")

@@ -66,8 +66,17 @@ export function shown(document: Output<"doc.show">): Lines {
     competing(heads),
     body.trim() ? `\n${indent(body)}` : null,
     rows.length > 0 && `\n${paint.strong("Proposals")}\n${indent(table(rows).join("\n"))}`,
-    next(isHead ? `doc save ${id} --base ${version} --file <file>` : `doc restore ${version}`),
+    next(isHead ? nextOnHead(document) : `doc restore ${version}`),
   ];
+}
+
+function nextOnHead({ documentId, versionId, body, proposals }: Output<"doc.show">): string {
+  const id = shortId(documentId);
+  const open = proposals.findLast(({ status, stale }) => status === "open" && !stale);
+  if (open) return `diff ${shortId(open.revisionId)}`;
+  return body.trim()
+    ? `doc run ${id} -m "…"`
+    : `doc save ${id} --base ${shortId(versionId)} --file <file>`;
 }
 
 export function history(document: Pick<Output<"doc.show">, "heads" | "versions">): Lines {
@@ -110,17 +119,17 @@ export function proposed(result: Output<"doc.propose">): Lines {
   ];
 }
 
-export function ran({
-  runId,
-  runner,
-  isFixture,
-  proposalId,
-  revisionId,
-}: Output<"doc.run">): Lines {
+export function ran({ runId, runner, fixture, proposalId, revisionId }: Output<"doc.run">): Lines {
   const [proposal, revision] = [proposalId, revisionId].map((id) => shortId(id ?? ""));
   return [
     `Run ${shortId(runId)} by ${runner} proposed ${paint.accent(`${proposal}`)} (revision ${revision}).`,
-    isFixture && paint.faint("The fixture runner uses no model. `runner add` sets up a real one."),
+    fixture &&
+      paint.faint(
+        "The fixture runner uses no model. Name another with --runner; `runner add` sets one up.",
+      ),
+    paint.faint(
+      `Once you have read it, \`doc accept ${revision}\` takes it, or with --hunks 1,3 part of it; \`request-changes ${revision} -m "…"\` sends it back.`,
+    ),
     next(`diff ${revision}`),
   ];
 }
@@ -130,12 +139,14 @@ export function accepted({
   revisionId,
   status,
   versionIds,
+  path,
 }: Output<"doc.accept">): Lines {
   const [version] = versionIds.map(shortId);
   return [
     `Revision ${shortId(revisionId)}: ${statusWords(status)} (decision ${shortId(decisionId)}).`,
     version && `It appended version ${version}.`,
-    next(version ? `doc show ${version}` : `show ${shortId(revisionId)}`),
+    version && path && `${path} stays as it is until you export.`,
+    next(version ? `doc ${path ? "export" : "show"} ${version}` : `show ${shortId(revisionId)}`),
   ];
 }
 

@@ -4,6 +4,8 @@ import { age, indent, type Lines, next, paint, plural, table } from "../terminal
 
 const NONE = ["There are no sources.", next("source add git")];
 
+const MANY_EVENTS = 100;
+
 const COLOURS = {
   fresh: paint.good,
   stale: paint.warning,
@@ -62,7 +64,11 @@ export function renderPulls({ sources, created }: Output<"source.pull">): Lines 
       ]),
     ),
     ...failures(sources),
-    next(created > 0 ? "state review" : "source list"),
+    created > 0 &&
+      paint.faint(
+        `\`state review\` sends each to a runner, which may propose a change to a record${created > MANY_EVENTS ? "; try it with --limit first" : ""}.`,
+      ),
+    next(created > 0 ? "brief" : "source list"),
   ];
 }
 

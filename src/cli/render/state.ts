@@ -1,7 +1,8 @@
 import { shortId } from "../../base/ids.ts";
 import type { Output } from "../../operations/registry.ts";
 import { isUndecided } from "../../review/settle.ts";
-import type { FieldChange } from "../../state/compare.ts";
+import { subjectOf } from "../../state/collections.ts";
+import { changedFields, type FieldChange } from "../../state/compare.ts";
 import type { JournalEntry } from "../../state/schema/record.ts";
 import { harmless, indent, type Lines, next, paint, table } from "../terminal.ts";
 import { statusWords } from "./status.ts";
@@ -65,8 +66,38 @@ export function renderItem(shown: Output<"state.show">): Lines {
       table(proposals.map((each) => [shortId(each.id), each.title])),
     ),
     ...section("Open rollups", table(rollups.map((each) => [each.id, each.summary]))),
-    next(proposals[0] ? `state changes ${shortId(proposals[0].id)}` : `state history ${id}`),
+    next(
+      proposals[0]
+        ? `state changes ${shortId(proposals[0].id)}`
+        : `state ${heads.length > 1 ? "heads" : "history"} ${addressed(shown)}`,
+    ),
   ];
+}
+
+/** The first in full is one `state show` away, so each other is shown by how it differs from that. */
+export function renderHeads({ heads, ...item }: Output<"state.heads">): Lines {
+  const [first, ...others] = heads;
+  const id = addressed(item);
+  if (!first || others.length === 0) return ["No versions compete.", next(`state show ${id}`)];
+  const differences = ({ state }: typeof first) =>
+    renderFields(
+      changedFields({ ...item, before: first.state ?? undefined, after: state ?? undefined }),
+    );
+  return [
+    ...heads.flatMap((head) => [
+      `${paint.strong(shortId(head.id))}  ${head.removed ? "removed " : ""}by ${head.actor}  ${paint.faint(head.occurredAt)}`,
+      ...(head === first || head.removed ? [] : differences(head).map((line) => indent(line))),
+    ]),
+    paint.faint(`\nLines marked - are in ${shortId(first.id)}. Keep whichever is right.`),
+    next(
+      `state resolve ${id} --keep ${shortId(first.id)} --replaces ${others.map((head) => shortId(head.id)).join(" ")}`,
+    ),
+  ];
+}
+
+/** Ids are unique only within a collection, and a bare one means a record first. */
+function addressed({ collection, id }: Pick<Output<"state.show">, "collection" | "id">): string {
+  return collection === "record" ? id : subjectOf(collection, id);
 }
 
 export function renderHistory({ id, versions, next: more }: Output<"state.history">): Lines {
@@ -171,7 +202,7 @@ function renderFields(changes: FieldChange[]): string[] {
         ...removed.map((line) => paint.bad(indent(line, "  - "))),
         ...added.map((line) => paint.good(indent(line, "  + "))),
       ];
-      return lines.length > 0 ? [paint.accent(field), ...lines] : [];
+      return lines.length > 0 ? [paint.accent(harmless(field)), ...lines] : [];
     });
 }
 

@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { isPrivateWay } from "../../base/loopback.ts";
 import { ledgerFile } from "../../sqlite/log.ts";
 import { homePath, readSettings, writeSettings } from "../../workspace/home.ts";
 import { findPlace, type Place, storeIdOf } from "../../workspace/place.ts";
@@ -9,7 +10,6 @@ import { nameIn } from "../refs.ts";
 
 /** Where other instances are. A synced pack must not be able to send a question elsewhere. */
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const TOKEN = /^[!-~]+$/;
 
 const location = z.union([
@@ -62,9 +62,7 @@ export function tokenFor(instance: string, { token }: ServerLocation): string | 
 
 function serverAt(address: string, token: string | undefined): ServerLocation {
   const url = URL.parse(address);
-  const isPrivate =
-    url?.protocol === "https:" || (url?.protocol === "http:" && LOOPBACK.test(url.hostname));
-  if (!url || !isPrivate || url.href !== `${url.origin}/`) {
+  if (!url || !isPrivateWay(url) || url.href !== `${url.origin}/`) {
     fail(
       "INVALID_INPUT",
       "A server's address must be an https origin, with no password, path or query.",

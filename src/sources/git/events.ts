@@ -39,6 +39,10 @@ export function tagEvent(project: string, { name, object, target, email, at, mes
 }
 
 function about(project: string, email: string, at: Date) {
-  const record = { id: `project.${slug(project)}`, type: "project", summary: project };
+  const record = {
+    id: `project.${slug(project)}`,
+    type: "project",
+    summary: `The ${project} repository`,
+  };
   return { system: "git", actor: `git:${email || "unknown"}`, at, record };
 }

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { ACCEPT_ALL, observation, openStateStore, output } from "../../../test/support/state.js";
 import { refusal } from "../../../test/support/store.js";
-import { REVIEW_LEASE } from "./lease.ts";
+import { REVIEW_LEASE } from "./review.ts";
 
 const NO_OP = JSON.stringify(output("any", { decision: "no_op" }));
 

@@ -1,13 +1,17 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import type { Lease } from "../../log/port.ts";
+import { LEASE_MS } from "../../runners/lease.ts";
+import { asOnlyWorker, pause } from "../../runners/only-worker.ts";
 import { runnerNamed } from "../../runners/settings.ts";
 import { idInput } from "../../workspace/fields.ts";
-import { defineOperation } from "../../workspace/operation.ts";
+import { type Call, defineOperation } from "../../workspace/operation.ts";
 import { findTrigger } from "../commit/triggers.ts";
 import { requireCurrent } from "../find.ts";
-import { asOnlyReviewer } from "./lease.ts";
 import { maySend, type Reviewer, reviewOne } from "./review-one.ts";
 import { Shift, type ShiftReport, shiftReport } from "./shift.ts";
+
+export const REVIEW_LEASE = "state.review";
 
 export const review = defineOperation({
   name: "state.review",
@@ -36,6 +40,23 @@ export const review = defineOperation({
     return report;
   },
 });
+
+/** One reviewer at a time works through a store's triggers. A worker stands by for its turn. */
+async function asOnlyReviewer(call: Call, standBy: boolean, work: (lease: Lease) => Promise<void>) {
+  const tookTurn = () =>
+    asOnlyWorker(call.workspace, REVIEW_LEASE, (lease) => work(lease).then(() => true));
+  if (await tookTurn()) return;
+  if (!standBy) {
+    fail(
+      "REVIEW_RUNNING",
+      "Another process is reviewing this store's triggers.",
+      `Leave them to it. If it has crashed, try again in ${LEASE_MS / 1000} s.`,
+    );
+  }
+  call.report("Another process is reviewing; standing by.");
+  do await pause(LEASE_MS / 5, call.signal);
+  while (!call.signal.aborted && !(await tookTurn()));
+}
 
 async function reviewNamed(reviewer: Reviewer, id: string) {
   const { call, runner } = reviewer;

@@ -1,13 +1,23 @@
 import * as z from "zod";
 import type { Lease } from "../../log/port.ts";
+import { pause } from "../../runners/only-worker.ts";
+import { excerpt } from "../../views/full-text.ts";
 import { positions } from "../../workspace/watch.ts";
 import { isReviewed, type Queued, queuedAfter, triggerOfEvent } from "../commit/triggers.ts";
-import { pause } from "./lease.ts";
-import { maySend, type Reviewer, reviewed, reviewOne } from "./review-one.ts";
+import { maySend, type Reviewed, type Reviewer, reviewed, reviewOne } from "./review-one.ts";
 
 const PAGE = 100;
 const MOST_FAILURES_IN_A_ROW = 3;
 const FIRST_PAUSE_MS = 250;
+
+export const OUTCOME_WORDS: Record<Reviewed["status"], string> = {
+  pending_approval: "proposed",
+  accepted: "accepted by a policy",
+  partial: "accepted in part",
+  no_op: "no change",
+  rejected: "refused",
+  failed: "failed",
+};
 
 export const shiftReport = z.object({
   reviews: z.array(reviewed),
@@ -81,8 +91,9 @@ export class Shift {
   async #take({ eventId, held }: Queued): Promise<void> {
     const { call, runner } = this.#reviewer;
     const { workspace } = call;
-    const stored = held ? undefined : await triggerOfEvent(workspace, eventId);
-    if (!stored || (await isReviewed(workspace, eventId, runner.kind === "fixture"))) return;
+    if (held || (await isReviewed(workspace, eventId, runner.kind === "fixture"))) return;
+    const stored = await triggerOfEvent(workspace, eventId);
+    if (!stored) return;
     if (!(await maySend(workspace, runner, stored.source))) {
       const { withheld } = this.#report;
       withheld[stored.source] = (withheld[stored.source] ?? 0) + 1;
@@ -95,9 +106,8 @@ export class Shift {
 
     const review = await reviewOne(this.#reviewer, stored, true);
     this.#report.reviews.push(review);
-    call.report(
-      [`${review.triggerId}: ${review.status.replace("_", " ")}.`, ...review.reasons].join(" "),
-    );
+    const outcome = `${OUTCOME_WORDS[review.status]}: ${excerpt(stored.trigger.summary)}`;
+    call.report([outcome, ...review.reasons].join("\n  "));
     this.#failures = review.status === "failed" ? this.#failures + 1 : 0;
     this.#report.gaveUp = this.#failures >= MOST_FAILURES_IN_A_ROW;
   }

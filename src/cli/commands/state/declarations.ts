@@ -55,7 +55,7 @@ function group(
   collection: "policy" | "persona",
   summary: string,
 ): Command {
-  const parent = program.command(collection).description(summary);
+  const parent = command(program, collection, summary, `${collection} list`);
   command(
     parent,
     "add <file...>",

@@ -8,10 +8,17 @@ import { history } from "../../../state/history.ts";
 import { importState, remove } from "../../../state/import.ts";
 import { list } from "../../../state/list.ts";
 import { refresh } from "../../../state/refresh.ts";
+import { heads, resolve } from "../../../state/resolve.ts";
 import { updateClass } from "../../../state/schema/record.ts";
 import { show } from "../../../state/show.ts";
 import { command, wholeNumber } from "../../command.ts";
-import { renderChanges, renderHistory, renderItem, renderList } from "../../render/state.ts";
+import {
+  renderChanges,
+  renderHeads,
+  renderHistory,
+  renderItem,
+  renderList,
+} from "../../render/state.ts";
 import { statusWords } from "../../render/status.ts";
 import type { Session } from "../../session.ts";
 import { type Lines, next } from "../../terminal.ts";
@@ -48,6 +55,24 @@ export function declareRecords(state: Command, session: Session): void {
     .action(async (id, options) =>
       session.print(await session.run(history, { id, ...options }), renderHistory),
     );
+
+  command(state, "heads <id>", heads.summary, "state heads launch")
+    .addOption(inCollection())
+    .action(async (id, options) =>
+      session.print(await session.run(heads, { id, ...options }), renderHeads),
+    );
+
+  command(state, "resolve <id>", resolve.summary, "state resolve launch --keep 91d0")
+    .requiredOption("--keep <version>", "the version that stands")
+    .option("--replaces <version...>", "only these; by default, all that compete with it")
+    .addOption(inCollection())
+    .action(async (id, options) => {
+      const resolved = await session.run(resolve, { id, ...options });
+      session.print({ id, ...resolved }, (safe) => [
+        `Version ${shortId(safe.versionId)} takes their place.`,
+        next(`state history ${safe.id}`),
+      ]);
+    });
 
   command(
     state,

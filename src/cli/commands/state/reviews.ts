@@ -1,10 +1,11 @@
 import { type Command, Option } from "@commander-js/extra-typings";
+import { shortId } from "../../../base/ids.ts";
 import { commit, packet, showCommit, triggers } from "../../../state/commit/operations.ts";
 import { readJsonFile } from "../../../state/json-file.ts";
 import { modelOutput } from "../../../state/schema/output.ts";
 import { outputKind } from "../../../state/schema/packet.ts";
 import { review } from "../../../state/worker/review.ts";
-import type { ShiftReport } from "../../../state/worker/shift.ts";
+import { OUTCOME_WORDS, type ShiftReport } from "../../../state/worker/shift.ts";
 import { command, wholeNumber } from "../../command.ts";
 import { renderCommit } from "../../render/state.ts";
 import type { Session } from "../../session.ts";
@@ -82,9 +83,12 @@ export function declareReviews(program: Command, state: Command, session: Sessio
 }
 
 function renderShift({ reviews, withheld, gaveUp }: ShiftReport, runner = "fixture"): Lines {
-  const tally = new Map<string, number>();
-  for (const { status } of reviews) tally.set(status, (tally.get(status) ?? 0) + 1);
-  const counts = [...tally].map(([status, count]) => `${count} ${status.replace("_", " ")}`);
+  const counts = Object.entries(OUTCOME_WORDS).flatMap(([outcome, words]) => {
+    const { length } = reviews.filter(({ status }) => status === outcome);
+    return length > 0 ? `${length} ${words}` : [];
+  });
+  const waiting = reviews.filter(({ status }) => status === "pending_approval");
+  const first = waiting[0]?.proposalId;
   const kept = Object.entries(withheld).map(([source, count]) =>
     harmless(
       `${plural(count, "trigger")} from ${source} stayed here, since ${runner} is remote. A person can allow it: countersign policy set <id> --send ${runner}=${source}`,
@@ -101,6 +105,6 @@ function renderShift({ reviews, withheld, gaveUp }: ShiftReport, runner = "fixtu
     ...kept,
     gaveUp &&
       paint.bad("It failed too often in a row, so the rest were left. They all still wait."),
-    next(tally.has("pending_approval") ? "inbox" : "state triggers"),
+    next(waiting.length > 1 ? "inbox" : first ? `state changes ${shortId(first)}` : "brief"),
   ];
 }
