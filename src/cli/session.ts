@@ -6,8 +6,10 @@ import { fail, messageOf } from "../base/errors.ts";
 import { openStore } from "../operations/open.ts";
 import { currentActor } from "../workspace/actor.ts";
 import { type Caller, invoke, type Operation } from "../workspace/operation.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { asJson, harmless, harmlessCopy, type Lines } from "./terminal.ts";
 
+const ANYONE = "agent:anyone";
 const CLEAR_LINE = "\r\x1b[K";
 
 export interface GlobalFlags {
@@ -21,7 +23,8 @@ export interface GlobalFlags {
 /** One run of the program: its flags, its store once a command asks for it, and its output. */
 export class Session {
   flags: GlobalFlags = {};
-  #caller: Promise<Caller> | undefined;
+  #workspace: Promise<Workspace> | undefined;
+  #actor: Promise<string> | undefined;
   #showsProgress = false;
   readonly #stop = new AbortController();
 
@@ -30,15 +33,16 @@ export class Session {
   }
 
   caller(): Promise<Caller> {
-    this.#caller ??= this.#open();
-    return this.#caller;
+    this.#actor ??= currentActor(this.cwd);
+    return this.#callerAs(this.#actor);
   }
 
   async run<Input extends z.ZodObject, Output extends z.ZodType>(
     operation: Operation<string, Input, Output>,
     input: z.input<Input>,
   ): Promise<z.output<Output>> {
-    const caller = await this.caller();
+    // Finding out who calls can take a git process, which is a twentieth of a quick command.
+    const caller = await ("anonymous" in operation ? this.#callerAs(ANYONE) : this.caller());
     const result = await invoke(operation, caller, input);
     // Spares the next read the folding. The write stands, so a fault here is that read's to report.
     if (operation.access !== "read") await caller.workspace.views.catchUp().catch(() => {});
@@ -109,21 +113,22 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    const caller = await this.#caller?.catch(() => undefined);
-    this.#caller = undefined;
+    const workspace = await this.#workspace?.catch(() => undefined);
+    this.#workspace = undefined;
     this.#clearProgress();
-    const halt = caller?.workspace.views.haltedAt;
+    const halt = workspace?.views.haltedAt;
     if (halt) {
       this.note(
         `The event at position ${halt.position} is newer than this program, so nothing from there on is shown. Upgrade Countersign.`,
       );
     }
-    await caller?.workspace.close();
+    await workspace?.close();
   }
 
-  async #open(): Promise<Caller> {
+  async #callerAs(who: string | Promise<string>): Promise<Caller> {
     const { cwd, flags } = this;
-    const [actor, workspace] = await Promise.all([currentActor(cwd), openStore(cwd, flags.store)]);
+    this.#workspace ??= openStore(cwd, flags.store);
+    const [actor, workspace] = await Promise.all([who, this.#workspace]);
     const report = this.note.bind(this);
     return { workspace, actor, cwd, requestId: flags.key, signal: this.#stop.signal, report };
   }
