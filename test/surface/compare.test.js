@@ -57,7 +57,7 @@ test.for([
   ],
 ])("break %#, of an %sput", ([way, before, after, found]) => {
   expect(breaksOf(way, before, before)).toEqual([]);
-  expect(breaksOf(way, before, after)).toEqual([`op ${way} ${found}`]);
+  expect(breaksOf(way, before, after)).toEqual([["op", way, found].join(" ")]);
 });
 
 test.for([
