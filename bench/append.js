@@ -1,55 +1,35 @@
-import { randomBytes, randomUUID } from "node:crypto";
 import { closeSync, fdatasyncSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { importSource } from "../test/support/source.js";
+import { comments, REMARK, signer } from "./support/comments.js";
+import { openEmmett } from "./support/emmett.js";
 import { interleave } from "./support/measure.js";
 
-const { keyFromSeed, Ledger, openSqliteLog, sealEvent, sealText, sha256, signerWith } =
-  await importSource(
-    "src/base/hash.ts",
-    "src/ledger/content.ts",
-    "src/ledger/did-key.ts",
-    "src/ledger/event.ts",
-    "src/ledger/ledger.ts",
-    "src/sqlite/log.ts",
-    "src/trust/keys.ts",
-  );
+const { Ledger, openSqliteLog } = await importSource("src/ledger/ledger.ts", "src/sqlite/log.ts");
 
 const WRITERS = 64;
 // Enough that every round pays for its share of checkpoints.
 const EVENTS = WRITERS * 16;
-const REMARK = "This retry has no cap, so a dead server would keep the worker busy for ever. ";
-const proposals = Array.from({ length: 50 }, (_, n) => sha256(`proposal ${n}`));
-
-/** A line comment with salted text, under its proposal's tag. */
-function comment(n) {
-  const request = randomUUID();
-  const proposalId = proposals[n % proposals.length];
-  const body = sealText(REMARK.repeat(2), request);
-  const event = sealEvent({
-    type: "comment.added",
-    subject: proposalId,
-    actor: "person:reviewer@example.com",
-    source: "action",
-    key: sha256(request),
-    occurredAt: new Date().toISOString(),
-    payload: { revisionId: proposalId, body: body.ref, lines: { from: n, to: n + 2 } },
-  });
-  return { events: [{ event, tags: [proposalId] }], contents: [body] };
-}
 
 export default async function ({ folder }) {
-  const sample = comment(0);
-  const line = `${JSON.stringify(sample.events[0].event)}${REMARK.repeat(2)}\n`;
+  const samples = comments(EVENTS).events.map(({ event }) => event);
+  const line = `${JSON.stringify(samples[0])}${REMARK}\n`;
   const file = openSync(join(folder, "bare"), "a");
-  const seed = randomBytes(32);
-  const signer = signerWith({ did: keyFromSeed(seed).did, seed: seed.toString("base64") });
   const log = await openSqliteLog(join(folder, "store"));
+  const peer = await openEmmett(join(folder, "emmett.sqlite"));
   const write = async (count, ledger = new Ledger(log, signer)) => {
-    for (let n = 0; n < count; n++) await ledger.append(comment(n));
+    for (let n = 0; n < count; n++) await ledger.append(comments(1));
+  };
+  // It gets the same words, and is spared hashing and signing.
+  const writeToPeer = async () => {
+    for (const { type, subject, actor, payload } of samples) {
+      await peer.append(`proposal-${subject}`, [
+        { type, data: { ...payload, actor, body: REMARK } },
+      ]);
+    }
   };
 
-  const { bare, unsigned, single, shared } = await interleave(
+  const { bare, unsigned, single, shared, emmett } = await interleave(
     {
       bare() {
         for (let n = 0; n < EVENTS; n++) {
@@ -63,27 +43,28 @@ export default async function ({ folder }) {
         const ledger = new Ledger(log, signer);
         return Promise.all(Array.from({ length: WRITERS }, () => write(EVENTS / WRITERS, ledger)));
       },
+      ...(peer && { emmett: writeToPeer }),
     },
     { rounds: 11 },
   );
   closeSync(file);
+  peer?.close();
   await log.close();
 
   const rate = (ms) => `${Math.round((EVENTS / ms) * 1000)}/s`;
-  const row = (name, ms, atLeast) => ({
-    name,
-    ratio: bare / ms,
+  const row = (name, ms, [other, otherMs], atLeast) => ({
+    name: `signed, durable appends, ${name}`,
+    ratio: otherMs / ms,
     atLeast,
-    detail: `${rate(ms)}; write + fdatasync ${rate(bare)}`,
+    detail: `${rate(ms)}; ${other} ${rate(otherMs)}`,
   });
   return [
-    row("signed, durable appends, one writer", single, 0.45),
-    row(`signed, durable appends, ${WRITERS} writers`, shared, 2),
+    row("one writer", single, ["write + fdatasync", bare], 0.45),
     {
-      name: "signed appends against unsigned",
-      ratio: unsigned / single,
-      atLeast: 0.75,
-      detail: `unsigned ${rate(unsigned)}`,
+      ...row("against Emmett", single, ["Emmett", emmett], 1.5),
+      ...(!peer && { skipped: "Emmett's driver, sqlite3, needs a C++ compiler and Python" }),
     },
+    row(`${WRITERS} writers`, shared, ["write + fdatasync", bare], 2.5),
+    row("against unsigned", single, ["unsigned", unsigned], 0.75),
   ];
 }

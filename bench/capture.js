@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { importSource } from "../test/support/source.js";
+import { changedRepository } from "./support/change.js";
 import { interleave } from "./support/measure.js";
 
 const { invokeNamed, openStore } = await importSource(
@@ -9,35 +10,16 @@ const { invokeNamed, openStore } = await importSource(
   "src/operations/registry.ts",
 );
 
-const FOLDERS = 20;
 const FILES = 1_000;
-const LINES = 100;
-
-/** Each version rewrites a quarter of every file's lines. */
-function writeFiles(root, version) {
-  for (let file = 0; file < FILES; file++) {
-    const line = (_, n) => `export const value${n} = compute(${file}, ${n % 4 ? 0 : version});\n`;
-    const path = join(root, `part-${file % FOLDERS}`, `file-${file}.ts`);
-    writeFileSync(path, Array.from({ length: LINES }, line).join(""));
-  }
-}
 
 function requireAll(files) {
   if (files.length !== FILES) throw new Error(`Only ${files.length} files were seen to change.`);
 }
 
 export default async function ({ folder }) {
-  const root = join(folder, "repository");
-  for (let n = 0; n < FOLDERS; n++) mkdirSync(join(root, `part-${n}`), { recursive: true });
+  const root = changedRepository(join(folder, "repository"), FILES);
   const git = (args, env) =>
     execFileSync("git", args, { cwd: root, env: { ...process.env, ...env }, maxBuffer: Infinity });
-  git(["init", "--quiet", "--initial-branch=main"]);
-  writeFiles(root, 0);
-  git(["add", "--all"]);
-  const identity = ["-c", "user.name=Builder", "-c", "user.email=builder@example.com"];
-  git([...identity, "commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message=Start"]);
-  // The sizes change too: with a fresh copy of the index, git would trust equal sizes and times.
-  writeFiles(root, 10);
 
   // Every round starts with an empty store or object folder, so neither finds its work done.
   const times = await interleave({

@@ -1,12 +1,10 @@
-import { randomUUID } from "node:crypto";
 import pg from "pg";
 import { hasPostgres, startPostgres } from "../test/support/postgres.js";
 import { importSource } from "../test/support/source.js";
+import { comments, REMARK, signer } from "./support/comments.js";
 import { interleave } from "./support/measure.js";
 
-const { openPostgresLog, sealEvent, sealText, sha256, toEntry } = await importSource(
-  "src/base/hash.ts",
-  "src/ledger/content.ts",
+const { openPostgresLog, toEntry } = await importSource(
   "src/ledger/event.ts",
   "src/engines/postgres/log.ts",
 );
@@ -14,24 +12,11 @@ const { openPostgresLog, sealEvent, sealText, sha256, toEntry } = await importSo
 const WRITERS = 64;
 const EVENTS = WRITERS * 4;
 const ROUNDS = 9;
-const REMARK = "This retry has no cap, so a dead server would keep the worker busy for ever. ";
-const SIGNATURE = "s".repeat(200);
 
-/** A signed comment with its text, under its proposal's tag. */
-function comment(n) {
-  const request = randomUUID();
-  const proposalId = sha256(`proposal ${n % 50}`);
-  const body = sealText(REMARK.repeat(2), request);
-  const event = sealEvent({
-    type: "comment.added",
-    subject: proposalId,
-    actor: "person:reviewer@example.com",
-    source: "action",
-    key: sha256(request),
-    occurredAt: new Date().toISOString(),
-    payload: { revisionId: proposalId, body: body.ref },
-  });
-  return { entries: [toEntry(event, [proposalId], [SIGNATURE])], contents: [body] };
+async function signedBatch() {
+  const { events, contents } = comments(1);
+  const [{ event, tags }] = events;
+  return { entries: [toEntry(event, tags, await signer(event))], contents };
 }
 
 export default async function () {
@@ -51,12 +36,12 @@ async function compare(url) {
   await client.query("CREATE TABLE plain (position bigserial PRIMARY KEY, body text)");
 
   // Sealed beforehand, so that both sides are timed on storing alone.
-  const supply = Array.from({ length: 3 * (ROUNDS + 1) * EVENTS }, (_, n) => comment(n));
+  const supply = await Promise.all(Array.from({ length: 3 * (ROUNDS + 1) * EVENTS }, signedBatch));
   const repeat = async (count, store) => {
     for (let n = 0; n < count; n++) await store(supply.pop());
   };
-  const insert = ({ entries: [{ body }] }) =>
-    client.query("INSERT INTO plain (body) VALUES ($1)", [body + SIGNATURE + REMARK.repeat(2)]);
+  const insert = ({ entries: [{ body, signatures }] }) =>
+    client.query("INSERT INTO plain (body) VALUES ($1)", [body + signatures[0] + REMARK]);
   const { plain, single, shared } = await interleave(
     {
       plain: () => repeat(EVENTS, insert),

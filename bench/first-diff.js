@@ -1,0 +1,115 @@
+// From starting a command to the first line of the diff in a browser that is already running.
+// difit needs Node 21 or later: run this with one, or name one in COUNTERSIGN_BENCH_NODE.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { launchChromium, noChromium } from "../test/browser/chromium.js";
+import { freePort } from "../test/support/ports.js";
+import { changedRepository } from "./support/change.js";
+import { peerFile } from "./support/peers.js";
+import { cli } from "./support/processes.js";
+
+const ROUNDS = { 10: 7, 1000: 3 };
+const OLDEST_NODE = 21;
+const PATIENCE_MS = 60_000;
+const node = process.env.COUNTERSIGN_BENCH_NODE ?? process.execPath;
+
+const TOOLS = {
+  ours: {
+    args: () => [cli, "review", "--no-browser"],
+    showsLine: () =>
+      document.querySelector("diffs-container")?.shadowRoot?.querySelector("[data-line]"),
+  },
+  difit: {
+    // Without a terminal, it would wait for a patch on standard input.
+    args: () => [
+      "--import=data:text/javascript,process.stdin.isTTY=true",
+      peerFile("difit/dist/cli/index.js"),
+      "--no-open",
+      "--host=127.0.0.1",
+      ".",
+    ],
+    showsLine: () => document.querySelector("table td")?.closest("table").rows.length > 1,
+  },
+};
+
+export default async function ({ folder }) {
+  const version = execFileSync(node, ["--print", "process.versions.node"], { encoding: "utf8" });
+  const isOld = Number.parseInt(version) < OLDEST_NODE;
+  const skipped =
+    noChromium ?? (isOld && `difit needs Node ${OLDEST_NODE}: name one in COUNTERSIGN_BENCH_NODE`);
+  if (skipped) return [{ name: "command to first diff, against difit", skipped }];
+
+  const browser = await launchChromium();
+  try {
+    const rows = [];
+    for (const [files, rounds] of Object.entries(ROUNDS)) {
+      const { ours, difit } = await compare(browser, join(folder, files), Number(files), rounds);
+      const words = ({ total, served }) =>
+        `${total > PATIENCE_MS ? "nothing after " : ""}${total} ms (${served} to its address)`;
+      rows.push({
+        name: `command to first diff of ${files} files, against difit`,
+        ratio: ours.total > PATIENCE_MS ? Infinity : ours.total / difit.total,
+        atMost: 1,
+        detail: `${words(ours)}; difit ${words(difit)}; Node ${version.trim()}`,
+      });
+    }
+    return rows;
+  } finally {
+    await browser.close();
+  }
+}
+
+/** Each tool's median run. Every run has a new store and an empty browser cache; the first warms up. */
+async function compare(browser, folder, files, rounds) {
+  const cwd = changedRepository(join(folder, "repository"), files, { oneLineIn: 50 });
+  const runs = { ours: [], difit: [] };
+  for (let round = 0; round <= rounds; round++) {
+    const env = {
+      ...process.env,
+      COUNTERSIGN_HOME: join(folder, "home"),
+      COUNTERSIGN_STORE: join(folder, `store-${round}`),
+      COUNTERSIGN_ACTOR: "person:reviewer@example.com",
+    };
+    for (const name of round % 2 ? ["ours", "difit"] : ["difit", "ours"]) {
+      runs[name].push(await timeToFirstLine(browser, TOOLS[name], { cwd, env }));
+    }
+  }
+  const median = (all) => all.slice(1).sort((a, b) => a.total - b.total)[rounds >> 1];
+  return { ours: median(runs.ours), difit: median(runs.difit) };
+}
+
+async function timeToFirstLine(browser, { args, showsLine }, options) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const words = [...args(), "--port", String(await freePort())];
+  const started = performance.now();
+  const elapsed = () => Math.round(performance.now() - started);
+  const child = spawn(node, words, options);
+  const ended = once(child, "close");
+  try {
+    const url = await addressFrom(child, ended);
+    const served = elapsed();
+    await page.goto(url, { waitUntil: "commit" });
+    // A page that is too busy to answer would not time out by itself.
+    const shown = page.waitForFunction(showsLine, null, { timeout: 0 });
+    await Promise.race([shown, sleep(PATIENCE_MS, null, { ref: false })]);
+    return { served, total: elapsed() };
+  } finally {
+    child.kill();
+    await Promise.all([ended, page.close()]);
+  }
+}
+
+function addressFrom(child, ended) {
+  return new Promise((resolve, reject) => {
+    let printed = "";
+    const look = (chunk) => {
+      const [url] = /http:\/\/\S+(?=\s)/.exec((printed += chunk)) ?? [];
+      if (url) resolve(url);
+    };
+    child.stdout.on("data", look);
+    child.stderr.on("data", look);
+    ended.then(() => reject(new Error(`It ended before it gave an address:\n${printed}`)), reject);
+  });
+}
