@@ -17,15 +17,17 @@ interface Load<Request> {
   most: number;
 }
 
+const UNLIMITED = { weigh: () => 0, most: 0 };
+
 /** Requests that are made at once, or while a round trip is under way, share the next one. */
-class Gathering<Request, Answer> {
+export class Gathering<Request, Answer> {
   readonly #send: (requests: Request[]) => Promise<Answer[]>;
   readonly #load: Load<Request>;
   #waiting: Waiter<Request, Answer>[] = [];
   #draining: Promise<void> | undefined;
 
   /** `send` answers in the order of its requests. */
-  constructor(send: (requests: Request[]) => Promise<Answer[]>, load: Load<Request>) {
+  constructor(send: (requests: Request[]) => Promise<Answer[]>, load: Load<Request> = UNLIMITED) {
     this.#send = send;
     this.#load = load;
   }

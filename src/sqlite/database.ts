@@ -165,7 +165,10 @@ export class Database {
 
   #prepare(sql: string): Statement {
     let statement = this.#statements.get(sql);
-    if (!statement) this.#statements.set(sql, (statement = this.#connection.prepare(sql)));
+    if (statement) return statement;
+    // SQLite plans with a bare limit's value, and so would compile the statement at every call.
+    statement = this.#connection.prepare(sql.replaceAll("LIMIT ?", "LIMIT +?"));
+    this.#statements.set(sql, statement);
     return statement;
   }
 }

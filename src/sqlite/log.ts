@@ -7,7 +7,7 @@ import { Database, type SqlValue } from "./database.ts";
 import { damaged } from "./faults.ts";
 import { acquireLease, heldLeases, releaseLease } from "./leases.ts";
 import { openTables, prefixOf, requireKnownFormat } from "./schema.ts";
-import { SharedCommit } from "./shared-commit.ts";
+import { sharedWrites } from "./shared-commit.ts";
 
 // Reading the head takes microseconds, and works on file systems that send no notifications.
 const POLL_MS = 75;
@@ -27,9 +27,7 @@ export function inspectSqliteLog(folder: string): Log {
 }
 
 function logOver(db: Database): Log {
-  // Checked under the lock, since a newer program may upgrade the file while it is open here.
-  const commits = new SharedCommit(db, () => requireKnownFormat(db));
-  const write = <T>(work: () => T) => commits.submit(work);
+  const { write, idle } = sharedWrites(db);
   const query = <T>(work: () => T) =>
     db.patiently(work).catch((error: unknown) => {
       // A newer format is read for as long as its tables still fit these queries.
@@ -81,7 +79,7 @@ function logOver(db: Database): Log {
     releaseLease: (lease) => write(() => releaseLease(db, lease)),
 
     async close() {
-      await commits.idle();
+      await idle();
       db.close();
     },
   };
