@@ -123,6 +123,9 @@ test("with enrolled keys required, only those enrolled at the range's base count
   repo.commit();
   expect(await verdicts()).toEqual(["revision"]);
   expect(await verdicts({ requireEnrolled: true })).toEqual([false]);
+  expect((await person("gate", { requireEnrolled: true })).unknownSigners).toEqual([
+    { actor: PERSON, did: keys.find(({ actor }) => actor === PERSON).did, events: 2 },
+  ]);
 
   await accept({ "b.txt": "BB\n" });
   repo.commit();

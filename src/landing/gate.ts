@@ -4,6 +4,7 @@ import { findCommit, forkPoint, resolveRange } from "../code/bases.ts";
 import { argument } from "../code/schema.ts";
 import { findWorktree, type Worktree } from "../code/worktree.ts";
 import { checkRecorded } from "../review/events.ts";
+import { showTrust, unknownSigners } from "../trust/trust-operations.ts";
 import { factsOf } from "../views/events.ts";
 import { provenanceOf, underTrust } from "../workspace/authority.ts";
 import { titleInput } from "../workspace/fields.ts";
@@ -46,13 +47,14 @@ export const gate = defineOperation({
     base: z.string().nullable(),
     head: z.string(),
     commits: z.array(gatedCommit).describe("Newest first"),
+    unknownSigners: showTrust.output.shape.unknownSigners,
   }),
   async run(call, input) {
     const worktree = await findWorktree(call.cwd);
     const { base, head } = await (input.range
       ? resolveRange(worktree, input.range)
       : usualRange(worktree));
-    const lacking = await acceptedAt(call, base, input);
+    const { lacking, unknown } = await acceptedAt(call, base, input);
     const missingIn = (revisions: Accepted[]) =>
       revisions.flatMap((each) => lacking.get(each) ?? []);
     const all = [...lacking.keys()];
@@ -82,7 +84,13 @@ export const gate = defineOperation({
         };
       });
     });
-    return { ok: commits.every(({ covered }) => covered), base, head, commits };
+    return {
+      ok: commits.every(({ covered }) => covered),
+      base,
+      head,
+      commits,
+      unknownSigners: unknown,
+    };
   },
 });
 
@@ -121,7 +129,7 @@ function acceptedAt(
         input.requireChecks.filter((name) => exitCodes?.get(name) !== 0),
       );
     }
-    return lacking;
+    return { lacking, unknown: await unknownSigners(trusting) };
   });
 }
 

@@ -63,7 +63,7 @@ async function pull(session: Session, remote: string): Promise<void> {
   for (const { message } of done.problems) session.note(`${message} It was left out.`);
 }
 
-function renderGated({ base, head, commits }: Gated): Lines {
+function renderGated({ base, head, commits, unknownSigners }: Gated): Lines {
   const range = `${base ? `${abbreviated(base)}..` : ""}${abbreviated(head)}`;
   if (commits.length === 0) return [`${range} holds no commits.`];
   const failed = commits.filter(({ covered }) => !covered);
@@ -71,8 +71,16 @@ function renderGated({ base, head, commits }: Gated): Lines {
   return [
     ...table(commits.map((each) => [abbreviated(each.commit), verdictOn(each), each.subject])),
     `\n${commits.length - failed.length} of ${plural(commits.length, "commit")} covered in ${range}.`,
+    ...(unreviewed ? unknownSigners.map(unverifiedWords) : []),
     unreviewed && base && next(`propose --range ${range.replace("..", "...")}`),
   ];
+}
+
+function unverifiedWords({ actor, did, events }: Gated["unknownSigners"][number]): string {
+  const cause = did
+    ? `the key ${did} is not enrolled for them at the range's base`
+    : "no signature verifies";
+  return paint.warning(`${plural(events, "event")} from ${actor} did not count: ${cause}.`);
 }
 
 function verdictOn({ by, revisions, missingChecks }: Gated["commits"][number]): string {

@@ -12,11 +12,13 @@ const SIGNATURE = {
 
 export function provenanceWords({
   signature,
+  signedTime,
   attribution: { name, actsFor, ambiguous },
 }: Provenance): string {
   const delegation =
     actsFor.length > 0 && `for ${actsFor.join(" or ")}${ambiguous ? " (ambiguous)" : ""}`;
-  return [name, delegation, SIGNATURE[signature]].filter(Boolean).join(", ");
+  const dated = signedTime && `signed as of ${signedTime}`;
+  return [name, delegation, SIGNATURE[signature], dated].filter(Boolean).join(", ");
 }
 
 export function renderUnknownSigners(signers: Output<"trust">["unknownSigners"]): string[] {
