@@ -68,22 +68,31 @@ function checkOutAndApply(repo, patch) {
 }
 
 test("the patch, applied to the base, reproduces any captured tree", async () => {
-  const reproduces = async (kept, before, after) => {
+  // Several trees share a repository, since starting git is most of the cost.
+  const folders = [".", "second", "third"];
+  const reproduces = async (...changes) => {
     const repo = repository();
-    plant(repo.root, [...before, ...kept]);
+    const plantAll = (side) => {
+      for (const [index, change] of changes.entries()) {
+        mkdirSync(join(repo.root, folders[index]), { recursive: true });
+        plant(join(repo.root, folders[index]), [...change[side], ...change.kept]);
+      }
+    };
+    plantAll("before");
     repo.git("add", "--all");
     repo.git("commit", "--quiet", "--allow-empty", "--message", "Before");
-    plant(repo.root, [...after, ...kept]);
+    plantAll("after");
     repo.write({ "always new": "so that there is a change\n" });
 
     const { bytes } = await (await captured(repo.root)).patch();
     const clone = checkOutAndApply(repo, bytes);
     expect(workingTreeId(clone)).toBe(workingTreeId(repo.root));
   };
-  await fc.assert(fc.asyncProperty(tree, tree, tree, reproduces), {
+  const change = fc.record({ kept: tree, before: tree, after: tree });
+  await fc.assert(fc.asyncProperty(change, change, change, reproduces), {
     seed: 1,
     endOnFailure: true,
-    numRuns: 25,
+    numRuns: 9,
   });
 });
 

@@ -8,7 +8,7 @@ import { bundleSource } from "../../test/support/source.js";
 import { straightAt } from "../../test/support/sqlite-engine.js";
 import { sha256 } from "../base/hash.ts";
 import { limits } from "../base/limits.ts";
-import { startChild } from "../log/conformance/child.ts";
+import { childFor } from "../log/conformance/child.ts";
 import { extentOf, idsOf, readAll } from "../log/conformance/inspect.ts";
 import { batchOf, content, entry, fullBatch, times } from "../log/conformance/samples.ts";
 import { Database } from "./database.ts";
@@ -79,7 +79,7 @@ describe("a new store", () => {
   test("is created once, however many processes start at the same moment", async () => {
     const moduleUrl = await bundleSource("test/support/sqlite-logs.js");
     const folder = join(scratchFolder(), "not", "there", "yet");
-    const children = times(10, () => startChild(moduleUrl));
+    const children = times(10, () => childFor(moduleUrl));
     onTestFinished(() => Promise.all(children.map((child) => child.kill())));
     await Promise.all(
       children.map(async (child, n) => {

@@ -27,10 +27,17 @@ const faultsIn = (table, step) => `
     FOR EACH ROW EXECUTE FUNCTION faults.strike(${step});`;
 
 let server;
+let databases;
 const engine = {
   open,
   moduleUrl: await bundleSource("test/support/postgres-log.js"),
-  newPlace: () => server.newDatabase(),
+
+  // Emptying a database is far quicker than making one, and no case needs more than two.
+  async newPlace() {
+    const [place] = databases.reverse();
+    await straightAt(place, "DROP SCHEMA IF EXISTS countersign CASCADE");
+    return place;
+  },
 
   tamper: (place, how, position) =>
     straightAt(place, TAMPERING[how], [position]).then(
@@ -52,6 +59,7 @@ const seed = Number(process.env.CONFORMANCE_SEED ?? 1);
 describe.skipIf(lacksPostgres)(`the PostgreSQL engine, with seed ${seed}`, () => {
   beforeAll(async () => {
     server = await startPostgres();
+    databases = [await server.newDatabase(), await server.newDatabase()];
   });
   afterAll(() => server?.remove());
 

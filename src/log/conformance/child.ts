@@ -6,6 +6,8 @@ export interface ChildLog extends Pick<Log, "append" | "acquireLease"> {
   open: (place: string) => Promise<void>;
   /** SIGKILL. Resolves once the process is gone; unanswered calls reject with `PROCESS_ENDED`. */
   kill: () => Promise<void>;
+  /** Closes its log. The process waits a moment for another case to use it, and then ends. */
+  dismiss: () => Promise<void>;
 }
 
 interface Reply {
@@ -21,14 +23,25 @@ const RELAY = `
   process.on("disconnect", () => process.exit());
   process.on("message", async ({ call, method, args }) => {
     try {
-      process.send({ call, value: await (log ? log[method](...args) : open(...args)) });
+      process.send({ call, value: await (method === "open" ? open(...args) : log[method](...args)) });
     } catch (error) {
       process.send({ call, error: { message: error.message, code: error.code } });
     }
   });
 `;
 
-export function startChild(moduleUrl: string): ChildLog {
+const IDLE_MS = 3_000;
+
+/** Starting a process and loading an engine costs more than most cases do. */
+const idle = new Map<ChildLog, { moduleUrl: string; wake(): void }>();
+
+export function childFor(moduleUrl: string): ChildLog {
+  const [child, waiting] = [...idle].find(([, each]) => each.moduleUrl === moduleUrl) ?? [];
+  waiting?.wake();
+  return child ?? startChild(moduleUrl);
+}
+
+function startChild(moduleUrl: string): ChildLog {
   const child = spawn(process.execPath, ["--eval", RELAY, moduleUrl], {
     stdio: ["ignore", "ignore", "inherit", "ipc"],
     serialization: "advanced",
@@ -57,7 +70,7 @@ export function startChild(moduleUrl: string): ChildLog {
     return value as Result;
   }
 
-  return {
+  const log: ChildLog = {
     open: (place) => relay("open", place),
     append: (batch) => relay("append", batch),
     acquireLease: (...args) => relay("acquireLease", ...args),
@@ -65,5 +78,20 @@ export function startChild(moduleUrl: string): ChildLog {
       child.kill("SIGKILL");
       return ended;
     },
+    dismiss: () => relay("close").then(rest, log.kill),
   };
+
+  function rest(): void {
+    const timer = setTimeout(() => idle.delete(log) && log.kill(), IDLE_MS);
+    const handles = [child, child.channel];
+    for (const handle of [timer, ...handles]) handle?.unref();
+    const wake = () => {
+      idle.delete(log);
+      clearTimeout(timer);
+      for (const handle of handles) handle?.ref();
+    };
+    idle.set(log, { moduleUrl, wake });
+  }
+
+  return log;
 }

@@ -1,6 +1,6 @@
 import { sha256 } from "../../base/hash.ts";
 import type { Log } from "../port.ts";
-import { type ChildLog, startChild } from "./child.ts";
+import { type ChildLog, childFor } from "./child.ts";
 import type { Engine } from "./engine.ts";
 
 const RIVALS = 4;
@@ -27,6 +27,7 @@ export async function runTrial(engine: Engine, seed: number, run: Attempt["run"]
   const place = await engine.newPlace();
   const cleanUps: (() => Promise<void>)[] = [];
   let draws = 0;
+  let hasPassed = false;
   try {
     await run({
       engine,
@@ -37,13 +38,14 @@ export async function runTrial(engine: Engine, seed: number, run: Attempt["run"]
         return log;
       },
       async openInChild() {
-        const child = startChild(engine.moduleUrl);
-        cleanUps.push(child.kill);
+        const child = childFor(engine.moduleUrl);
+        cleanUps.push(() => (hasPassed ? child.dismiss() : child.kill()));
         await child.open(place);
         return child;
       },
       random: (bound) => Number.parseInt(sha256(`${seed} ${draws++}`).slice(0, 8), 16) % bound,
     });
+    hasPassed = true;
   } finally {
     await Promise.allSettled(cleanUps.map((cleanUp) => cleanUp()));
   }

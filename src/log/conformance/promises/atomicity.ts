@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { crashWhileWriting } from "../crash.ts";
 import { extentOf, readAll, unlessRefused } from "../inspect.ts";
 import { batchOf, entry, fullBatch } from "../samples.ts";
 import { type Attempt, alone } from "../trial.ts";
 
-const CRASHES = 6;
 const MOST_STEPS = 500;
 
 export const atomicity: Attempt[] = [
@@ -41,18 +39,4 @@ export const atomicity: Attempt[] = [
     const extents = await Promise.all(batches.map((batch) => extentOf(log, batch)));
     assert.deepEqual(extents, ["all", "nothing", "all"]);
   }),
-
-  {
-    name: "SIGKILL leaves all of a batch or nothing",
-    async run(trial) {
-      for (let crash = 0; crash < CRASHES; crash++) {
-        const { inFlight } = await crashWhileWriting(trial, `crash ${crash}`);
-        const log = await trial.open();
-        for (const batch of inFlight) {
-          assert.notEqual(await extentOf(log, batch), "some", `${batch.cursor.name} is torn`);
-        }
-        await log.close();
-      }
-    },
-  },
 ];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { crashWhileWriting } from "../crash.ts";
 import { extentOf, readAll } from "../inspect.ts";
-import { batchOf, content, entry, type FullBatch, fullBatch, times } from "../samples.ts";
+import { batchOf, content, entry, fullBatch, times } from "../samples.ts";
 import { type Attempt, alone } from "../trial.ts";
 
 const CRASHES = 6;
@@ -31,15 +31,16 @@ export const durability: Attempt[] = [
   }),
 
   {
-    name: "what was acknowledged survives SIGKILL, and the next writer needs no clean-up",
+    name: "what was acknowledged survives SIGKILL, no batch is torn, and no clean-up is needed",
     async run(trial) {
-      const promised: FullBatch[] = [];
-      for (let crash = 0; crash < CRASHES; crash++) {
-        promised.push(...(await crashWhileWriting(trial, `crash ${crash}`)).acknowledged);
-      }
+      const crashes = [];
+      for (let n = 0; n < CRASHES; n++) crashes.push(await crashWhileWriting(trial, `crash ${n}`));
       const log = await trial.open();
-      for (const batch of promised) {
+      for (const batch of crashes.flatMap(({ acknowledged }) => acknowledged)) {
         assert.equal(await extentOf(log, batch), "all", `${batch.cursor.name} was lost`);
+      }
+      for (const batch of crashes.flatMap(({ inFlight }) => inFlight)) {
+        assert.notEqual(await extentOf(log, batch), "some", `${batch.cursor.name} is torn`);
       }
     },
   },
