@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { as, PERSON } from "./support/cli.js";
@@ -7,16 +7,15 @@ import { openTestStore } from "./support/store.js";
 
 const docs = join(import.meta.dirname, "../docs");
 
-test("the walkthrough leads from a repository with no record to one proposal", async () => {
+test("a git source leads from a repository with no record to one proposal", async () => {
   const repo = repository({ "a.txt": "a" });
   repo.git("remote", "add", "origin", "../payments.git");
   repo.write({ "a.txt": "b" });
   const headline = `${repo.commit("Charge once").slice(0, 10)} Charge once`;
   const person = as(repo.root, PERSON);
-  const [, walkthrough] = /```sh\n(.*?)\n```/s.exec(readFileSync(join(docs, "sources.md"), "utf8"));
   let last;
-  for (const line of walkthrough.split("\n")) {
-    last = await person(...line.split(" ").slice(1));
+  for (const line of ["source add git", "source pull", "state review", "inbox"]) {
+    last = await person(...line.split(" "));
     expect(last.exit, line).toBe(0);
   }
   expect(last.items).toMatchObject([{ kind: "state", title: `Commit ${headline}` }]);

@@ -86,7 +86,7 @@ function operationsPage({ operations, routes, library, codes }) {
       .join(", ");
   return [
     "# Operations",
-    'Every door runs these. [The library](../library.md) takes each by its name, as in `countersign.run("inbox", input)`. [The HTTP API](../http.md) has a route for each that needs nothing of the caller\'s machine, and `/api/openapi.json` gives every nested field. A `?` marks what may be absent.',
+    'Every door runs these. [The library](../library.md) takes each by its name, as in `countersign.run("inbox", input)`. [The HTTP API](../api.md#http) has a route for each that needs nothing of the caller\'s machine, and `/api/openapi.json` gives every nested field. A `?` marks what may be absent.',
     sorted.map(({ name }) => link(name)).join(", "),
     "## By name",
     sorted.map(({ name, summary, access, route, input, output }) => [
@@ -120,7 +120,7 @@ function operationsPage({ operations, routes, library, codes }) {
 function mcpPage({ mcp }) {
   return [
     "# MCP tools",
-    "What `countersign mcp` offers [a coding agent](../agents.md). Each tool answers with text, most often compact JSON. None decides, and none runs a command. A `?` marks what may be absent.",
+    "What `countersign mcp` offers [a coding agent](../guides/agents.md). Each tool answers with text, most often compact JSON. None decides, and none runs a command. A `?` marks what may be absent.",
     mcp.tools.map(({ name, description, input, operations, isShared }) => [
       `## ${name}`,
       `${escaped(description)} It runs ${operations.map((each) => link(each, "operations.md")).join(", ")}.${isShared ? "" : " A shared server does not offer it."}`,
