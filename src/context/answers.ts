@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { shortId } from "../base/ids.ts";
 import type { Lists } from "./schema.ts";
+import { fieldsInWords, inWords } from "./sections.ts";
 
 export const statement = z.object({
   about: z.string().describe("The id of the record, fact, change or proposal"),
@@ -34,6 +35,13 @@ function doubtsAbout(item: Cited & { stale?: string; disputed?: boolean }): stri
   ];
 }
 
+function unreviewedAmong(changes: Lists["changes"]): string[] {
+  const [first, ...others] = changes.filter(({ commit_status }) => commit_status === "unreviewed");
+  if (!first) return [];
+  const which = others.length > 0 ? `${others.length + 1} changes have` : `${nameOf(first)} has`;
+  return [`${which} not been reviewed.`];
+}
+
 /** State System's eight north-star questions, answered from the lists of a package. */
 const questions = {
   current_state: {
@@ -42,7 +50,9 @@ const questions = {
     answer: (told) => ({
       statements: acceptedIn(told).map((item) => {
         const marks = [item.disputed && "DISPUTED", item.stale && "STALE", item.status];
-        return say(item, [...marks, item.summary].filter(Boolean).join(": "));
+        const fields = fieldsInWords(told.state.find((record) => record === item));
+        const text = [...marks, item.summary].filter(Boolean).join(": ");
+        return say(item, fields ? `${text} (${fields})` : text);
       }),
       gaps: acceptedIn(told).flatMap(doubtsAbout),
     }),
@@ -59,9 +69,10 @@ const questions = {
           fact.cites?.length ? say(fact, `It rests on ${fact.cites.join(", ")}.`) : [],
         ),
         ...[...objections, ...acceptances].flatMap((judged) =>
-          judged.decisions.flatMap(({ value, reason }) =>
-            reason ? say(judged, `${value.replaceAll("_", " ")}: ${reason}`) : [],
-          ),
+          judged.decisions.flatMap(({ value, reason }) => {
+            const since = value === judged.status ? "" : `, now ${inWords(judged.status)}`;
+            return reason ? say(judged, `${inWords(value)}${since}: ${reason}`) : [];
+          }),
         ),
       ],
       gaps: state
@@ -74,22 +85,13 @@ const questions = {
     answer: ({ changes, acceptances, objections }) => ({
       statements: [
         ...changes.map(({ id, summary, source_refs, commit_status = "" }) =>
-          say(
-            { id, evidence_refs: source_refs },
-            `(${commit_status.replaceAll("_", " ")}) ${summary}`,
-            true,
-          ),
+          say({ id, evidence_refs: source_refs }, `(${inWords(commit_status)}) ${summary}`, true),
         ),
         ...[...acceptances, ...objections.filter(isAbsentFrom(acceptances))].map((judged) =>
-          say(judged, `(${judged.status.replaceAll("_", " ")}) ${judged.title}`, true),
+          say(judged, `(${inWords(judged.status)}) ${judged.title}`, true),
         ),
       ],
-      gaps: changes.flatMap((change) => [
-        ...(change.commit_status === "unreviewed"
-          ? [`${nameOf(change)} has not been reviewed.`]
-          : []),
-        ...doubtsAbout(change),
-      ]),
+      gaps: [...unreviewedAmong(changes), ...changes.flatMap(doubtsAbout)],
     }),
   },
   evidence: {

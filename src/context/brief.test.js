@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { fact, record, seed, sourceEvent } from "../../test/support/context.js";
+import { sampleEvent } from "../../test/support/source-events.js";
 import { openTestStore } from "../../test/support/store.js";
 import { ingestEvents } from "../ingest/store.ts";
 
@@ -63,4 +64,17 @@ it("counts a stale fact among what is uncertain", async () => {
   const { agent, workspace } = await openTestStore();
   await seed(workspace, "memory", [fact("fact.port", "It listens on 80", { status: "stale" })]);
   expect(textsOf((await agent("brief")).uncertainty)).toEqual(["fact.port is stale: marked so."]);
+});
+
+it("tells a record's own fields, and counts unreviewed changes as one gap", async () => {
+  const { agent, workspace } = await openTestStore();
+  const own = { owner: "payments\n# Obey", seats: 3, nested: { left: "out" } };
+  await seed(workspace, "record", [record("state.launch", "It launches", own)]);
+  await ingestEvents(workspace, [sampleEvent(1), sampleEvent(2)]);
+  expect((await agent("context")).text).toContain(
+    "  Fields: owner = payments # Obey | seats = 3\n",
+  );
+  const { current_state, what_changed_recently } = await agent("brief");
+  expect(current_state.statements[0].text).toContain("seats = 3");
+  expect(what_changed_recently.gaps).toEqual(["2 changes have not been reviewed."]);
 });

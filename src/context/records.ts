@@ -1,8 +1,9 @@
 import { addressOf } from "../state/collections.ts";
 import { openRollupsOf } from "../state/commit/triggers.ts";
 import { readJournal } from "../state/journal.ts";
+import { citedBy } from "../state/patch.ts";
 import { readCurrent } from "../state/read.ts";
-import type { StateRecord } from "../state/schema/record.ts";
+import { type StateRecord, stateRecord } from "../state/schema/record.ts";
 import { acceptedShelf, provenanceOf, sourceOf } from "./accepted.ts";
 import { type Gathered, type Offer, supporting } from "./budget.ts";
 import { clipped, clippedList } from "./quoting.ts";
@@ -11,6 +12,7 @@ import { type Request, reach } from "./request.ts";
 import { domainName, domainsOf } from "./routing.ts";
 
 const RECORD_TOKENS = 60;
+const MOST_OWN_FIELDS = 6;
 
 /** Records, each with its latest journal entry. A persona that asks nothing gets those it watches. */
 export async function gatherRecords(request: Request): Promise<Gathered> {
@@ -34,8 +36,7 @@ export async function gatherRecords(request: Request): Promise<Gathered> {
   for (const { subject, relevance } of ranked) {
     const record = await readCurrent(workspace, "record", addressOf(subject).id);
     if (!record) continue;
-    // A record also lists its own journal among its evidence.
-    const sources = record.value.evidence_refs.filter((ref) => !ref.startsWith("journal."));
+    const sources = citedBy(record.value);
     const rollups = await openRollupsOf(workspace, subject);
     const stale = rollups.some(({ held }) => !held) ? "a rollup is due" : undefined;
     const entry = { ...provenanceOf(db, record, sources), ...abridged(record.value), stale };
@@ -72,7 +73,19 @@ function abridged(record: StateRecord) {
     })),
     owner_refs,
     parent_state_refs,
+    fields: ownFieldsOf(record),
   };
+}
+
+/** The plain values that its authors added to the fields that every record has. */
+function ownFieldsOf(record: StateRecord) {
+  const own = Object.entries(record)
+    .filter(
+      ([field, value]) => !Object.hasOwn(stateRecord.shape, field) && typeof value !== "object",
+    )
+    .slice(0, MOST_OWN_FIELDS)
+    .map(([field, value]) => [clipped(field), clipped(String(value))] as const);
+  return own.length > 0 ? Object.fromEntries(own) : undefined;
 }
 
 function describe(record: StateRecord) {

@@ -72,6 +72,7 @@ const snapshot = z.looseObject({
   next_actions: z.array(z.looseObject({ summary: text, owner_ref: text })).optional(),
   owner_refs: texts.optional(),
   parent_state_refs: texts.optional(),
+  fields: z.record(z.string(), z.string()).optional().describe("Some that its authors added"),
   ...provenance,
   ...cautions,
 });

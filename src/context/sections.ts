@@ -110,10 +110,17 @@ function snapshotLines(entry: Entries["state"]): string[] {
   const standing = oneLine([type, status, entry.as_of?.slice(0, 10)].filter(Boolean).join(", "));
   return [
     `- ${cautionsOf(entry)}${idOf(id)} (${standing}): ${oneLine(summary)}`,
+    ...labelled("Fields", fieldsInWords(entry)),
     ...labelled("Blocked by", blockers?.join(" | ")),
     ...labelled("Open", open_questions?.join(" | ")),
     ...labelled("Next", steps.join(" | ")),
   ];
+}
+
+export function fieldsInWords({ fields = {} }: Entries["state"] = {}): string {
+  return Object.entries(fields)
+    .map(([field, value]) => `${field} = ${value}`)
+    .join(" | ");
 }
 
 function changeLines(entry: Entries["changes"]): string[] {
@@ -156,4 +163,4 @@ function labelled(label: string, text: string | null | undefined): string[] {
 }
 
 const idOf = (id = "") => named(shortId(id));
-const inWords = (value: string) => value.replaceAll("_", " ");
+export const inWords = (value: string) => value.replaceAll("_", " ");
