@@ -42,7 +42,7 @@ export class Session {
     input: z.input<Input>,
   ): Promise<z.output<Output>> {
     // Finding out who calls can take a git process, which is a twentieth of a quick command.
-    const caller = await ("anonymous" in operation ? this.#callerAs(ANYONE) : this.caller());
+    const caller = await (operation.anonymous ? this.#callerAs(ANYONE) : this.caller());
     const result = await invoke(operation, caller, input);
     // Spares the next read the folding. The write stands, so a fault here is that read's to report.
     if (operation.access !== "read") await caller.workspace.views.catchUp().catch(() => {});

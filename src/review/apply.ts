@@ -36,7 +36,11 @@ export async function applyDecision(
       );
     }
   } else if (applied.length === 0) {
-    for (const next of await versions.apply(action, decision.payload.amended ?? change)) {
+    for (const next of await versions.apply(
+      action,
+      decision.payload.amended ?? change,
+      revision.subject,
+    )) {
       await appendVersion(action, { ...next, kind, evidence, judgment }, decision.actor);
     }
   }

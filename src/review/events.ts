@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { textRef } from "../ledger/content.ts";
 import { eventId } from "../ledger/event.ts";
-import { defineEvent, type FactOf } from "../workspace/feature.ts";
+import { factById } from "../views/events.ts";
+import { defineEvent, type FactOf, isOfType } from "../workspace/feature.ts";
 import { kindNamed } from "../workspace/kind.ts";
 
 /** The events of the review loop. The subject of each is its proposal's id. */
@@ -156,9 +157,11 @@ export const decisionMade = defineEvent({
   }),
   noun: () => "decision",
   needsAuthority: () => true,
-  async headline({ payload }, { ledger }) {
-    const reason = await ledger.text(payload.body);
-    return payload.value.replaceAll("_", " ") + (reason ? `: ${reason}` : "");
+  async headline({ payload }, { ledger, views }) {
+    const revision = factById(await views.current(), payload.revision);
+    const title = isOfType(revision, revisionProposed) ? revision.payload.title : undefined;
+    const words = await ledger.text(payload.body ?? title);
+    return payload.value.replaceAll("_", " ") + (words ? `: ${words}` : "");
   },
 });
 

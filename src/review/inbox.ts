@@ -23,6 +23,7 @@ export const inbox = defineOperation({
   name: "inbox",
   summary: "List what waits for a person: what blocks an agent first, then the oldest",
   access: "read",
+  anonymous: true,
   input: z.object({
     all: z.boolean().default(false).describe("Every proposal instead, newest first"),
     kind: z.string().optional(),

@@ -27,6 +27,7 @@ export const log = defineOperation({
   name: "log",
   summary: "List events, newest first",
   access: "read",
+  anonymous: true,
   input: z.object({
     type: z.string().optional().describe("A type, or its first part, such as comment"),
     actor: z.string().optional().describe("An actor, or a kind of actor, such as agent"),

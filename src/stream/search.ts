@@ -26,6 +26,7 @@ export const search = defineOperation({
   name: "search",
   summary: "Find text anywhere in the ledger, newest first",
   access: "read",
+  anonymous: true,
   input: z.object({
     text: z
       .string()

@@ -24,6 +24,7 @@ export const show = defineOperation({
   name: "show",
   summary: "Read whatever an id names: a proposal, another subject or an event",
   access: "read",
+  anonymous: true,
   input: z.object({ id: idInput }),
   output: z.discriminatedUnion("object", [
     proposalDetail.extend({ object: z.literal("proposal") }),

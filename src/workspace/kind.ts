@@ -37,7 +37,7 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
     savedFreely?: true;
     content: z.ZodType<Content>;
     /** What accepting the change appends. The loop refuses unless the parents are the heads. */
-    apply(action: Action, change: Change): Promise<NextVersion<Content>[]>;
+    apply(action: Action, change: Change, proposalId: string): Promise<NextVersion<Content>[]>;
     /** A version in words, its title on the first line. */
     text(workspace: Workspace, content: Content): Promise<string>;
   };

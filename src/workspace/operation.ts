@@ -18,6 +18,8 @@ export interface Operation<
   summary: string;
   /** `read` changes nothing, `write` is open to agents too, and `person` is a person's act. */
   access: "read" | "write" | "person";
+  /** A read that answers every caller alike, so a door need not find out who that is. */
+  anonymous?: true;
   /** It takes paths or commands of the caller's machine, so it is not offered over HTTP. */
   local?: true;
   /** It reads `call.body`, in one of these media types, and is safe to repeat with no request id. */
