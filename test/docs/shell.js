@@ -25,7 +25,8 @@ export function openShell(cwd) {
   const bash = spawn("bash", ["--noprofile", "--norc"], { cwd, env, detached: true });
   const closed = once(bash, "close");
   onTestFinished(() => {
-    if (bash.exitCode === null) process.kill(-bash.pid);
+    // Its own process group, which holds whatever the page left running.
+    if (bash.exitCode === null) process.kill(-Number(bash.pid));
     return closed;
   });
 
