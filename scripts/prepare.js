@@ -15,7 +15,9 @@ const filesUnder = (folder) =>
 if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
   console.error("Installing dependencies…");
   // Every dependency ships its binaries, so no install script and no compiler is needed.
-  const install = "npm install --include=dev --no-save --ignore-scripts --loglevel=error";
+  // Under `npm install --global`, this npm would otherwise inherit that flag.
+  const flags = "--no-global --include=dev --no-save --ignore-scripts --loglevel=error";
+  const install = `npm install ${flags}`;
   const { status } = spawnSync(install, { cwd: root, shell: true, stdio: ["ignore", 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
   const now = new Date();
