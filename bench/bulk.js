@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { copyOf, mixedLedgers } from "./support/ledgers.js";
 import { interleave } from "./support/measure.js";
+import { cli } from "./support/processes.js";
 
-const cli = join(import.meta.dirname, "../dist/cli.cjs");
 const MOST_MB = 400;
 const INBOX_EVERY_MS = 3_000;
 const REPORT_PEAK =

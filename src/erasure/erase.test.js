@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/folders.js";
 import { openReview } from "../../test/support/review.js";
-import { refusal } from "../../test/support/store.js";
+import { openTestStore, refusal } from "../../test/support/store.js";
+import { sealBytes } from "../ledger/content.ts";
+import { sealEvent } from "../ledger/event.ts";
 
 // The search index stores words by what they add to the one before, so look for the end of it.
 const SECRET = "zqxjkvbhunterwpfgy";
@@ -94,6 +96,28 @@ test("text is erased wherever it stands, and backups that hold it are named", as
   expect((await person("compact")).backups).toEqual([late]);
   expect(filesHolding(workspace)).toEqual([]);
   expect(await refusal(person("erase", { text: SECRET }))).toBe("NOT_FOUND");
+});
+
+test("an event that shares only a copy is named too", async () => {
+  const { workspace, person } = await openTestStore();
+  const [source, copy] = ["Source", "Copy"].map((text) => sealBytes(Buffer.from(text)));
+  const payloads = [
+    { file: source.ref },
+    { file: copy.ref, madeFrom: [source.ref] },
+    {},
+    { file: copy.ref },
+  ];
+  const common = { type: "file.seen", subject: "file", actor: "source:disk", source: "disk" };
+  const events = payloads.map((payload, n) =>
+    sealEvent({ ...common, key: String(n), occurredAt: "2026-03-02T09:00:00Z", payload }),
+  );
+  const contents = [source, copy];
+  await workspace.ledger.append({ events: events.map((event) => ({ event, tags: [] })), contents });
+  expect(await person("erase.preview", { id: events[0].id })).toMatchObject({
+    erased: [source.ref, copy.ref],
+    copiedIn: [{ id: events[1].id }],
+    sharedWith: [{ id: events[3].id }],
+  });
 });
 
 test("no status depends on content: a wholly erased proposal keeps its own", async () => {

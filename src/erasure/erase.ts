@@ -37,7 +37,7 @@ export const previewErasure = defineOperation({
   access: "person",
   input: wanted,
   output: erasurePlan,
-  run: ({ workspace }, input) => planErasure(workspace, input),
+  run: planErasure,
 });
 
 export const erase = defineOperation({
@@ -49,7 +49,7 @@ export const erase = defineOperation({
   async run(call, { message, ...input }) {
     let plan: z.output<typeof erasurePlan> = { erased: [], sharedWith: [], copiedIn: [] };
     const { id, payload } = await act(call, async (action) => {
-      plan = await planErasure(call.workspace, input);
+      plan = await planErasure(call, input);
       // A quote or copy that lands meanwhile must be in the plan too.
       const named = input.id?.includes(":") ? undefined : input.id;
       if (named) action.guard(lookUp(await call.workspace.views.current(), named).subject);

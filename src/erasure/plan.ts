@@ -1,12 +1,18 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
+import { progress } from "../base/progress.ts";
 import { type ContentRef, contentRef, isTreeRef, refsIn } from "../ledger/content.ts";
 import type { Fact } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { commentAdded } from "../review/events.ts";
+import { foldedSet, selectFacts } from "../views/events.ts";
 import { isOfType } from "../workspace/feature.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { everyFact, findTargets, ownRefs, type Wanted } from "./targets.ts";
+import type { Call } from "../workspace/operation.ts";
+import { findTargets, ownRefs, type Wanted } from "./targets.ts";
+
+const RANGE_EVENTS = 10_000;
+/** For more targets than this, reading every event is quicker than looking for each in it. */
+const MOST_SOUGHT = 50;
 
 const holder = z.object({ id: z.string(), type: z.string(), subject: z.string() });
 
@@ -18,11 +24,11 @@ export const erasurePlan = z.object({
 
 /** One pass over the log is enough, since a copy is written after what it copies. */
 export async function planErasure(
-  workspace: Workspace,
+  call: Call,
   wanted: Wanted,
 ): Promise<z.output<typeof erasurePlan>> {
-  const { ledger } = workspace;
-  const { named, refs } = await findTargets(workspace, wanted);
+  const { ledger } = call.workspace;
+  const { named, refs } = await findTargets(call, wanted);
   if (refs.size === 0) {
     fail(
       "NOT_FOUND",
@@ -35,7 +41,7 @@ export async function planErasure(
   const holding = new Set<string>();
   const [sharedWith, copiedIn]: [Fact[], Fact[]] = [[], []];
 
-  for await (const fact of everyFact(ledger)) {
+  for await (const fact of suspects(call, refs)) {
     if (await holds(ownRefs(fact))) {
       holding.add(fact.id);
       if (!namedIds.has(fact.id)) sharedWith.push(fact);
@@ -59,6 +65,28 @@ export async function planErasure(
     }
     const sources = refsIn(fact.payload).filter(({ field }) => field === "madeFrom");
     return (await holds(sources)) ? ownRefs(fact).map(({ ref }) => ref) : [];
+  }
+}
+
+/**
+ * In order, the events that name a target, a tree or what they were made from, or that quote. SQLite
+ * passes over the others unparsed. The targets may grow meanwhile.
+ */
+async function* suspects({ workspace, report }: Call, targets: ReadonlySet<ContentRef>) {
+  const db = await workspace.views.current();
+  const [end, looked] = [foldedSet(db).position, progress(report, "Looking for copies")];
+  const sql = `WHERE position > ? AND position <= ?
+    AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(payload, value)) ORDER BY position`;
+  for (let after = 0; after < end; looked(Math.min(after, end), end)) {
+    const { size } = targets;
+    const sought = size > MOST_SOUGHT ? ["{"] : ['"tree:', '"madeFrom"', '"quote"', ...targets];
+    const facts = selectFacts(db, sql, after, (after += RANGE_EVENTS), JSON.stringify(sought));
+    for (const fact of facts) {
+      yield fact;
+      if (targets.size === size || size > MOST_SOUGHT) continue;
+      after = fact.position;
+      break;
+    }
   }
 }
 

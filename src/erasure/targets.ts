@@ -1,11 +1,13 @@
 import { fail } from "../base/errors.ts";
+import { progress, type Report } from "../base/progress.ts";
 import { type ContentRef, contentRef, isTreeRef, refsIn } from "../ledger/content.ts";
 import { type Fact, isReadable } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { reach } from "../ledger/reach.ts";
+import { RecentRefs } from "../ledger/recent-refs.ts";
 import { selectFacts } from "../views/events.ts";
 import { lookUp } from "../workspace/lookup.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Call } from "../workspace/operation.ts";
 
 export interface Wanted {
   id?: string;
@@ -15,14 +17,14 @@ export interface Wanted {
 }
 
 /** The content that a person means, and the events by which they named it. */
-export async function findTargets(workspace: Workspace, { id, field, path, text }: Wanted) {
+export async function findTargets({ workspace, report }: Call, { id, field, path, text }: Wanted) {
   const { ledger, views } = workspace;
   const db = await views.current();
   const ref = contentRef.safeParse(id).data;
   if (ref) return { named: [], refs: await presentIn(ledger, [ref]) };
   if (!id) {
     if (!text) fail("INVALID_INPUT", "There is nothing to erase.", "Give an id, or --text.");
-    return { named: [], refs: await presentIn(ledger, everyPayload(ledger), text) };
+    return { named: [], refs: await presentIn(ledger, everyPayload(ledger, report), text) };
   }
   const { subject, fact } = lookUp(db, id);
   const named = fact ? [fact] : selectFacts(db, "WHERE subject = ?", subject);
@@ -41,17 +43,20 @@ export function ownRefs({ payload }: Fact) {
   return refsIn(payload).filter(({ field }) => field !== "madeFrom");
 }
 
-export async function* everyFact(ledger: Ledger): AsyncGenerator<Fact> {
-  for await (const page of ledger.pages(0)) yield* page.filter(isReadable);
-}
-
-async function* everyPayload(ledger: Ledger) {
-  for await (const { payload } of everyFact(ledger)) yield payload;
+/** From the log itself, since a record that the views set aside may hold the text too. */
+async function* everyPayload(ledger: Ledger, report: Report) {
+  const [total, searched] = [await ledger.log.head(), progress(report, "Looking for the text")];
+  for await (const page of ledger.pages(0)) {
+    for (const { payload, position } of page.filter(isReadable)) {
+      yield payload;
+      searched(position, total);
+    }
+  }
 }
 
 async function presentIn(ledger: Ledger, roots: AsyncIterable<unknown> | unknown[], text?: string) {
   const spellings = text ? spellingsOf(text) : [""];
-  const seen = new Set<ContentRef>();
+  const seen = new RecentRefs();
   const found = new Set<ContentRef>();
   for await (const root of roots) {
     for await (const { ref, content } of reach(ledger, root, seen)) {

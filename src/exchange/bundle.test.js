@@ -11,7 +11,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { storeWithDocument } from "../../test/support/documents.js";
 import { scratchFolder } from "../../test/support/folders.js";
-import { cutOffAt, filesUnder, setHashOf } from "../../test/support/replicas.js";
+import { cutOffAt, filesUnder, openFactReview, setHashOf } from "../../test/support/replicas.js";
 import { openReview } from "../../test/support/review.js";
 import { openTestStore, refusal } from "../../test/support/store.js";
 import { hashOf } from "../ledger/content.ts";
@@ -22,8 +22,8 @@ import { eventPath } from "./bundle.ts";
 import { originOf, receive } from "./receive.ts";
 
 /** A commented proposal, its bundle, and an empty store to import that into. */
-async function exported() {
-  const from = await openReview();
+async function exported(open = openFactReview) {
+  const from = await open();
   const { commentId } = await from.person("comment", {
     proposal: from.proposal,
     message: "Why four?",
@@ -55,7 +55,7 @@ const countIn = async (store) => (await store.person("status")).eventCount;
 
 describe("a bundle", () => {
   test("carries a review whole, and importing it again changes nothing", async () => {
-    const { from, to, take } = await exported();
+    const { from, to, take } = await exported(openReview);
     expect(await take()).toMatchObject({ created: 2, existing: 0, problems: [] });
     expect(await take()).toMatchObject({ created: 0, existing: 2, problems: [] });
     const patchIn = (store) => store.person("diff", { proposal: from.proposal });
@@ -114,6 +114,33 @@ describe("import", () => {
     expect(nth).toBeGreaterThan(2);
   });
 
+  test("folds the inbox's views as it goes, so that no reader has to", async () => {
+    const { to, take } = await exported();
+    await take();
+    const db = await to.workspace.views.current();
+    const cursors = () => db.all("SELECT name, position FROM view_cursors ORDER BY name");
+    const before = cursors();
+    expect((await to.person("inbox")).items).toHaveLength(1);
+    expect(cursors()).toEqual(before);
+  });
+
+  test("names an untrusted erasure as the cause of what is missing", async () => {
+    const { from, to, folder, comment, take } = await exported();
+    const { erasureId } = await from.person("erase", { id: comment.id });
+    await from.person("export", { folder });
+    const file = join(folder, eventPath(erasureId));
+    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file)), signatures: [] }));
+    expect(await take()).toMatchObject({ created: 3, problems: [] });
+    expect((await to.person("verify")).problems).toMatchObject([
+      {
+        code: "CONTENT_MISSING",
+        message: expect.stringMatching(/erased by person:.* not trusted/),
+      },
+    ]);
+    const { checks } = await to.person("doctor");
+    expect(checks.filter(({ ok }) => !ok)).toMatchObject([{ name: "trust" }]);
+  });
+
   test("stamps the arrival itself, whatever the file says", async () => {
     const { to, folder, comment, edit, take } = await exported();
     edit({ arrival: null, position: 99 });
@@ -134,7 +161,7 @@ describe("import", () => {
     edit(changes);
     await take();
     expect(codesOf(await take())).toEqual([code]);
-    expect((await to.person("quarantine")).records).toMatchObject([{ code }]);
+    expect((await to.person("quarantine.list")).records).toMatchObject([{ code }]);
     expect(await to.person("verify")).toMatchObject({ ok: true, eventCount: 1 });
   });
 

@@ -18,7 +18,7 @@ export interface Carried {
 export async function carryContent(
   from: Origin,
   to: Replica,
-  events: readonly SignedEvent[],
+  events: readonly Pick<SignedEvent, "payload">[],
   isLeftOut: (hash: string) => boolean,
 ): Promise<Carried> {
   const carried: Carried = { faults: new Map(), children: new Map() };

@@ -8,7 +8,6 @@ import {
   openSync,
   readdirSync,
   readFileSync,
-  renameSync,
   rmSync,
   type Stats,
   writeFileSync,
@@ -18,6 +17,7 @@ import { join, posix } from "node:path";
 import { promisify } from "node:util";
 import { fail } from "../base/errors.ts";
 import { requireSize } from "../base/limits.ts";
+import { renameOver } from "../base/retry.ts";
 import type { File, Files } from "./bundle.ts";
 import { inPages } from "./replica.ts";
 
@@ -61,7 +61,7 @@ export function folderFiles(root: string) {
     unsynced.add(parent).add(posix.dirname(parent));
   }
 
-  /** Only the sync is worth a trip to another thread, and many at once share the disk's wait. */
+  /** A small write is not worth a trip to another thread. Many syncs at once share the disk's wait. */
   async function writeOne({ path, bytes }: File): Promise<void> {
     makeRoomFor(path);
     const temporary = join(root, TEMPORARY + randomUUID());
@@ -73,11 +73,11 @@ export function folderFiles(root: string) {
       } finally {
         closeSync(file);
       }
-      renameSync(temporary, join(root, path));
+      await renameOver(temporary, join(root, path));
     } catch (error) {
       rmSync(temporary, { force: true });
-      // An error on a descriptor names no file.
-      throw error instanceof Error ? Object.assign(error, { path: temporary }) : error;
+      // An error on a descriptor names no file, and would pass for a fault of the store.
+      throw error instanceof Error ? Object.assign(error, { path }) : error;
     }
   }
 

@@ -1,4 +1,4 @@
-import { hasCode } from "../base/errors.ts";
+import { unless } from "../base/errors.ts";
 import { ID_PATTERN } from "../base/ids.ts";
 import { fromEntry, isReadable, toEntry } from "../ledger/event.ts";
 import type { Content, Log, StoredEntry } from "../log/port.ts";
@@ -66,9 +66,7 @@ async function appendArrivals(log: Log, events: readonly SignedEvent[], arrival:
   const earliest = Math.min(...stored.map(({ position }) => position));
   const cursor = stored.length > 0 ? await rewindTo(log, earliest) : undefined;
   // Conflicts are rare, so they are looked for only once the log has refused one.
-  const plain = await log.append({ entries, cursor }).catch((error: unknown) => {
-    if (!hasCode(error, "KEY_CONFLICT")) throw error;
-  });
+  const plain = await unless(["KEY_CONFLICT"], log.append({ entries, cursor }));
   const appended = plain ?? (await log.append({ entries, cursor, keepConflicts: true }));
 
   const suspects = plain ? [] : entries.filter((_, index) => appended[index]?.created);

@@ -4,8 +4,10 @@ import { watchedView } from "../memory/watched-view.ts";
 import { proposalsView } from "../review/proposals-view.ts";
 import { versionsView } from "../review/versions.ts";
 import { showTrust } from "../trust/trust-operations.ts";
+import type { Call } from "../workspace/operation.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { copyOf } from "./copy.ts";
+import { openFolder } from "./folder.ts";
 import { logReplica, putArrivals } from "./log-replica.ts";
 import type { Origin, Replica, SignedEvent } from "./replica.ts";
 import { type Exchanger, type Route, type Tally, tally, transfer } from "./transfer.ts";
@@ -22,6 +24,10 @@ export function receive(
     quarantineRecord(call.workspace, { ...copy, origin: from.name, code });
   const to = storeReplica(call.workspace, "this store");
   return transfer(call, { ...resuming, from, to, refused });
+}
+
+export async function receiveBundle(call: Call, folder: string): Promise<Tally> {
+  return receive(call, await openFolder(call, folder, "read"));
 }
 
 export const retryQuarantine = defineRetry((call, { id, text, origin }) =>

@@ -13,7 +13,7 @@ const listing = z.object({
 });
 
 export const listRemotes = defineOperation({
-  name: "remotes",
+  name: "remote.list",
   summary: "List the remotes that you have named",
   access: "read",
   local: true,

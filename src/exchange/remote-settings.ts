@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { sha256 } from "../base/hash.ts";
 import { homePath, readSettings, writeSettings } from "../workspace/home.ts";
-import type { Place } from "../workspace/place.ts";
+import { type Place, storeIdOf } from "../workspace/place.ts";
 
 const namedRemotes = z.array(
   z.object({ name: z.string(), address: z.string(), token: z.string().optional() }),
@@ -17,6 +16,6 @@ export function writeRemotes(place: Place, remotes: NamedRemotes): Promise<void>
   return writeSettings(fileOf(place), remotes);
 }
 
-function fileOf({ store }: Place): string {
-  return homePath("remotes", `${sha256(store).slice(0, 16)}.json`);
+function fileOf(place: Place): string {
+  return homePath("remotes", `${storeIdOf(place)}.json`);
 }

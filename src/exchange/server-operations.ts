@@ -94,7 +94,7 @@ const piece = z.object({
 export type Piece = z.output<typeof piece>;
 
 export const putContent = defineOperation({
-  name: "exchange.putContent",
+  name: "exchange.put-content",
   summary: "Take content from another replica, a large one in consecutive pieces",
   access: "write",
   input: z.object({ pieces: z.array(piece).max(PAGE_ITEMS) }),
@@ -107,7 +107,7 @@ export const putContent = defineOperation({
 });
 
 export const putEvents = defineOperation({
-  name: "exchange.putEvents",
+  name: "exchange.put-events",
   summary: "Verify events from another replica and take them in, after their content",
   access: "write",
   input: z.object({ copies: z.array(copy) }),

@@ -91,7 +91,7 @@ function requireToken(address: string, token = ""): string {
   // Checked here, because the error for a malformed header would quote it.
   if (/^[!-~]+$/.test(token.trim())) return token.trim();
   return fail(
-    "TOKEN_REQUIRED",
+    "TOKEN_MISSING",
     `There is no usable token for ${address}.`,
     `Set COUNTERSIGN_TOKEN, or keep one with \`countersign remote add <name> <address> --token-stdin\`. ${IF_GIT}`,
   );

@@ -9,6 +9,7 @@ import {
   bareRepository,
   filesUnder,
   newRemote,
+  openFactReview,
   serveStore,
   setHashOf,
 } from "../../test/support/replicas.js";
@@ -80,7 +81,7 @@ describe.each(Object.keys(newRemote))("sync with a %s remote", (kind) => {
 test.each(["folder", "git", "store"])(
   "a %s remote that was restored is sent what it lost",
   async (kind) => {
-    const one = await openReview();
+    const one = await openFactReview();
     const [remote, backup] = [kind === "git" ? bareRepository() : scratchFolder(), scratchFolder()];
     if (kind === "store") await (await one.workspace.openBeside(remote)).close();
     await sync(one, remote);
@@ -165,7 +166,7 @@ describe("work done offline", () => {
 
 describe("a shared folder", () => {
   test("is read again for an event whose file came late", async () => {
-    const [one, two, remote] = [await openReview(), await openTestStore(), scratchFolder()];
+    const [one, two, remote] = [await openFactReview(), await openTestStore(), scratchFolder()];
     await sync(one, remote);
     const [file, aside] = [join(remote, eventPath(one.revision)), join(scratchFolder(), "aside")];
     renameSync(file, aside);
@@ -175,7 +176,7 @@ describe("a shared folder", () => {
   });
 
   test("loses what is erased, and tells of what is exported into it", async () => {
-    const [one, two, remote] = [await openReview(), await openTestStore(), scratchFolder()];
+    const [one, two, remote] = [await openFactReview(), await openTestStore(), scratchFolder()];
     const { commentId } = await remark(one, one.proposal, "The door code is 4711");
     await sync(one, remote);
     await sync(two, remote);
@@ -206,7 +207,7 @@ describe("a git remote", () => {
   });
 
   test("loses its history when its ref is deleted and synced again", async () => {
-    const [one, two, remote] = [await openReview(), await openTestStore(), bareRepository()];
+    const [one, two, remote] = [await openFactReview(), await openTestStore(), bareRepository()];
     await sync(one, remote);
     await sync(two, remote);
     gitIn(remote, "update-ref", "-d", LEDGER_REF);
@@ -225,7 +226,7 @@ describe("a git remote", () => {
   });
 
   test("that refuses a push is sent it all next time", async () => {
-    const [one, remote] = [await openReview(), bareRepository()];
+    const [one, remote] = [await openFactReview(), bareRepository()];
     gitIn(remote, "config", "receive.hideRefs", "refs/countersign");
     expect(await refusal(sync(one, remote))).toBe("REMOTE_UNAVAILABLE");
     gitIn(remote, "config", "--unset", "receive.hideRefs");
@@ -263,17 +264,17 @@ describe("a server", () => {
   });
 
   test("lets a reader's token pull, but not send", async () => {
-    const [served, one] = [await openReview(), await storeWithDocument()];
+    const [served, one] = [await openFactReview(), await storeWithDocument()];
     const { origin } = await serveStore(served, "reader");
     expect((await sync(one, origin, { pull: true })).received).toBe(1);
     expect(await refusal(sync(one, origin))).toBe("FORBIDDEN");
   });
 
   test("is sent the token that was kept for it, which the store never holds", async () => {
-    const one = await openReview();
+    const one = await openFactReview();
     const { origin, token } = await serveStore(await openTestStore());
     delete process.env.COUNTERSIGN_TOKEN;
-    expect(await refusal(sync(one, origin))).toBe("TOKEN_REQUIRED");
+    expect(await refusal(sync(one, origin))).toBe("TOKEN_MISSING");
     const listed = await one.person("remote.add", { name: "team", address: origin, token });
     const result = await sync(one);
     expect(result.sent).toBe(1);

@@ -28,18 +28,16 @@ export const previewSync = defineOperation({
   output: z.object({
     remote: z.string(),
     kind: remoteKind,
-    isFirst: z.boolean(),
+    first: z.boolean(),
     leaving: z.array(z.object({ type: z.string(), events: z.int() })),
   }),
   async run(call, input) {
     const { ledger, views } = call.workspace;
     const { name, kind } = await findRemote(call, input.remote);
-    const isFirst = !(await agreementWith(ledger.log, name)).hasSent;
+    const first = !(await agreementWith(ledger.log, name)).hasSent;
     const sql = "SELECT type, count(*) AS events FROM events GROUP BY type ORDER BY 2 DESC, 1";
-    const leaving = isFirst
-      ? (await views.current()).all<{ type: string; events: number }>(sql)
-      : [];
-    return { remote: name, kind, isFirst, leaving };
+    const leaving = first ? (await views.current()).all<{ type: string; events: number }>(sql) : [];
+    return { remote: name, kind, first, leaving };
   },
 });
 

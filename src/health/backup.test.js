@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { as } from "../../test/support/cli.js";
 import { scratchFolder } from "../../test/support/folders.js";
-import { openReview } from "../../test/support/review.js";
+import { openFactReview } from "../../test/support/replicas.js";
 import { openTestStore, refusal } from "../../test/support/store.js";
 
 test("a backup taken while another process writes restores whole", async () => {
-  const { cwd, person, proposal } = await openReview();
+  const { cwd, person, proposal } = await openFactReview();
   const file = join(scratchFolder(), "new folder", "ledger.backup");
   const backingUp = as(cwd)("backup", file);
   let isDone = false;
@@ -26,7 +26,7 @@ test("a backup taken while another process writes restores whole", async () => {
 });
 
 test("a store with events is replaced only when asked, and then kept", async () => {
-  const { person, read, proposal } = await openReview();
+  const { person, read, proposal } = await openFactReview();
   const file = join(scratchFolder(), "backup");
   await person("backup", { file });
   await person("comment", { proposal, message: "Since" });
@@ -49,7 +49,7 @@ test.each([
   ],
   ["VERIFY_FAILED", () => ""],
 ])("a damaged backup is refused with %s, and nothing changes", async (code, damage) => {
-  const { person } = await openReview();
+  const { person } = await openFactReview();
   const file = join(scratchFolder(), "backup");
   const { eventSetHash } = await person("backup", { file });
   writeFileSync(file, damage(readFileSync(file)));

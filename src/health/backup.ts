@@ -96,13 +96,13 @@ async function withVerifiedCopy<T>(
   try {
     await copyDatabase(source, ledgerFile(store));
     const workspace = await call.workspace.openBeside(store);
-    const { problems, eventCount, eventSetHash } = await verify
+    const { problems, unlisted, eventCount, eventSetHash } = await verify
       .run({ ...call, workspace }, {})
       .finally(() => workspace.close());
     if (problems[0]) {
       fail(
         "VERIFY_FAILED",
-        `${source} does not verify. ${problems[0].message} (${problems.length} in all)`,
+        `${source} does not verify. ${problems[0].message} (${problems.length + unlisted} in all)`,
         "Nothing was changed. Use an earlier backup.",
       );
     }

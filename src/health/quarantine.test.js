@@ -42,7 +42,7 @@ test("a misshapen event of any type is listed once, never printed, and stops not
   await workspace.views.current(...views);
   await person("rebuild");
   expect((await read()).comments).toHaveLength(1);
-  const [{ records }, { problems }] = [await person("quarantine"), await person("verify")];
+  const [{ records }, { problems }] = [await person("quarantine.list"), await person("verify")];
   expect(records.map(({ position }) => position)).toEqual(problems.map(({ position }) => position));
   expect(records).toHaveLength(entries.length + 2);
   expect(JSON.stringify([records, problems, await person("log")])).not.toContain(PRIVATE);
@@ -68,7 +68,7 @@ test("a refused record is kept once, and released when it is let in", async () =
   const good = { id: event.id, text: "good", origin: "a bundle", code: "EVENT_INVALID" };
   const bad = { ...good, id: PRIVATE, text: PRIVATE };
   await Promise.all([good, bad, good, bad].map((each) => quarantineRecord(workspace, each)));
-  const listed = await person("quarantine");
+  const listed = await person("quarantine.list");
   expect(listed.records).toHaveLength(2);
   expect(JSON.stringify(listed)).not.toContain(PRIVATE);
 
@@ -83,7 +83,7 @@ test("compact reaches quarantine and a run's last progress, but only after an er
   await run("fixture", { parts: [{ role: "note", addedBy: "person", text: `Key: ${PRIVATE}` }] });
   await quarantineRecord(workspace, refused);
   await person("compact");
-  expect((await person("quarantine")).records).toHaveLength(1);
+  expect((await person("quarantine.list")).records).toHaveLength(1);
 
   const [started] = selectFacts(await workspace.views.current(), "WHERE type = ?", runStarted.type);
   await setProgress(workspace, started.payload.lease, `Reading ${PRIVATE}`);

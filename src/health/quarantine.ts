@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
-import { hasCode } from "../base/errors.ts";
+import { unless } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { ID_PATTERN, shortId } from "../base/ids.ts";
 import { filesIn, quarantineFolder } from "../erasure/leftovers.ts";
@@ -37,7 +37,7 @@ export async function quarantineRecord({ place }: Workspace, record: Refused): P
 }
 
 export const listQuarantine = defineOperation({
-  name: "quarantine",
+  name: "quarantine.list",
   summary: "List the records that this program cannot take as events, without showing them",
   access: "read",
   input: z.object({}),
@@ -60,9 +60,7 @@ export function defineRetry(admit: (call: Call, record: Refused) => Promise<unkn
       if (setAsideIn(await views.current()).length > 0) await views.clear();
       for await (const { file, record } of refusedIn(place)) {
         if (!record) continue;
-        await admit(call, record).catch((error: unknown) => {
-          if (!hasCode(error, "NEWER_FORMAT")) throw error;
-        });
+        await unless(["NEWER_FORMAT"], admit(call, record));
         if (ID_PATTERN.test(record.id) && (await ledger.findById(record.id))) await rm(file);
       }
       const records = await inQuarantine(call.workspace);

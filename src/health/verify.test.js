@@ -2,11 +2,12 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
+import { openFactReview } from "../../test/support/replicas.js";
 import { openReview } from "../../test/support/review.js";
 
 /** Damages the store behind the engine's back, as a bad disk would. */
-async function damaged(sql) {
-  const review = await openReview();
+async function damaged(sql, open = openFactReview) {
+  const review = await open();
   const { person, proposal, workspace } = review;
   const { commentId } = await person("comment", { proposal, message: "Remark" });
   await person("comment", { proposal, message: "Last" });
@@ -49,13 +50,17 @@ test("a removed event is named by its position", async () => {
 });
 
 test("a captured file is reached through its revision's tree", async () => {
-  const { problems, revision } = await damaged(`DELETE FROM contents WHERE ${holding("four")}`);
+  const { problems, revision } = await damaged(
+    `DELETE FROM contents WHERE ${holding("four")}`,
+    openReview,
+  );
   expect(problems).toMatchObject([{ code: "CONTENT_MISSING", eventId: revision }]);
 });
 
 test("lost content reads as a note, and takes nothing else down", async () => {
   const { read, person } = await damaged(
     `DELETE FROM contents WHERE ${holding("Remark")} OR ${holding("pay.js")}`,
+    openReview,
   );
   expect((await read()).comments.map(({ body }) => body)).toEqual(["[content missing]", "Last"]);
   expect((await person("search", { text: "last" })).results).toHaveLength(1);

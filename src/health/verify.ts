@@ -6,6 +6,7 @@ import { type ContentRef, hashOf } from "../ledger/content.ts";
 import { isIntact, isReadable, logKey, type StoredEvent } from "../ledger/event.ts";
 import { addToSet, EMPTY_SET, eventSetHash } from "../ledger/event-set.ts";
 import { reach } from "../ledger/reach.ts";
+import { RecentRefs } from "../ledger/recent-refs.ts";
 import { checkSignatures } from "../ledger/signature.ts";
 import { compareWithCheckpoint } from "../proof/checkpoint.ts";
 import { inspecting, isSound } from "../sqlite/inspect.ts";
@@ -16,8 +17,6 @@ import { defineOperation } from "../workspace/operation.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { listProblems, unlisted } from "./problems.ts";
 
-/** Shared files and trees are read once while they are among so many, and after that once more. */
-const REMEMBERED_REFS = 100_000;
 const QUICK_EVENTS = 20_000;
 
 const problem = z.object({
@@ -58,7 +57,7 @@ export const verify = defineOperation({
         problems.push({ code: "STORE_CORRUPT", message });
     }
     const verified = progress(report, "Verifying");
-    const seen = new Set<ContentRef>();
+    const seen = new RecentRefs();
     let [eventCount, foldedSum, laterSum, expected] = [0, EMPTY_SET, EMPTY_SET, 1];
 
     for await (const page of ledger.pages(0)) {
@@ -77,7 +76,6 @@ export const verify = defineOperation({
       listProblems(list, found);
       eventCount += early.length + later.length;
       [foldedSum, laterSum] = [addToSet(foldedSum, early), addToSet(laterSum, later)];
-      if (seen.size > REMEMBERED_REFS) seen.clear();
       verified(eventCount, folded.position);
       // SQLite answers at once, so a server would serve nobody else without this.
       await nextTurn();

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { fail } from "../base/errors.ts";
+import { progress } from "../base/progress.ts";
+import { carryContent } from "../exchange/carry.ts";
+import { tagsOf } from "../exchange/log-replica.ts";
+import { storeReplica } from "../exchange/receive.ts";
+import { PAGE_ITEMS } from "../exchange/replica.ts";
 import { verify } from "../health/verify.ts";
-import { type ContentRef, hashOf } from "../ledger/content.ts";
 import { fromEntry, isReadable } from "../ledger/event.ts";
-import { reach } from "../ledger/reach.ts";
-import type { Content } from "../log/port.ts";
 import { openPlace } from "../operations/open.ts";
 import { requireNoSecrets } from "../secrets/guard.ts";
 import { ledgerFile } from "../sqlite/log.ts";
@@ -12,9 +14,6 @@ import { changeTrustSettings, readTrustSettings } from "../trust/settings.ts";
 import { type Caller, invoke } from "../workspace/operation.ts";
 import type { Place } from "../workspace/place.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-
-const PAGE_ENTRIES = 500;
-const HELD_BYTES = 32 * 1024 * 1024;
 
 /** Someone who chooses a store, and so has none open yet. */
 export type Mover = Pick<Caller, "actor" | "cwd" | "report">;
@@ -49,7 +48,7 @@ export async function copyHistory(mover: Mover, { from, to, leaving }: Journey) 
   return opened(from, async (source) => {
     await requireWhole(mover, source);
     if (leaving) await requireNoSecrets(source, leaving, "store");
-    const { created, position } = await opened(to, (target) => copyEntries(source, target));
+    const { created, position } = await opened(to, (target) => copyEntries(mover, source, target));
     const whole = await opened(to, async (target) => {
       await requireHolds(target, source, position);
       return requireWhole(mover, target);
@@ -65,48 +64,25 @@ export async function copyHistory(mover: Mover, { from, to, leaving }: Journey) 
   });
 }
 
-async function copyEntries(source: Workspace, target: Workspace) {
-  const seen = new Set<ContentRef>();
+/** Unlike a sync, it keeps each entry's bytes and arrival stamp, and so checkpoints and trust. */
+async function copyEntries({ report = () => {} }: Mover, source: Workspace, target: Workspace) {
+  const [from, to] = [storeReplica(source, "the old store"), storeReplica(target, "the new store")];
+  const [total, copied] = [await source.ledger.log.head(), progress(report, "Copying")];
   let [created, position] = [0, 0];
   for (;;) {
-    const page = await source.ledger.log.read(position, PAGE_ENTRIES);
+    const page = await source.ledger.log.read(position, PAGE_ITEMS);
     if (page.length === 0) break;
-    await target.views.catchUp();
     const events = page.map(fromEntry).filter(isReadable);
-    await copyContent(
-      source,
-      target,
-      events.map(({ payload }) => payload),
-      seen,
-    );
-    const subjects = new Map(events.map(({ id, subject }) => [id, [subject]]));
-    const entries = page.map((entry) => ({ ...entry, tags: subjects.get(entry.id) ?? [] }));
+    await carryContent(from, to, events, source.ledger.isErased);
+    const tags = new Map(events.map((event) => [event.id, tagsOf(event)]));
+    const entries = page.map((entry) => ({ ...entry, tags: tags.get(entry.id) ?? [] }));
     const appended = await target.ledger.log.append({ entries, keepConflicts: true });
     created += appended.filter((each) => each.created).length;
     position = page.at(-1)?.position ?? position;
+    copied(position, total);
   }
   await target.views.doubt();
   return { created, position };
-}
-
-async function copyContent(
-  source: Workspace,
-  { ledger }: Workspace,
-  payloads: unknown,
-  seen: Set<ContentRef>,
-) {
-  const held: Content[] = [];
-  let heldBytes = 0;
-  for await (const { ref, content } of reach(source.ledger, payloads, seen)) {
-    const bytes = content.state === "present" && (await source.ledger.log.getContent(hashOf(ref)));
-    if (!bytes) continue;
-    held.push({ hash: hashOf(ref), bytes });
-    heldBytes += bytes.length;
-    if (heldBytes < HELD_BYTES) continue;
-    await ledger.log.putContent(ledger.unerased(held.splice(0)));
-    heldBytes = 0;
-  }
-  await ledger.log.putContent(ledger.unerased(held));
 }
 
 async function requireHolds(target: Workspace, source: Workspace, position: number): Promise<void> {

@@ -2,14 +2,14 @@ import { existsSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { fail, hasCode } from "../base/errors.ts";
+import { fail, unless } from "../base/errors.ts";
 import { sha256 } from "../base/hash.ts";
 import { type Clone, familyName, familyStore, findClone, readLink } from "../workspace/clone.ts";
 import { readSettings, writeSettings } from "../workspace/home.ts";
 import { parseInput, requirePerson } from "../workspace/operation.ts";
 import { findPlace, locate, sharedPlace, withoutPassword } from "../workspace/place.ts";
 import { copyHistory, type Mover, opened } from "./copy.ts";
-import { keepOrRetire, requireClone } from "./worktree.ts";
+import { deleteStore, keepOrRetire, requireClone } from "./worktree.ts";
 
 /** A family is one store in the user's own folder, which several clones share. */
 
@@ -47,9 +47,7 @@ export async function unlink(mover: Mover) {
   const clone = await requireClone(mover.cwd);
   if (!(await readLink(clone.linkFile)))
     fail("NOT_FOUND", "This clone is not linked.", "`countersign store list` shows its store.");
-  const from = await sharedPlace(clone).catch((error: unknown) => {
-    if (!hasCode(error, "FAMILY_FORGOTTEN")) throw error;
-  });
+  const from = await unless(["FAMILY_FORGOTTEN"], sharedPlace(clone));
   const copied =
     from &&
     (await copyHistory(mover, { from, to: { root: clone.root, store: clone.defaultStore } }));
@@ -94,7 +92,7 @@ export async function forget(mover: Mover, name: string, confirmed: boolean) {
     );
   }
   const eventCount = await opened({ root: mover.cwd, store }, ({ ledger }) => ledger.log.head());
-  if (confirmed) await rm(store, { recursive: true });
+  if (confirmed) await deleteStore(store);
   return { family, store, eventCount, forgotten: confirmed };
 }
 

@@ -1,7 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fail } from "../base/errors.ts";
+import { fail, messageOf } from "../base/errors.ts";
 import { askGit } from "../base/git.ts";
 import { ledgerFile } from "../sqlite/log.ts";
 import { type Clone, findClone, PLAIN_STORE } from "../workspace/clone.ts";
@@ -51,8 +52,21 @@ export async function migrate(mover: Mover, { retireSource = false }) {
 
 /** Where the old copy still is, if anywhere. */
 export async function keepOrRetire(store: string, retire: boolean): Promise<string | null> {
-  if (retire) await rm(store, { recursive: true, force: true });
+  if (retire && existsSync(store)) await deleteStore(store);
   return existsSync(store) ? store : null;
+}
+
+/** Moved aside first: on Windows that fails whole while it is open, where deleting would half succeed. */
+export async function deleteStore(store: string): Promise<void> {
+  const aside = `${store}.${randomUUID()}`;
+  await rename(store, aside).catch((error: unknown) =>
+    fail(
+      "STORE_BUSY",
+      `${store} was not deleted: ${messageOf(error)}`,
+      "Close whatever has the store open, then delete that folder.",
+    ),
+  );
+  await rm(aside, { recursive: true });
 }
 
 export async function requireClone(cwd: string): Promise<Clone> {

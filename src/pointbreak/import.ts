@@ -1,7 +1,9 @@
+import { resolve } from "node:path";
 import * as z from "zod";
-import { type Importer, importOperation } from "../exchange/import.ts";
-import { originOf, receive } from "../exchange/receive.ts";
-import type { Call } from "../workspace/operation.ts";
+import { refuseFileError } from "../exchange/folder.ts";
+import { arrivals, originOf, receive, receiveBundle } from "../exchange/receive.ts";
+import { unknownSigners } from "../trust/trust-operations.ts";
+import { type Call, defineOperation } from "../workspace/operation.ts";
 import { type Artifacts, readArtifacts } from "./artifacts.ts";
 import { addChecks } from "./checks.ts";
 import { addComments } from "./comments.ts";
@@ -30,37 +32,45 @@ export const imported = figures.extend({
     .describe("Review events that are only kept: a task's, a repeat, or with no revision"),
 });
 
-const importer: Importer = {
-  recognises: async (folder) => findStore(folder) !== undefined,
-
-  async run(call, named) {
-    const folder = openFolder(findStore(named) ?? named);
-    const records = await readRecords(folder, call.signal);
-    const artifacts = await readArtifacts(folder, records);
-    folder.requireSound();
-
-    const { events } = records;
-    const out = await translate(call, records, artifacts);
-    const found = figuresOf(records);
-    for (const doubt of await doubtsAbout(folder, events, artifacts)) call.report(doubt);
-    const vouched = await vouch(call, out.events);
-    const tally = await receive(
-      call,
-      originOf(folder.root, out.events, [...out.contents.values()]),
-    );
-    return {
-      ...tally,
-      ...found,
-      proposals: [...new Set(Array.from(out.became.values(), ({ subject }) => subject))],
-      vouched,
-      unplaced: events.filter(
-        (event) => REVIEW_TYPES.has(event.eventType) && !out.became.has(event),
-      ).length,
+/** It stands here since this is the lowest folder that knows both sorts of input. */
+export const importFolder = defineOperation({
+  name: "import",
+  summary: "Verify a bundle or a Pointbreak store, and take in what is new",
+  access: "write",
+  local: true,
+  input: z.object({ folder: z.string().min(1) }),
+  output: arrivals.extend(imported.partial().shape),
+  async run(call, input) {
+    const folder = resolve(call.cwd, input.folder);
+    const read = async () => {
+      const store = findStore(folder);
+      return store ? importStore(call, openFolder(store)) : receiveBundle(call, folder);
     };
+    const result = await read().catch(refuseFileError);
+    return { ...result, unknownSigners: await unknownSigners(call.workspace) };
   },
-};
+});
 
-export const importFolder = importOperation([importer]);
+async function importStore(call: Call, folder: Folder) {
+  const records = await readRecords(folder, call.signal);
+  const artifacts = await readArtifacts(folder, records);
+  folder.requireSound();
+
+  const { events } = records;
+  const out = await translate(call, records, artifacts);
+  const found = figuresOf(records);
+  for (const doubt of await doubtsAbout(folder, events, artifacts)) call.report(doubt);
+  const vouched = await vouch(call, out.events);
+  const tally = await receive(call, originOf(folder.root, out.events, [...out.contents.values()]));
+  return {
+    ...tally,
+    ...found,
+    proposals: [...new Set(Array.from(out.became.values(), ({ subject }) => subject))],
+    vouched,
+    unplaced: events.filter((event) => REVIEW_TYPES.has(event.eventType) && !out.became.has(event))
+      .length,
+  };
+}
 
 async function translate({ workspace }: Call, { events, others }: Records, artifacts: Artifacts) {
   const out = new Translation(workspace.ledger, artifacts);

@@ -17,7 +17,7 @@ import { recordKept } from "./events.ts";
 import { KNOWN_TYPE, type SourceEvent, type SourceRecord, timeOf } from "./format.ts";
 
 const SOURCE = "pointbreak";
-/** Signatures cover the writer, so it is the same in every release: anyone's then fits every copy. */
+/** The same in every release, so that two imports of one store export the same bytes. */
 const WRITER = { name: "countersign-pointbreak-import", version: "1" };
 const NAME_CHARACTERS = 200;
 

@@ -33,16 +33,16 @@ export function verifyReceipt(text: string) {
     if (rootFrom(leafOf(proven), proven.index, size, proof)?.toString("base64") !== root) {
       problems.push(`Event ${shortId(event.id)} is not in the checkpointed log.`);
     }
-    const keys = checkSignatures(event)
-      .filter(({ verifies }) => verifies)
-      .map(({ signer }) => signer);
+    const signatures = checkSignatures(event).filter(({ verifies }) => verifies);
+    const keys = signatures.map(({ signer }) => signer);
     if (keys.length === 0)
       problems.push(`Event ${shortId(event.id)} has no signature that verifies.`);
     return {
       ...payload,
       id: event.id,
       actor: event.actor,
-      occurredAt: event.occurredAt,
+      // The time that was signed, which another copy of the event may not share.
+      occurredAt: signatures[0]?.occurredAt ?? event.occurredAt,
       signers: keys,
     };
   }

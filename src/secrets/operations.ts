@@ -13,7 +13,7 @@ const subject = idInput
   .describe("A proposal, document or other subject, or one of its events; else the whole store");
 
 export const listSecrets = defineOperation({
-  name: "secrets",
+  name: "secrets.list",
   summary: "List what looks like a secret in stored content, without showing it",
   access: "read",
   input: z.object({ subject, limit: pageSize(200) }),

@@ -29,11 +29,11 @@ test("a captured secret is named by rule, file and line, and blocks until it is 
   const { workspace, person, proposal, revisionId, guard } = await proposing({
     "src/größe.js": `\nconst key = "${TOKEN}";\n`,
   });
-  const listed = await person("secrets", { subject: proposal });
+  const listed = await person("secrets.list", { subject: proposal });
   expect(listed.findings).toMatchObject([
     { rule: "github", path: "src/größe.js", side: "after", line: 2, events: [{ id: revisionId }] },
   ]);
-  expect(await person("secrets")).toEqual(listed);
+  expect(await person("secrets.list")).toEqual(listed);
   const error = await requireNoSecrets(workspace, "The export", "store").catch((each) => each);
   expect(error).toMatchObject({
     code: "SECRET_FOUND",
@@ -50,7 +50,7 @@ test("a captured secret is named by rule, file and line, and blocks until it is 
 
 test("comments, check output, documents and source events are scanned too", async () => {
   const { person, agent, proposal } = await proposing({ "a.txt": "b\n" });
-  expect((await person("secrets")).open).toBe(0);
+  expect((await person("secrets.list")).open).toBe(0);
   await agent("comment", { proposal, message: `Use ${TOKEN}` });
   await agent("check", {
     proposal,
@@ -59,7 +59,7 @@ test("comments, check output, documents and source events are scanned too", asyn
   await person("doc.new", { title: "Plan", body: `# Plan\n${TOKEN}` });
   const observed = sampleEvent(1, { summary: `Rotated\n${TOKEN}` });
   await agent("ingest", {}, { body: [Buffer.from(jsonLines([observed]))] });
-  const { findings } = await person("secrets");
+  const { findings } = await person("secrets.list");
   expect([...new Set(findings.map(({ events }) => events[0].type))]).toEqual([
     "comment.added",
     "check.recorded",
@@ -73,7 +73,7 @@ test("a secret that the change removes still blocks, and is told apart", async (
     { ".env": `B=${OTHER}\nC=1\n` },
     { ".env": `A=${TOKEN}\nB=${OTHER}\n` },
   );
-  const { findings } = await person("secrets");
+  const { findings } = await person("secrets.list");
   expect(findings.map(({ side, line, onlyBefore }) => [side, line, onlyBefore]).sort()).toEqual([
     ["after", 1, false],
     ["before", 1, true],
@@ -84,14 +84,14 @@ test("a secret that the change removes still blocks, and is told apart", async (
 
 test("a path that holds a secret is not printed", async () => {
   const { person } = await proposing({ [`${TOKEN}.txt`]: OTHER });
-  const listed = await person("secrets");
+  const listed = await person("secrets.list");
   expect(listed.open).toBe(2);
   expect(JSON.stringify(listed)).not.toContain(TOKEN);
 });
 
 test("a person's override follows that text into later revisions, and clears no other", async () => {
   const { repo, person, agent, guard } = await proposing({ "a.txt": TOKEN });
-  const [{ id: finding }] = (await person("secrets")).findings;
+  const [{ id: finding }] = (await person("secrets.list")).findings;
   expect(await refusal(agent("secrets.override", { finding }))).toBe("PERSON_REQUIRED");
   expect(await refusal(person("secrets.override", { finding: "zz" }))).toBe("NOT_FOUND");
   await person("secrets.override", { finding: finding.slice(0, 8), message: "A sample" });
@@ -101,7 +101,7 @@ test("a person's override follows that text into later revisions, and clears no 
   repo.write({ "a.txt": `moved\n${TOKEN}\n${OTHER}` });
   await agent("propose", {});
   await person("rebuild");
-  expect(await person("secrets")).toMatchObject({
+  expect(await person("secrets.list")).toMatchObject({
     open: 1,
     overridden: 2,
     findings: [{ line: 3, status: "open" }, { line: 1 }, { line: 2 }],
@@ -114,11 +114,11 @@ test("each content is read once, and not at all by a write", async () => {
   });
   const tables = "SELECT 1 FROM sqlite_schema WHERE name LIKE 'secret%'";
   expect((await workspace.views.current()).get(tables)).toBeUndefined();
-  const [{ content }] = (await person("secrets", { subject: proposal })).findings;
+  const [{ content }] = (await person("secrets.list", { subject: proposal })).findings;
   repo.write({ "a.txt": "more" });
   await agent("propose", {});
   const read = vi.spyOn(workspace.ledger, "content");
-  expect((await person("secrets")).findings[0].events).toHaveLength(2);
+  expect((await person("secrets.list")).findings[0].events).toHaveLength(2);
   expect(read).not.toHaveBeenCalledWith(content);
 });
 
@@ -127,7 +127,7 @@ test("committed globs count only from the pinned ref, and each says what it matc
     { "samples/a": TOKEN, "samples/b": OTHER, "leak.js": TOKEN, "mine.txt": TOKEN },
     { ".countersign/secrets-ignore": "\ufeff# Samples\r\nsamples/\r\n\r\n*.none\r\n" },
   );
-  expect(await person("secrets")).toMatchObject({
+  expect(await person("secrets.list")).toMatchObject({
     open: 4,
     warnings: [expect.stringContaining("trust pin")],
   });
@@ -139,7 +139,7 @@ test("committed globs count only from the pinned ref, and each says what it matc
   writeFileSync(homePath("secrets-ignore"), "mine.txt\n");
   onTestFinished(() => rmSync(homePath("secrets-ignore")));
 
-  expect(await person("secrets")).toMatchObject({
+  expect(await person("secrets.list")).toMatchObject({
     findings: [{ path: "leak.js" }],
     exclusions: [
       { glob: "samples/", files: 2, findings: 2 },

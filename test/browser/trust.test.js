@@ -95,6 +95,6 @@ describeInBrowser("trust and erasure", () => {
     await button(page, "Erase for good").click();
     await file(page, "real.env").getByText("removed, still on disk").waitFor();
     await page.getByText("possible secret").waitFor({ state: "detached" });
-    expect(await person("secrets")).toMatchObject({ open: 0, overridden: 1 });
+    expect(await person("secrets.list")).toMatchObject({ open: 0, overridden: 1 });
   });
 });

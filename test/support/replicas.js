@@ -14,6 +14,14 @@ export function bareRepository() {
   return root;
 }
 
+/** As `openReview`, but of a fact, which needs no repository and so costs a fraction. */
+export async function openFactReview() {
+  const store = await openTestStore();
+  const { proposalId: proposal } = await store.agent("remember", { text: "Count on four" });
+  const read = () => store.person("proposal", { id: proposal });
+  return { ...store, read, proposal, revision: (await read()).revisions[0].id };
+}
+
 /** The address of a new, empty remote of each kind. */
 export const newRemote = {
   folder: async () => join(scratchFolder(), "shared"),

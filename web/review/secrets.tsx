@@ -12,11 +12,11 @@ import { Badge } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
 import { useReview } from "./context.ts";
 
-type Finding = Output<"secrets">["findings"][number];
+type Finding = Output<"secrets.list">["findings"][number];
 
 /** A finding says where something stands, and never what it is. */
 export function SecretWarning() {
-  const { data, error, refetch } = useRead("secrets", { subject: useReview().proposal.id });
+  const { data, error, refetch } = useRead("secrets.list", { subject: useReview().proposal.id });
   const [listing, setListing] = useState(false);
   const findings = data?.findings.filter(({ status }) => status === "open") ?? [];
   const [first] = findings;

@@ -2,7 +2,7 @@ import { exportBundle } from "../../exchange/export.ts";
 import { addRemote, listRemotes, removeRemote } from "../../exchange/remote-operations.ts";
 import { previewSync, sync } from "../../exchange/sync.ts";
 import { importFolder } from "../../pointbreak/import.ts";
-import { command, type Declare } from "../command.ts";
+import { command, type Declare, defaultCommand } from "../command.ts";
 import { renderFindings, renderLeaving, renderRemotes } from "../render/exchange.ts";
 import { renderPointbreak } from "../render/pointbreak.ts";
 import { next, plural } from "../terminal.ts";
@@ -51,7 +51,7 @@ export default ((program, session) => {
     .addHelpText("after", REMOTES)
     .action(async (remote, { pull, full }) => {
       const preview = !pull && (await session.run(previewSync, { remote }));
-      if (preview && preview.isFirst) await session.confirm(renderLeaving(preview), "Send it?");
+      if (preview && preview.first) await session.confirm(renderLeaving(preview), "Send it?");
       const result = await session.run(sync, { remote, pull, full });
       session.print(result, (done) => [
         done.created > 0 || done.problems.length > 0
@@ -63,11 +63,10 @@ export default ((program, session) => {
       failFor(result);
     });
 
-  const list = async () => session.print(await session.run(listRemotes, {}), renderRemotes);
-  const remote = command(program, "remote", "Name the places that you sync with", "remote").action(
-    list,
+  const remote = command(program, "remote", "Name the places that you sync with", "remote");
+  defaultCommand(remote, "list", listRemotes.summary, "remote list").action(async () =>
+    session.print(await session.run(listRemotes, {}), renderRemotes),
   );
-  command(remote, "list", listRemotes.summary, "remote list").action(list);
 
   command(remote, "add <name> <address>", addRemote.summary, "remote add team ../shared/ledger")
     .option(

@@ -6,7 +6,7 @@ import { status } from "../../health/status.ts";
 import { verify } from "../../health/verify.ts";
 import { currentActor } from "../../workspace/actor.ts";
 import { findPlace } from "../../workspace/place.ts";
-import { command, type Declare } from "../command.ts";
+import { command, type Declare, defaultCommand } from "../command.ts";
 import { renderDiagnosis, renderQuarantine, renderStatus } from "../render/health.ts";
 import { next, paint, plural, table } from "../terminal.ts";
 
@@ -48,12 +48,9 @@ export default ((program, session) => {
   });
 
   const quarantine = command(program, "quarantine", listQuarantine.summary, "quarantine list");
-  quarantine
-    .command("list", { isDefault: true })
-    .description(listQuarantine.summary)
-    .action(async () => {
-      session.print(await session.run(listQuarantine, {}), renderQuarantine);
-    });
+  defaultCommand(quarantine, "list", listQuarantine.summary, "quarantine list").action(async () => {
+    session.print(await session.run(listQuarantine, {}), renderQuarantine);
+  });
 
   command(
     quarantine,

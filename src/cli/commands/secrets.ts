@@ -1,15 +1,18 @@
 import { shortId } from "../../base/ids.ts";
 import { type Finding, placeOf } from "../../secrets/findings.ts";
 import { listSecrets, overrideSecret } from "../../secrets/operations.ts";
-import { command, type Declare, wholeNumber } from "../command.ts";
+import { command, type Declare, defaultCommand, wholeNumber } from "../command.ts";
 import { next, paint, plural, table } from "../terminal.ts";
 
 export default ((program, session) => {
   const secrets = command(program, "secrets", listSecrets.summary, "secrets 91d0");
 
-  secrets
-    .command("list [subject]", { isDefault: true })
-    .description("List the findings of one subject, or of the whole store")
+  defaultCommand(
+    secrets,
+    "list [subject]",
+    "List the findings of one subject, or of the whole store",
+    "secrets list 91d0",
+  )
     .option("--limit <n>", "list at most this many", wholeNumber)
     .action(async (subject, { limit }) => {
       const result = await session.run(listSecrets, { subject, limit });

@@ -39,12 +39,12 @@ export default ((program, session) => {
         role.options,
       ),
     )
-    .option("--days <n>", "how long it lasts; 90 by default", Number)
+    .option("--days <n>", "how long it lasts; 90 by default", wholeNumber)
     .action(async (actor, options) => {
       session.print(await session.run(createToken, { ...options, actor }), (made) => [
         made.token,
         paint.faint(
-          `It makes ${made.actor} a ${made.role} until ${made.expiresAt.slice(0, 10)}, and is not shown again.`,
+          `It gives ${made.actor} the ${made.role} role until ${made.expiresAt.slice(0, 10)}, and is not shown again.`,
         ),
         next("serve"),
       ]);

@@ -51,7 +51,7 @@ export function renderFindings(findings: Findings): string[] {
   ];
 }
 
-export function renderRemotes({ remotes }: Output<"remotes">): Lines {
+export function renderRemotes({ remotes }: Output<"remote.list">): Lines {
   const [first] = remotes;
   if (!first) return ["No remote is named. Git's own need no name here.", next("sync origin")];
   return [

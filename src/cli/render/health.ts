@@ -85,7 +85,7 @@ export function renderDiagnosis({ checks, formats, problems }: Output<"doctor">)
   ];
 }
 
-export function renderQuarantine({ records }: Output<"quarantine">): Lines {
+export function renderQuarantine({ records }: Output<"quarantine.list">): Lines {
   if (records.length === 0) return ["Nothing is in quarantine."];
   return table(
     records.map(({ code, message, file }) => [

@@ -13,7 +13,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { AGENT, as, PERSON } from "../../../test/support/cli.js";
 import { scratchFolder } from "../../../test/support/folders.js";
-import { openReview } from "../../../test/support/review.js";
+import { openFactReview } from "../../../test/support/replicas.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
 import { formats } from "../../base/formats.ts";
 import { sha256 } from "../../base/hash.ts";
@@ -32,7 +32,7 @@ const bytesOf = (store, prefix = "") =>
 
 /** A copy of a store with one proposal, which nothing has open. */
 async function closedStore(sql = "") {
-  const { workspace, person } = await openReview();
+  const { workspace, person } = await openFactReview();
   await person("inbox");
   const root = scratchFolder();
   const store = join(root, ".countersign/data");
@@ -93,17 +93,17 @@ test.each([
 });
 
 test("a newer event is named, here and in quarantine", async () => {
-  const { workspace, person, revision } = await openReview();
+  const { workspace, person, revision } = await openFactReview();
   const newer = sealEvent({ ...(await workspace.ledger.findById(revision)), key: "newer" });
   await workspace.ledger.append({ events: [{ event: { ...newer, format: 99 }, tags: [] }] });
   expect(codesOf(await person("doctor"))).toEqual(["NEWER_FORMAT"]);
-  expect((await person("quarantine")).records).toMatchObject([
+  expect((await person("quarantine.list")).records).toMatchObject([
     { id: newer.id, code: "NEWER_FORMAT" },
   ]);
 });
 
 test("what killed processes left is named, and the fix that it gives clears it", async () => {
-  const { workspace, person } = await openReview();
+  const { workspace, person } = await openFactReview();
   const [stale, inUse] = ["copy.tmp-a", "copy.tmp-b"].map((name) =>
     join(workspace.place.store, name),
   );

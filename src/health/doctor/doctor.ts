@@ -8,8 +8,8 @@ import { openLog } from "../../workspace/engines.ts";
 import { defineOperation } from "../../workspace/operation.ts";
 import type { Place } from "../../workspace/place.ts";
 import { error, type Patient, type Problem, problem } from "./check.ts";
-import { checkFolder, checkGit, checkKeys, checkTrust } from "./machine.ts";
-import { checkLedger, checkLeftovers, checkViews } from "./store.ts";
+import { checkFolder, checkGit, checkKeys } from "./machine.ts";
+import { checkLedger, checkLeftovers, checkTrust, checkViews } from "./store.ts";
 
 const CHECKS = {
   folder: checkFolder,

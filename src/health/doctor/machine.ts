@@ -4,7 +4,6 @@ import { askGit } from "../../base/git.ts";
 import { filesIn } from "../../erasure/leftovers.ts";
 import { isSignedBy } from "../../ledger/signature.ts";
 import { ownKeys, signingKey } from "../../trust/keys.ts";
-import { trustAt } from "../../trust/source.ts";
 import { homePath } from "../../workspace/home.ts";
 import { type Check, error, type Problem, warning } from "./check.ts";
 
@@ -66,16 +65,6 @@ export const checkKeys: Check = async ({ actor }, problems) => {
     problems.push(error("KEY_DAMAGED", message, "Replace it with `countersign key init --new`."));
   }
   return `${actor} signs with ${key.seed ? "a key file" : "ssh-agent"}`;
-};
-
-export const checkTrust: Check = async ({ place }, problems) => {
-  const { trust } = trustAt(place);
-  for (const message of (await trust.current()).warnings) {
-    const fix = "Mend the file or the pin that it names; `countersign trust` shows the result.";
-    problems.push(warning("TRUST_WARNING", message, fix));
-  }
-  const { ref } = await trust.settings();
-  return ref ? `enrolled keys are read from ${ref}` : "no ref is pinned";
 };
 
 export const checkGit: Check = async ({ place }, problems) => {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { temporaryFiles } from "../../erasure/leftovers.ts";
@@ -6,14 +6,18 @@ import { isIntact, isReadable } from "../../ledger/event.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import { inspecting, isSound, staleLeases } from "../../sqlite/inspect.ts";
 import { ledgerFile } from "../../sqlite/log.ts";
+import { trustAt } from "../../trust/source.ts";
 import { cursorOf } from "../../views/cursors.ts";
 import { countOf, eventsView } from "../../views/events.ts";
 import { whyUnreadable } from "../../views/fit.ts";
 import type { Database } from "../../views/view.ts";
+import type { Place } from "../../workspace/place.ts";
 import { refusedFiles } from "../quarantine.ts";
 import { type Check, error, type Patient, warning } from "./check.ts";
 
 const LATEST_EVENTS = 200;
+/** Reading every page of a larger file takes more than a few seconds. */
+const CHECKED_BYTES = 256 * 1024 * 1024;
 const RESTORE =
   "`countersign verify` names what is affected. To go back to a backup, move ledger.sqlite* out " +
   "of the store's folder, then run `countersign restore <file>`.";
@@ -23,9 +27,12 @@ export const checkLedger: Check = async (patient, problems) => {
   const { place } = patient;
   const log = await patient.log();
   if (!log) return "none yet; the first command makes it";
+  const file = ledgerFile(place.store);
   if (!place.engine) {
-    const file = ledgerFile(place.store);
-    const [version, sound] = await inspecting(file, (db) => [db.version(), isSound(db)] as const);
+    const [version, sound] = await inspecting(
+      file,
+      (db) => [db.version(), seemsSound(db)] as const,
+    );
     if (!sound) problems.push(error("STORE_CORRUPT", `${file} is damaged.`, RESTORE));
     if (version > formats.sqlite.current) {
       const { code, message } = newerFormat("sqlite", version, file);
@@ -44,26 +51,22 @@ export const checkLedger: Check = async (patient, problems) => {
     const message = `The event at position ${altered.position} does not match its hash.`;
     problems.push(error("EVENT_ALTERED", message, RESTORE));
   }
-  return `${head} events; the latest ${latest.length} were read and rehashed`;
+  const rest = !place.engine && isLarge(file) ? ", and only `verify` reads every page" : "";
+  return `${head} events; the latest ${latest.length} were read and rehashed${rest}`;
 };
 
 export const checkViews: Check = async (patient, problems) => {
   const log = await patient.log();
   if (!log) return "none yet";
-  const file = join(patient.place.store, "views.sqlite");
-  const seen = existsSync(file) ? await inspecting(file, describeViews).catch(() => DAMAGED) : NONE;
+  const seen = await lookAtViews(patient.place);
   if (seen === DAMAGED) {
     const fix = "They heal when the damage is next read, or now with `countersign rebuild`.";
-    problems.push(warning("VIEWS_DAMAGED", `${file} is damaged.`, fix));
+    problems.push(warning("VIEWS_DAMAGED", `${viewsFile(patient.place)} is damaged.`, fix));
   }
   const quarantined = seen.setAside + (await refusedFiles(patient.place)).length;
   if (quarantined > 0) {
     const fix = "`countersign quarantine list` names them, and `quarantine retry` tries again.";
     problems.push(warning("QUARANTINED", `Records in quarantine: ${quarantined}.`, fix));
-  }
-  if (seen.discounted > 0) {
-    const message = `Events that do not count, for want of a trusted key: ${seen.discounted}.`;
-    problems.push(warning("UNTRUSTED_EVENTS", message, "`countersign trust` lists their signers."));
   }
   const { value: next = [] } = await new Ledger(log).pages(seen.position).next();
   const newer = next
@@ -79,6 +82,21 @@ export const checkViews: Check = async (patient, problems) => {
   return behind > 0 ? `${behind} behind the ledger; the next command catches up` : "up to date";
 };
 
+export const checkTrust: Check = async ({ place }, problems) => {
+  const { trust } = trustAt(place);
+  for (const message of (await trust.current()).warnings) {
+    const fix = "Mend the file or the pin that it names; `countersign trust` shows the result.";
+    problems.push(warning("TRUST_WARNING", message, fix));
+  }
+  const { discounted } = await lookAtViews(place);
+  if (discounted > 0) {
+    const message = `Events that do not count, for want of a trusted key: ${discounted}.`;
+    problems.push(warning("UNTRUSTED_EVENTS", message, "`countersign trust` lists their signers."));
+  }
+  const { ref } = await trust.settings();
+  return ref ? `enrolled keys are read from ${ref}` : "no ref is pinned";
+};
+
 export const checkLeftovers: Check = async (patient, problems) => {
   const fix = "`countersign compact` clears what killed processes left.";
   const stale = (await temporaryFiles(patient.place)).filter(({ isStale }) => isStale);
@@ -92,8 +110,17 @@ export const checkLeftovers: Check = async (patient, problems) => {
 const NONE = { position: 0, setAside: 0, discounted: 0 };
 const DAMAGED = { ...NONE };
 
+const viewsFile = ({ store }: Place) => join(store, "views.sqlite");
+const isLarge = (file: string) => statSync(file).size > CHECKED_BYTES;
+const seemsSound = (db: Database) => isLarge(db.file) || isSound(db);
+
+async function lookAtViews(place: Place): Promise<typeof NONE> {
+  const file = viewsFile(place);
+  return existsSync(file) ? inspecting(file, describeViews).catch(() => DAMAGED) : NONE;
+}
+
 function describeViews(db: Database): typeof NONE {
-  if (!isSound(db)) return DAMAGED;
+  if (!seemsSound(db)) return DAMAGED;
   const cursor = cursorOf(db, eventsView);
   if (!cursor) return NONE;
   const [setAside, discounted] = [countOf(db, "set_aside"), countOf(db, "events WHERE NOT counts")];
