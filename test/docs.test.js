@@ -24,6 +24,11 @@ describe("the manual", () => {
     expect(pages.flatMap(wrongMentions)).toEqual([]);
   });
 
+  test("shows only JSON that parses", () => {
+    const samples = pages.flatMap(({ blocks }) => blocks).filter((b) => b.language === "json");
+    for (const { at, code } of samples) expect(() => JSON.parse(code), at).not.toThrow();
+  });
+
   test("links only to what exists", () => {
     expect(pages.flatMap((page) => brokenLinks(page, pages))).toEqual([]);
   });
