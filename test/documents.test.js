@@ -1,28 +1,35 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { AGENT, as, PERSON, run, serve } from "./support/cli.js";
+import { as, PERSON, run, serve } from "./support/cli.js";
 import { EDITED, PLAN, storeWithDocument } from "./support/documents.js";
 import { scratchFolder } from "./support/folders.js";
+import { openTestStore } from "./support/store.js";
 
 test("bytes round-trip through files and pipes, and a late save is kept", async () => {
-  const cwd = scratchFolder();
-  const [person, agent] = [as(cwd, PERSON), as(cwd, AGENT)];
+  const { cwd, person, agent } = await openTestStore();
   const text = "\uFEFF---\r\na: [\r\n---\nFriday\u001b[0m\rend";
   const raw = async (id) => (await run(cwd, ["doc", "show", id, "--raw"])).bytes;
   const piped = as(cwd, PERSON, { input: text });
   const { documentId, versionId } = await piped("doc", "new", "--title", "Plan", "--file", "-");
   expect(await raw(documentId)).toEqual(Buffer.from(text));
 
-  const onBase = [documentId, "--base", versionId, "--file", "next.md"];
-  writeFileSync(join(cwd, "next.md"), text.replace("Friday", "Monday"));
-  const { proposalId } = await agent("doc", "propose", ...onBase);
-  expect(await person("accept", proposalId)).toMatchObject({ status: "accepted", exit: 0 });
+  const body = text.replace("Friday", "Monday");
+  const { revisionId } = await agent("doc.propose", {
+    document: documentId,
+    base: versionId,
+    body,
+  });
+  await person("decide", { revision: revisionId, value: "accepted" });
   writeFileSync(join(cwd, "next.md"), "Typed late");
-  const { error, exit } = await person("doc", "save", ...onBase);
+  const onBase = [documentId, "--base", versionId, "--file", "next.md"];
+  const { error, exit } = await as(cwd, PERSON)("doc", "save", ...onBase);
   expect([error.code, exit]).toEqual(["STALE_BASE", 1]);
-  expect(await raw(documentId)).toEqual(Buffer.from(text.replace("Friday", "Monday")));
-  expect(String(await raw(/beside it as version (\w+)/.exec(error.message)[1]))).toBe("Typed late");
+  const shown = await person("doc.show", { document: documentId });
+  expect(shown).toMatchObject({ body, competing: [{ body: "Typed late" }] });
+  expect(error.message).toContain(
+    `beside it as version ${shown.competing[0].versionId.slice(0, 10)}`,
+  );
 });
 
 test("processes that race to accept two proposals leave one version and one decision", async () => {

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { AGENT, as, PERSON, run, serve } from "./support/cli.js";
 import { repository, scratchFolder } from "./support/folders.js";
 import { jsonLines, sampleEvent } from "./support/source-events.js";
+import { openTestStore } from "./support/store.js";
 
 const series = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 
@@ -71,14 +72,12 @@ test("the HTTP route takes a stream from the owner alone", async () => {
 
 test("a remembered fact returns to the inbox with no further command", async () => {
   const repo = repository({ "pay.js": "const attempts = 3;\n" });
-  const [agent, person] = [as(repo.root, AGENT), as(repo.root, PERSON)];
-  const { proposalId } = await agent(
-    "remember",
-    "--cite",
-    "pay.js:1",
-    "Payments retry three times",
-  );
-  await person("accept", proposalId);
+  const { agent, person } = await openTestStore(repo.root);
+  const fact = { text: "Payments retry three times", cite: ["pay.js:1"] };
+  await person("decide", {
+    revision: (await agent("remember", fact)).revisionId,
+    value: "accepted",
+  });
   repo.write({ "pay.js": "const attempts = 5;\n" });
   const { items } = await person("inbox");
   const { stdout } = await run(repo.root, ["fact", "compare", items[0].id]);

@@ -10,60 +10,53 @@ import { modelServer, wire } from "./support/model-server.js";
 import { openTestStore } from "./support/store.js";
 
 const EXAMPLE = fileURLToPath(new URL("../docs/examples/replace-runner.js", import.meta.url));
+const PLAN = "We ship on Friday.\n\nTell support by Friday.\n";
 const PATIENTLY = { timeout: 20_000 };
 
-async function withDocument() {
+async function withFile() {
   const store = await openTestStore();
-  const cli = as(store.cwd, PERSON);
-  writeFileSync(join(store.cwd, "plan.md"), "We ship on Friday.\n");
-  const { documentId } = await cli("doc", "import", "plan.md");
+  writeFileSync(join(store.cwd, "plan.md"), PLAN);
   const latestRun = async () => (await store.person("run.list")).runs[0];
-  return { ...store, cli, documentId, latestRun };
+  return { ...store, cli: as(store.cwd, PERSON), latestRun };
 }
 
-test("the documented process runner proposes an edit", async () => {
-  const { cli, cwd, documentId, latestRun } = await withDocument();
+test("a file goes through a program and then a model, and comes back with what was taken", async () => {
+  const { cli, cwd, person, latestRun } = await withFile();
   await cli("runner", "add", "replace", "--", process.execPath, EXAMPLE);
-  const instruction = 'Replace "Friday" with "Monday"';
-  const { proposalId } = await cli(
-    "doc",
-    "run",
-    documentId,
-    "-m",
-    instruction,
-    "--runner",
-    "replace",
-  );
-  await cli("accept", proposalId);
-  expect((await cli("doc", "show", documentId)).body).toBe("We ship on Monday.\n");
+  const runOnFile = (runner, message) =>
+    cli("doc", "run", "plan.md", "-m", message, "--runner", runner);
+  const first = await runOnFile("replace", 'Replace "Friday" with "Monday"');
   const { stdout } = await run(cwd, ["run", "show", (await latestRun()).runId]);
   expect(stdout).toMatch(/succeeded.*replace-runner 1\.0.*Selected.*Added by Countersign/s);
-});
+  await person("doc.accept", { revision: first.revisionId, hunks: [1], message: "Not support" });
 
-test("the built program reaches a model, and prints nothing but its result", async () => {
-  const { cli, documentId } = await withDocument();
-  const answer = JSON.stringify({ summary: "Sooner", body: "We ship today.\n" });
-  const { url } = await modelServer((response) =>
-    response.end(wire["openai-compatible"].stream(answer).join("")),
+  const body = "We ship today.\n\nTell support by Friday.\n";
+  const answer = wire["openai-compatible"].stream(JSON.stringify({ summary: "Sooner", body }));
+  const { url, requests } = await modelServer((response) => response.end(answer.join("")));
+  await person("runner.add", { name: "local", kind: "openai-compatible", url, model: "small" });
+  const second = await runOnFile("local", "Sooner");
+  expect(requests[0].body.messages.at(-1).content).toMatch(
+    /-Tell support by Monday\.\n\+Tell support by Friday\..*Not support/s,
   );
-  await cli("runner", "add", "local", "--url", url, "--model", "small");
-  const { proposalId } = await cli("doc", "run", documentId, "-m", "Sooner", "--runner", "local");
-  expect(await cli("show", proposalId)).toMatchObject({ title: "Sooner", status: "open" });
+  await person("decide", { revision: second.revisionId, value: "accepted" });
+  await cli("doc", "export", "plan.md");
+  expect(readFileSync(join(cwd, "plan.md"), "utf8")).toBe(body);
 });
 
 describe.skipIf(process.platform === "win32")("a run whose holder is stopped", () => {
   const isAlive = (pid) => /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", pid]).stdout);
 
   async function withStuckRunner() {
-    const store = await withDocument();
+    const store = await withFile();
     const file = join(store.cwd, "pids");
     const command = ["sh", "-c", `trap '' TERM INT; sleep 60 & echo $$ $! >> '${file}'; wait`];
     await store.person("runner.add", { name: "stuck", kind: "command", command });
     const pids = () => (existsSync(file) && readFileSync(file, "utf8").match(/\d+/g)) || [];
     const untilAlive = (count) =>
       expect.poll(() => pids().filter(isAlive).length, PATIENTLY).toBe(count);
-    const args = ["doc", "run", store.documentId, "-m", "Go", "--runner", "stuck", "--key", "k"];
-    return { ...store, pids, untilAlive, args };
+    const { documentId } = await store.person("doc.import", { path: "plan.md" });
+    const args = ["doc", "run", documentId, "-m", "Go", "--runner", "stuck", "--key", "k"];
+    return { ...store, documentId, pids, untilAlive, args };
   }
 
   test("by SIGKILL leaves no process, shows as crashed and is not replayed", async () => {

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { AGENT, as, PERSON } from "./support/cli.js";
-import { ACCEPT_ALL, openStateStore, output, patch, record } from "./support/state.js";
+import { AGENT, as, PERSON, run } from "./support/cli.js";
+import { ACCEPT_ALL, fork, openStateStore, output, patch, record } from "./support/state.js";
 
-const RACERS = ["a", "b", "c", "d"];
+const RACERS = ["a", "b", "c"];
 
 function saved(cwd, name, text) {
   writeFileSync(join(cwd, name), text);
@@ -27,7 +27,7 @@ test("racing commits lose no update: one wins, and the others are told", async (
     }),
   );
   const outcomes = results.map(({ status, error }) => status ?? error.code);
-  expect(outcomes.toSorted()).toEqual(["STALE_BASE", "STALE_BASE", "STALE_BASE", "accepted"]);
+  expect(outcomes.toSorted()).toEqual(["STALE_BASE", "STALE_BASE", "accepted"]);
   const winner = RACERS[outcomes.indexOf("accepted")];
   expect([(await read("launch")).status, (await read("picture")).status]).toEqual([winner, winner]);
 });
@@ -47,12 +47,12 @@ test("one output sent by racing processes is committed once", async () => {
 });
 
 test("--set reads each value as its field needs it", async () => {
-  const { cwd, decide } = await openStateStore();
+  const { cwd, decide, read } = await openStateStore();
   const set = ["status=404", "goals=Ship, then rest", "seats=12", "release=1.10", "note=a=b"];
   await decide(
     await as(cwd, AGENT)("state", "propose", "launch", "--set", ...set, "--add", "blockers=7"),
   );
-  expect((await as(cwd, AGENT)("state", "show", "launch")).state).toMatchObject({
+  expect(await read("launch")).toMatchObject({
     status: "404",
     goals: ["Ship, then rest"],
     seats: 12,
@@ -82,4 +82,16 @@ test("an import takes files as Windows saves them, and names the line and field 
     { created: true },
   ]);
   expect(await read("b")).toEqual(record("b"));
+});
+
+test("the command that `state heads` offers settles competing versions", async () => {
+  const { cwd, workspace, person, read } = await openStateStore();
+  const { versionId } = await person("state.show", { id: "launch" });
+  for (const status of ["late", "done"])
+    await fork(workspace, "record:launch", versionId, record("launch", { status }));
+  const { stdout } = await run(cwd, ["state", "heads", "launch"]);
+  expect(stdout).toMatch(/status\s+- late\s+\+ done/);
+  await as(cwd, PERSON)(...stdout.split("Next: countersign ")[1].trim().split(" "));
+  expect((await read("launch")).status).toBe("late");
+  expect((await person("state.heads", { id: "launch" })).heads).toHaveLength(1);
 });

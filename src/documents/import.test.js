@@ -1,4 +1,12 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/folders.js";
@@ -118,6 +126,18 @@ test("a file outside the project is written only when it is named", async () => 
   expect(await refusal(person("doc.export", { document }))).toBe("INVALID_INPUT");
   await person("doc.export", { document, path });
   expect(readFileSync(path, "utf8")).toBe("B");
+});
+
+test("a folder that has become a link leads no export out of the project", async () => {
+  const { cwd, person } = await openTestStore();
+  const [folder, outside] = [join(cwd, "notes"), scratchFolder()];
+  mkdirSync(folder);
+  writeFileSync(join(folder, "a.md"), "A");
+  const { documentId: document } = await person("doc.import", { path: "notes/a.md" });
+  rmSync(folder, { recursive: true });
+  symlinkSync(outside, folder, "junction");
+  expect(await refusal(person("doc.export", { document }))).toBe("INVALID_INPUT");
+  expect(readdirSync(outside)).toEqual([]);
 });
 
 test("two ledgers that see the same file record the same event", async () => {

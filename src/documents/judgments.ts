@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { hasCode } from "../base/errors.ts";
+import { unlessUnavailable } from "../base/errors.ts";
 import { type Decision, decisionMade, decisionValue, type Revision } from "../review/events.ts";
 import { loadReview } from "../review/load.ts";
 import { describeComments } from "../review/threads.ts";
@@ -118,9 +118,7 @@ async function bodiesOf(call: Call, db: Database, revision: Revision, decision: 
   const amended = documentChange.safeParse(decision.payload.amended).data;
   const run = runBehind(db, revision)?.payload;
   const kind = await kindNamed(workspace, revision.payload.kind);
-  const patch = await kind.diff(call, revision.payload.change).catch((error: unknown) => {
-    if (!hasCode(error, "CONTENT_UNAVAILABLE")) throw error;
-  });
+  const patch = await unlessUnavailable(kind.diff(call, revision.payload.change));
   return {
     title: await ledger.text(revision.payload.title),
     reason: await ledger.text(decision.payload.body),

@@ -5,6 +5,7 @@ import { formatBytes, limits } from "../base/limits.ts";
 import type { Call } from "../workspace/operation.ts";
 
 const BATCH_BYTES = 1024 * 1024;
+const MOST_FAULTS = 10;
 const NEWLINE = 0x0a;
 
 export interface Located {
@@ -50,7 +51,7 @@ export function parseValue<Value>(schema: z.ZodType<Value>, value: unknown, wher
     error: ({ input }) => (input === undefined ? "is missing" : undefined),
   });
   const faults = error.issues
-    .slice(0, 5)
+    .slice(0, MOST_FAULTS)
     .map(({ path, message }) => `${z.core.toDotPath(path) || "the record"}: ${message}`);
   return fail("INVALID_INPUT", `${where}${faults.join("; ")}.`, "Nothing was stored. Correct it.");
 }

@@ -44,6 +44,8 @@ test("init needs no input, keeps what it is not given, and is a person's act", a
   const second = await person("instance.init", { governance: ["policy.mail"] });
   expect(second.instance).toMatchObject({ kind: "personal", governance_refs: ["policy.mail"] });
   expect(await agent("status")).toMatchObject({ eventCount: 2 });
+  await person("source.add", { module: "files" });
+  expect((await agent("instance.package")).text).not.toContain("not meant for");
 });
 
 test("a declaration from an untrusted key does not count, and two heads compete", async () => {

@@ -119,13 +119,16 @@ function withToolsOf(agent: string, survey: Survey): Survey {
   return { ...survey, pack: { ...survey.pack, tool_capability_bindings } };
 }
 
-function doubtsAbout({ kind }: Instance, { isDisputed, readiness, sources }: Survey): string[] {
+function doubtsAbout(
+  { kind, entity_kind }: Instance,
+  { isDisputed, readiness, sources }: Survey,
+): string[] {
   const ofSources = readiness.flatMap(({ connector_ref: ref, understanding_status: status }) => {
     const source = sources.get(ref);
     if (!source) return `${ref} is declared, but no source here has its name.`;
     return [
       status !== "ready" && `${ref} is not ready. ${source.reason}`,
-      source.declaration?.instanceKinds.includes(kind) === false &&
+      source.declaration?.instanceKinds.includes(entity_kind) === false &&
         `${ref} is not meant for a ${kind} instance.`,
     ];
   });

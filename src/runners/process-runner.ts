@@ -79,7 +79,7 @@ function jsonIn(line: string): unknown {
 }
 
 /** Returns the program's build. The version comes first, as another may have other fields. */
-function checkReady(line: string, task: string, protocol: Protocol): string {
+export function checkReady(line: string, task: string, protocol: Protocol): string {
   const said = jsonIn(line);
   const speaks = versioned.safeParse(said).data;
   if (!speaks) throw malformed(`its first line was ${line}`);

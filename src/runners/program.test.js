@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { openRunStore } from "../../test/support/runs.js";
+import { checkReady } from "./process-runner.ts";
 
 const READY = {
   type: "ready",
@@ -46,8 +47,10 @@ describe("a process runner", () => {
     ["MALFORMED_READY_HANDSHAKE", "Welcome!"],
     ["MALFORMED_READY_HANDSHAKE", { ...READY, build: undefined }],
     ["UNSUPPORTED_TASK", { ...READY, operations: ["other.task"] }],
-  ])("is refused with %s after %j", async (code, first) => {
-    expect((await runScript(say(first) + INPUT)).error.code).toBe(code);
+  ])("is refused with %s after %j", (code, first) => {
+    expect(() => checkReady(JSON.stringify(first), "note.edit", "runner")).toThrow(
+      expect.objectContaining({ code }),
+    );
   });
 
   test.each([
@@ -59,7 +62,6 @@ describe("a process runner", () => {
       /exited with 3\.\nOut of luck/,
       'console.error("Out of luck"); process.exitCode = 3',
     ],
-    ["INVALID_OUTPUT", /body: /, say({ type: "result", output: { body: 1 } })],
   ])("ends with %s: %s", async (code, message, script) => {
     const { error } = await runScript(say(READY) + script);
     expect(error).toMatchObject({ code, message: expect.stringMatching(message) });

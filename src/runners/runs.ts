@@ -2,7 +2,7 @@ import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { factsOf, selectFacts } from "../views/events.ts";
-import { idInput, paged, pageSize } from "../workspace/fields.ts";
+import { idInput, paged, pageSize, refusal } from "../workspace/fields.ts";
 import { lookUp } from "../workspace/lookup.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -24,7 +24,7 @@ export const runSummary = z.object({
   startedAt: z.string(),
   endedAt: z.string().nullable(),
   made: z.record(z.string(), z.string()).describe("The ids of what it made, such as proposalId"),
-  error: z.object({ code: z.string(), message: z.string(), hint: z.string() }).nullable(),
+  error: refusal.nullable(),
   usage: usage.nullable(),
   build: z.string().nullable().describe("What a process runner called its own version"),
 });

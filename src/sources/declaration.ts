@@ -1,6 +1,16 @@
 import * as z from "zod";
 import { shortName } from "../runners/declaration.ts";
 
+export const entityKind = z.enum([
+  "company",
+  "person",
+  "project",
+  "portfolio",
+  "household",
+  "research",
+  "other",
+]);
+
 const sentence = z.string().min(1);
 const surfaces = z.array(z.object({ id: sentence, summary: sentence }));
 
@@ -8,7 +18,7 @@ const surfaces = z.array(z.object({ id: sentence, summary: sentence }));
 export const moduleDeclaration = z.object({
   connectorType: shortName,
   description: sentence,
-  instanceKinds: z.array(sentence).min(1),
+  instanceKinds: z.array(entityKind).min(1),
   accessModes: z.array(z.enum(["live", "cache", "local_sync", "export", "federated"])).min(1),
   options: z
     .record(z.string(), sentence)
@@ -44,15 +54,7 @@ export function readOnlyDeclaration(particulars: Particulars): ModuleDeclaration
   const id = (name: string) => `${rest.connectorType}.${name}`;
   return {
     ...rest,
-    instanceKinds: [
-      "company",
-      "personal",
-      "project",
-      "portfolio",
-      "household",
-      "research",
-      "other",
-    ],
+    instanceKinds: entityKind.options,
     surfaces: {
       read: [{ id: id("read"), summary: reads }],
       write: [],

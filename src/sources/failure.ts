@@ -1,8 +1,9 @@
-import * as z from "zod";
+import type * as z from "zod";
 import { CountersignError, messageOf } from "../base/errors.ts";
+import { refusal } from "../workspace/fields.ts";
 import type { Setting } from "./module.ts";
 
-export const failure = z.object({ code: z.string(), message: z.string(), hint: z.string() });
+export const failure = refusal;
 export type Failure = z.output<typeof failure>;
 
 /** Whatever a module threw, with the source's secrets left out. */

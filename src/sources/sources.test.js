@@ -4,9 +4,10 @@ import { describe, expect, test } from "vitest";
 import { repository, scratchFolder } from "../../test/support/folders.js";
 import { storeWith } from "../../test/support/sources.js";
 import { openTestStore, refusal } from "../../test/support/store.js";
-import { danglingReferences, processModule, sourceConformanceCases } from "../library/source.ts";
+import { processModule, sourceConformanceCases } from "../library/source.ts";
 import git from "./git/module.ts";
 import { healthOfSources } from "./health.ts";
+import { danglingReferences } from "./references.ts";
 import { keyOf, sourceNamed, sourcesFolder } from "./settings.ts";
 
 const JOURNAL = [
@@ -108,7 +109,9 @@ describe("a third party's module", () => {
     const place = fileWith("journal.txt", entry(1));
     return { place, change: () => appendFileSync(place, entry(2)), cut: () => rmSync(place) };
   });
-  for (const { name, run } of cases.slice(1)) test(`as a process conforms: ${name}`, run);
+  // The other cases are about a module's own rules, which the built-in ones are held to.
+  for (const { name, run } of cases.filter((each) => /^preflight|^from its last/.test(each.name)))
+    test(`as a process conforms: ${name}`, run);
 });
 
 describe("the conformance suite", () => {

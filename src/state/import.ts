@@ -45,6 +45,7 @@ export function recognise(located: Located, file: string, only?: Imported["colle
   const formats = FORMATS.filter(({ collection }) => collection === (only ?? collection));
   const format =
     formats.find(({ marks }) => marks.some((field) => field in value)) ??
+    (formats.length === 1 ? formats[0] : undefined) ??
     fail(
       "INVALID_INPUT",
       `${file}, line ${located.line}: this is not a ${only ?? "record, memory entry, persona, policy or review packet"}.`,

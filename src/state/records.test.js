@@ -24,15 +24,17 @@ test("a new record gets defaults, and exists only once it is accepted", async ()
   });
 });
 
-test.each([
-  [{ set: { status: "active" } }, "NOTHING_TO_PROPOSE"],
-  [{ set: { scope: "other" } }, "INVALID_INPUT"],
-  [{ set: { goals: "one" } }, "INVALID_INPUT"],
-  [{ add: { summary: ["more"] } }, "INVALID_INPUT"],
-  [{ id: "fresh", set: { type: "planet" } }, "INVALID_INPUT"],
-  [{ set: { status: "late" }, evidence: ["ref:nowhere"] }, "NOT_FOUND"],
-])("proposing %j is refused", async (input, code) => {
-  expect(await refusal((await openRecords()).propose(input))).toBe(code);
+test("a change that is empty, protected, invalid or unfounded is refused", async () => {
+  const { propose } = await openRecords();
+  for (const [input, code] of [
+    [{ set: { status: "active" } }, "NOTHING_TO_PROPOSE"],
+    [{ set: { scope: "other" } }, "INVALID_INPUT"],
+    [{ set: { goals: "one" } }, "INVALID_INPUT"],
+    [{ add: { summary: ["more"] } }, "INVALID_INPUT"],
+    [{ id: "fresh", set: { type: "planet" } }, "INVALID_INPUT"],
+    [{ set: { status: "late" }, evidence: ["ref:nowhere"] }, "NOT_FOUND"],
+  ])
+    expect(await refusal(propose(input)), JSON.stringify(input)).toBe(code);
 });
 
 test("the loop's own commands work on a state proposal", async () => {
@@ -55,12 +57,14 @@ test("the loop's own commands work on a state proposal", async () => {
 
   await person("comment", { proposal: proposalId, message: "Which?", path: "launch", line: 2 });
   expect((await person("show", { id: proposalId })).comments[0].quote).toBe('  "id": "launch",');
+  const waiting = async () => (await person("state.show", { id: "laun" })).proposals;
+  expect(await waiting()).toEqual([{ id: proposalId, title: proposal.title }]);
   await decide(proposal);
+  expect(await waiting()).toEqual([]);
   expect((await agent("wait", { proposal: proposalId })).status).toBe("accepted");
-  expect((await person("search", { text: "postponing" })).results.map(({ id }) => id)).toEqual([
-    "record:launch",
-    proposalId,
-  ]);
+  const { results } = await person("search", { text: "postponing" });
+  expect(results.map(({ id }) => id)).toEqual(["record:launch", proposalId]);
+  expect(results.map(({ excerpt }) => excerpt).join()).not.toMatch(/journal\.|\d{4}-|dynamic|ref:/);
 });
 
 test("a change too wide for a least edit is still a true patch", async () => {

@@ -23,13 +23,29 @@ test("only a person keeps one of the competing versions, and only once", async (
     "INVALID_INPUT",
   );
 
-  const { versionId } = await person("state.resolve", choice);
+  const { versionId: meanwhile } = await person("doc.new", { title: "Any other event" });
+  const { versionId } = await person("state.resolve", { id: "launch", keep: late.slice(0, 10) });
+  expect((await person("state.show", { id: "launch", at: meanwhile })).heads).toEqual([
+    late,
+    rival,
+  ]);
   expect(await heads()).toMatchObject([{ id: versionId }]);
   expect(await read("launch")).toEqual(record("launch", { status: "late" }));
   const [latest] = (await person("state.history", { id: "launch" })).versions;
   expect(latest).toMatchObject({ how: "resolved", parents: [late, rival] });
   const opposite = { id: "launch", keep: rival, replaces: [late] };
   expect(await refusal(person("state.resolve", opposite))).toBe("STALE_BASE");
+  const needless = { id: "launch", keep: versionId };
+  expect(await refusal(person("state.resolve", needless))).toBe("INVALID_INPUT");
+});
+
+test("a disputed record counts once in each group that a head of it is in", async () => {
+  const { person, late } = await disputed(record("launch", { status: "LATE" }));
+  const work = async () =>
+    (await person("state.counts")).counts.filter(({ family }) => family === "work");
+  expect(await work()).toEqual([{ family: "work", status: "late", count: 1 }]);
+  await person("state.resolve", { id: "launch", keep: late });
+  expect(await work()).toEqual([{ family: "work", status: "late", count: 1 }]);
 });
 
 test("a removal can be kept, and a version that the person did not see still competes", async () => {

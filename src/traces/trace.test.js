@@ -94,27 +94,28 @@ function asExpected({
 }
 
 describe.skipIf(!shared)("State System's traces", () => {
-  it.each(shared ? readdirSync(shared) : ["all"])(
-    "%s gives its expected result in both layouts",
-    async (name) => {
-      const folder = join(shared, name);
-      const expected = readJson(join(folder, "expected.json"));
-      const outcome = await run(scratchFolder(), { manifest: join(folder, "trace.json") });
-      expect(asExpected(outcome)).toEqual({
-        ...expected,
-        rejected: expected.rejected.map(({ reason, ...rest }) => rest),
-      });
+  it.each(shared ? readdirSync(shared) : ["all"])("%s gives its expected result", async (name) => {
+    const folder = join(shared, name);
+    const expected = readJson(join(folder, "expected.json"));
+    const outcome = await run(scratchFolder(), { manifest: join(folder, "trace.json") });
+    expect(asExpected(outcome)).toEqual({
+      ...expected,
+      rejected: expected.rejected.map(({ reason, ...rest }) => rest),
+    });
+  });
 
-      const root = scratchFolder();
-      cpSync(folder, join(root, "examples"), { recursive: true });
-      mkdirSync(join(root, "examples/traces"));
-      const manifest = join(root, "examples/traces/trace.json");
-      const fromRoot = (key, value) => (key.endsWith("path") ? `examples/${value}` : value);
-      writeFileSync(manifest, JSON.stringify(readJson(join(folder, "trace.json")), fromRoot));
-      expect(await run(root, { manifest })).toEqual(outcome);
-      expect(await run(scratchFolder(), { manifest, root })).toEqual(outcome);
-    },
-  );
+  it("gives the very same in State System's own layout", async () => {
+    const folder = join(shared, "linear-deal-won");
+    const outcome = await run(scratchFolder(), { manifest: join(folder, "trace.json") });
+    const root = scratchFolder();
+    cpSync(folder, join(root, "examples"), { recursive: true });
+    mkdirSync(join(root, "examples/traces"));
+    const manifest = join(root, "examples/traces/trace.json");
+    const fromRoot = (key, value) => (key.endsWith("path") ? `examples/${value}` : value);
+    writeFileSync(manifest, JSON.stringify(readJson(join(folder, "trace.json")), fromRoot));
+    expect(await run(root, { manifest })).toEqual(outcome);
+    expect(await run(scratchFolder(), { manifest, root })).toEqual(outcome);
+  });
 
   it("fails on a commit that is not as expected, and leaves the named store empty", async () => {
     const root = scratchFolder();

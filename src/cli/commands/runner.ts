@@ -9,10 +9,6 @@ import { reach, renderRun, renderRunner, renderRuns, runStatus, whatRuns } from 
 import type { Session } from "../session.ts";
 import { next, paint, table } from "../terminal.ts";
 
-const MORE_EXAMPLES = `  countersign runner add llama --url http://localhost:11434/v1 --model llama3.2
-  countersign runner add agent --pipe --remote -- claude -p
-  countersign runner add mine -- node my-runner.js`;
-
 export default ((program, session) => {
   runnerCommands(
     command(program, "runner", "Add and list the models and programs that propose", "runner list"),
@@ -22,9 +18,15 @@ export default ((program, session) => {
 }) satisfies Declare;
 
 function runnerCommands(parent: Command, session: Session): void {
-  const example = "runner add claude --anthropic --model claude-sonnet-4-5";
-  const add = command(parent, "add <name> [command...]", addRunner.summary, example)
-    .addHelpText("after", MORE_EXAMPLES)
+  const add = command(
+    parent,
+    "add <name> [command...]",
+    addRunner.summary,
+    "runner add claude --anthropic --model claude-sonnet-4-5",
+    "runner add llama --url http://localhost:11434/v1 --model llama3.2",
+    "runner add agent --pipe --remote -- claude -p",
+    "runner add mine -- node my-runner.js",
+  )
     .option("--model <id>", "the model's name at its endpoint")
     .option("--anthropic", "use Anthropic's API, with the key in ANTHROPIC_API_KEY")
     .option("--url <url>", "the endpoint; OpenAI-compatible unless --anthropic is given")

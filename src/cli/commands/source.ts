@@ -7,17 +7,20 @@ import { command, type Declare, seconds, wholeNumber } from "../command.ts";
 import { renderProbes, renderPulls, renderSources } from "../render/source.ts";
 import { next, paint, plural } from "../terminal.ts";
 
-const MORE_EXAMPLES = `  countersign source add files notes
-  countersign source add github example/payments
-  countersign source add linear ENG
-  countersign source add tickets --process -- node tickets.js`;
-
 export default ((program, session) => {
   const parent = command(program, "source", "Let evidence arrive by itself", "source add git");
 
-  command(parent, "add <module> [place] [command...]", addSource.summary, "source add git")
+  command(
+    parent,
+    "add <module> [place] [command...]",
+    addSource.summary,
+    "source add git",
+    "source add files notes",
+    "source add github example/payments",
+    "source add linear ENG",
+    "source add tickets --process -- node tickets.js",
+  )
     .usage("[options] <module> [place] [--process -- <command…>]")
-    .addHelpText("after", MORE_EXAMPLES)
     .option("--name <name>", "what to call it (default: the module's name)")
     .option("--record <id>", "a record that all its events concern")
     .option("--stale-after <seconds>", "how long a pull keeps it fresh", seconds)
@@ -49,7 +52,7 @@ export default ((program, session) => {
         command: flags.process && after,
       };
       session.print(await session.run(addSource, input), (added) => [
-        `Source ${paint.strong(added.name)} reads ${added.place || added.module}.`,
+        `Source ${paint.strong(added.name)} ${added.place ? `reads ${added.place}` : "is added"}.`,
         next(`source pull ${added.name}`),
       ]);
     });

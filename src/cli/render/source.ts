@@ -28,7 +28,7 @@ export function renderSources({ sources }: Output<"source.list">): Lines {
       ]),
     ]),
     ...failures(sources),
-    next(sources.every(({ status }) => status === "fresh") ? "state review" : "source pull"),
+    next(sources.every(({ status }) => status === "fresh") ? "brief" : "source pull"),
   ];
 }
 

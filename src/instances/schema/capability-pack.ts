@@ -1,7 +1,7 @@
 import * as z from "zod";
+import { entityKind } from "../../sources/declaration.ts";
 import { texts } from "../../state/schema/fields.ts";
 import { instanceRef, refOf } from "../refs.ts";
-import { entityKind } from "./instance.ts";
 
 const text = z.string();
 const owner = z.enum(["state_system", "agent_runtime", "source_system", "agentmem"]);

@@ -1,11 +1,9 @@
 import * as z from "zod";
+import { entityKind } from "../../sources/declaration.ts";
 import { texts, time } from "../../state/schema/fields.ts";
 import { instanceRef, refOf } from "../refs.ts";
 
-const otherKinds = ["project", "portfolio", "household", "research", "other"] as const;
-
-export const instanceKind = z.enum(["company", "personal", ...otherKinds]);
-export const entityKind = z.enum(["company", "person", ...otherKinds]);
+export const instanceKind = z.enum(["personal", ...entityKind.exclude(["person"]).options]);
 export const sensitivity = z.enum(["public", "internal", "confidential", "private", "restricted"]);
 
 /** Whose ledger this is. */

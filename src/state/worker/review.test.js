@@ -1,5 +1,12 @@
 import { expect, test, vi } from "vitest";
-import { ACCEPT_ALL, observation, openStateStore, output } from "../../../test/support/state.js";
+import { modelServer, wire } from "../../../test/support/model-server.js";
+import {
+  ACCEPT_ALL,
+  observation,
+  openStateStore,
+  output,
+  patch,
+} from "../../../test/support/state.js";
 import { refusal } from "../../../test/support/store.js";
 import { REVIEW_LEASE } from "./review.ts";
 
@@ -9,13 +16,13 @@ async function openReviews(...policies) {
   const store = await openStateStore(...policies);
   return {
     ...store,
-    addRunner: (name, answer, more) =>
-      store.person("runner.add", {
-        name,
-        kind: "command",
-        command: [process.execPath, "-p", JSON.stringify(answer)],
-        ...more,
-      }),
+    async addRunner(name, answer, { kind = "openai-compatible", ...more } = {}) {
+      const { url, requests } = await modelServer((response) =>
+        response.end(wire[kind].stream(answer).join("")),
+      );
+      await store.person("runner.add", { name, kind, url, model: "small", ...more });
+      return requests;
+    },
     reviewed: async (input, caller) =>
       (await store.agent("state.review", input, caller)).reviews.map(
         ({ triggerId, status }) => `${triggerId} ${status}`,
@@ -40,6 +47,28 @@ test("each trigger is reviewed once, in order, and a duplicate never", async () 
     "packet.built",
     "run.started",
   ]);
+});
+
+test.each(Object.keys(wire))("a model behind %s need say only what it concludes", async (kind) => {
+  vi.stubEnv("ANTHROPIC_API_KEY", "made-up-key-0123456789");
+  const { observe, agent, addRunner, person, decide, read } = await openReviews();
+  const next_actions = [{ id: "call", summary: "Call", owner_ref: "ops", status: "proposed" }];
+  const answer = {
+    decision: "propose_updates",
+    state_proposals: [patch({ status: "late", next_actions })],
+    review_signal: { summary: "The launch is late", created_at: "just now" },
+  };
+  const requests = await addRunner("model", JSON.stringify(answer), { kind });
+  await observe(observation("late"));
+  const [{ proposalId }] = (await agent("state.review", { runner: "model" })).reviews;
+
+  const sent = JSON.stringify(requests[0].body);
+  expect(sent).toMatch(/waiting_on_external.*Now late/);
+  expect(sent).not.toContain('"additionalProperties":false');
+  const changes = await person("state.changes", { proposal: proposalId });
+  expect(changes).toMatchObject({ title: "The launch is late", status: "open" });
+  await decide(changes);
+  expect(await read("launch")).toMatchObject({ status: "late", next_actions });
 });
 
 test("what the fixture runner could make nothing of still waits for a real one", async () => {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { shortId } from "../../base/ids.ts";
 import type { Lease } from "../../log/port.ts";
 import { pause } from "../../runners/only-worker.ts";
 import { excerpt } from "../../views/full-text.ts";
@@ -106,7 +107,8 @@ export class Shift {
 
     const review = await reviewOne(this.#reviewer, stored, true);
     this.#report.reviews.push(review);
-    const outcome = `${OUTCOME_WORDS[review.status]}: ${excerpt(stored.trigger.summary)}`;
+    const proposal = review.proposalId ? ` (${shortId(review.proposalId)})` : "";
+    const outcome = `${OUTCOME_WORDS[review.status]}${proposal}: ${excerpt(stored.trigger.summary)}`;
     call.report([outcome, ...review.reasons].join("\n  "));
     this.#failures = review.status === "failed" ? this.#failures + 1 : 0;
     this.#report.gaveUp = this.#failures >= MOST_FAILURES_IN_A_ROW;
