@@ -4,11 +4,13 @@ import { Database } from "./database.ts";
 import { migrate } from "./migrate.ts";
 
 // A commit rewrites a page in each of six b-trees, so small pages lessen what it must sync.
+// The cache holds all that a large batch touches, or its pages would be written and read twice.
 // The WAL is reused from 8 MB on, and cut back to twice that after a large capture.
 const PRAGMAS = `
   PRAGMA synchronous = FULL;
   PRAGMA fullfsync = ON;
   PRAGMA page_size = 2048;
+  PRAGMA cache_size = -32000;
   PRAGMA wal_autocheckpoint = 4000;
   PRAGMA journal_size_limit = 16777216
 `;
