@@ -17,6 +17,15 @@ const trimHighlighter = (bundled) => ({
   },
 });
 
+/**
+ * From loopback a request costs more than its bytes do, so all but the editor and the grammars
+ * loads at once, in a few files that the browser can parse side by side.
+ */
+const STARTING_CHUNKS = [
+  { name: "react", test: /node_modules.(react|react-dom|scheduler|@tanstack)[\\/]/ },
+  { name: "diffs", test: /node_modules.(@pierre|shiki|@shikijs.(?!langs))/ },
+];
+
 export default defineConfig({
   root: import.meta.dirname,
   plugins: [trimHighlighter(grammars)],
@@ -28,6 +37,9 @@ export default defineConfig({
     target: ["chrome123", "firefox128", "safari17.5"],
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
-    rolldownOptions: { checks: { moduleLevelDirective: false } },
+    rolldownOptions: {
+      checks: { moduleLevelDirective: false },
+      output: { codeSplitting: { groups: STARTING_CHUNKS } },
+    },
   },
 });

@@ -1,15 +1,15 @@
 import { expect, test } from "vitest";
 import {
   describeInBrowser,
+  expectSoundInBothThemes,
   expectSoundPage,
   hostileMarkdown,
-  looks,
   openPage,
 } from "../support/browser.js";
 import { PERSON, serve } from "../support/cli.js";
 import { EDITED, PLAN, storeWithDocument } from "../support/documents.js";
 import { refusal } from "../support/store.js";
-import { button, eventually, field } from "./scene.js";
+import { button, commitAndCutOff, eventually, field, link, visit } from "./scene.js";
 
 /** A document in a real store, and a browser signed in to the built server. */
 async function writing(body) {
@@ -17,7 +17,7 @@ async function writing(body) {
   const server = await serve(store.cwd, { actor: PERSON });
   const page = await openPage(`${server.origin}/documents/${store.document}?token=${server.token}`);
   await field(page, "Body").waitFor();
-  return { ...store, server, page, visit: (path) => page.goto(server.origin + path) };
+  return { ...store, server, page };
 }
 
 async function append(page, text) {
@@ -31,15 +31,14 @@ async function decide(page, choice, confirmation, reason = "") {
   await button(page, confirmation).click();
 }
 
-const link = (page, name) => page.getByRole("link", { name }).first();
 const saved = (page) => page.getByText("Saved", { exact: true }).waitFor();
 
 describeInBrowser("documents", () => {
   test("an event leads to a document, a run, feedback, an accepted version and its lineage", async () => {
-    const { page, visit, person, base: event } = await writing();
+    const { page, person, base: event } = await writing();
     const notes = await person("doc.new", { title: "Budget", body: "Ten" });
     await person("doc.save", { document: notes.documentId, base: notes.versionId, body: "Twenty" });
-    await visit(`/events/${event}`);
+    await visit(page, `/events/${event}`);
     await button(page, "New document").click();
     await append(page, "We launch soon.");
     await page.keyboard.press("ControlOrMeta+s");
@@ -49,15 +48,18 @@ describeInBrowser("documents", () => {
     await button(page, "Add context").click();
     await page.getByLabel("Find context").fill("twenty");
     await page.getByRole("button", { name: "Budget document" }).click();
-    await page.getByLabel("Version of Budget").selectOption({ label: "v1" });
+    await page.getByLabel("Version of Budget").selectOption({ label: "Version 1" });
     await field(page, "Instruction").fill("Add the budget");
     await button(page, "Run").click();
     await link(page, /^Review$/).click();
 
     await button(page, "Comment on line 1").click();
     await field(page, "Comment on line 1").fill("Name the day");
+    await button(page, "Suggest a change").click();
+    expect(await field(page, "Suggested text").inputValue()).toBe("We launch soon.");
+    await field(page, "Suggested text").fill("We launch on Monday.");
     await page.keyboard.press("ControlOrMeta+Enter");
-    await button(page, "Resolve").waitFor();
+    await page.getByRole("figure").locator("ins", { hasText: "We launch on Monday." }).waitFor();
     await decide(page, "Request changes", "Send back revision 1", "Too vague");
     await button(page, "Run fixture (no model) again").click();
     await link(page, "Read revision 2").click();
@@ -94,9 +96,9 @@ describeInBrowser("documents", () => {
       "--port",
       new URL(server.origin).port,
     ]);
-    const [tab, second] = [await context.newPage(), await openPage(again.url)];
-    await second.goto(`${again.origin}/documents/${document}`);
-    await tab.goto(`${again.origin}/documents/${document}?token=${again.token}`);
+    const address = `${again.origin}/documents/${document}?token=${again.token}`;
+    const [tab, second] = [await context.newPage(), await openPage(address)];
+    await tab.goto(address);
     await button(tab, "Save").click();
     await saved(tab);
     expect((await show()).body).toBe(`${text}One\r\nTwo`);
@@ -125,14 +127,14 @@ describeInBrowser("documents", () => {
   });
 
   test("some hunks, or an edit, are accepted once although the request is cut off", async () => {
-    const { page, visit, propose, show, agent, document } = await writing();
-    await visit(`/proposals/${(await propose()).proposalId}`);
+    const { page, propose, show, agent, document } = await writing();
+    await visit(page, `/proposals/${(await propose()).proposalId}`);
     await page.getByLabel("Hunk 1 of 2").uncheck();
     await page.route("**/api/doc.accept", (route) => route.abort(), { times: 1 });
     await decide(page, "Accept with 1 of 2 hunks", "Accept with 1 of 2 hunks");
     await page.getByText("That was not recorded").waitFor();
     expect((await show()).versions).toHaveLength(1);
-    const commitAndCutOff = (route) => route.fetch().then(() => route.abort());
+
     await page.route("**/api/doc.accept", commitAndCutOff, { times: 1 });
     await button(page, "Accept with 1 of 2 hunks").click();
     await button(page, "Accept").waitFor();
@@ -141,7 +143,7 @@ describeInBrowser("documents", () => {
     expect((await agent("log", { type: "decision" })).events).toHaveLength(1);
 
     const { proposalId } = await agent("doc.propose", { document, base, body: "Theirs\r\n" });
-    await visit(`/proposals/${proposalId}`);
+    await visit(page, `/proposals/${proposalId}`);
     await button(page, "Edit").click();
     await append(page, "Mine");
     await page.reload();
@@ -153,9 +155,9 @@ describeInBrowser("documents", () => {
   });
 
   test("a stale base is refused and run again, and a slow run shows progress until cancelled", async () => {
-    const { page, visit, person, document, save, show } = await writing();
+    const { page, person, document, save, show } = await writing();
     const { proposalId } = await person("doc.run", { document, instruction: "Tidy" });
-    await visit(`/proposals/${proposalId}`);
+    await visit(page, `/proposals/${proposalId}`);
     await save("Newer\n");
     await decide(page, "Accept", "Accept revision 1");
     await page.getByRole("alert").getByText("has moved on").waitFor();
@@ -181,7 +183,7 @@ describeInBrowser("documents", () => {
       kind: "process",
       command: [process.execPath, "-e", script],
     });
-    await visit(`/documents/${document}`);
+    await visit(page, `/documents/${document}`);
     await page.getByLabel("Runner").selectOption("slow");
     await field(page, "Instruction").fill("Take your time");
     await button(page, "Run").click();
@@ -194,7 +196,7 @@ describeInBrowser("documents", () => {
   test("a megabyte is edited, previewed and rewritten with only a screenful drawn", async () => {
     const paragraphs = (word) =>
       Array.from({ length: 18_000 }, (_, n) => `${word} ${n} `.repeat(5)).join("\n\n");
-    const { page, visit, show, agent, document } = await writing(paragraphs("Before"));
+    const { page, show, agent, document } = await writing(paragraphs("Before"));
     const expectFewElements = async () =>
       expect(await page.locator("main *").count()).toBeLessThan(3_000);
     await append(page, "En");
@@ -212,7 +214,7 @@ describeInBrowser("documents", () => {
       base,
       body: paragraphs("Rewritten"),
     });
-    await visit(`/proposals/${proposalId}`);
+    await visit(page, `/proposals/${proposalId}`);
     for (const view of ["Source", "Rendered"]) {
       await button(page, view).click();
       await page.locator("[data-kind=removed]").first().waitFor();
@@ -222,7 +224,7 @@ describeInBrowser("documents", () => {
 
   test("every page is sound at both widths and in both themes, whatever is stored", async () => {
     const hostile = await hostileMarkdown();
-    const { page, visit, person, document, save } = await writing(`# Plan\n\n${hostile}\n`);
+    const { page, person, document, save } = await writing(`# Plan\n\n${hostile}\n`);
     const title = hostile.slice(-400).replaceAll("\n", " ");
     const { versionId: base } = await save(`# Plans\n\n${hostile} more\n`, { title });
     const { proposalId, runId } = await person("doc.run", {
@@ -232,14 +234,9 @@ describeInBrowser("documents", () => {
     });
     await person("comment", { proposal: proposalId, line: 3, message: hostile });
 
-    // Overflow depends on the width and contrast on the theme, so two looks cover all four.
     async function expectSound(sign) {
       await sign.first().waitFor();
-      for (const { width, colorScheme } of [looks[3], looks[0]]) {
-        await page.setViewportSize({ width, height: 860 });
-        await page.emulateMedia({ colorScheme });
-        await expectSoundPage(page);
-      }
+      await expectSoundInBothThemes(page);
     }
     await expectSound(link(page, /^Review$/));
     await button(page, "Preview").click();
@@ -248,17 +245,18 @@ describeInBrowser("documents", () => {
     await expectSoundPage(page);
     await button(page, "Details").click();
     await expectSoundPage(page);
-    await visit(`/proposals/${proposalId}`);
+    await page.setViewportSize({ width: 1440, height: 860 });
+    await visit(page, `/proposals/${proposalId}`);
     await expectSound(button(page, "Resolve"));
     await button(page, "Rendered").click();
-    await visit(`/documents/${document}/compare`);
+    await visit(page, `/documents/${document}/compare`);
     await expectSound(page.locator(".prose ins"));
-    await visit(`/runs/${runId}`);
+    await visit(page, `/runs/${runId}`);
     await expectSound(page.getByText("None yet"));
     await refusal(save("Late"));
-    await visit(`/documents/${document}`);
+    await visit(page, `/documents/${document}`);
     await expectSound(page.getByText("Hunk 1"));
-    await visit("/documents?find=stored");
+    await visit(page, "/documents?find=stored");
     await expectSound(page.getByText("2 heads compete"));
   });
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import {
   describeInBrowser,
-  expectSoundInBothThemes,
+  expectSoundPage,
   hostileMarkdown,
   looks,
   openPage,
@@ -12,6 +12,7 @@ import { openTestStore } from "../support/store.js";
 import { AFTER, BEFORE, button, field, file, line } from "./scene.js";
 
 describeInBrowser("a review, from propose to wait", () => {
+  // Overflow depends on the width and contrast on the theme, so two looks cover all four.
   test.for([looks[0], looks[3]])("at $width px", async (look) => {
     const repo = repository(BEFORE);
     repo.write(AFTER);
@@ -30,7 +31,7 @@ describeInBrowser("a review, from propose to wait", () => {
 
     const page = await openPage(server.url, look);
     await page.getByText("1 blocking question").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectSoundPage(page);
     await page.getByRole("link", { name: title }).click();
 
     const retry = file(page, "src/retry.ts");
@@ -44,7 +45,7 @@ describeInBrowser("a review, from propose to wait", () => {
     await field(page, "Comment on lines 29–31").fill("Name the **cap**.");
     await field(retry, "Track").fill("style");
     await line(file(page, "notes.md"), "Retries are capped.").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectSoundPage(page);
     await button(retry, "Comment").click();
     await retry.locator("article strong", { hasText: "cap" }).waitFor();
 
@@ -60,7 +61,7 @@ describeInBrowser("a review, from propose to wait", () => {
     await page.locator("pre", { hasText: "42" }).waitFor();
     await button(page, "Answer").click();
     await field(page, "Answer").fill("Yes.");
-    await expectSoundInBothThemes(page);
+    await expectSoundPage(page);
     await button(page, "Answer").click();
     await page.getByText("Answered").waitFor();
     await button(page, "Accept revision 1").click();
@@ -83,13 +84,13 @@ describeInBrowser("a review, from propose to wait", () => {
 
     await page.getByRole("link", { name: "Stream" }).click();
     await page.getByRole("link", { name: "decision.made" }).waitFor();
-    await expectSoundInBothThemes(page);
+    await expectSoundPage(page);
     await page.getByRole("link", { name: "Stored text stays" }).click();
     await page.getByRole("list", { name: "Linked events" }).waitFor();
-    await expectSoundInBothThemes(page);
+    await expectSoundPage(page);
     await page.getByRole("searchbox", { name: "Search" }).fill("stays");
     await page.keyboard.press("Enter");
     await page.locator("mark").first().waitFor();
-    await expectSoundInBothThemes(page);
+    await expectSoundPage(page);
   });
 });

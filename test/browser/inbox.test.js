@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { markBlocked } from "../../src/review/blocked.ts";
-import { describeInBrowser, openPage } from "../support/browser.js";
+import { describeInBrowser, expectSoundInBothThemes, openPage } from "../support/browser.js";
 import { AGENT, serve } from "../support/cli.js";
 import { EDITED, PLAN } from "../support/documents.js";
 import { repository } from "../support/folders.js";
 import { openTestStore } from "../support/store.js";
-import { BEFORE, button, eventually, expectSoundEverywhere } from "./scene.js";
+import { BEFORE, button, eventually } from "./scene.js";
 
 async function failingReceiver() {
   const server = createServer((_, response) => response.writeHead(503).end());
@@ -40,7 +40,7 @@ describeInBrowser("a small inbox", () => {
     onTestFinished(() => release({ lingers: false }));
 
     const page = await openPage(server.url);
-    const titles = () => page.locator(".inbox-item strong").allTextContents();
+    const titles = () => page.locator(".row strong").allTextContents();
     const row = (title) => page.getByRole("listitem").filter({ hasText: title });
     await eventually(titles).toEqual(["Awaited", "First", "Asked", "Revised", "Late"]);
     await row("Awaited").getByText("Blocks an agent").waitFor();
@@ -52,7 +52,7 @@ describeInBrowser("a small inbox", () => {
 
     await page.keyboard.type("jjxjx");
     await page.getByRole("checkbox", { name: "Select all from agent:tester" }).check();
-    await expectSoundEverywhere(page);
+    await expectSoundInBothThemes(page);
     await button(page, "Drop overtaken").click();
     await row("Late").waitFor({ state: "detached" });
     await propose("Revised", AGENT, { revises: revised.proposalId });
@@ -61,7 +61,7 @@ describeInBrowser("a small inbox", () => {
     await button(page, "Accept 3 proposals").click();
     await row("Revised").getByRole("alert").getByText("has been superseded").waitFor();
     await row("Asked").getByRole("alert").getByText("blocks acceptance").waitFor();
-    await expectSoundEverywhere(page);
+    await expectSoundInBothThemes(page);
     expect((await person("proposal", { id: first.proposalId })).status).toBe("accepted");
 
     await page.keyboard.type("XW");

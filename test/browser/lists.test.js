@@ -31,14 +31,19 @@ describeInBrowser("the inbox, the stream and search", () => {
     await page.getByRole("link", { name: "Withdrawn" }).waitFor();
   });
 
-  test("the stream pages and filters, and a search result opens at its comment", async () => {
-    const { page, agent, proposalId: proposal } = await reviewing();
+  test("long lists come in parts, the stream filters, and a search result opens at its comment", async () => {
+    const { page, agent, person, revisionId, proposalId: proposal } = await reviewing();
     await agent("comment", { proposal, message: "A needle (12e45)", path: "notes.md", line: 3 });
-    for (let n = 0; n < 55; n++) await agent("comment", { proposal, message: `Hay ${n}` });
+    const comments = Array.from({ length: 55 }, (_, n) => ({ message: `Hay ${n}` }));
+    await person("submit", { revision: revisionId, comments });
+    const threads = () => page.getByRole("complementary").getByRole("article").count();
+    await eventually(threads).toBe(30);
+    await button(page, "Show 26 earlier").click();
+    await eventually(threads).toBe(55);
 
     await page.getByRole("link", { name: "Stream" }).click();
     const rows = () => page.getByRole("list", { name: "Events" }).getByRole("link").count();
-    await page.getByText("Hay 54").waitFor();
+
     await eventually(rows).toBe(50);
     await button(page, "Show more").click();
     await eventually(rows).toBe(57);

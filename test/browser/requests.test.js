@@ -1,13 +1,8 @@
 import { expect, test } from "vitest";
 import { describeInBrowser } from "../support/browser.js";
-import { button, field, reviewing } from "./scene.js";
+import { button, commitAndCutOff, field, reviewing } from "./scene.js";
 
 const FORM = "Comment on this revision";
-
-async function commitAndCutOff(route) {
-  await route.fetch();
-  await route.abort();
-}
 
 async function send(page, text) {
   await field(page, FORM).fill(text);
@@ -18,8 +13,8 @@ const bodies = ({ comments }) => comments.map(({ body }) => body);
 const formEmptied = (page) => field(page, FORM).and(page.locator(":placeholder-shown")).waitFor();
 
 describeInBrowser("a request that gets no answer", () => {
-  test("is sent again only by the person if it was cut off before its commit", async () => {
-    const { page, recorded } = await reviewing();
+  test("has one effect whether it was cut off before or after its commit, and the page says what it knows", async () => {
+    const { page, server, recorded } = await reviewing();
     await page.route("**/api/comment", (route) => route.abort(), { times: 1 });
     await send(page, "Once");
     await page.getByText("That was not recorded").waitFor();
@@ -28,10 +23,9 @@ describeInBrowser("a request that gets no answer", () => {
     await button(page, "Comment").click();
     await formEmptied(page);
     expect(bodies(await recorded())).toEqual(["Once"]);
-  });
 
-  test("has one effect if it was cut off after its commit, also across a reload", async () => {
-    const { page, recorded } = await reviewing();
+    // After its commit, also across a reload.
+
     await page.route("**/api/comment", commitAndCutOff, { times: 1 });
     await send(page, "First");
     await formEmptied(page);
@@ -46,11 +40,8 @@ describeInBrowser("a request that gets no answer", () => {
     await page.unrouteAll();
     await page.goBack();
     await formEmptied(page);
-    expect(bodies(await recorded())).toEqual(["First", "Second"]);
-  });
+    expect(bodies(await recorded())).toEqual(["Once", "First", "Second"]);
 
-  test("leaves the page saying so when the server has gone", async () => {
-    const { page, server } = await reviewing();
     await server.stop("SIGKILL");
     await page.getByText("The server is out of reach").waitFor();
     await page.clock.install();

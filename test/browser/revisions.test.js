@@ -48,21 +48,23 @@ describeInBrowser("revisions and decisions", () => {
     });
   });
 
-  test("a decision that loses the race with a new revision is refused at the button", async () => {
-    const { page, revise, recorded } = await reviewing();
-    await page.route("**/api/decide", async (route) => {
-      await revise({ "notes.md": "Slipped in.\n" });
-      await route.continue();
-    });
+  test("a decision that loses a race is refused, and competing ones stay ambiguous until one names them", async () => {
+    const { page, workspace, as, agent, proposalId, revise, recorded } = await reviewing();
+    let revisionId;
+    await page.route(
+      "**/api/decide",
+      async (route) => {
+        ({ revisionId } = await revise({ "notes.md": "Slipped in.\n" }));
+        await route.continue();
+      },
+      { times: 1 },
+    );
     await button(page, "Accept").click();
     await button(page, "Accept revision 1").click();
     await page.getByRole("region", { name: "Decision" }).getByText("has been superseded").waitFor();
     expect(await recorded()).toMatchObject({ status: "open", decisions: [] });
-  });
+    await button(page, "Cancel").click();
 
-  test("competing heads and decisions stay ambiguous until a decision names them", async () => {
-    const { page, workspace, as, agent, proposalId, revise, recorded } = await reviewing();
-    const { revisionId } = await revise({ "notes.md": "Mine.\n" });
     // As if another clone had revised the first revision too.
     const rival = sealEvent({ ...(await workspace.ledger.findById(revisionId)), key: "elsewhere" });
     await workspace.ledger.append({ events: [{ event: rival, tags: [proposalId] }], contents: [] });
@@ -87,6 +89,10 @@ describeInBrowser("revisions and decisions", () => {
       status: "needs_clarification",
       heads: [revisionId],
     });
+    await button(page, "Accept").click();
+    expect(await page.getByRole("checkbox", { name: "Replace" }).isChecked()).toBe(true);
+    await button(page, "Accept revision 2").click();
+    await eventually(recorded).toMatchObject({ status: "accepted" });
 
     const another = await agent("propose", { new: true, paths: ["src"] });
     await page.getByRole("link", { name: "Next in the inbox" }).click();

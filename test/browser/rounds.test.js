@@ -1,16 +1,16 @@
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundPage } from "../support/browser.js";
+import { describeInBrowser, expectSoundInBothThemes, expectSoundPage } from "../support/browser.js";
 import { EDITED, PLAN } from "../support/documents.js";
 import {
   AFTER,
   BEFORE,
   button,
   eventually,
-  expectSoundEverywhere,
   field,
   file,
   reviewing,
   startComment,
+  visit,
 } from "./scene.js";
 
 const commentAt = (page, path, text) => startComment(file(page, path), text);
@@ -44,7 +44,7 @@ describeInBrowser("rounds of review", () => {
     await page.getByRole("figure").getByText("backOff(CAP)").waitFor();
     await button(page, "Request changes").click();
     await page.getByText("Goes with 3 pending comments").waitFor();
-    await expectSoundEverywhere(page);
+    await expectSoundInBothThemes(page);
     expect((await recorded()).comments).toEqual([]);
     await button(page, "Send back revision 1").click();
     await page.getByText("pending comment").first().waitFor({ state: "detached" });
@@ -82,7 +82,7 @@ describeInBrowser("rounds of review", () => {
     await file(page, "tries.ts").getByText("line 3, from revision 1").waitFor();
     const outdated = page.getByRole("complementary").locator("article", { hasText: "Outdated" });
     await outdated.getByText("Retries are capped.").waitFor();
-    await expectSoundEverywhere(page);
+    await expectSoundInBothThemes(page);
 
     // A line of the earlier round has no number in this revision.
     await commentAt(page, "notes.md", "Retries are capped.");
@@ -100,7 +100,7 @@ describeInBrowser("rounds of review", () => {
   });
 
   test("a change that comes back says why it was rejected, and a document has rounds too", async () => {
-    const { page, server, agent, person, revisionId } = await reviewing();
+    const { page, agent, person, revisionId } = await reviewing();
     await person("decide", {
       revision: revisionId,
       value: "rejected",
@@ -117,11 +117,12 @@ describeInBrowser("rounds of review", () => {
     await person("comment", { proposal: first.revisionId, message: "Which Monday?", line: 3 });
     const body = `${EDITED}\nBudget follows.\n`;
     await agent("doc.propose", { ...against, body, revises: first.proposalId });
-    await page.goto(`${server.origin}/proposals/${first.proposalId}`);
-    await eventually(() =>
-      page.locator("[data-sign='+'], [data-sign='-']").allTextContents(),
-    ).toEqual(["+", "+Budget follows."]);
+    await visit(page, `/proposals/${first.proposalId}`);
+    await eventually(() => page.locator(".small-diff :is(ins, del)").allTextContents()).toEqual([
+      "",
+      "Budget follows.",
+    ]);
     await page.getByText("line 3, from revision 1").waitFor();
-    await expectSoundEverywhere(page);
+    await expectSoundInBothThemes(page);
   });
 });

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { expectSoundInBothThemes, expectSoundPage, openPage } from "../support/browser.js";
+import { openPage } from "../support/browser.js";
 import { serve } from "../support/cli.js";
 import { repository } from "../support/folders.js";
 import { openTestStore } from "../support/store.js";
@@ -39,11 +39,15 @@ export async function reviewing({ before = BEFORE, after = AFTER, prepare } = {}
 
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
 export const field = (within, name) => within.getByRole("textbox", { name, exact: true });
+export const link = (within, name) => within.getByRole("link", { name }).first();
 export const file = (page, path) => page.getByRole("group", { name: path, exact: true });
 export const line = (within, text) => within.locator("[data-line]", { hasText: text });
 
 /** `expect`, retried until it holds. */
 export const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+
+/** For `page.route`: the server does the work, and its answer is lost. */
+export const commitAndCutOff = (route) => route.fetch().then(() => route.abort());
 
 /** Whether nothing covers the middle of an element, and it is scrolled into sight. */
 export const isOnScreen = (locator) =>
@@ -52,15 +56,8 @@ export const isOnScreen = (locator) =>
     return element.contains(element.getRootNode().elementFromPoint(x + width / 2, y + height / 2));
   });
 
-/** Checks the page as it stands, wide and narrow, in both themes. */
-export async function expectSoundEverywhere(page) {
-  await expectSoundInBothThemes(page);
-  const wide = page.viewportSize();
-  await page.setViewportSize({ ...wide, width: 375 });
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
-  await expectSoundPage(page);
-  await page.setViewportSize(wide);
-}
+/** Moves within the workbench as a link would, which is quicker than loading it again. */
+export const visit = (page, path) => page.evaluate((to) => history.pushState({}, "", to), path);
 
 /** The button shows under the pointer, and goes when the lines are drawn again, as for colour. */
 export async function startComment(within, text) {

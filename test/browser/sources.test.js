@@ -1,6 +1,6 @@
 import { renameSync } from "node:fs";
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundPage, looks, openPage } from "../support/browser.js";
+import { describeInBrowser, expectSoundInBothThemes, openPage } from "../support/browser.js";
 import { serve } from "../support/cli.js";
 import { repository } from "../support/folders.js";
 import { openTestStore } from "../support/store.js";
@@ -29,11 +29,7 @@ describeInBrowser("sources", () => {
     await button(row("moved"), "Pull now").click();
     await row("moved").getByRole("alert").waitFor();
     await row("moved").getByRole("img", { name: "fresh, then failed" }).waitFor();
-    for (const { width, colorScheme } of [looks[3], looks[0]]) {
-      await page.setViewportSize({ width, height: 860 });
-      await page.emulateMedia({ colorScheme });
-      await expectSoundPage(page);
-    }
+    await expectSoundInBothThemes(page);
 
     await page.keyboard.press("j");
     await page.keyboard.press("Enter");

@@ -2,9 +2,8 @@ import { expect, test } from "vitest";
 import { ingestEvents } from "../../src/ingest/store.ts";
 import {
   describeInBrowser,
-  expectSoundPage,
+  expectSoundInBothThemes,
   hostileMarkdown,
-  looks,
   openPage,
 } from "../support/browser.js";
 import { serve } from "../support/cli.js";
@@ -12,12 +11,11 @@ import { persona } from "../support/context.js";
 import { repository } from "../support/folders.js";
 import { fork, observation, output, patch, record } from "../support/state.js";
 import { openTestStore } from "../support/store.js";
-import { button, eventually, field } from "./scene.js";
+import { button, eventually, field, link } from "./scene.js";
 
 const pay = (times) => `export function pay() {\n  return retry(charge, ${times});\n}\n`;
 const ODD_ID = "größe #1?x=100%25";
 
-const link = (within, name) => within.getByRole("link", { name }).first();
 const group = (within, name) => within.getByRole("group", { name, exact: true });
 const region = (within, name) => within.getByRole("region", { name, exact: true });
 
@@ -45,15 +43,6 @@ async function opened(path, more = []) {
   const accept = ({ revisionId }) =>
     store.person("decide", { revision: revisionId, value: "accepted" });
   return { ...store, repo, page, hostile, accept };
-}
-
-/** Narrow and dark, then wide and light: no rule depends on both the width and the theme. */
-async function expectSound(page) {
-  for (const { width, colorScheme } of [looks[3], looks[0]]) {
-    await page.setViewportSize({ width, height: 860 });
-    await page.emulateMedia({ colorScheme });
-    await expectSoundPage(page);
-  }
 }
 
 describeInBrowser("state", () => {
@@ -87,7 +76,7 @@ describeInBrowser("state", () => {
       "late",
     ]);
     await link(page, "Now late").waitFor();
-    await page.getByRole("link", { name: "View this version" }).last().click();
+    await page.getByRole("link", { name: "Open this version" }).last().click();
     await page.getByTitle("Active", { exact: true }).waitFor();
     await page.getByLabel("Time", { exact: true }).fill("2001-02-03T04:05");
     await button(page, "View then").click();
@@ -100,7 +89,7 @@ describeInBrowser("state", () => {
     const competing = region(page, "Competing versions");
     await competing.getByText("paused").waitFor();
     await page.getByText("Disputed", { exact: true }).waitFor();
-    await expectSound(page);
+    await expectSoundInBothThemes(page);
     await button(competing, "Keep this version").first().click();
     await competing.waitFor({ state: "detached" });
     const kept = await person("state.show", { id: "launch" });
@@ -108,7 +97,7 @@ describeInBrowser("state", () => {
 
     await page.keyboard.type("gt");
     await link(page, "odd").waitFor();
-    await expectSound(page);
+    await expectSoundInBothThemes(page);
     await button(page, "Brief").click();
     await field(page, "About").fill("launch");
     await button(page, "Show").click();
@@ -116,18 +105,18 @@ describeInBrowser("state", () => {
       region(page, "What is true now?").getByRole("link").allTextContents(),
     ).toEqual(["launch", "ref:late"]);
     await region(page, "Who is responsible?").getByText("launch has no owner.").waitFor();
-    await expectSound(page);
+    await expectSoundInBothThemes(page);
     await link(page, "ref:late").click();
     await page.getByRole("heading", { name: "Now late" }).waitFor();
     await page.goBack();
 
     // The preview is the agent's text, but for the id of a package that it does not record.
-    await button(page, "Personas").click();
+    await button(page, "Context").click();
     await page.getByLabel("Persona").selectOption("persona.ops");
     const { text } = await person("context.preview", { persona: "ops" });
     expect(text).toContain("About picture");
     await eventually(() => page.locator("pre").textContent()).toBe(text);
-    await expectSound(page);
+    await expectSoundInBothThemes(page);
     const given = await agent("context", { persona: "ops" });
     await link(page, "Stream").click();
     await link(page, "Gave out a context package").click();
@@ -179,7 +168,7 @@ describeInBrowser("state", () => {
 
     await accept(await agent("state.propose", { id: "launch", set: { status: "paused" } }));
     await button(page, "Refresh it").waitFor();
-    await expectSound(page);
+    await expectSoundInBothThemes(page);
     await button(page, "Refresh it").click();
     await group(page, "Status").locator("del", { hasText: "paused" }).waitFor();
     await button(page, "Accept").click();
@@ -188,7 +177,8 @@ describeInBrowser("state", () => {
       "late",
     );
 
-    const facts = async () => (await person("fact.list")).facts.map(({ text, stale }) => [text, stale]);
+    const facts = async () =>
+      (await person("fact.list")).facts.map(({ text, stale }) => [text, stale]);
     const text = "Payments retry a few times";
     await accept(await agent("remember", { text: "Payments retry three times" }));
     await agent("remember", { text, cite: ["src/pay.ts:1-3"] });
@@ -205,7 +195,7 @@ describeInBrowser("state", () => {
     await link(page, "Reconfirm or retire").click();
     await button(page, "Reconfirm it").waitFor();
     expect(await page.getByRole("figure").locator("b").allTextContents()).toEqual(["3", "5"]);
-    await expectSound(page);
+    await expectSoundInBothThemes(page);
     await button(page, "Reconfirm it").click();
     await eventually(facts).toEqual([[text, null]]);
 
@@ -214,6 +204,6 @@ describeInBrowser("state", () => {
     await button(page, "Retire the fact").click();
     await page.getByTitle("Retired").waitFor();
     expect(await facts()).toEqual([]);
-    await expectSound(page);
+    await expectSoundInBothThemes(page);
   });
 });

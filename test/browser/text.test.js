@@ -3,9 +3,14 @@ import { describeInBrowser, expectSoundPage } from "../support/browser.js";
 import { button, eventually, field, file, line, reviewing, startComment } from "./scene.js";
 
 describeInBrowser("text as people and models really write it", () => {
-  test("any name, line ending or encoding shows, and a comment lands on the line that was meant", async () => {
+  test("any name, line ending, encoding or Markdown shows, and a comment lands on the line that was meant", async () => {
     const name = "größe <b data-stored-html> #1?.txt";
-    const { page, recorded } = await reviewing({
+    const {
+      page,
+      agent,
+      proposalId: proposal,
+      recorded,
+    } = await reviewing({
       before: { "crlf.txt": "\uFEFFone\r\ntwo\r\n", "patch.diff": "-- a\n@@ -1 +1 @@\n" },
       after: {
         "crlf.txt": "\uFEFFone\r\nstray\rreturn\r\nthree\r\n",
@@ -26,10 +31,9 @@ describeInBrowser("text as people and models really write it", () => {
     await page.keyboard.press("Control+Enter");
     await eventually(recorded).toMatchObject({ comments: [{ quote: "three" }] });
     await expectSoundPage(page);
-  });
 
-  test("Markdown that is too deep or too long to format shows as it was typed", async () => {
-    const { page, agent, proposalId: proposal } = await reviewing();
+    // Markdown that is too deep or too long to format shows as it was typed.
+
     await agent("comment", { proposal, message: `${">".repeat(5000)} deep` });
     await agent("comment", { proposal, message: `**long** ${"word ".repeat(11_000)}` });
     await page.locator("pre", { hasText: ">>> deep" }).waitFor();

@@ -3,9 +3,9 @@ import { expect, test } from "vitest";
 import { keyFromSeed } from "../../src/ledger/did-key.ts";
 import { sealEvent, toEntry } from "../../src/ledger/event.ts";
 import { signerWith } from "../../src/trust/keys.ts";
-import { describeInBrowser } from "../support/browser.js";
+import { describeInBrowser, expectSoundInBothThemes } from "../support/browser.js";
 import { AGENT } from "../support/cli.js";
-import { BEFORE, button, expectSoundEverywhere, file, line, reviewing } from "./scene.js";
+import { BEFORE, button, file, line, reviewing, visit } from "./scene.js";
 
 /** An acceptance made on another machine, arriving as a sync would bring it. */
 async function acceptFromElsewhere({ workspace, proposalId, revisionId }, actor, alter) {
@@ -33,7 +33,7 @@ describeInBrowser("trust and erasure", () => {
     });
     const { page, person, revisionId, revise, recorded } = scene;
     await page.locator(".review-header").getByText("for lead@example.com").waitFor();
-    expect(await page.getByText(/^(valid|unsigned|untrusted key)$/).count()).toBe(0);
+    expect(await page.getByText(/^(valid|unsigned|untrusted key)$/i).count()).toBe(0);
 
     const did = await acceptFromElsewhere(scene, "person:peer@example.com", (signed) => signed);
     await acceptFromElsewhere(scene, "person:bare@example.com", () => []);
@@ -53,7 +53,7 @@ describeInBrowser("trust and erasure", () => {
     await file(page, "notes.md").getByText("removed, still on disk").waitFor();
     await file(page, "notes.md").getByText("Hush").waitFor();
     expect(await page.getByText("Retries are capped.").count()).toBe(0);
-    await expectSoundEverywhere(page);
+    await expectSoundInBothThemes(page);
 
     await person("compact");
     const later = await revise({ "notes.md": "Later.\n" });
@@ -62,15 +62,15 @@ describeInBrowser("trust and erasure", () => {
     await file(page, "notes.md").getByText("The earlier text cannot be read").waitFor();
     await line(page, "Later.").waitFor();
 
-    await page.goto(new URL(`/events/${later.revisionId}`, page.url()).href);
-    await page.getByText("valid", { exact: true }).waitFor();
+    await visit(page, `/events/${later.revisionId}`);
+    await page.getByText("Valid", { exact: true }).waitFor();
     await button(page, "Erase files…").click();
     const dialog = page.getByRole("dialog");
     await dialog.getByRole("link", { name: revisionId.slice(0, 10) }).waitFor();
-    await expectSoundEverywhere(page);
+    await expectSoundInBothThemes(page);
     await button(dialog, "Erase for good").click();
     await page.getByText("removed, still on disk").waitFor();
-    await expectSoundEverywhere(page);
+    await expectSoundInBothThemes(page);
     expect((await recorded()).title).toBe("Cap the retries");
     await page.getByRole("link", { name: "Open the proposal" }).click();
     await page.getByText("A person erased this content").waitFor();
@@ -85,7 +85,7 @@ describeInBrowser("trust and erasure", () => {
     await button(page, "Findings").click();
     const card = (place) => page.getByRole("dialog").locator("article", { hasText: place });
     await button(card("sample.env, line 1"), "Override…").click();
-    await expectSoundEverywhere(page);
+    await expectSoundInBothThemes(page);
     const warnings = await page.locator("dialog, [role=alert]").allTextContents();
     expect(warnings.join()).not.toContain("aB3");
 

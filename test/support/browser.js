@@ -12,6 +12,16 @@ export const looks = [
   { width: 375, colorScheme: "dark" },
 ];
 
+/** What a theme or a width can break: colours, scrolling, and names that are hidden to save room. */
+const RULES_OF_A_LOOK = [
+  "color-contrast",
+  "link-in-text-block",
+  "scrollable-region-focusable",
+  "button-name",
+  "link-name",
+  "label",
+];
+
 let browser;
 
 /** A `describe` whose tests share one Chromium. With none they are skipped, and fail on CI. */
@@ -71,12 +81,17 @@ export async function expectSoundPage(page) {
   expect(await findViolations(page)).toEqual([]);
 }
 
-/** The same, and then again in the other theme, which changes nothing but colours. */
+/** The same, and then at the other width in the other theme: no rule depends on both at once. */
 export async function expectSoundInBothThemes(page) {
   await expectSoundPage(page);
+  const size = page.viewportSize();
   const wasDark = await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches);
+  await page.setViewportSize({ ...size, width: size.width === 375 ? 1440 : 375 });
   await page.emulateMedia({ colorScheme: wasDark ? "light" : "dark" });
-  expect(await findViolations(page, ["color-contrast", "link-in-text-block"])).toEqual([]);
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+  expect(await page.evaluate(findOverflow)).toEqual([]);
+  expect(await findViolations(page, RULES_OF_A_LOOK)).toEqual([]);
+  await page.setViewportSize(size);
   await page.emulateMedia({ colorScheme: wasDark ? "dark" : "light" });
 }
 

@@ -1,4 +1,11 @@
-import { QueryClient, skipToken, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  QueryClient,
+  queryOptions,
+  skipToken,
+  useInfiniteQuery,
+  useQuery,
+} from "@tanstack/react-query";
 import { type Input, type OperationName, type Output, Refusal, read, readText } from "./client.ts";
 
 export const queryClient = new QueryClient({
@@ -36,32 +43,41 @@ async function readAgain(): Promise<void> {
 const POLL_MS = 5000;
 const polling = { refetchInterval: POLL_MS, refetchIntervalInBackground: true };
 
+export function readQuery<Name extends OperationName>(
+  operation: Name,
+  input: Input<Name> | undefined,
+  { immutable = false } = {},
+) {
+  return queryOptions<Output<Name>>({
+    queryKey: [immutable ? "immutable" : "live", operation, input],
+    queryFn: input ? ({ signal }) => read(operation, input, signal) : skipToken,
+  });
+}
+
 /** An operation's result, kept up to date unless it is `immutable`. With no input, it waits. */
 export function useRead<Name extends OperationName>(
   operation: Name,
   input: Input<Name> | undefined,
   { immutable = false, polled = false } = {},
 ) {
-  return useQuery({
-    queryKey: [immutable ? "immutable" : "live", operation, input],
-    queryFn: input ? ({ signal }) => read(operation, input, signal) : skipToken,
-    ...(polled && polling),
-  });
+  return useQuery({ ...readQuery(operation, input, { immutable }), ...(polled && polling) });
 }
 
-/** A list read page by page. `next` gives the fields that ask for the page after this one. */
+/** A list read page by page. Each page's `next` goes into the field `cursor`, to ask for the one after. */
 export function usePages<Name extends OperationName>(
   operation: Name,
   input: Input<Name>,
-  next: (page: Output<Name>) => Partial<Input<Name>> | undefined,
-  { polled = false } = {},
+  cursor: keyof Input<Name>,
+  { polled = false, keepsLast = false } = {},
 ) {
   return useInfiniteQuery({
     queryKey: ["live", operation, input, "pages"],
     queryFn: ({ pageParam, signal }) =>
       read(operation, Object.assign({}, input, pageParam), signal),
     initialPageParam: {},
-    getNextPageParam: next,
+    getNextPageParam: (page) =>
+      "next" in page && page.next !== null ? { [cursor]: page.next } : undefined,
+    placeholderData: keepsLast ? keepPreviousData : undefined,
     refetchInterval: polled && POLL_MS,
   });
 }

@@ -2,10 +2,12 @@ import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
 import type { Output } from "../api/client.ts";
 
-/** What one folder adds to the workbench. Wrap its components in `lazy`: this loads on every page. */
+/** What one folder adds to the workbench. */
 export interface Feature {
   /** By path, such as `/events/$id`. */
   pages?: Record<string, ComponentType>;
+  /** Starts the reads of the page that the workbench opens on. It may settle the address first. */
+  prefetch?: (address: URL) => Promise<void>;
   navigation?: NavigationEntry;
   /** The kinds of proposal that it can show, by name. */
   kinds?: Record<string, Kind>;
@@ -29,10 +31,23 @@ interface NavigationEntry {
 interface Kind {
   icon: LucideIcon;
   /**
-   * The change itself, inside the review page. It reads `useReview()`, and shows the threads and
-   * comment forms that have a path or lines on the revision in view. The page shows all others.
+   * The change itself, inside the review page. It reads `useReview()`, starts with a `ChangeBar`, and
+   * shows the threads and comment forms that have a path or lines on the revision in view. The page
+   * shows all others.
    */
   Body: ComponentType;
-  /** The body heeds `round.since` itself. Otherwise the page puts a patch of it on top. */
-  showsRounds?: true;
+  /** Starts what `Body` will read. `since` is the revision that the reader last reviewed. */
+  prefetch?: (revision: string, since?: string) => Promise<void>;
+}
+
+/** Filled before the first page renders, so that features find each other without importing each other. */
+export const installed: Feature[] = [];
+
+export function kindNamed(name: string): Kind | undefined {
+  return installed.map((feature) => feature.kinds?.[name]).find(Boolean);
+}
+
+/** The page of a subject, if its kind has one. */
+export function subjectHref(kind: string | null, id: string): string | undefined {
+  return installed.map((feature) => feature.links?.[kind ?? ""]?.(id)).find(Boolean);
 }

@@ -1,22 +1,21 @@
 import "./shell.css";
 import { Outlet, useLocation } from "@tanstack/react-router";
 import { Keyboard } from "lucide-react";
-import { Suspense, useState } from "react";
+import { useState } from "react";
 import { useLiveUpdates } from "../api/live.ts";
 import { session } from "../api/session.ts";
-import { features } from "../features.ts";
 import { SearchBox } from "../search/search-box.tsx";
 import { IconButton } from "../ui/controls.tsx";
-import { Loading, Notice } from "../ui/feedback.tsx";
+import { Notice } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
 import { Actor } from "../ui/labels.tsx";
 import { Link, useGo } from "../ui/link.tsx";
+import { installed } from "./feature.ts";
 import mark from "./mark.svg";
 import { ShortcutsDialog } from "./shortcuts-dialog.tsx";
 
-const navigation = features.flatMap((feature) => feature.navigation ?? []);
-
 export function Shell() {
+  const navigation = installed.flatMap((feature) => feature.navigation ?? []);
   const connected = useLiveUpdates();
   const { pathname } = useLocation();
   const go = useGo();
@@ -63,9 +62,7 @@ export function Shell() {
             stopped, run <code>countersign open</code>.
           </Notice>
         )}
-        <Suspense fallback={<Loading />}>
-          <Outlet />
-        </Suspense>
+        <Outlet />
       </main>
       {helping && <ShortcutsDialog onClose={() => setHelping(false)} />}
     </div>

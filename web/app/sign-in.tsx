@@ -8,9 +8,8 @@ export function SignIn({ error }: { error: unknown }) {
     <main className="shell padded">
       <h1 className="visually-hidden">Countersign</h1>
       {error instanceof Refusal && error.status === 401 ? (
-        <Empty icon={KeyRound} title="Sign in from your terminal">
-          Run <code>countersign open</code> in your project. It opens the workbench with you signed
-          in.
+        <Empty icon={KeyRound} title="Sign in from your terminal" command="open">
+          Run this in your project. It opens the workbench with you signed in.
         </Empty>
       ) : (
         <Failure error={error} retry={() => location.reload()} />

@@ -1,9 +1,10 @@
 import { FileCode } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "../app/feature.ts";
+import { CodeBody } from "./code-body.tsx";
+import { prefetchFiles } from "./shown-files.ts";
 
 export const code: Feature = {
   kinds: {
-    code: { icon: FileCode, showsRounds: true, Body: lazy(() => import("./code-body.tsx")) },
+    code: { icon: FileCode, prefetch: prefetchFiles, Body: CodeBody },
   },
 };

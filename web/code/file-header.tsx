@@ -8,6 +8,7 @@ import {
 import { ChangeSize } from "../review/badges.tsx";
 import { useReview } from "../review/context.ts";
 import { IconButton } from "../ui/controls.tsx";
+import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
 import { useCommenting } from "./commenting.ts";
 import { describeMode, type FileChange, foldReason, formOf } from "./file-facts.ts";
@@ -62,9 +63,9 @@ export function FileHeader({ file, reading, onFold }: FileHeaderProps) {
           <strong className="truncate">{file.path.slice(nameStart)}</strong>
         </span>
       </button>
-      {mode && <Badge tone="warn">{mode}</Badge>}
+      {mode && <Badge tone="warn">{labelOf(mode)}</Badge>}
       <span className="inline wide-only">
-        {notes.map((note) => note && <Badge key={note}>{note}</Badge>)}
+        {notes.map((note) => note && <Badge key={note}>{labelOf(note)}</Badge>)}
       </span>
       <span className="file-tools">
         {folded && threadCount > 0 && (

@@ -1,10 +1,9 @@
 import "./diff.css";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { CommentForm } from "../review/comment-form.tsx";
 import { useReview } from "../review/context.ts";
-import { describeLines, type Place, placeKey } from "../review/model.ts";
-import { ThreadCard } from "../review/thread.tsx";
+import { type Place } from "../review/model.ts";
+import { Notes, quotedLines } from "../review/notes.tsx";
 import { Failure, Notice } from "../ui/feedback.tsx";
 import { Unavailable } from "../ui/unavailable.tsx";
 import { isOwnSide, quoteOf, useCommenting } from "./commenting.ts";
@@ -49,7 +48,7 @@ export function FileSection(props: FileProps) {
           <FileLines {...props} />
         ) : (
           <>
-            <Notes file={file} where={() => true} />
+            <FileNotes file={file} where={() => true} />
             <FileSummary file={file} />
           </>
         ))}
@@ -76,7 +75,7 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
   if (error) {
     return (
       <>
-        <Notes file={file} where={() => true} />
+        <FileNotes file={file} where={() => true} />
         <div className="file-summary">
           <Unavailable refs={storedRefs(file)}>
             <Failure error={error} retry={refetch} />
@@ -87,7 +86,7 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
   }
   return (
     <>
-      <Notes file={file} where={(line) => !line || line.side === lacking} />
+      <FileNotes file={file} where={(line) => !line || line.side === lacking} />
       {lacking && (
         <div className="file-summary stack">
           <p>The earlier text cannot be read, so every line shows as added.</p>
@@ -107,7 +106,7 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
           wholeFile={!file.hunks && reading.isWhole(file)}
           selection={cursor?.selection}
           renderNote={({ side, line }) => (
-            <Notes beside file={file} where={(at) => at?.side === side && at.line === line} />
+            <FileNotes beside file={file} where={(at) => at?.side === side && at.line === line} />
           )}
           onComment={(selection) => startComment(file, selection)}
         />
@@ -125,30 +124,13 @@ function lineOf(file: FileChange, { side, lines }: Place): Line | undefined {
 }
 
 /** Some of a file's threads and forms. Unless it is `beside` its lines, a thread quotes them. */
-function Notes(props: { file: FileChange; where: (line?: Line) => boolean; beside?: boolean }) {
+function FileNotes(props: { file: FileChange; where: (line?: Line) => boolean; beside?: boolean }) {
   const { file, where, beside } = props;
-  const { revision, threads, forms } = useReview();
-  const isHere = (place: Place) =>
-    place.revisionId === revision.id && place.path === file.path && where(lineOf(file, place));
   return (
-    <div className="notes stack">
-      {threads.filter(isHere).map((thread) => (
-        <ThreadCard
-          key={thread.id}
-          thread={thread}
-          context={
-            beside || !thread.lines ? undefined : (
-              <div className="thread-context">
-                {describeLines(thread)}
-                {thread.quote && <pre>{thread.quote}</pre>}
-              </div>
-            )
-          }
-        />
-      ))}
-      {forms.filter(isHere).map((place) => (
-        <CommentForm key={placeKey(place)} place={place} quote={quoteOf(file, place)} />
-      ))}
-    </div>
+    <Notes
+      belongs={(place) => place.path === file.path && where(lineOf(file, place))}
+      contextOf={beside ? undefined : quotedLines}
+      quoteOf={(place) => quoteOf(file, place)}
+    />
   );
 }

@@ -1,5 +1,6 @@
 import { getFiletypeFromFileName, registerCustomCSSVariableTheme } from "@pierre/diffs";
-import { WorkerPoolContextProvider } from "@pierre/diffs/react";
+import { WorkerPoolContext } from "@pierre/diffs/react";
+import { getOrCreateWorkerPoolSingleton } from "@pierre/diffs/worker";
 // oxlint-disable-next-line import/default -- the bundler makes this export
 import HighlightWorker from "@pierre/diffs/worker/worker.js?worker";
 import type { ReactNode } from "react";
@@ -14,11 +15,9 @@ const highlighterOptions = { theme: THEME, lineDiffType: "word-alt" } as const;
 
 /** Diffs inside it show at once as plain text, and get their colours from a worker. */
 export function Highlighter({ children }: { children: ReactNode }) {
-  return (
-    <WorkerPoolContextProvider poolOptions={poolOptions} highlighterOptions={highlighterOptions}>
-      {children}
-    </WorkerPoolContextProvider>
-  );
+  // The worker outlives the page, so that the next review finds its grammars compiled.
+  const pool = getOrCreateWorkerPoolSingleton({ poolOptions, highlighterOptions });
+  return <WorkerPoolContext value={pool}>{children}</WorkerPoolContext>;
 }
 
 export function languageOf(path: string): string {

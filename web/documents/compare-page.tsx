@@ -15,7 +15,7 @@ import { Prose } from "./prose.tsx";
 
 const NOTHING = "none";
 
-export default function ComparePage() {
+export function ComparePage() {
   const id = usePathId();
   const query = useRead("doc.show", { document: id });
   const tools = (
@@ -96,7 +96,7 @@ function Provenance({ version }: { version: Version }) {
         <Time at={occurredAt} />
       </Link>
       {proposalId && revisionId && (
-        <Link href={revisionHref(proposalId, revisionId)}>Open its proposal</Link>
+        <Link href={revisionHref(proposalId, revisionId)}>Open the proposal</Link>
       )}
     </p>
   );

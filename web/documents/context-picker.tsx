@@ -2,6 +2,7 @@ import { Plus, X } from "lucide-react";
 import { useDeferredValue, useState } from "react";
 import { useRead } from "../api/queries.ts";
 import { Button, IconButton } from "../ui/controls.tsx";
+import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
 
@@ -85,7 +86,7 @@ function Finder(props: {
       .filter(({ type }) => !/^(version|run|runner)\./.test(type))
       .map(({ id, headline, type }) => ({
         item: { id, title: headline || type },
-        kind: type.split(".")[0],
+        kind: type.replace(/\..*/, ""),
       })),
   ].filter(({ item }) => !props.isPicked(item.id));
 
@@ -110,7 +111,7 @@ function Finder(props: {
         <button key={item.id} type="button" className="inline" onClick={() => props.onPick(item)}>
           <Plus />
           <span className="grow truncate">{item.title}</span>
-          <Badge>{kind}</Badge>
+          <Badge>{labelOf(kind)}</Badge>
         </button>
       ))}
       {found && offers.length === 0 && <p className="meta">Nothing else matches.</p>}
@@ -133,7 +134,7 @@ function VersionChoice(props: {
     >
       {data?.versions.toReversed().map(({ id, number, head }) => (
         <option key={id} value={id} disabled={id !== chosen && props.isPicked(id)}>
-          {`v${number}${head ? " (head)" : ""}`}
+          {`Version ${number}${head ? " (head)" : ""}`}
         </option>
       ))}
     </select>

@@ -1,11 +1,12 @@
 import "../review/discussion.css";
-import { useState } from "react";
 import { StatusBadge } from "../review/badges.tsx";
+import { EvidenceList } from "../review/evidence.tsx";
 import { revisionHref } from "../review/model.ts";
-import { Button } from "../ui/controls.tsx";
+import { Capped } from "../ui/capped.tsx";
 import { Actor, Badge, Time } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
 import { Section } from "../ui/page.tsx";
+import { Row } from "../ui/rows.tsx";
 import { compareHref, type Document, versionName } from "./model.ts";
 import { RunForm } from "./run-form.tsx";
 import { RunCard, useRuns } from "./runs.tsx";
@@ -16,17 +17,12 @@ const LISTED = 20;
 export function Details({ document, isDirty }: { document: Document; isDirty: boolean }) {
   const { documentId, sources, proposals, versions } = document;
   const runs = useRuns(documentId);
-  const [listed, setListed] = useState(LISTED);
+
   return (
     <aside className="discussion details" aria-label="Details">
       {sources.length > 0 && (
         <Section title="Started from">
-          {sources.map(({ id, type, headline }) => (
-            <Link key={id} className="card" href={`/events/${id}`}>
-              <p className="truncate">{headline}</p>
-              <p className="meta mono">{type}</p>
-            </Link>
-          ))}
+          <EvidenceList evidence={sources.map(({ id }) => id)} />
         </Section>
       )}
       <Section title="Ask for an edit">
@@ -37,45 +33,56 @@ export function Details({ document, isDirty }: { document: Document; isDirty: bo
       </Section>
       {proposals.length > 0 && (
         <Section title="Proposals">
-          {proposals.toReversed().map(({ id, revisionId, title, status, stale, actor }) => (
-            <Link key={id} className="card" href={revisionHref(id, revisionId)}>
-              <p className="truncate">{title}</p>
-              <p className="meta">
-                <StatusBadge status={status} />
-                {stale && status === "open" && <Badge tone="warn">Stale base</Badge>}
-                <Actor actor={actor} />
-              </p>
-            </Link>
-          ))}
+          <Capped items={proposals.toReversed()} most={LISTED}>
+            {(shown) => (
+              <ul className="rows">
+                {shown.map(({ id, revisionId, title, status, stale, actor }) => (
+                  <li key={id}>
+                    <Row
+                      href={revisionHref(id, revisionId)}
+                      title={title}
+                      marks={
+                        stale && status === "open" ? (
+                          <Badge>Overtaken</Badge>
+                        ) : (
+                          <StatusBadge status={status} />
+                        )
+                      }
+                    >
+                      <Actor actor={actor} />
+                    </Row>
+                  </li>
+                ))}
+              </ul>
+            )}
+          </Capped>
         </Section>
       )}
       <Section title="History">
-        <ol className="history" aria-label="Versions">
-          {versions
-            .slice(-listed)
-            .toReversed()
-            .map(({ id, number, origin, parents, head, actor, occurredAt }) => (
-              <li key={id} data-head={head}>
-                <Link href={compareHref(documentId, id)}>
-                  <span className="inline">
-                    Version {number}
-                    <span className="muted grow truncate">
-                      {origin}
-                      {parents.join() !== (versions[number - 2]?.id ?? "") &&
-                        ` from ${parents.map((parent) => versionName(document, parent)).join(" and ")}`}
+        <Capped items={versions.toReversed()} most={LISTED}>
+          {(shown) => (
+            <ol className="timeline history" aria-label="Versions">
+              {shown.map(({ id, number, origin, parents, head, actor, occurredAt }) => (
+                <li key={id} aria-current={head}>
+                  <Link href={compareHref(documentId, id)}>
+                    <span className="inline">
+                      Version {number}
+                      <span className="muted grow truncate">
+                        {origin}
+                        {parents.join() !== (versions[number - 2]?.id ?? "") &&
+                          ` from ${parents.map((parent) => versionName(document, parent)).join(" and ")}`}
+                      </span>
+                      {head && <Badge tone="accent">Head</Badge>}
                     </span>
-                    {head && <Badge tone="accent">Head</Badge>}
-                  </span>
-                  <span className="meta">
-                    <Actor actor={actor} /> <Time at={occurredAt} />
-                  </span>
-                </Link>
-              </li>
-            ))}
-        </ol>
-        {versions.length > listed && (
-          <Button onClick={() => setListed(listed * 5)}>Show earlier versions</Button>
-        )}
+                    <span className="meta">
+                      <Actor actor={actor} /> <Time at={occurredAt} />
+                    </span>
+                  </Link>
+                </li>
+              ))}
+            </ol>
+          )}
+        </Capped>
       </Section>
     </aside>
   );

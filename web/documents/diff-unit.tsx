@@ -13,7 +13,7 @@ export interface Choice {
 }
 
 /** Lets the reader comment. `extend` asks for a range from the line chosen last. */
-export interface Notes {
+export interface Noting {
   has: (row: Row) => boolean;
   under: (row: Row) => ReactNode;
   start: (rows: Row[], extend?: boolean) => void;
@@ -23,7 +23,7 @@ export interface DiffProps {
   comparison: Comparison;
   rendered?: boolean;
   choice?: Choice;
-  notes?: Notes;
+  notes?: Noting;
 }
 
 /** One line or one passage, under the names of the hunks that start in it. */
@@ -70,7 +70,7 @@ function HunkLabel({ hunk, of, choice }: { hunk: number; of: number; choice?: Ch
   );
 }
 
-function Line({ row, skipped, notes }: { row: Row; skipped: boolean; notes?: Notes }) {
+function Line({ row, skipped, notes }: { row: Row; skipped: boolean; notes?: Noting }) {
   const { kind, text, before, after, marks } = row;
   const marking = marks && { tag: kind === "added" ? ("ins" as const) : ("del" as const), marks };
   return (
@@ -101,7 +101,7 @@ function Line({ row, skipped, notes }: { row: Row; skipped: boolean; notes?: Not
   );
 }
 
-function Passage({ rows, skipped, notes }: { rows: Row[]; skipped: boolean; notes?: Notes }) {
+function Passage({ rows, skipped, notes }: { rows: Row[]; skipped: boolean; notes?: Noting }) {
   const sides = useMemo(() => {
     const kinds = rows.some(({ hunk }) => hunk)
       ? (["removed", "added"] as const)

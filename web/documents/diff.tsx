@@ -2,10 +2,10 @@ import "./diff.css";
 import { UnfoldVertical } from "lucide-react";
 import { Fragment, useMemo, useState } from "react";
 import { count } from "../ui/format.ts";
+import { batches, Gradual } from "../ui/gradual.tsx";
 import { useStored } from "../ui/stored.ts";
 import { type DiffProps, Unit } from "./diff-unit.tsx";
 import { type Entry, fold, heightOf } from "./fold.ts";
-import { batches, Gradual } from "./gradual.tsx";
 import { passagesOf, type Row } from "./rows.ts";
 
 const CONTEXT_LINES = 3;

@@ -8,7 +8,8 @@ import { useShortcuts } from "../ui/keys.ts";
 import { Badge } from "../ui/labels.tsx";
 import { Link, usePathId } from "../ui/link.tsx";
 import { useMinWidth } from "../ui/media.ts";
-import { Page, useTitle } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
+import { useTitle } from "../ui/title.ts";
 import { Conflict } from "./conflict.tsx";
 import { Details } from "./details.tsx";
 import { type Drafting, useDraft } from "./draft.ts";
@@ -16,7 +17,7 @@ import { Editor } from "./editor.tsx";
 import { compareHref, type Document, versionName } from "./model.ts";
 import { Prose } from "./prose.tsx";
 
-export default function DocumentPage() {
+export function DocumentPage() {
   const query = useRead("doc.show", { document: usePathId() });
   if (query.data) return <Workbench document={query.data} />;
   return (

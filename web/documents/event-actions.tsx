@@ -5,7 +5,7 @@ import { Button } from "../ui/controls.tsx";
 import { Outcome } from "../ui/feedback.tsx";
 import { Link, useGo } from "../ui/link.tsx";
 
-export default function EventActions({ event }: { event: Output<"event"> }) {
+export function EventActions({ event }: { event: Output<"event"> }) {
   const go = useGo();
   const create = useAction("doc.new", event.id, ({ documentId }) => go(`/documents/${documentId}`));
   const input = { title: `Notes on ${event.headline || event.type}`, from: event.id };

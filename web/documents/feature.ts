@@ -1,16 +1,21 @@
 import { FileText } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "../app/feature.ts";
+import { ComparePage } from "./compare-page.tsx";
+import { DocumentPage } from "./document-page.tsx";
+import { EventActions } from "./event-actions.tsx";
+import { ListPage } from "./list-page.tsx";
+import { ProposalBody } from "./proposal-body.tsx";
+import { RunPage } from "./run-page.tsx";
 
 export const documents: Feature = {
   pages: {
-    "/documents": lazy(() => import("./list-page.tsx")),
-    "/documents/$id": lazy(() => import("./document-page.tsx")),
-    "/documents/$id/compare": lazy(() => import("./compare-page.tsx")),
-    "/runs/$id": lazy(() => import("./run-page.tsx")),
+    "/documents": ListPage,
+    "/documents/$id": DocumentPage,
+    "/documents/$id/compare": ComparePage,
+    "/runs/$id": RunPage,
   },
   navigation: { label: "Documents", href: "/documents", icon: FileText, key: "d", also: ["/runs"] },
-  kinds: { document: { icon: FileText, Body: lazy(() => import("./proposal-body.tsx")) } },
-  EventActions: lazy(() => import("./event-actions.tsx")),
+  kinds: { document: { icon: FileText, Body: ProposalBody } },
+  EventActions: EventActions,
   links: { document: (id) => `/documents/${id}`, run: (id) => `/runs/${id}` },
 };

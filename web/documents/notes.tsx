@@ -1,45 +1,33 @@
 import { useEffect, useMemo, useRef } from "react";
-import { CommentForm } from "../review/comment-form.tsx";
 import { useReview } from "../review/context.ts";
-import { type Place, placeKey, type Side } from "../review/model.ts";
-import { ThreadCard } from "../review/thread.tsx";
+import { type Place, placeKey } from "../review/model.ts";
+import { Notes } from "../review/notes.tsx";
 import { useShortcuts } from "../ui/keys.ts";
 import { useUrlQuery } from "../ui/link.tsx";
 import { readStored } from "../ui/stored.ts";
-import type { Notes } from "./diff-unit.tsx";
+import type { Noting } from "./diff-unit.tsx";
 import type { Row } from "./rows.ts";
 
 /** The review's threads and comment forms, each under the last line that it is about. */
-export function useNotes(rows: Row[]): Notes {
+export function useNotes(rows: Row[]): Noting {
   const { revision, threads, forms, openForm, closeForm } = useReview();
   const chosen = useRef<Place>(undefined);
 
-  const notes = useMemo((): Notes => {
-    const byLine = <Item extends Place>(items: Item[]) => {
-      const own = items.filter(({ revisionId }) => revisionId === revision.id);
-      const on = (side: Side) =>
-        Map.groupBy(
-          own.filter((item) => item.side === side),
-          ({ lines }) => lines?.end ?? 0,
-        );
-      const [old, next] = [on("before"), on("after")];
-      return ({ before = -1, after = -1 }: Row) => [
-        ...(old.get(before) ?? []),
-        ...(next.get(after) ?? []),
-      ];
-    };
-    const [threadsAt, formsAt] = [byLine(threads), byLine(forms)];
+  const notes = useMemo((): Noting => {
+    const noted = new Set(
+      [...threads, ...forms]
+        .filter(({ revisionId }) => revisionId === revision.id)
+        .map(({ side, lines }) => `${side}:${lines?.end}`),
+    );
     return {
-      has: (row) => threadsAt(row).length + formsAt(row).length > 0,
+      has: ({ before = 0, after = 0 }) =>
+        noted.has(`before:${before}`) || noted.has(`after:${after}`),
       under: (row) => (
-        <div key={`${row.before}:${row.after}`} className="passage-notes stack">
-          {threadsAt(row).map((thread) => (
-            <ThreadCard key={thread.id} thread={thread} />
-          ))}
-          {formsAt(row).map((place) => (
-            <CommentForm key={placeKey(place)} place={place} />
-          ))}
-        </div>
+        <Notes
+          key={`${row.before}:${row.after}`}
+          belongs={({ side, lines }) => side !== null && lines !== null && row[side] === lines.end}
+          quoteOf={(place) => quoteOf(rows, place)}
+        />
       ),
       start(picked, extend) {
         const side = picked.some(({ after }) => after) ? "after" : "before";
@@ -55,7 +43,7 @@ export function useNotes(rows: Row[]): Notes {
         openForm(chosen.current);
       },
     };
-  }, [revision.id, threads, forms, openForm, closeForm]);
+  }, [rows, revision.id, threads, forms, openForm, closeForm]);
 
   const linked = useUrlQuery().comment;
   useEffect(() => {
@@ -78,6 +66,14 @@ export function useNotes(rows: Row[]): Notes {
     },
   ]);
   return notes;
+}
+
+function quoteOf(rows: Row[], { side, lines }: Place): string | undefined {
+  if (!side || !lines) return undefined;
+  return rows
+    .filter(({ [side]: line = 0 }) => line >= lines.start && line <= lines.end)
+    .map(({ text }) => text.replace(/^\uFEFF|\r?\n$/g, ""))
+    .join("\n");
 }
 
 const hunkHeads = () => [...document.querySelectorAll<HTMLElement>("[data-hunk]")];

@@ -1,24 +1,24 @@
 import "./documents.css";
 import { FileText, Pencil } from "lucide-react";
-import { lazy, useState } from "react";
+import { useState } from "react";
 import type { DocumentChange } from "../../src/documents/schema.ts";
 import { useRead } from "../api/queries.ts";
 import { useAmendment } from "../review/amendment.ts";
 import { useReview } from "../review/context.ts";
+import { ChangeBar, ChangesSince } from "../review/round.tsx";
 import { Button, Segmented } from "../ui/controls.tsx";
 import { Loaded } from "../ui/feedback.tsx";
 import { Link } from "../ui/link.tsx";
 import { type Comparison, useComparison } from "./comparison.ts";
 import { DIFF_VIEWS, Diff, useDiffView } from "./diff.tsx";
+import { Editor } from "./editor.tsx";
 import { LineageDrawing } from "./lineage.tsx";
 import type { Lineage } from "./model.ts";
 import { useNotes } from "./notes.tsx";
 import { textWithout } from "./rows.ts";
 import { Standing } from "./standing.tsx";
 
-const Editor = lazy(async () => ({ default: (await import("./editor.tsx")).Editor }));
-
-export default function ProposalBody() {
+export function ProposalBody() {
   const { revision } = useReview();
   const comparison = useComparison((revision.change as DocumentChange).base, revision.id);
   const lineage = useRead("doc.lineage", { revision: revision.id });
@@ -62,37 +62,44 @@ function Change({ comparison, lineage }: { comparison: Comparison; lineage: Line
   const isEditable = canAmend || body !== undefined;
   return (
     <>
-      <div className="change-tools">
-        <Link className="inline grow" href={`/documents/${lineage.documentId}`}>
-          <FileText data-tone="accent" />
-          <strong className="truncate">{titles[0]}</strong>
-          <span className="muted">against version {lineage.base.number}</span>
-        </Link>
-        {amendment && (
-          <Button look="quiet" onClick={() => amend(undefined)}>
-            {hunks ? "Take every hunk" : "Discard my edits"}
-          </Button>
-        )}
-        {isEditable && (
-          <Button
-            icon={Pencil}
-            aria-pressed={shown === "edit"}
-            onClick={() => setAside(shown === "edit" ? undefined : "edit")}
-          >
-            {body === undefined ? "Edit" : "My edits"}
-          </Button>
-        )}
-        <Segmented
-          label="View"
-          value={shown}
-          options={[...DIFF_VIEWS, ["lineage", "Lineage"]]}
-          onChange={(chosen) => {
-            setAside(chosen === "lineage" ? chosen : undefined);
-            if (chosen !== "lineage") setView(chosen);
-          }}
-        />
-      </div>
-      <Standing lineage={lineage} />
+      <ChangeBar
+        start={
+          <Link className="inline document-link" href={`/documents/${lineage.documentId}`}>
+            <FileText data-tone="accent" />
+            <strong className="truncate">{titles[0]}</strong>
+            <span className="muted">against version {lineage.base.number}</span>
+          </Link>
+        }
+        end={
+          <>
+            {" "}
+            {amendment && (
+              <Button look="quiet" onClick={() => amend(undefined)}>
+                {hunks ? "Take every hunk" : "Discard my edits"}
+              </Button>
+            )}
+            {isEditable && (
+              <Button
+                icon={Pencil}
+                aria-pressed={shown === "edit"}
+                onClick={() => setAside(shown === "edit" ? undefined : "edit")}
+              >
+                {body === undefined ? "Edit" : "My edits"}
+              </Button>
+            )}
+            <Segmented
+              label="View"
+              value={shown}
+              options={[...DIFF_VIEWS, ["lineage", "Lineage"]]}
+              onChange={(chosen) => {
+                setAside(chosen === "lineage" ? chosen : undefined);
+                if (chosen !== "lineage") setView(chosen);
+              }}
+            />
+          </>
+        }
+      />{" "}
+      <ChangesSince /> <Standing lineage={lineage} />
       {shown === "lineage" && <LineageDrawing lineage={lineage} />}
       {shown === "edit" && (
         <div className="editor-pane">

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
+import { batches, Gradual } from "../ui/gradual.tsx";
 import { Markdown } from "../ui/markdown.tsx";
-import { batches, Gradual } from "./gradual.tsx";
 import { Marked, type Marking, markingPlugin } from "./marks.tsx";
 import { linesOf, passagesOf, type Range, sideOf } from "./rows.ts";
 

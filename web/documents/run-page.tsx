@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { Output } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { Loaded } from "../ui/feedback.tsx";
-import { count, formatDuration, shortId } from "../ui/format.ts";
+import { count, formatDuration, formatTime, labelOf, shortId } from "../ui/format.ts";
 import { Actor, Badge } from "../ui/labels.tsx";
 import { Link, usePathId, withQuery } from "../ui/link.tsx";
 import { Page, Section } from "../ui/page.tsx";
@@ -15,7 +15,7 @@ type Part = NonNullable<Output<"run.show">["snapshot"]>["parts"][number];
 
 const SHORT_CHARACTERS = 600;
 
-export default function RunPage() {
+export function RunPage() {
   const query = useRunStatus(usePathId());
   const run = query.data;
   const documentId = run?.task === "document.edit" && run.about;
@@ -58,7 +58,7 @@ function Facts({ run }: { run: Run }) {
       </dd>
       <dt>Started</dt>
       <dd>
-        {new Date(startedAt).toLocaleString()}
+        {formatTime(startedAt)}
         {endedAt && `, and took ${formatDuration(Date.parse(endedAt) - Date.parse(startedAt))}`}
       </dd>
       {usage && (
@@ -86,7 +86,9 @@ function Snapshot({ runId }: { runId: string }) {
   return (
     <>
       <div className="snapshot">
-        <Section title="Selected by the person">{partsBy("person")}</Section>
+        {partsBy("person").some(Boolean) && (
+          <Section title="Selected by the person">{partsBy("person")}</Section>
+        )}
         <Section title="Added by Countersign">
           <Given label="instructions" text={snapshot.instructions} />
           {partsBy("system")}
@@ -111,7 +113,7 @@ function Given(part: Partial<Part> & { label: string; text: string; folded?: boo
       onToggle={(event) => setOpen(event.currentTarget.open)}
     >
       <summary>
-        <Badge>{part.label}</Badge> {part.title}{" "}
+        <Badge>{labelOf(part.label)}</Badge> {part.title}{" "}
         <span className="muted">{count(part.text.length, "character")}</span>
       </summary>
       {open && <pre>{part.text}</pre>}

@@ -3,7 +3,7 @@ import { useAction } from "../api/action.ts";
 import { read } from "../api/client.ts";
 import { revisionHref } from "../review/model.ts";
 import { Button } from "../ui/controls.tsx";
-import { Outcome } from "../ui/feedback.tsx";
+import { Outcome, Problem } from "../ui/feedback.tsx";
 import { Badge, type Tone } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
 import type { Run } from "./model.ts";
@@ -76,7 +76,7 @@ export function RunCard({ run }: { run: Run }) {
         )}
       </div>
       {progress && <p className="muted truncate">{progress}</p>}
-      {error && <p className="muted">{`${error.message} ${error.hint}`}</p>}
+      {error && <Problem message={error.message} hint={error.hint} />}
       <Outcome action={cancel} />
     </div>
   );

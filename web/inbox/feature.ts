@@ -1,10 +1,10 @@
 import { Inbox } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "../app/feature.ts";
+import { InboxPage } from "./inbox-page.tsx";
 import { WaitingCount } from "./waiting-count.tsx";
 
 export const inbox: Feature = {
-  pages: { "/": lazy(() => import("./inbox-page.tsx")) },
+  pages: { "/": InboxPage },
   navigation: {
     label: "Inbox",
     href: "/",

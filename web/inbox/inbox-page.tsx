@@ -3,11 +3,12 @@ import { Inbox, ListTree } from "lucide-react";
 import { Fragment } from "react";
 import { usePages } from "../api/queries.ts";
 import { IconButton, Segmented } from "../ui/controls.tsx";
-import { Empty, Loaded, Notice } from "../ui/feedback.tsx";
+import { Empty, Notice } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
 import { Actor } from "../ui/labels.tsx";
 import { useGo, useUrlQuery } from "../ui/link.tsx";
-import { MorePages, Page, Rows } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
+import { Paged, Rows } from "../ui/rows.tsx";
 import { useStored } from "../ui/stored.ts";
 import { InboxRow, Tick } from "./inbox-row.tsx";
 import { NotificationsToggle } from "./notifications.tsx";
@@ -16,18 +17,13 @@ import { type Item, type Selection, useSelection } from "./selection.ts";
 import { SelectionBar } from "./selection-bar.tsx";
 import { WebhookNotice } from "./webhook-notice.tsx";
 
-export default function InboxPage() {
+export function InboxPage() {
   const all = useUrlQuery().show === "all";
   const go = useGo();
   const [grouped, setGrouped] = useStored("inbox-grouped", false);
   const selection = useSelection();
   // No event says that an agent has begun to wait.
-  const query = usePages(
-    "inbox",
-    { all },
-    ({ next }) => (next === null ? undefined : { after: next }),
-    { polled: !all },
-  );
+  const query = usePages("inbox", { all }, "after", { polled: !all });
   const items = query.data?.pages.flatMap((page) => page.items) ?? [];
   const unlisted = selection.errors.filter(({ item }) => !items.some(({ id }) => id === item.id));
 
@@ -62,28 +58,30 @@ export default function InboxPage() {
               <strong>{item.title}:</strong> {error.message}
             </Notice>
           ))}
-          <Loaded query={query}>
-            {() =>
-              items.length > 0 ? (
-                <Items {...{ items, selection, grouped }} />
-              ) : (
-                <Empty icon={Inbox} title={all ? "No proposals yet" : "Nothing waits for you"}>
-                  A change appears here the moment that someone runs{" "}
-                  <code>countersign propose</code>.
-                </Empty>
-              )
+          <Paged
+            query={query}
+            itemsOf={(page) => page.items}
+            empty={
+              <Empty
+                icon={Inbox}
+                title={all ? "No proposals yet" : "Nothing waits for you"}
+                command="propose"
+              >
+                A change appears here the moment that you or an agent proposes it.
+              </Empty>
             }
-          </Loaded>
+          >
+            {() => <Items {...{ items, selection, grouped, all }} />}
+          </Paged>
         </div>
-        <MorePages query={query} />
       </Page>
       {selection.chosen.length > 0 && <SelectionBar selection={selection} />}
     </>
   );
 }
 
-function Items(props: { items: Item[]; selection: Selection; grouped: boolean }) {
-  const { items, selection, grouped } = props;
+function Items(props: { items: Item[]; selection: Selection; grouped: boolean; all: boolean }) {
+  const { items, selection, grouped, all } = props;
   const tickFocused = () => document.activeElement?.closest("li")?.querySelector("input")?.click();
   useShortcuts("List", [
     { keys: "x", label: "Select this row", run: tickFocused },
@@ -107,7 +105,7 @@ function Items(props: { items: Item[]; selection: Selection; grouped: boolean })
             </li>
           )}
           {members.map((item) => (
-            <InboxRow key={item.id} {...{ item, selection, grouped }} />
+            <InboxRow key={item.id} {...{ item, selection, grouped, all }} />
           ))}
         </Fragment>
       ))}

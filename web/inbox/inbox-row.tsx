@@ -1,45 +1,44 @@
 import { Check, CircleDot, Hourglass, MessageSquare, X } from "lucide-react";
-import { kindNamed } from "../features.ts";
+import { kindNamed } from "../app/feature.ts";
 import { ChangeSize, StatusBadge } from "../review/badges.tsx";
 import { revisionHref } from "../review/model.ts";
-import { Notice } from "../ui/feedback.tsx";
-import { count } from "../ui/format.ts";
-import { Actor, Badge, InlineCode, Time } from "../ui/labels.tsx";
-import { Link } from "../ui/link.tsx";
+import { Notice, Problem } from "../ui/feedback.tsx";
+import { count, formatNumber } from "../ui/format.ts";
+import { Actor, Badge } from "../ui/labels.tsx";
+import { Row } from "../ui/rows.tsx";
 import type { Item, Selection } from "./selection.ts";
 
-export function InboxRow(props: { item: Item; selection: Selection; grouped: boolean }) {
-  const { item, selection, grouped } = props;
+export function InboxRow(props: {
+  item: Item;
+  selection: Selection;
+  grouped: boolean;
+  all: boolean;
+}) {
+  const { item, selection, grouped, all } = props;
   const Icon = kindNamed(item.kind)?.icon ?? CircleDot;
   const ticked = selection.chosen.find(({ id }) => id === item.id);
   const error = selection.errors.find((each) => each.item.id === item.id)?.error;
   return (
     <li className="inbox-row">
       <Tick label={`Select ${item.title}`} items={[item]} selection={selection} />
-      <Link className="row inbox-item" href={revisionHref(item.id, item.revisionId)}>
-        <Icon role="img" aria-hidden={false} aria-label={item.kind} data-tone="accent" />
-        <div className="grow">
-          <strong>{item.title}</strong>
-          <div className="meta">
-            {!grouped && <Actor actor={item.actor} />}
-            {!grouped && item.origin && <span className="truncate wide-only">{item.origin}</span>}
-            {item.revisionCount > 1 && <span>{count(item.revisionCount, "revision")}</span>}
-            {item.size && <ChangeSize {...item.size} />}
-          </div>
-        </div>
-        <Signals item={item} />
-        <Time at={item.occurredAt} />
-      </Link>
+      <Row
+        href={revisionHref(item.id, item.revisionId)}
+        icon={<Icon role="img" aria-hidden={false} aria-label={item.kind} data-tone="accent" />}
+        title={item.title}
+        marks={<Signals item={item} all={all} />}
+        at={item.occurredAt}
+      >
+        {!grouped && <Actor actor={item.actor} />}
+        {!grouped && item.origin && <span className="truncate wide-only">{item.origin}</span>}
+        {item.revisionCount > 1 && <span>{count(item.revisionCount, "revision")}</span>}
+        {item.size && <ChangeSize {...item.size} />}
+      </Row>
       {ticked && ticked.revisionId !== item.revisionId && (
         <Notice tone="warn">
           It was revised after you selected it, so it will be left as it is.
         </Notice>
       )}
-      {error && !ticked && (
-        <Notice tone="bad">
-          <strong>{error.message}</strong> <InlineCode text={error.hint} />
-        </Notice>
-      )}
+      {error && !ticked && <Problem message={error.message} hint={error.hint} />}
     </li>
   );
 }
@@ -58,17 +57,18 @@ export function Tick(props: { label: string; items: Item[]; selection: Selection
   );
 }
 
-function Signals({ item }: { item: Item }) {
+/** Whatever waits is open, so that is said only among `all` proposals. */
+function Signals({ item, all }: { item: Item; all: boolean }) {
   const { passed, failed } = item.checks;
   return (
-    <div className="meta signals">
+    <>
       {item.commentCount > 0 && (
-        <span className="inline" title={count(item.commentCount, "comment")}>
-          <MessageSquare /> {item.commentCount}
+        <span className="meta signal" title={count(item.commentCount, "comment")}>
+          <MessageSquare /> {formatNumber(item.commentCount)}
         </span>
       )}
       {passed + failed > 0 && (
-        <span className="inline">
+        <span className="meta signal">
           {failed ? <X data-tone="bad" /> : <Check data-tone="good" />}
           {failed ? `${count(failed, "check")} failed` : count(passed, "check")}
         </span>
@@ -88,8 +88,8 @@ function Signals({ item }: { item: Item }) {
       {item.overtaken ? (
         <Badge title="Its base has moved on, so it can no longer be accepted">Overtaken</Badge>
       ) : (
-        <StatusBadge status={item.status} />
-      )}
-    </div>
+        (all || item.status !== "open") && <StatusBadge status={item.status} />
+      )}{" "}
+    </>
   );
 }

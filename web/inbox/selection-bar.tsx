@@ -29,7 +29,7 @@ export function SelectionBar({ selection }: { selection: Selection }) {
 
   function send({ value }: Choice, text: string) {
     const revisions = chosen.map(({ revisionId }) => revisionId);
-    const input = { revisions, message: text.trim() ? text : undefined };
+    const input = { revisions, message: text || undefined };
     if (value === "withdrawn") withdraw.run(input);
     else decide.run({ ...input, value });
   }

@@ -7,5 +7,5 @@ export function WaitingCount() {
   const waiting = useRead("inbox", { limit: 1 }, { polled: true }).data?.waiting ?? 0;
   useTitleCount(waiting);
   useNotifications();
-  return waiting ? <span className="nav-count">{waiting}</span> : null;
+  return waiting ? <span className="nav-count">{waiting > 999 ? "999+" : waiting}</span> : null;
 }

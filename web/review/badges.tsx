@@ -1,5 +1,5 @@
 import type { Status } from "../../src/review/schema.ts";
-import { count } from "../ui/format.ts";
+import { count, formatNumber } from "../ui/format.ts";
 import { Badge, type Tone } from "../ui/labels.tsx";
 
 const statuses: Record<Status, [label: string, tone: Tone]> = {
@@ -22,8 +22,8 @@ export function ChangeSize(size: { files?: number; additions: number; deletions:
   return (
     <span className="change-size">
       {size.files !== undefined && <span>{count(size.files, "file")}</span>}
-      {size.additions > 0 && <span data-tone="good">+{size.additions.toLocaleString("en")}</span>}
-      {size.deletions > 0 && <span data-tone="bad">−{size.deletions.toLocaleString("en")}</span>}
+      {size.additions > 0 && <span data-tone="good">+{formatNumber(size.additions)}</span>}
+      {size.deletions > 0 && <span data-tone="bad">−{formatNumber(size.deletions)}</span>}
     </span>
   );
 }

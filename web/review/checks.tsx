@@ -38,10 +38,10 @@ function CheckRow({ check }: { check: Check }) {
         <span className="truncate grow">{check.name}</span>
         {durationMs !== null && <span className="meta">{formatDuration(durationMs)}</span>}
         {observed ? (
-          <Badge title="Countersign ran it on the files of this revision">observed</Badge>
+          <Badge title="Countersign ran it on the files of this revision">Observed</Badge>
         ) : (
           <Badge tone="warn" title="Countersign did not see it run on this revision">
-            reported
+            Reported
           </Badge>
         )}
       </summary>

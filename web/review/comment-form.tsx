@@ -39,7 +39,7 @@ export function CommentForm({ place, quote }: { place: Place; quote?: string }) 
   const suggests = suggestion !== undefined && suggestion.text !== suggestion.quote;
   const written = (text: string): Pending => ({
     place,
-    message: text.trim() ? text : "Suggested change.",
+    message: text || "Suggested change.",
     track,
     suggestion: suggests ? suggestion : undefined,
   });

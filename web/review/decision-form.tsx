@@ -1,6 +1,7 @@
 import { useState } from "react";
 import type { Action } from "../api/action.ts";
 import type { Input } from "../api/client.ts";
+import { session } from "../api/session.ts";
 import { Composer } from "../ui/composer.tsx";
 import { Notice } from "../ui/feedback.tsx";
 import { count } from "../ui/format.ts";
@@ -35,11 +36,17 @@ export function DecisionForm(props: {
   const { value, action, amendment, pendingCount, onChange } = props;
   const { proposal, revision } = useReview();
   const [track, trackField] = useTrack();
-  const [ticked, setTicked] = useState<string[]>([]);
+  const [chosen, setTicked] = useState<string[]>();
 
   const standing = proposal.decisions.filter(
     (each) => each.revisionId === revision.id && !each.replaced,
   );
+  // Whoever sent it back and now decides again means to replace their own request.
+  const ticked =
+    chosen ??
+    standing
+      .filter((each) => each.actor === session.actor && each.value.startsWith("needs_"))
+      .map(({ id }) => id);
   const rivals = revision.head ? proposal.heads.filter((id) => id !== revision.id) : [];
   const offered = [...standing.map(({ id }) => id), ...rivals];
   const replaces = offered.filter((id) => ticked.includes(id));
@@ -108,7 +115,7 @@ export function DecisionForm(props: {
             ...amendment?.fields,
             revision: revision.id,
             value,
-            message: text.trim() ? text : undefined,
+            message: text || undefined,
             track,
             replaces,
           })

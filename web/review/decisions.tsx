@@ -41,9 +41,7 @@ export function Decisions() {
           label="Reason to withdraw"
           submitLabel="Withdraw proposal"
           action={withdraw}
-          onSubmit={(text) =>
-            withdraw.run({ proposal: proposal.id, message: text.trim() ? text : undefined })
-          }
+          onSubmit={(text) => withdraw.run({ proposal: proposal.id, message: text || undefined })}
           onClose={form.close}
         />
       )}

@@ -1,17 +1,22 @@
 import "./discussion.css";
 import { Check } from "lucide-react";
-import { count, shortId } from "../ui/format.ts";
+import { Capped } from "../ui/capped.tsx";
+import { Deferred } from "../ui/deferred.tsx";
+import { count, formatNumber } from "../ui/format.ts";
 import { Badge, InlineCode } from "../ui/labels.tsx";
-import { Link } from "../ui/link.tsx";
+import { Link, useUrlQuery } from "../ui/link.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Section } from "../ui/page.tsx";
 import { Checks } from "./checks.tsx";
 import { CommentForm, RevisionCommentForm } from "./comment-form.tsx";
 import { useReview } from "./context.ts";
 import { Decisions } from "./decisions.tsx";
+import { EvidenceList } from "./evidence.tsx";
 import {
+  describeLines,
   isAnchored,
   type Place,
+  placeIn,
   placeKey,
   revisionHref,
   revisionName,
@@ -21,14 +26,28 @@ import { Questions } from "./questions.tsx";
 import { RevisionGraph } from "./revision-graph.tsx";
 import { ThreadCard } from "./thread.tsx";
 
+const LISTED_THREADS = 30;
+
 /** Everything said about a proposal. `onJump` is called on the way to a thread in the change. */
 export function Discussion({ onJump }: { onJump: () => void }) {
+  return (
+    <aside className="discussion" aria-label="Discussion">
+      <Deferred>
+        <Sections onJump={onJump} />
+      </Deferred>
+    </aside>
+  );
+}
+
+function Sections({ onJump }: { onJump: () => void }) {
   const { proposal, revision, threads, forms } = useReview();
+  const linked = useUrlQuery().comment;
   const isInBody = (place: Place) => isAnchored(place) && place.revisionId === revision.id;
   const unresolved = threads.filter((thread) => !thread.resolved).length;
 
   return (
-    <aside className="discussion" aria-label="Discussion">
+    <>
+      {" "}
       {revision.description && (
         <Section title="Description">
           <Markdown text={revision.description} />
@@ -36,27 +55,29 @@ export function Discussion({ onJump }: { onJump: () => void }) {
       )}
       {revision.evidence.length > 0 && (
         <Section title="Evidence">
-          <p className="meta">
-            {revision.evidence.map((id) => (
-              <Link key={id} href={`/events/${id}`}>
-                <code>{shortId(id)}</code>
-              </Link>
-            ))}
-          </p>
+          <EvidenceList evidence={revision.evidence} />
         </Section>
       )}
       <Questions />
       <Checks />
       <RevisionGraph />
       <Decisions />
-      <Section title="Comments" aside={unresolved > 0 && `${unresolved} unresolved`}>
-        {threads.map((thread) =>
-          isInBody(thread) ? (
-            <ThreadLink key={thread.id} thread={thread} onJump={onJump} />
-          ) : (
-            <ThreadCard key={thread.id} thread={thread} context={<Elsewhere thread={thread} />} />
-          ),
-        )}
+      <Section title="Comments" aside={unresolved > 0 && `${formatNumber(unresolved)} unresolved`}>
+        <Capped latest items={threads} most={LISTED_THREADS} keeps={({ id }) => id === linked}>
+          {(shown) =>
+            shown.map((thread) =>
+              isInBody(thread) ? (
+                <ThreadLink key={thread.id} thread={thread} onJump={onJump} />
+              ) : (
+                <ThreadCard
+                  key={thread.id}
+                  thread={thread}
+                  context={<Elsewhere thread={thread} />}
+                />
+              ),
+            )
+          }
+        </Capped>
         {forms.map((place) =>
           isInBody(place) ? (
             <FormLink key={placeKey(place)} place={place} onJump={onJump} />
@@ -70,8 +91,8 @@ export function Discussion({ onJump }: { onJump: () => void }) {
           ),
         )}
         <RevisionCommentForm />
-      </Section>
-    </aside>
+      </Section>{" "}
+    </>
   );
 }
 
@@ -79,8 +100,8 @@ function ThreadLink({ thread, onJump }: { thread: Thread; onJump: () => void }) 
   const href = revisionHref(useReview().proposal.id, thread.revisionId, thread.id);
   const { length } = thread.replies;
   return (
-    <Link className="thread-link" href={href} onClick={onJump}>
-      <span className="inline muted">
+    <Link className="card" href={href} onClick={onJump}>
+      <span className="meta">
         <span className="mono truncate grow" title={thread.path ?? undefined}>
           {nameOf(thread)}
         </span>
@@ -89,7 +110,7 @@ function ThreadLink({ thread, onJump }: { thread: Thread; onJump: () => void }) 
           <Check role="img" aria-hidden={false} aria-label="Resolved" data-tone="good" />
         )}
       </span>
-      <span className="thread-excerpt">
+      <span className="clamp">
         <InlineCode text={thread.body} />
       </span>
     </Link>
@@ -101,16 +122,12 @@ function FormLink({ place, onJump }: { place: Place; onJump: () => void }) {
   const key = placeKey(place);
   const kept = pending.find((each) => placeKey(each.place) === key);
   return (
-    <Link
-      className="thread-link"
-      href={revisionHref(proposal.id, place.revisionId, key)}
-      onClick={onJump}
-    >
-      <span className="inline muted">
+    <Link className="card" href={revisionHref(proposal.id, place.revisionId, key)} onClick={onJump}>
+      <span className="meta">
         <span className="mono truncate grow">{nameOf(place)}</span>
         <Badge tone={kept ? "warn" : "neutral"}>{kept ? "Pending" : "Unsent"}</Badge>
       </span>
-      <span className="thread-excerpt">{kept?.message}</span>
+      <span className="clamp">{kept?.message}</span>
     </Link>
   );
 }
@@ -137,9 +154,7 @@ function Elsewhere({ thread }: { thread: Thread }) {
   );
 }
 
-function nameOf({ path, lines }: Place): string {
-  const range = lines && [...new Set([lines.start, lines.end])].join("–");
-  return [path?.split("/").at(-1) ?? (lines && "line"), range]
-    .filter(Boolean)
-    .join(path ? ":" : " ");
+function nameOf(place: Place): string {
+  const name = place.path?.split("/").at(-1);
+  return name ? placeIn(name, place.lines) : describeLines(place);
 }

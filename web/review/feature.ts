@@ -1,8 +1,10 @@
-import { lazy } from "react";
 import type { Feature } from "../app/feature.ts";
+import { prefetchReview } from "./prefetch.ts";
+import { ReviewPage } from "./review-page.tsx";
 
 export const review: Feature = {
-  pages: { "/proposals/$id": lazy(() => import("./review-page.tsx")) },
+  pages: { "/proposals/$id": ReviewPage },
+  prefetch: prefetchReview,
   links: {
     proposal: (id) => `/proposals/${id}`,
     comment: (id) => `/proposals/${id}?comment=${id}`,

@@ -14,7 +14,9 @@ export function Header({ children }: { children: ReactNode }) {
     <header className="review-header">
       <div className="grow">
         <div className="inline">
-          <h1 title={revision.title}>{revision.title}</h1>
+          <h1 className="clamp" title={revision.title}>
+            {revision.title}
+          </h1>
           <StatusBadge status={proposal.status} />
         </div>
         <p className="meta">

@@ -51,3 +51,7 @@ export function revisionHref(proposalId: string, revision: string, comment?: str
 export function revisionName({ revisions }: Proposal, id: string): string {
   return `revision ${revisions.find((revision) => revision.id === id)?.number}`;
 }
+
+export function placeIn(path: string, lines?: Place["lines"]): string {
+  return lines ? `${path}:${[...new Set([lines.start, lines.end])].join("–")}` : path;
+}

@@ -4,10 +4,10 @@ import { Badge, type Tone } from "../ui/labels.tsx";
 export type Provenance = Output<"event">["provenance"];
 
 export const signatures: Record<Provenance["signature"], [name: string, Tone, meaning: string]> = {
-  valid: ["valid", "good", "Signed by one of your keys, or one enrolled for this actor"],
-  untrusted: ["untrusted key", "warn", "Signed by a key that is not enrolled for this actor"],
-  invalid: ["invalid signature", "bad", "No signature verifies, so it may have been altered"],
-  unsigned: ["unsigned", "warn", "Nothing shows which key wrote it"],
+  valid: ["Valid", "good", "Signed by one of your keys, or one enrolled for this actor"],
+  untrusted: ["Untrusted key", "warn", "Signed by a key that is not enrolled for this actor"],
+  invalid: ["Invalid signature", "bad", "No signature verifies, so it may have been altered"],
+  unsigned: ["Unsigned", "warn", "Nothing shows which key wrote it"],
 };
 
 /** Shows nothing for a valid signature on an actor's own behalf. */

@@ -18,7 +18,7 @@ export function EarlierRejection() {
         </Link>
       }
     >
-      <span className="thread-excerpt">
+      <span className="clamp">
         <strong>
           {match === "same" ? "This change" : "Part of this change"} was rejected before
           {others.length > 0 && `, ${others.length + 1} times`}

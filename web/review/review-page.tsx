@@ -1,27 +1,28 @@
 import "./review.css";
 import { Navigate } from "@tanstack/react-router";
 import { FileQuestion, PanelRight } from "lucide-react";
-import { Suspense, useState } from "react";
+import { useState } from "react";
 import { useRead } from "../api/queries.ts";
-import { kindNamed } from "../features.ts";
+import { kindNamed } from "../app/feature.ts";
 import { focusDraft } from "../ui/composer.tsx";
 import { IconButton, Segmented } from "../ui/controls.tsx";
 import { Empty, Loaded, Loading } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
 import { Link, usePathId, useUrlQuery } from "../ui/link.tsx";
 import { useMinWidth } from "../ui/media.ts";
-import { Page, useTitle } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
 import { useStored } from "../ui/stored.ts";
+import { useTitle } from "../ui/title.ts";
 import { ReviewContext, useRemarks } from "./context.ts";
 import { DecisionBar } from "./decision-bar.tsx";
 import { Discussion } from "./discussion.tsx";
 import { Header, NewerRevision } from "./header.tsx";
 import { isAnchored, type Proposal, type Revision } from "./model.ts";
 import { EarlierRejection } from "./rejections.tsx";
-import { ChangesSince, RoundBar, useRound } from "./round.tsx";
+import { useRound } from "./round.tsx";
 import { SecretWarning } from "./secrets.tsx";
 
-export default function ReviewPage() {
+export function ReviewPage() {
   const id = usePathId();
   const { revision: named, comment } = useUrlQuery();
   const query = useRead("proposal", { id, revision: named });
@@ -56,7 +57,7 @@ export default function ReviewPage() {
 function Frame({ proposal, revision }: { proposal: Proposal; revision: Revision }) {
   const remarks = useRemarks(proposal);
   const round = useRound(proposal, revision);
-  const { Body, showsRounds } = kindNamed(proposal.kind) ?? {};
+  const { Body } = kindNamed(proposal.kind) ?? {};
   const { comment } = useUrlQuery();
   const linked = remarks.threads.find(({ id }) => id === comment);
 
@@ -105,20 +106,16 @@ function Frame({ proposal, revision }: { proposal: Proposal; revision: Revision 
       <SecretWarning />
       <div className="review-panes">
         <div className="review-body" inert={!sideBySide && discussing}>
-          <RoundBar />
-          {round.since && !showsRounds && <ChangesSince since={round.since} />}
-          <Suspense fallback={<Loading />}>
-            {Body ? (
-              <Body />
-            ) : (
-              <Empty
-                icon={FileQuestion}
-                title={`This version cannot show a ${proposal.kind} proposal`}
-              >
-                Upgrade Countersign before you decide on it.
-              </Empty>
-            )}
-          </Suspense>
+          {Body ? (
+            <Body />
+          ) : (
+            <Empty
+              icon={FileQuestion}
+              title={`This version cannot show a ${proposal.kind} proposal`}
+            >
+              Upgrade Countersign before you decide on it.
+            </Empty>
+          )}
         </div>
         {discussing && <Discussion onJump={() => setTab("changes")} />}
       </div>

@@ -1,9 +1,10 @@
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useRead } from "../api/queries.ts";
 import { Button, Segmented } from "../ui/controls.tsx";
 import { Loaded } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
 import { SmallDiff } from "../ui/small-diff.tsx";
+import type { Row } from "../ui/small-diff-rows.ts";
 import { useStored } from "../ui/stored.ts";
 import { useReview } from "./context.ts";
 import type { Proposal, Revision } from "./model.ts";
@@ -26,43 +27,50 @@ export function useRound({ lastReviewed, revisions }: Proposal, revision: Revisi
   return { earlier, wasReviewed, since: whole ? undefined : earlier, setWhole };
 }
 
-export function RoundBar() {
+/** The one bar above a change: a kind's own tools, around the choice of how much to show. */
+export function ChangeBar({ start, end }: { start?: ReactNode; end?: ReactNode }) {
   const { round, threads, discuss } = useReview();
   const { earlier, wasReviewed, since, setWhole } = round;
   const outdated = threads.filter((thread) => thread.outdated && !thread.resolved).length;
   useShortcuts("Review", [
     { keys: "w", label: "The whole change, or only what is new", run: () => setWhole(!!since) },
   ]);
-  if (!earlier) return null;
+  if (!earlier && !start) return null;
   return (
-    <div className="round-bar meta">
-      <Segmented
-        label="Changes to show"
-        value={since ? "since" : "whole"}
-        options={[
-          ["since", wasReviewed ? "Since my review" : `Since revision ${earlier.number}`],
-          ["whole", "Whole change"],
-        ]}
-        onChange={(value) => setWhole(value === "whole")}
-      />
-      {since && (
-        <span className="wide-only">
-          What changed after revision {earlier.number}. A decision covers the whole change.
-        </span>
+    <div className="change-bar">
+      {start}
+      {earlier && (
+        <Segmented
+          label="Changes to show"
+          title="A decision covers the whole change"
+          value={since ? "since" : "whole"}
+          options={[
+            ["since", wasReviewed ? "Since my review" : `Since revision ${earlier.number}`],
+            ["whole", "Whole change"],
+          ]}
+          onChange={(value) => setWhole(value === "whole")}
+        />
       )}
-      {outdated > 0 && (
+      {earlier && outdated > 0 && (
         <Button look="quiet" title="Comments whose lines have changed" onClick={discuss}>
           {outdated} outdated
         </Button>
       )}
+      {end && <span className="change-bar-end">{end}</span>}
     </div>
   );
 }
 
 /** Stands above the body of a kind that shows only its whole change. */
-export function ChangesSince({ since }: { since: Revision }) {
-  const { revision } = useReview();
-  const query = useRead("diff", { proposal: revision.id, since: since.id }, { immutable: true });
+export function ChangesSince() {
+  const {
+    revision,
+    round: { since },
+  } = useReview();
+  const query = useRead("diff", since && { proposal: revision.id, since: since.id }, {
+    immutable: true,
+  });
+  if (!since) return null;
   return (
     <div className="changes-since">
       <Loaded query={query}>
@@ -70,10 +78,21 @@ export function ChangesSince({ since }: { since: Revision }) {
           if (!compared || encoding !== "utf8") return "These revisions cannot be compared.";
           const lines = patch.split("\n").filter((line, at) => at > 1 && /^[-+ @]/.test(line));
           if (lines.length === 0) return `Nothing has changed since revision ${since.number}.`;
-          const label = `Revision ${since.number} → ${revision.number}. The whole change follows.`;
-          return <SmallDiff label={label} lines={lines} />;
+          return (
+            <figure className="panel">
+              <figcaption className="meta">
+                Revision {since.number} → {revision.number}. The whole change follows.
+              </figcaption>
+              <SmallDiff code rows={lines.map(rowOf)} />
+            </figure>
+          );
         }}
       </Loaded>
     </div>
   );
+}
+
+function rowOf(line: string): Row {
+  const sign = line.startsWith("+") ? "added" : line.startsWith("-") ? "removed" : "kept";
+  return { sign, parts: [{ text: line.startsWith("@") ? "⋯" : line.slice(1) }] };
 }

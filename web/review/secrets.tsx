@@ -80,9 +80,7 @@ function FindingCard({ finding }: { finding: Finding }) {
           label="Why it is no secret"
           submitLabel="Override"
           action={override}
-          onSubmit={(text) =>
-            override.run({ finding: id, subject, message: text.trim() ? text : undefined })
-          }
+          onSubmit={(text) => override.run({ finding: id, subject, message: text || undefined })}
           onClose={form.close}
         />
       )}

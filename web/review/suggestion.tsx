@@ -1,17 +1,18 @@
+import { useMemo } from "react";
 import { SmallDiff } from "../ui/small-diff.tsx";
+import { compareTexts } from "../ui/small-diff-rows.ts";
 import type { Suggestion } from "./pending.ts";
 
-const marked = (sign: string, text: string) =>
-  text === ""
-    ? []
-    : text
-        .replace(/\r?\n$/, "")
-        .split(/\r?\n/)
-        .map((line) => sign + line);
+const linesOf = (text: string) => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
 
 export function SuggestedChange({ quote, text }: Suggestion) {
-  const lines = [...marked("-", `${quote}\n`), ...marked("+", text)];
-  return <SmallDiff label="Suggested change" lines={lines} />;
+  const rows = useMemo(() => compareTexts(linesOf(`${quote}\n`), linesOf(text)), [quote, text]);
+  return (
+    <figure className="panel suggested">
+      <figcaption className="meta">Suggested change</figcaption>
+      <SmallDiff code rows={rows} />
+    </figure>
+  );
 }
 
 export function SuggestionField(props: { value: Suggestion; onChange: (to: Suggestion) => void }) {

@@ -117,11 +117,11 @@ function Remark({ comment, path }: { comment: Comment; path: string | null }) {
       )}
       {rule.outcome}
       {comment.wordings.length > 0 && (
-        <details className="wordings" open={competing}>
+        <details className="disclosure wordings" open={competing}>
           <summary>{competing ? "Corrections compete" : "Corrected"}</summary>
           {comment.wordings.map((wording) => (
             <div key={wording.id}>
-              <Byline of={wording}>{wording.current && <Badge>current</Badge>}</Byline>
+              <Byline of={wording}>{wording.current && <Badge>Current</Badge>}</Byline>
               <Markdown text={wording.body} />
             </div>
           ))}

@@ -1,4 +1,4 @@
-import { lazy } from "react";
 import type { Feature } from "../app/feature.ts";
+import { SearchPage } from "./search-page.tsx";
 
-export const search: Feature = { pages: { "/search": lazy(() => import("./search-page.tsx")) } };
+export const search: Feature = { pages: { "/search": SearchPage } };

@@ -1,12 +1,15 @@
 import { Search } from "lucide-react";
+import type { Output } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
-import { subjectHref } from "../features.ts";
-import { Empty, Loaded } from "../ui/feedback.tsx";
-import { Actor, Badge, Time } from "../ui/labels.tsx";
-import { Link, useUrlQuery } from "../ui/link.tsx";
-import { MorePages, Page, Rows } from "../ui/page.tsx";
+import { subjectHref } from "../app/feature.ts";
+import { Empty, NoMatch } from "../ui/feedback.tsx";
+import { labelOf } from "../ui/format.ts";
+import { Actor, Badge } from "../ui/labels.tsx";
+import { useUrlQuery } from "../ui/link.tsx";
+import { Page } from "../ui/page.tsx";
+import { Paged, Row, Rows } from "../ui/rows.tsx";
 
-export default function SearchPage() {
+export function SearchPage() {
   const text = useUrlQuery().q;
   return (
     <Page title={text ? `Search: ${text}` : "Search"}>
@@ -22,48 +25,39 @@ export default function SearchPage() {
 }
 
 function Results({ text }: { text: string }) {
-  const query = usePages("search", { text }, ({ next }) =>
-    next === null ? undefined : { before: next },
-  );
+  const query = usePages("search", { text }, "before");
   return (
-    <Loaded query={query}>
-      {({ pages }) =>
-        pages[0]?.results.length ? (
-          <>
-            <Rows label="Results">
-              {pages
-                .flatMap(({ results }) => results)
-                .map(({ id, kind, title, excerpt, eventId, actor, occurredAt }) => (
-                  <li key={eventId}>
-                    <Link className="row" href={subjectHref(kind, id) ?? `/events/${eventId}`}>
-                      <div className="grow">
-                        <p className="truncate">
-                          <Marked text={title} words={text} />
-                        </p>
-                        {excerpt !== title && (
-                          <p className="muted truncate">
-                            <Marked text={excerpt} words={text} />
-                          </p>
-                        )}
-                      </div>
-                      <span className="meta wide-only">
-                        <Actor actor={actor} />
-                      </span>
-                      <Badge>{kind}</Badge>
-                      <Time at={occurredAt} />
-                    </Link>
-                  </li>
-                ))}
-            </Rows>
-            <MorePages query={query} />
-          </>
-        ) : (
-          <Empty icon={Search} title="Nothing matches">
-            A result holds every word that you typed, so try fewer.
-          </Empty>
-        )
-      }
-    </Loaded>
+    <Paged query={query} itemsOf={({ results }) => results} empty={<NoMatch />}>
+      {(results) => (
+        <Rows label="Results">
+          {results.map((result) => (
+            <Found key={result.eventId} result={result} words={text} />
+          ))}
+        </Rows>
+      )}
+    </Paged>
+  );
+}
+
+function Found({ result, words }: { result: Output<"search">["results"][number]; words: string }) {
+  const { id, kind, title, excerpt, eventId, actor, occurredAt } = result;
+  const rest = excerpt.startsWith(title) ? excerpt.slice(title.length).trim() : excerpt;
+  return (
+    <li>
+      <Row
+        href={subjectHref(kind, id) ?? `/events/${eventId}`}
+        title={<Marked text={title} words={words} />}
+        marks={<Badge>{labelOf(kind)}</Badge>}
+        at={occurredAt}
+      >
+        <Actor actor={actor} />
+        {rest && (
+          <span className="truncate excerpt">
+            <Marked text={rest} words={words} />
+          </span>
+        )}
+      </Row>
+    </li>
   );
 }
 

@@ -1,8 +1,8 @@
 import { Plug } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "../app/feature.ts";
+import { SourcesPage } from "./sources-page.tsx";
 
 export const sources: Feature = {
-  pages: { "/sources": lazy(() => import("./sources-page.tsx")) },
+  pages: { "/sources": SourcesPage },
   navigation: { label: "Sources", href: "/sources", icon: Plug, key: "o" },
 };

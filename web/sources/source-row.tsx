@@ -3,10 +3,11 @@ import { useState } from "react";
 import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
 import { Button } from "../ui/controls.tsx";
-import { Notice, Outcome } from "../ui/feedback.tsx";
-import { count, formatDuration } from "../ui/format.ts";
-import { Badge, InlineCode, Time } from "../ui/labels.tsx";
-import { Link, withQuery } from "../ui/link.tsx";
+import { Notice, Outcome, Problem } from "../ui/feedback.tsx";
+import { count, formatDuration, withLocalTimes } from "../ui/format.ts";
+import { Badge, Time } from "../ui/labels.tsx";
+import { withQuery } from "../ui/link.tsx";
+import { Row } from "../ui/rows.tsx";
 import type { Source } from "./spans.ts";
 import { type Period, Timeline, tones } from "./timeline.tsx";
 
@@ -24,29 +25,24 @@ export function SourceRow(props: { source: Source; period: Period; now: number }
   return (
     <li className="source" aria-label={name}>
       <div className="source-heading">
-        <Link className="row grow" href={withQuery("/stream", { actor: `source:${module}` })}>
-          <Plug data-tone={tones[status]} />
-          <div className="grow">
-            <div className="inline">
-              <h2 className="truncate">{name}</h2>
-              <Badge tone={tones[status]}>{LABELS[status]}</Badge>
-            </div>
-            <p className="muted truncate" title={place}>
-              {[module, place].filter(Boolean).join(" · ")}
-            </p>
-          </div>
-        </Link>
+        <Row
+          href={withQuery("/stream", { actor: `source:${module}` })}
+          icon={<Plug data-tone="accent" />}
+          title={name}
+          marks={<Badge tone={tones[status]}>{LABELS[status]}</Badge>}
+        >
+          {module}
+          <span className="truncate excerpt" title={place}>
+            {place}
+          </span>
+        </Row>
         <Button icon={RefreshCw} disabled={isPulling} onClick={start}>
           {isPulling ? "Pulling…" : "Pull now"}
         </Button>
       </div>
       <Outcome action={pull} />
       {outcome && <Notice tone="accent">{outcome}</Notice>}
-      {error && (
-        <Notice tone="bad">
-          <strong>{error.message}</strong> <InlineCode text={error.hint} />
-        </Notice>
-      )}
+      {error && <Problem message={error.message} hint={error.hint} />}
       <dl className="source-facts">
         <div>
           <dt>Last pull</dt>
@@ -58,11 +54,11 @@ export function SourceRow(props: { source: Source; period: Period; now: number }
         </div>
         <div>
           <dt>Watermark</dt>
-          <dd title={watermark ?? undefined}>{watermark ? readable(watermark) : "None"}</dd>
+          <dd title={watermark ?? undefined}>{watermark ? withLocalTimes(watermark) : "None"}</dd>
         </div>
         <div>
           <dt>Stale after</dt>
-          <dd>{staleAfter ? readable(staleAfter) : "Not known"}</dd>
+          <dd>{staleAfter ? withLocalTimes(staleAfter) : "Not known"}</dd>
         </div>
         <div>
           <dt>Before outside action</dt>
@@ -72,14 +68,6 @@ export function SourceRow(props: { source: Source; period: Period; now: number }
       <Timeline {...props} />
     </li>
   );
-}
-
-/** A watermark may also be a number, or a source's own token. */
-function readable(mark: string): string {
-  const time = /^\d{4}-\d\d-\d\dT/.test(mark) && Date.parse(mark);
-  return time
-    ? new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })
-    : mark;
 }
 
 /** A failure needs no words here: it becomes the source's error. */

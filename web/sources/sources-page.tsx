@@ -1,16 +1,17 @@
 import "./sources.css";
 import { Plug } from "lucide-react";
-import { useEffect } from "react";
 import { useRead } from "../api/queries.ts";
+import { Capped } from "../ui/capped.tsx";
 import { Segmented } from "../ui/controls.tsx";
 import { Empty, Loaded } from "../ui/feedback.tsx";
 import { useGo, useUrlQuery, withQuery } from "../ui/link.tsx";
-import { Page, Rows } from "../ui/page.tsx";
+import { Page } from "../ui/page.tsx";
+import { Rows } from "../ui/rows.tsx";
 import { SourceRow } from "./source-row.tsx";
 import { Legend, type Period } from "./timeline.tsx";
 
 const HOUR_MS = 3_600_000;
-const REREAD_MS = 10_000;
+const LISTED = 20;
 
 const periods = {
   hour: { ms: HOUR_MS, marks: ["1h ago", "30m ago", "now"] },
@@ -18,18 +19,13 @@ const periods = {
   week: { ms: 7 * 24 * HOUR_MS, marks: ["7d ago", "3½d ago", "now"] },
 } satisfies Record<string, Period>;
 
-export default function SourcesPage() {
+export function SourcesPage() {
   const go = useGo();
   const { period: asked } = useUrlQuery();
   const chosen = asked === "hour" || asked === "week" ? asked : "day";
-  const query = useRead("source.list", {});
-  const { refetch, dataUpdatedAt: now } = query;
-
   // Going stale, failing and finding nothing are no events, so the server never tells of them.
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || void refetch(), REREAD_MS);
-    return () => clearInterval(timer);
-  }, [refetch]);
+  const query = useRead("source.list", {}, { polled: true });
+  const now = query.dataUpdatedAt;
 
   const tools = query.data?.sources.length ? (
     <Segmented
@@ -49,16 +45,26 @@ export default function SourcesPage() {
         {({ sources }) =>
           sources.length > 0 ? (
             <div className="stack">
-              <Rows label="Sources">
-                {sources.map((source) => (
-                  <SourceRow key={source.name} source={source} period={periods[chosen]} now={now} />
-                ))}
-              </Rows>
+              <Capped items={sources} most={LISTED}>
+                {(shown) => (
+                  <Rows label="Sources">
+                    {" "}
+                    {shown.map((source) => (
+                      <SourceRow
+                        key={source.name}
+                        source={source}
+                        period={periods[chosen]}
+                        now={now}
+                      />
+                    ))}
+                  </Rows>
+                )}
+              </Capped>
               <Legend />
             </div>
           ) : (
-            <Empty icon={Plug} title="No sources yet">
-              Let evidence arrive by itself with <code>countersign source add git</code>.
+            <Empty icon={Plug} title="No sources yet" command="source add git">
+              A source brings in commits, files or issues as evidence, by itself.
             </Empty>
           )
         }

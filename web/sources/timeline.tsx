@@ -1,4 +1,4 @@
-import { count } from "../ui/format.ts";
+import { count, formatTime } from "../ui/format.ts";
 import type { Tone } from "../ui/labels.tsx";
 import { type Source, spansOf } from "./spans.ts";
 
@@ -14,8 +14,6 @@ export interface Period {
   /** Evenly spaced, from its start to now. */
   marks: string[];
 }
-
-const timeOf = (ms: number) => new Date(ms).toLocaleString();
 
 /** A band in the colour of each status, under a tick for each pull. */
 export function Timeline({ source, period, now }: { source: Source; period: Period; now: number }) {
@@ -33,7 +31,7 @@ export function Timeline({ source, period, now }: { source: Source; period: Peri
             className="freshness-span"
             data-tone={tones[status]}
             style={{ right: share(now - to), width: share(to - from) }}
-            title={`${status} from ${timeOf(from)} to ${timeOf(to)}`}
+            title={`${status} from ${formatTime(from)} to ${formatTime(to)}`}
           />
         ))}
         {pulls.map(({ at, created, errorCode }) => (
@@ -42,7 +40,7 @@ export function Timeline({ source, period, now }: { source: Source; period: Peri
             className="freshness-pull"
             data-tone={errorCode ? "bad" : created > 0 ? "accent" : "neutral"}
             style={{ right: share(Math.max(0, now - Date.parse(at))) }}
-            title={`${timeOf(Date.parse(at))}: ${errorCode ?? count(created, "new event")}`}
+            title={`${formatTime(at)}: ${errorCode ?? count(created, "new event")}`}
           />
         ))}
       </div>

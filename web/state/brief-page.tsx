@@ -1,11 +1,11 @@
 import { TriangleAlert } from "lucide-react";
 import type { Output } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
+import { Capped } from "../ui/capped.tsx";
 import { Loaded, Notice } from "../ui/feedback.tsx";
-import { count } from "../ui/format.ts";
+import { count, withLocalTimes } from "../ui/format.ts";
 import { Badge, InlineCode, type Tone } from "../ui/labels.tsx";
 import { hasPage } from "./addresses.ts";
-import { Capped } from "./capped.tsx";
 import { FocusForm, useFocus } from "./focus-form.tsx";
 import { StatePage } from "./state-page.tsx";
 import { RefLink } from "./value.tsx";
@@ -13,7 +13,6 @@ import { RefLink } from "./value.tsx";
 type Brief = Output<"brief">;
 type Answer = Brief["current_state"];
 
-const PAGE = "/state/brief";
 const MOST = { statements: 8, gaps: 4 };
 
 const READINESS: Record<Brief["answerability"]["status"], [label: string, tone: Tone]> = {
@@ -22,11 +21,11 @@ const READINESS: Record<Brief["answerability"]["status"], [label: string, tone: 
   not_ready: ["Not ready", "bad"],
 };
 
-export default function BriefPage() {
+export function BriefPage() {
   const query = useRead("brief", useFocus());
   return (
-    <StatePage part={PAGE}>
-      <FocusForm page={PAGE} />
+    <StatePage part="/state/brief">
+      <FocusForm />
       <Loaded query={query}>
         {({ answerability: { status, gap_count }, caveats, ...answers }) => (
           <div className="stack">
@@ -37,7 +36,7 @@ export default function BriefPage() {
             {caveats.length > 0 && (
               <Notice tone="warn">
                 {caveats.map((caveat) => (
-                  <p key={caveat}>{caveat}</p>
+                  <p key={caveat}>{withLocalTimes(caveat)}</p>
                 ))}
               </Notice>
             )}

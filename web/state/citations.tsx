@@ -1,8 +1,9 @@
 import { FileCode, Folder } from "lucide-react";
 import { useMemo } from "react";
+import { placeIn } from "../review/model.ts";
 import { Badge } from "../ui/labels.tsx";
-import { DiffRows } from "./diff.tsx";
-import { compareTexts } from "./rows.ts";
+import { SmallDiff } from "../ui/small-diff.tsx";
+import { compareTexts } from "../ui/small-diff-rows.ts";
 
 export interface Citation {
   path: string;
@@ -12,7 +13,7 @@ export interface Citation {
 }
 
 export function placeOf({ path, lines }: Citation): string {
-  return lines ? `${path}:${[...new Set([lines.start, lines.end])].join("–")}` : path;
+  return placeIn(path, lines);
 }
 
 export function Citations({ citations }: { citations: Citation[] }) {
@@ -46,7 +47,7 @@ function Cited({ before, after }: { before?: Citation; after?: Citation }) {
   const shown = after ?? before;
   if (!shown) return null;
   return (
-    <figure className="state-card">
+    <figure className="panel state-card">
       <figcaption>
         {rows.length > 0 ? <FileCode /> : <Folder />}
         <span className="mono grow">
@@ -57,7 +58,7 @@ function Cited({ before, after }: { before?: Citation; after?: Citation }) {
         {before && after && was !== is && <Badge tone="warn">Changed</Badge>}
         {rows.length === 0 && <span className="meta">A rule for this path; not watched</span>}
       </figcaption>
-      {rows.length > 0 && <DiffRows rows={rows} firstLine={shown.lines?.start ?? 1} />}
+      {rows.length > 0 && <SmallDiff code rows={rows} firstLine={shown.lines?.start ?? 1} />}
     </figure>
   );
 }

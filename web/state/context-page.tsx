@@ -5,18 +5,16 @@ import { FocusForm, useFocus } from "./focus-form.tsx";
 import { StatePage } from "./state-page.tsx";
 import { Told } from "./told.tsx";
 
-const PAGE = "/state/context";
-
 /** What `countersign context` would print. Reading it gives out no package. */
-export default function ContextPage() {
+export function ContextPage() {
   const { budget } = useUrlQuery();
   const query = useRead("context.preview", {
     ...useFocus(),
     budget: budget ? Number(budget) : undefined,
   });
   return (
-    <StatePage part={PAGE}>
-      <FocusForm page={PAGE} budget />
+    <StatePage part="/state/context">
+      <FocusForm budget />
       <Loaded query={query}>{(told) => <Told title="What it would be told" told={told} />}</Loaded>
     </StatePage>
   );

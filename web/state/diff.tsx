@@ -1,34 +1,10 @@
 import "./diff.css";
 import { type ReactNode, useMemo } from "react";
 import type { FieldChange } from "../../src/state/compare.ts";
-import { compareTexts, type Row, rowsOf } from "./rows.ts";
+import { SmallDiff } from "../ui/small-diff.tsx";
+import { compareTexts, type Row, rowsOf } from "../ui/small-diff-rows.ts";
 import { isEmpty, textOf } from "./value.tsx";
-import { labelOf } from "./words.ts";
-
-const TAGS = { removed: "del", added: "ins", kept: "div" } as const;
-
-/** `firstLine` makes it code, and numbers the lines that are there afterwards. */
-export function DiffRows({ rows, firstLine }: { rows: Row[]; firstLine?: number }) {
-  const isCode = firstLine !== undefined;
-  return (
-    <div
-      className="state-diff"
-      data-code={isCode}
-      style={isCode ? { counterReset: `line ${firstLine - 1}` } : undefined}
-    >
-      {rows.map(({ sign, parts }, index) => {
-        const Tag = TAGS[sign];
-        return (
-          <Tag key={index}>
-            <span>
-              {parts.map(({ text, changed }, at) => (changed ? <b key={at}>{text}</b> : text))}
-            </span>
-          </Tag>
-        );
-      })}
-    </div>
-  );
-}
+import { fieldName } from "./words.ts";
 
 /** Nobody chose it, or it only adds or drops a field with nothing in it. */
 export function isMinor({ bookkeeping, before, after }: FieldChange): boolean {
@@ -39,11 +15,11 @@ export function FieldDiff(props: { change: FieldChange; tools?: ReactNode; child
   const { field, before, after } = props.change;
   const rows = useMemo(() => compareValues(before, after), [before, after]);
   return (
-    <fieldset className="state-change" aria-label={labelOf(field)}>
+    <fieldset className="state-change" aria-label={fieldName(field)}>
       <span className="muted" title={field}>
-        {labelOf(field)}
+        {fieldName(field)}
       </span>
-      <DiffRows rows={rows} />
+      <SmallDiff rows={rows} />
       {props.tools}
       {props.children}
     </fieldset>

@@ -1,13 +1,15 @@
 import type { ReactNode } from "react";
 import type { Output } from "../api/client.ts";
 import type { Place } from "../review/model.ts";
+import { Notes, quotedLines } from "../review/notes.tsx";
+import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
 import { itemHref, subjectOf } from "./addresses.ts";
+import { CommentButton } from "./comment-button.tsx";
 import { FieldDiff, isMinor } from "./diff.tsx";
 import { Journal } from "./journal.tsx";
-import { CommentButton, Notes } from "./notes.tsx";
-import { labelOf, nouns } from "./words.ts";
+import { nouns } from "./words.ts";
 
 export type Edit = Output<"state.changes">["edits"][number];
 type Change = Edit["changes"][number];
@@ -22,7 +24,7 @@ export function EditCard(props: { edit: Edit; applied: boolean; children?: React
   const isOn = (change: Change) => (place: Place) => place.path === id && isWithin(place, change);
 
   return (
-    <section className="state-card" aria-label={id}>
+    <section className="panel state-card" aria-label={id}>
       <header>
         <Badge tone={isNew ? "good" : "neutral"}>
           {labelOf(`${isNew ? "new " : ""}${nouns[collection]}`)}
@@ -48,12 +50,12 @@ export function EditCard(props: { edit: Edit; applied: boolean; children?: React
         const tools = <CommentButton on={change.field} {...place} />;
         return (
           <FieldDiff key={change.field} change={change} tools={tools}>
-            <Notes belongs={isOn(change)} />
+            <Notes belongs={isOn(change)} contextOf={() => null} />
           </FieldDiff>
         );
       })}
       {folded.length > 0 && (
-        <details className="state-fold">
+        <details className="disclosure">
           <summary>
             {children ? "Every field" : "Bookkeeping"} ({folded.length})
           </summary>
@@ -63,7 +65,7 @@ export function EditCard(props: { edit: Edit; applied: boolean; children?: React
         </details>
       )}
       <Notes
-        quoting
+        contextOf={quotedLines}
         belongs={(place) => place.path === id && !shown.some((change) => isWithin(place, change))}
       />
     </section>

@@ -2,7 +2,7 @@ import type { Output } from "../api/client.ts";
 import { Link } from "../ui/link.tsx";
 import { itemHref } from "./addresses.ts";
 
-export default function EventActions({ event }: { event: Output<"event"> }) {
+export function EventActions({ event }: { event: Output<"event"> }) {
   if (event.type === "context.given") {
     return (
       <Link className="button" href={`/state/packages/${event.id}`}>
@@ -13,7 +13,7 @@ export default function EventActions({ event }: { event: Output<"event"> }) {
   if (event.subjectKind !== "state") return null;
   return (
     <Link className="button" href={itemHref(event.subject, event.id)}>
-      View this version
+      Open this version
     </Link>
   );
 }

@@ -9,12 +9,12 @@ import { Outcome } from "../ui/feedback.tsx";
 import { Badge, InlineCode } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
 import { Section } from "../ui/page.tsx";
+import { SmallDiff } from "../ui/small-diff.tsx";
+import { compareTexts } from "../ui/small-diff-rows.ts";
 import { factHref } from "./addresses.ts";
 import { ChangedCitations, Citations, placeOf } from "./citations.tsx";
-import { DiffRows } from "./diff.tsx";
 import type { Edit } from "./edit.tsx";
 import { Marks } from "./marks.tsx";
-import { compareTexts } from "./rows.ts";
 
 type Comparison = Output<"fact.compare">;
 
@@ -29,7 +29,7 @@ export function FactChange({ fact, before, reconfirms }: Comparison) {
   return (
     <div className="stack state-fact">
       {before && before.text !== fact.text ? (
-        <DiffRows rows={compareTexts([before.text], [fact.text])} />
+        <SmallDiff rows={compareTexts([before.text], [fact.text])} />
       ) : (
         <p className="state-statement">
           <InlineCode text={fact.text} />
@@ -53,7 +53,7 @@ function Reconfirm() {
     action.run({ revision: revision.id, value, track });
   return (
     <>
-      <div className="state-marks">
+      <div className="marks">
         <span className="grow muted">Does it hold on this code?</span>
         <Button disabled={action.busy} onClick={decide("rejected")}>
           Retire it
@@ -72,7 +72,7 @@ export function SimilarFacts({ similar, edits }: Comparison & { edits: Edit[] })
   if (similar.length === 0) return null;
   return (
     <Section title="Similar facts">
-      <ul className="rows state-links" aria-label="Similar facts">
+      <ul className="rows" aria-label="Similar facts">
         {similar.map(({ id, text, citations, stale }) => (
           <li key={id} className="stack state-similar">
             <div>
@@ -118,7 +118,7 @@ function Replace({ fact }: { fact: string }) {
       submitLabel="Accept and replace"
       action={action}
       onSubmit={(text) => {
-        const message = text.trim() ? text : undefined;
+        const message = text || undefined;
         action.run({ revision: revision.id, replaces: [fact], message, track });
       }}
       onClose={form.close}

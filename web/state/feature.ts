@@ -1,19 +1,26 @@
 import { Layers } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "../app/feature.ts";
 import { itemHref } from "./addresses.ts";
+import { BriefPage } from "./brief-page.tsx";
+import { ContextPage } from "./context-page.tsx";
+import { EventActions } from "./event-actions.tsx";
+import { FollowPage } from "./follow-page.tsx";
+import { ItemPage } from "./item-page.tsx";
+import { ListPage } from "./list-page.tsx";
+import { PackagePage } from "./package-page.tsx";
+import { ProposalBody } from "./proposal-body.tsx";
 
 export const state: Feature = {
   pages: {
-    "/state": lazy(() => import("./list-page.tsx")),
-    "/state/brief": lazy(() => import("./brief-page.tsx")),
-    "/state/context": lazy(() => import("./context-page.tsx")),
-    "/state/packages/$id": lazy(() => import("./package-page.tsx")),
-    "/state/follow": lazy(() => import("./follow-page.tsx")),
-    "/state/$id": lazy(() => import("./item-page.tsx")),
+    "/state": ListPage,
+    "/state/brief": BriefPage,
+    "/state/context": ContextPage,
+    "/state/packages/$id": PackagePage,
+    "/state/follow": FollowPage,
+    "/state/$id": ItemPage,
   },
   navigation: { label: "State", href: "/state", icon: Layers, key: "t" },
-  kinds: { state: { icon: Layers, Body: lazy(() => import("./proposal-body.tsx")) } },
-  EventActions: lazy(() => import("./event-actions.tsx")),
+  kinds: { state: { icon: Layers, Body: ProposalBody } },
+  EventActions: EventActions,
   links: { state: itemHref },
 };

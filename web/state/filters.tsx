@@ -1,9 +1,9 @@
 import type { Collection } from "../../src/state/collections.ts";
 import type { Output } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
+import { labelOf } from "../ui/format.ts";
 import { Link, useGo, useUrlQuery, withQuery } from "../ui/link.tsx";
 import { statusName } from "./marks.tsx";
-import { labelOf } from "./words.ts";
 
 export const ANY_STATUS = "*";
 

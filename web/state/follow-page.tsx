@@ -1,11 +1,11 @@
 import { Navigate } from "@tanstack/react-router";
 import { useRead } from "../api/queries.ts";
-import { subjectHref } from "../features.ts";
+import { subjectHref } from "../app/feature.ts";
 import { Loaded } from "../ui/feedback.tsx";
 import { useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 
-export default function FollowPage() {
+export function FollowPage() {
   const query = useRead("state.follow", { ref: useUrlQuery().ref ?? "" });
   return (
     <Page title="Evidence">

@@ -35,7 +35,7 @@ export function CompetingHeads({ subject, heads }: { subject: string; heads: Hea
       </Notice>
       <div className="state-heads">
         {heads.map((head) => (
-          <article key={head.id} className="state-card">
+          <article key={head.id} className="panel state-card">
             <header>
               <Byline of={head}>
                 <Link className="mono" href={itemHref(subject, head.id)}>

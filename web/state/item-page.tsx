@@ -3,7 +3,7 @@ import "./state.css";
 import { Refusal } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { Loaded, Notice } from "../ui/feedback.tsx";
-import { shortId } from "../ui/format.ts";
+import { shortId, withLocalTimes } from "../ui/format.ts";
 import { Link, usePathId, useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 import { itemHref } from "./addresses.ts";
@@ -12,7 +12,7 @@ import { Item, titleOf } from "./item.tsx";
 import { Timeline } from "./timeline.tsx";
 
 /** A record, fact, action, persona or policy: now, or at the point that the address names. */
-export default function ItemPage() {
+export function ItemPage() {
   const subject = usePathId();
   const { at } = useUrlQuery();
   const query = useRead("state.show", { id: subject, at });
@@ -33,7 +33,7 @@ export default function ItemPage() {
               </Link>
             }
           >
-            You are reading it as it stood at {nameOf(at)}.
+            You are reading it as it stood at {withLocalTimes(shortId(at))}.
           </Notice>
         )}
         {!at && heads && heads.length > 1 && <CompetingHeads subject={subject} heads={heads} />}
@@ -54,10 +54,4 @@ export default function ItemPage() {
       </div>
     </Page>
   );
-}
-
-function nameOf(point: string): string {
-  if (/^[0-9a-f]+$/i.test(point)) return shortId(point);
-  const time = Date.parse(point);
-  return point.includes("T") && time ? new Date(time).toLocaleString() : point;
 }

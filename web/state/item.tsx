@@ -1,18 +1,20 @@
 import type { MemoryEntry } from "../../src/state/schema/memory.ts";
 import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
+import { EvidenceList } from "../review/evidence.tsx";
 import { Composer, useOptionalDraft } from "../ui/composer.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Notice } from "../ui/feedback.tsx";
+import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
 import { Link, withQuery } from "../ui/link.tsx";
 import { Section } from "../ui/page.tsx";
+import { Row } from "../ui/rows.tsx";
 import { subjectOf } from "./addresses.ts";
 import { Citations } from "./citations.tsx";
-import { EvidenceList } from "./evidence.tsx";
 import { Marks, statusName } from "./marks.tsx";
 import { FieldList, isEmpty } from "./value.tsx";
-import { labelOf, nouns } from "./words.ts";
+import { nouns } from "./words.ts";
 
 type Shown = Output<"state.show">;
 
@@ -52,7 +54,7 @@ export function Item({ item, isNow }: { item: Shown; isNow: boolean }) {
           >
             {id}
           </Link>
-          <span className="state-marks">
+          <span className="marks">
             <Marks
               status={typeof status === "string" ? statusName(collection, status) : null}
               stale={stale}
@@ -79,7 +81,7 @@ export function Item({ item, isNow }: { item: Shown; isNow: boolean }) {
         )}
         <Citations citations={fact?.citations ?? []} />
         <FieldList fields={fields.toSorted(([a], [b]) => +FILING.has(a) - +FILING.has(b))} />
-        <details className="state-fold">
+        <details className="disclosure">
           <summary>JSON</summary>
           <pre>{JSON.stringify(state, null, 2)}</pre>
         </details>
@@ -87,8 +89,8 @@ export function Item({ item, isNow }: { item: Shown; isNow: boolean }) {
       </Section>
       {isNow && <Pending item={item} />}
       {(collection === "record" || item.evidence.length > 0) && (
-        <Section title="Evidence">
-          <EvidenceList cited={item.evidence} />
+        <Section title="Evidence" aside={item.evidence.length === 0 && "It cites none"}>
+          {item.evidence.length > 0 && <EvidenceList evidence={item.evidence} />}
         </Section>
       )}
     </>
@@ -100,12 +102,10 @@ function Pending({ item: { proposals, rollups } }: { item: Shown }) {
     <>
       {proposals.length > 0 && (
         <Section title="Waiting proposals">
-          <ul className="rows state-links">
+          <ul className="rows">
             {proposals.map(({ id, title }) => (
               <li key={id}>
-                <Link className="row" href={`/proposals/${id}`}>
-                  {title}
-                </Link>
+                <Row href={`/proposals/${id}`} title={title} />
               </li>
             ))}
           </ul>
@@ -113,15 +113,18 @@ function Pending({ item: { proposals, rollups } }: { item: Shown }) {
       )}
       {rollups.length > 0 && (
         <Section title="Open rollups">
-          <ul className="rows state-links">
+          <ul className="rows">
             {rollups.map(({ eventId, summary, held }) => (
               <li key={eventId}>
-                <Link className="row" href={`/events/${eventId}`}>
-                  <span className="grow">{summary}</span>
-                  <Badge tone={held ? "neutral" : "warn"}>
-                    {held ? "Waits for a decision" : "Due"}
-                  </Badge>
-                </Link>
+                <Row
+                  href={`/events/${eventId}`}
+                  title={summary}
+                  marks={
+                    <Badge tone={held ? "neutral" : "warn"}>
+                      {held ? "Waits for a decision" : "Due"}
+                    </Badge>
+                  }
+                />
               </li>
             ))}
           </ul>
@@ -148,7 +151,7 @@ function Retire({ fact }: { fact: string }) {
       label="Why agents should no longer be told this"
       submitLabel="Retire the fact"
       action={action}
-      onSubmit={(text) => action.run({ fact, message: text.trim() ? text : undefined })}
+      onSubmit={(text) => action.run({ fact, message: text || undefined })}
       onClose={form.close}
     />
   );

@@ -1,72 +1,77 @@
 import { Layers } from "lucide-react";
 import type { Output } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
-import { Empty, Loaded } from "../ui/feedback.tsx";
-import { InlineCode, Time } from "../ui/labels.tsx";
-import { Link, useUrlQuery, withQuery } from "../ui/link.tsx";
-import { MorePages, Rows } from "../ui/page.tsx";
+import { Empty, NoMatch } from "../ui/feedback.tsx";
+import { labelOf } from "../ui/format.ts";
+import { InlineCode } from "../ui/labels.tsx";
+import { useUrlQuery, withQuery } from "../ui/link.tsx";
+import { Paged, Row, Rows } from "../ui/rows.tsx";
 import { itemHref, subjectOf } from "./addresses.ts";
 import { ANY_STATUS, Filters } from "./filters.tsx";
 import { Marks, statusName } from "./marks.tsx";
 import { StatePage } from "./state-page.tsx";
-import { labelOf } from "./words.ts";
 
 const LISTS = [
   {
     collection: "record",
     label: "Records",
-    hint: "`countersign state propose` asks for one. It is listed here once you accept it.",
+    command: 'state propose launch --set summary="Ship in May"',
+    hint: "A project, deal or decision is listed here once you accept it.",
   },
   {
     collection: "memory",
-    label: "Facts and rules",
-    hint: "`countersign remember` asks for one. Agents are told it once you accept it.",
+    label: "Facts",
+    command: 'remember "Tests run with npm test"',
+    hint: "Agents are told a fact or a rule once you accept it.",
   },
   {
     collection: "action",
-    label: "Approved actions",
+    label: "Actions",
+    command: "state review",
     hint: "An action that you accept is recorded here. Countersign never carries it out.",
   },
   {
     collection: "policy",
     label: "Policies",
-    hint: "Every proposal waits for a person until you run `countersign policy add`.",
+    command: "policy add policy.json",
+    hint: "Every proposal waits for a person, unless a policy of yours decides it.",
   },
 ] as const;
 
 type Listed = (typeof LISTS)[number]["collection"];
 
-export default function ListPage() {
+export function ListPage() {
   const { show, family, status: chosen } = useUrlQuery();
-  const { collection, label, hint } = LISTS.find((each) => each.collection === show) ?? LISTS[0];
+  const { collection, label, hint, command } =
+    LISTS.find((each) => each.collection === show) ?? LISTS[0];
   const asked = chosen ?? (collection === "memory" ? "active" : ANY_STATUS);
   const status = asked === ANY_STATUS ? undefined : asked;
-  const query = usePages("state.list", { collection, family, status }, ({ next }) =>
-    next === null ? undefined : { after: next },
-  );
+  const query = usePages("state.list", { collection, family, status }, "after");
 
   return (
     <StatePage part={withQuery("/state", { show: collection === "record" ? undefined : show })}>
       <Filters {...{ collection, family, status }} />
-      <Loaded query={query}>
-        {({ pages }) =>
-          pages[0]?.items.length ? (
-            <Rows label={label}>
-              {pages.flatMap(({ items }) =>
-                items.map((item) => <Item key={item.id} {...{ collection, item }} />),
-              )}
-            </Rows>
+      <Paged
+        query={query}
+        itemsOf={({ items }) => items}
+        empty={
+          family || chosen ? (
+            <NoMatch />
           ) : (
-            <Empty
-              icon={Layers}
-              title={family || chosen ? "Nothing fits these filters" : `No ${label.toLowerCase()}`}
-            >
-              <InlineCode text={hint} />
+            <Empty icon={Layers} title={`No ${label.toLowerCase()} yet`} command={command}>
+              {hint}
             </Empty>
           )
         }
-      </Loaded>
-      <MorePages query={query} />
+      >
+        {(items) => (
+          <Rows label={label}>
+            {items.map((item) => (
+              <Item key={item.id} {...{ collection, item }} />
+            ))}
+          </Rows>
+        )}
+      </Paged>
     </StatePage>
   );
 }
@@ -77,24 +82,21 @@ function Item(props: { collection: Listed; item: Output<"state.list">["items"][n
   const goesWithoutSaying = collection === "memory" && status === "active";
   return (
     <li>
-      <Link className="row state-row" href={itemHref(subjectOf({ collection, id }))}>
-        <div className="grow">
-          <strong>
-            <InlineCode text={item.summary} />
-          </strong>
-          <div className="meta">
-            {item.family && <span>{labelOf(item.family)}</span>}
-            <span className="mono truncate">{item.paths.join(", ") || id}</span>
-          </div>
-        </div>
-        <div className="state-marks">
+      <Row
+        href={itemHref(subjectOf({ collection, id }))}
+        icon={<Layers data-tone="accent" />}
+        title={<InlineCode text={item.summary} />}
+        at={item.changedAt}
+        marks={
           <Marks
             {...item}
             status={status && !goesWithoutSaying ? statusName(collection, status) : null}
           />
-        </div>
-        {item.changedAt && <Time at={item.changedAt} />}
-      </Link>
+        }
+      >
+        {item.family && <span>{labelOf(item.family)}</span>}
+        <span className="mono truncate">{item.paths.join(", ") || id}</span>
+      </Row>
     </li>
   );
 }

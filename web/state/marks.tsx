@@ -1,5 +1,5 @@
+import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
-import { labelOf } from "./words.ts";
 
 /** A fact that is retired is stored with the status that State System has for it. */
 const FACT_STATUSES = new Map([

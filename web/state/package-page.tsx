@@ -4,7 +4,7 @@ import { usePathId } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 import { Told } from "./told.tsx";
 
-export default function PackagePage() {
+export function PackagePage() {
   const query = useRead("context.show", { id: usePathId() });
   return (
     <Page title="Context package">

@@ -4,18 +4,24 @@ import type { Output } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useReview } from "../review/context.ts";
 import { revisionHref } from "../review/model.ts";
+import { ChangeBar, ChangesSince } from "../review/round.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Loaded, Notice, Outcome } from "../ui/feedback.tsx";
 import { useGo } from "../ui/link.tsx";
 import { Section } from "../ui/page.tsx";
 import { type Edit, EditCard } from "./edit.tsx";
-import { asCited, EvidenceList } from "./evidence.tsx";
 import { FactChange, SimilarFacts } from "./fact.tsx";
 import { useFieldKeys } from "./field-keys.ts";
 
-export default function ProposalBody() {
+export function ProposalBody() {
   const query = useRead("state.changes", { proposal: useReview().revision.id });
-  return <Loaded query={query}>{(changes) => <Changes {...changes} />}</Loaded>;
+  return (
+    <>
+      <ChangeBar />
+      <ChangesSince />
+      <Loaded query={query}>{(changes) => <Changes {...changes} />}</Loaded>
+    </>
+  );
 }
 
 function Changes({ edits, evidence, resolvedEvidence, status }: Output<"state.changes">) {
@@ -32,31 +38,26 @@ function Changes({ edits, evidence, resolvedEvidence, status }: Output<"state.ch
   );
 
   return (
-    <div className="state-review" ref={body}>
-      <div className="stack state-edits">
-        {overtaken.length > 0 && revision.head && <Overtaken ids={overtaken} />}
-        {edits.map((edit) => (
-          <EditCard key={edit.collection + edit.id} edit={edit} applied={applied}>
-            {edit === factEdit && isRemembered(edit) && (
-              <Loaded query={comparison}>{(compared) => <FactChange {...compared} />}</Loaded>
-            )}
-          </EditCard>
-        ))}
-      </div>
-      <div>
-        {comparison.data && <SimilarFacts {...comparison.data} edits={edits} />}
-        {(evidence.length > 0 || !comparison.data?.fact.citations.length) && (
-          <Section title="It rests on">
-            <EvidenceList cited={evidence.map(asCited)} />
-            {packed.map(({ ref, summary }) => (
-              <blockquote key={ref}>
-                {summary}
-                <p className="meta mono">{ref}</p>
-              </blockquote>
-            ))}
-          </Section>
-        )}
-      </div>
+    <div className="stack state-review" ref={body}>
+      {overtaken.length > 0 && revision.head && <Overtaken ids={overtaken} />}
+      {edits.map((edit) => (
+        <EditCard key={edit.collection + edit.id} edit={edit} applied={applied}>
+          {edit === factEdit && isRemembered(edit) && (
+            <Loaded query={comparison}>{(compared) => <FactChange {...compared} />}</Loaded>
+          )}
+        </EditCard>
+      ))}
+      {comparison.data && <SimilarFacts {...comparison.data} edits={edits} />}
+      {packed.length > 0 && (
+        <Section title="Quoted by its packet">
+          {packed.map(({ ref, summary }) => (
+            <blockquote key={ref}>
+              {summary}
+              <p className="meta mono">{ref}</p>
+            </blockquote>
+          ))}
+        </Section>
+      )}
     </div>
   );
 }

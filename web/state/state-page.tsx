@@ -10,17 +10,13 @@ const PARTS: [href: string, label: string][] = [
   ["/state?show=action", "Actions"],
   ["/state?show=policy", "Policies"],
   ["/state/brief", "Brief"],
-  ["/state/context", "Personas"],
+  ["/state/context", "Context"],
 ];
 
 /** The frame of the lists, the brief and the preview. `part` is the address of its tab. */
 export function StatePage({ part, children }: { part: string; children: ReactNode }) {
   const go = useGo();
-  const tabs = (
-    <div className="state-tabs">
-      <Segmented label="Part to show" value={part} options={PARTS} onChange={go} />
-    </div>
-  );
+  const tabs = <Segmented label="Part to show" value={part} options={PARTS} onChange={go} />;
   return (
     <Page title="State" tools={tabs}>
       {children}

@@ -2,44 +2,39 @@ import type { SyntheticEvent } from "react";
 import type { Output } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
 import { Byline } from "../review/byline.tsx";
+import { EvidenceList } from "../review/evidence.tsx";
 import { Button } from "../ui/controls.tsx";
-import { Loaded } from "../ui/feedback.tsx";
+import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
 import { Link, useGo } from "../ui/link.tsx";
-import { MorePages, Section } from "../ui/page.tsx";
+import { Section } from "../ui/page.tsx";
+import { Paged } from "../ui/rows.tsx";
 import { itemHref } from "./addresses.ts";
 import { ChangedCitations, type Citation } from "./citations.tsx";
 import { FieldDiff, isMinor } from "./diff.tsx";
-import { asCited, EvidenceList } from "./evidence.tsx";
 import { Journal } from "./journal.tsx";
-import { labelOf } from "./words.ts";
 
 type Version = Output<"state.history">["versions"][number];
 
 export function Timeline(props: { subject: string; shown?: string; heads: string[] }) {
   const { subject, shown, heads } = props;
-  const query = usePages("state.history", { id: subject }, ({ next }) =>
-    next === null ? undefined : { before: next },
-  );
+  const query = usePages("state.history", { id: subject }, "before");
   return (
     <Section title="Timeline" aside={<PointForm subject={subject} />}>
-      <Loaded query={query}>
-        {({ pages }) => (
-          <ol className="state-timeline" aria-label="Versions">
-            {pages
-              .flatMap(({ versions }) => versions)
-              .map((version) => (
-                <li key={version.id} className="stack" aria-current={version.id === shown}>
-                  <Entry
-                    {...{ subject, version }}
-                    competes={heads.length > 1 && heads.includes(version.id)}
-                  />
-                </li>
-              ))}
+      <Paged query={query} itemsOf={({ versions }) => versions}>
+        {(versions) => (
+          <ol className="timeline" aria-label="Versions">
+            {versions.map((version) => (
+              <li key={version.id} className="stack" aria-current={version.id === shown}>
+                <Entry
+                  {...{ subject, version }}
+                  competes={heads.length > 1 && heads.includes(version.id)}
+                />
+              </li>
+            ))}
           </ol>
         )}
-      </Loaded>
-      <MorePages query={query} />
+      </Paged>
     </Section>
   );
 }
@@ -80,7 +75,7 @@ function Entry(props: { subject: string; version: Version; competes: boolean }) 
       </Byline>
       <Journal entries={version.journal} />
       {changes.length > 0 && (
-        <div className="state-card">
+        <div className="panel state-card">
           {changes.map((change) => (
             <FieldDiff key={change.field} change={change} />
           ))}
@@ -93,20 +88,20 @@ function Entry(props: { subject: string; version: Version; competes: boolean }) 
         />
       )}
       {evidence.length > 0 && (
-        <details className="state-fold">
+        <details className="disclosure">
           <summary>Evidence ({evidence.length})</summary>
-          <EvidenceList cited={evidence.map(asCited)} />
+          <EvidenceList evidence={evidence.map((event) => ({ ref: event.id, event }))} />
         </details>
       )}
       <p className="meta">
         {how !== "removed" && (
           <Link className="state-ref" href={itemHref(subject, id)}>
-            View this version
+            Open this version
           </Link>
         )}
         {proposalId && (
           <Link className="state-ref" href={`/proposals/${proposalId}`}>
-            Open its review
+            Open the proposal
           </Link>
         )}
       </p>

@@ -1,9 +1,9 @@
 import { Fragment } from "react";
+import { Capped } from "../ui/capped.tsx";
 import { shortId } from "../ui/format.ts";
 import { Link } from "../ui/link.tsx";
 import { hasPage, refHref } from "./addresses.ts";
-import { Capped } from "./capped.tsx";
-import { labelOf } from "./words.ts";
+import { fieldName } from "./words.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -41,7 +41,7 @@ export function FieldList({ fields }: { fields: [field: string, value: unknown][
     <dl className="facts state-fields">
       {fields.map(([field, value]) => (
         <Fragment key={field}>
-          <dt>{labelOf(field)}</dt>
+          <dt>{fieldName(field)}</dt>
           <dd>
             {Array.isArray(value) ? (
               <Items field={field} items={value} />

@@ -1,4 +1,5 @@
 import type { Collection } from "../../src/state/collections.ts";
+import { labelOf } from "../ui/format.ts";
 
 export const nouns: Record<Collection, string> = {
   record: "record",
@@ -8,8 +9,7 @@ export const nouns: Record<Collection, string> = {
   policy: "policy",
 };
 
-/** `open_questions` reads as "Open questions", and `owner_refs` as "Owner". */
-export function labelOf(name: string): string {
-  const words = name.replace(/_refs?$/, "").replaceAll("_", " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
+/** `owner_refs` reads as "Owner". */
+export function fieldName(field: string): string {
+  return labelOf(field.replace(/_refs?$/, ""));
 }

@@ -4,6 +4,7 @@ import { Eraser } from "lucide-react";
 import { useState } from "react";
 import { useAction } from "../api/action.ts";
 import { type Input, type Output, write } from "../api/client.ts";
+import { Capped } from "../ui/capped.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Loaded, Outcome } from "../ui/feedback.tsx";
@@ -89,16 +90,19 @@ function Holders(props: { title: string; events: Output<"erase.preview">["shared
   if (events.length === 0) return null;
   return (
     <Section title={title} aside={events.length}>
-      <ul className="rows">
-        {events.slice(0, LISTED).map(({ id, type }) => (
-          <li key={id}>
-            <Link className="row mono" href={`/events/${id}`}>
-              <span className="grow">{type}</span> {shortId(id)}
-            </Link>
-          </li>
-        ))}
-      </ul>
-      {events.length > LISTED && <p className="muted">And {events.length - LISTED} more.</p>}
+      <Capped items={events} most={LISTED}>
+        {(shown) => (
+          <ul className="rows">
+            {shown.map(({ id, type }) => (
+              <li key={id}>
+                <Link className="row mono" href={`/events/${id}`}>
+                  <span className="grow">{type}</span> {shortId(id)}
+                </Link>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Capped>
     </Section>
   );
 }

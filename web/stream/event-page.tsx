@@ -1,22 +1,24 @@
 import { Fragment } from "react";
 import type { Output } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
-import { features, subjectHref } from "../features.ts";
+import { installed, subjectHref } from "../app/feature.ts";
 import { ActsFor, HowToEnrol, signatures } from "../review/provenance.tsx";
+import { Capped } from "../ui/capped.tsx";
 import { Loaded, Notice } from "../ui/feedback.tsx";
-import { formatBytes, shortId } from "../ui/format.ts";
+import { formatBytes, formatTime, labelOf, shortId } from "../ui/format.ts";
 import { Actor, Badge } from "../ui/labels.tsx";
 import { Link, usePathId, withQuery } from "../ui/link.tsx";
-import { Page, Rows, Section } from "../ui/page.tsx";
+import { Page, Section } from "../ui/page.tsx";
+import { Rows } from "../ui/rows.tsx";
 import { ContentState } from "../ui/unavailable.tsx";
 import { EraseButton } from "./erase.tsx";
 import { EventRow } from "./event-row.tsx";
 
 type Event = Output<"event">;
 
-const extraActions = features.flatMap((feature) => feature.EventActions ?? []);
+const LISTED_LINKS = 50;
 
-export default function EventPage() {
+export function EventPage() {
   const query = useRead("event", { id: usePathId() });
   const event = query.data;
   return (
@@ -30,6 +32,7 @@ export default function EventPage() {
 }
 
 function Actions({ event }: { event: Event }) {
+  const extraActions = installed.flatMap((feature) => feature.EventActions ?? []);
   const href = subjectHref(event.subjectKind, event.subject);
   return (
     <>
@@ -75,7 +78,7 @@ function Detail({ event }: { event: Event }) {
             <Actor actor={actor} />
           </Link>
           {name}
-          {kind && <Badge>{kind}</Badge>}
+          {kind && <Badge>{labelOf(kind)}</Badge>}
           <ActsFor {...provenance.attribution} />
         </dd>
         <dt>Subject</dt>
@@ -83,11 +86,11 @@ function Detail({ event }: { event: Event }) {
           <Link href={withQuery("/stream", { subject })}>{shortId(subject)}</Link>
         </dd>
         <dt>Occurred</dt>
-        <dd>{new Date(event.occurredAt).toLocaleString()}</dd>
+        <dd>{formatTime(event.occurredAt)}</dd>
         <dt>Recorded</dt>
         <dd>
-          {new Date(event.recordedAt).toLocaleString()}, at position {event.position}, by{" "}
-          {event.writer.name} {event.writer.version}
+          {formatTime(event.recordedAt)}, at position {event.position}, by {event.writer.name}{" "}
+          {event.writer.version}
         </dd>
         <dt>Source</dt>
         <dd>{event.source}</dd>
@@ -129,11 +132,15 @@ function Detail({ event }: { event: Event }) {
       )}
       {links.length > 0 && (
         <Section title="Linked events">
-          <Rows label="Linked events">
-            {links.map((link) => (
-              <EventRow key={link.field + link.id} event={link} />
-            ))}
-          </Rows>
+          <Capped items={links} most={LISTED_LINKS}>
+            {(shown) => (
+              <Rows label="Linked events">
+                {shown.map((link) => (
+                  <EventRow key={link.field + link.id} event={link} />
+                ))}
+              </Rows>
+            )}
+          </Capped>
         </Section>
       )}
       <Section title="Payload">

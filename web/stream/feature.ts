@@ -1,11 +1,12 @@
 import { Activity } from "lucide-react";
-import { lazy } from "react";
 import type { Feature } from "../app/feature.ts";
+import { EventPage } from "./event-page.tsx";
+import { StreamPage } from "./stream-page.tsx";
 
 export const stream: Feature = {
   pages: {
-    "/stream": lazy(() => import("./stream-page.tsx")),
-    "/events/$id": lazy(() => import("./event-page.tsx")),
+    "/stream": StreamPage,
+    "/events/$id": EventPage,
   },
   navigation: { label: "Stream", href: "/stream", icon: Activity, key: "s", also: ["/events"] },
 };

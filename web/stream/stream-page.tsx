@@ -1,10 +1,11 @@
 import { Activity } from "lucide-react";
-import type { SyntheticEvent } from "react";
 import { usePages } from "../api/queries.ts";
 import { Button } from "../ui/controls.tsx";
-import { Empty, Loaded } from "../ui/feedback.tsx";
-import { useGo, useUrlQuery, withQuery } from "../ui/link.tsx";
-import { MorePages, Page, Rows } from "../ui/page.tsx";
+import { Empty, NoMatch } from "../ui/feedback.tsx";
+import { FilterField, FilterForm } from "../ui/filter-form.tsx";
+import { useGo, useUrlQuery } from "../ui/link.tsx";
+import { Page } from "../ui/page.tsx";
+import { Paged, Rows } from "../ui/rows.tsx";
 import { EventRow } from "./event-row.tsx";
 
 const filters = [
@@ -15,27 +16,16 @@ const filters = [
   { name: "until", label: "Before", type: "date" },
 ];
 
-export default function StreamPage() {
+export function StreamPage() {
   const chosen = useUrlQuery();
   const { type, actor, subject, since, until } = chosen;
   const go = useGo();
   const query = usePages(
     "log",
     { type, actor, subject, since: localMidnight(since), until: localMidnight(until) },
-    ({ next }) => (next === null ? undefined : { before: next }),
+    "before",
   );
   const filtered = filters.some(({ name }) => chosen[name]);
-
-  function apply(event: SyntheticEvent<HTMLFormElement>) {
-    event.preventDefault();
-    const fields = [...event.currentTarget.querySelectorAll("input")];
-    go(
-      withQuery(
-        "/stream",
-        Object.fromEntries(fields.map(({ name, value }) => [name, value.trim()])),
-      ),
-    );
-  }
 
   return (
     <Page
@@ -48,39 +38,32 @@ export default function StreamPage() {
         )
       }
     >
-      <form
-        className="stream-filters"
-        aria-label="Filters"
-        key={withQuery("", chosen)}
-        onSubmit={apply}
-      >
-        {filters.map(({ label, ...field }) => (
-          <label key={field.name}>
-            <span className="muted">{label}</span>
-            <input {...field} defaultValue={chosen[field.name]} />
-          </label>
+      <FilterForm label="Filters" submitLabel="Filter">
+        {filters.map((field) => (
+          <FilterField key={field.name} {...field} />
         ))}
-        <Button type="submit">Filter</Button>
-      </form>
-      <Loaded query={query}>
-        {({ pages }) =>
-          pages[0]?.events.length ? (
-            <Rows label="Events">
-              {pages.flatMap(({ events }) =>
-                events.map((event) => <EventRow key={event.id} event={event} />),
-              )}
-            </Rows>
+      </FilterForm>
+      <Paged
+        query={query}
+        itemsOf={({ events }) => events}
+        empty={
+          filtered ? (
+            <NoMatch />
           ) : (
-            <Empty
-              icon={Activity}
-              title={filtered ? "No event fits these filters" : "No events yet"}
-            >
+            <Empty icon={Activity} title="No events yet" command="propose">
               Every proposal, comment, check and decision is listed here, newest first.
             </Empty>
           )
         }
-      </Loaded>
-      <MorePages query={query} />
+      >
+        {(events) => (
+          <Rows label="Events">
+            {events.map((event) => (
+              <EventRow key={event.id} event={event} />
+            ))}
+          </Rows>
+        )}
+      </Paged>
     </Page>
   );
 }

@@ -12,6 +12,7 @@ interface ComposerProps {
   label: string;
   submitLabel: string;
   action: Action;
+  /** Text that is only white space arrives empty. */
   onSubmit: (text: string) => void;
   /** A second way to send it, beside the first. */
   other?: { submitLabel: string; onSubmit: (text: string) => void };
@@ -90,7 +91,7 @@ export function Composer({ draft, label, action, other, onClose, ...props }: Com
   function submit(send = props.onSubmit) {
     if (!ready) return;
     setPreviewing(false);
-    send(text);
+    send(blank ? "" : text);
   }
 
   function close(discarded: boolean) {

@@ -22,12 +22,13 @@ export function IconButton({ label, ...rest }: ButtonProps & { icon: LucideIcon;
 /** One choice among a few, all in sight. */
 export function Segmented<Value extends string>(props: {
   label: string;
+  title?: string;
   value: Value;
   options: [value: Value, label: string][];
   onChange: (value: Value) => void;
 }) {
   return (
-    <div className="segmented" role="group" aria-label={props.label}>
+    <div className="segmented" role="group" aria-label={props.label} title={props.title}>
       {props.options.map(([value, label]) => (
         <button
           key={value}

@@ -1,4 +1,4 @@
-import { CircleAlert, Info, type LucideIcon, TriangleAlert } from "lucide-react";
+import { CircleAlert, Info, type LucideIcon, SearchX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Action } from "../api/action.ts";
 import { Refusal } from "../api/client.ts";
@@ -22,16 +22,24 @@ export function Notice(props: {
   );
 }
 
+/** An error as the server words it: what happened, then the way out. */
+export function Problem(props: { message: string; hint: string; action?: ReactNode }) {
+  return (
+    <Notice tone="bad" action={props.action}>
+      <strong>{props.message}</strong> <InlineCode text={props.hint} />
+    </Notice>
+  );
+}
+
 export function Failure({ error, retry }: { error: unknown; retry?: () => unknown }) {
   const [message, hint] =
     error instanceof Refusal
       ? [error.message, error.hint]
       : ["The server did not answer.", "Check that `countersign open` is still running."];
-  return (
-    <Notice tone="bad" action={retry && <Button onClick={() => retry()}>Try again</Button>}>
-      <strong>{message}</strong> <InlineCode text={hint} />
-    </Notice>
-  );
+  // Asking again does not change a refusal.
+  const mayPass = !(error instanceof Refusal) || error.status === 429 || error.status >= 500;
+  const again = retry && mayPass && <Button onClick={() => retry()}>Try again</Button>;
+  return <Problem message={message} hint={hint} action={again} />;
 }
 
 /** What became of a write. It belongs right beside the control that made it. */
@@ -65,12 +73,7 @@ export function Loaded<Data>(props: {
 }) {
   const { data, error, refetch } = props.query;
   if (data !== undefined) return props.children(data);
-  if (!error) return <Loading />;
-  return (
-    <div className="padded">
-      <Failure error={error} retry={refetch} />
-    </div>
-  );
+  return error ? <Failure error={error} retry={refetch} /> : <Loading />;
 }
 
 export function Loading() {
@@ -81,12 +84,27 @@ export function Loading() {
   );
 }
 
-export function Empty(props: { icon: LucideIcon; title: string; children?: ReactNode }) {
+/** `command` is what to run next, without the program's name. */
+export function Empty(props: {
+  icon: LucideIcon;
+  title: string;
+  command?: string;
+  children?: ReactNode;
+}) {
   return (
     <div className="empty">
       <props.icon />
       <h2>{props.title}</h2>
       {props.children && <p>{props.children}</p>}
+      {props.command && <pre>countersign {props.command}</pre>}
     </div>
+  );
+}
+
+export function NoMatch() {
+  return (
+    <Empty icon={SearchX} title="Nothing matches">
+      Try fewer words or filters.
+    </Empty>
   );
 }

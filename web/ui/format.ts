@@ -4,8 +4,30 @@ export function shortId(id: string): string {
   return /^[0-9a-f]{40,}$/.test(id) ? id.slice(0, 10) : id;
 }
 
+export function formatNumber(amount: number): string {
+  // Most numbers are short, and the first call into Intl takes several milliseconds.
+  return amount < 1000 ? String(amount) : amount.toLocaleString("en");
+}
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${formatNumber(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** `open_questions` reads as "Open questions". */
+export function labelOf(name: string): string {
+  const words = name.replaceAll("_", " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export function formatTime(time: string | number): string {
+  return new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+}
+
+/** Text from the server, with each exact time in it put in the reader's own zone. */
+export function withLocalTimes(text: string): string {
+  return text.replace(/\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)/g, (time) =>
+    Date.parse(time) ? formatTime(time) : time,
+  );
 }
 
 export function formatBytes(bytes: number): string {

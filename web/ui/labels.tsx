@@ -1,6 +1,6 @@
 import { Bot, Plug, Scale, User } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { formatAge } from "./format.ts";
+import { formatAge, formatTime } from "./format.ts";
 
 export type Tone = "neutral" | "accent" | "good" | "warn" | "bad";
 
@@ -35,10 +35,13 @@ export function Time({ at }: { at: string }) {
     const timer = setInterval(() => setNow(Date.now()), 30_000);
     return () => clearInterval(timer);
   }, []);
-  const time = new Date(at);
+  // Setting up a date format would hold back the first paint, so the tooltip waits for the pointer.
   return (
-    <time dateTime={at} title={time.toLocaleString()}>
-      {formatAge(time, now)}
+    <time
+      dateTime={at}
+      onPointerEnter={({ currentTarget }) => currentTarget.setAttribute("title", formatTime(at))}
+    >
+      {formatAge(new Date(at), now)}
     </time>
   );
 }

@@ -1,9 +1,6 @@
-import { type ReactNode, useRef } from "react";
-import { Button } from "./controls.tsx";
-import { useShortcuts } from "./keys.ts";
-import { useTitle } from "./title.ts";
+import type { ReactNode } from "react";
 
-export { useTitle };
+import { useTitle } from "./title.ts";
 
 /** A page with a heading, its `tools` beside it, and a body that scrolls. */
 export function Page(props: { title: string; tools?: ReactNode; children: ReactNode }) {
@@ -12,7 +9,7 @@ export function Page(props: { title: string; tools?: ReactNode; children: ReactN
     <div className="page">
       <header className="page-header">
         <h1>{props.title}</h1>
-        {props.tools}
+        {props.tools && <div className="page-tools">{props.tools}</div>}
       </header>
       {props.children}
     </div>
@@ -28,38 +25,5 @@ export function Section(props: { title: string; aside?: ReactNode; children: Rea
       </header>
       {props.children}
     </section>
-  );
-}
-
-/** A list of `<li><Link className="row">` that `j` and `k` walk through. */
-export function Rows({ label, children }: { label: string; children: ReactNode }) {
-  const list = useRef<HTMLUListElement>(null);
-  function step(by: number) {
-    const rows = [...(list.current?.querySelectorAll<HTMLElement>(".row") ?? [])];
-    const current = rows.findIndex((row) => row === document.activeElement);
-    rows[Math.max(0, current + by)]?.focus();
-  }
-  useShortcuts("List", [
-    { keys: "j", label: "Next row (Enter opens it)", run: () => step(1) },
-    { keys: "k", label: "Previous row", run: () => step(-1) },
-  ]);
-  return (
-    <ul className="rows" aria-label={label} ref={list}>
-      {children}
-    </ul>
-  );
-}
-
-export function MorePages(props: {
-  query: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => unknown };
-}) {
-  const { hasNextPage, isFetchingNextPage, fetchNextPage } = props.query;
-  if (!hasNextPage) return null;
-  return (
-    <div className="more">
-      <Button disabled={isFetchingNextPage} onClick={() => fetchNextPage()}>
-        Show more
-      </Button>
-    </div>
   );
 }

@@ -1,26 +1,35 @@
 import "./small-diff.css";
-import { useState } from "react";
-import { Button } from "./controls.tsx";
+import { Capped } from "./capped.tsx";
+import type { Row } from "./small-diff-rows.ts";
 
-const LINES_AT_ONCE = 200;
+const TAGS = { removed: "del", added: "ins", kept: "div" } as const;
+const ROWS_AT_ONCE = 200;
 
-/** Lines as a patch has them: each starts with `+`, `-`, a space, or `@` for a gap. */
-export function SmallDiff({ label, lines }: { label: string; lines: string[] }) {
-  const [limit, setLimit] = useState(LINES_AT_ONCE);
+/** `firstLine` numbers the lines of `code` that are there afterwards. */
+export function SmallDiff(props: { rows: Row[]; code?: boolean; firstLine?: number }) {
+  const { rows, code, firstLine } = props;
+  const numbering = firstLine === undefined ? undefined : { counterReset: `line ${firstLine - 1}` };
   return (
-    <figure className="small-diff">
-      <figcaption>{label}</figcaption>
-      {lines.slice(0, limit).map((line, index) => (
-        <div key={index} className="mono" data-sign={line[0]}>
-          <span>{line[0] === "@" ? "⋯" : line[0]}</span>
-          {line[0] !== "@" && line.slice(1)}
-        </div>
-      ))}
-      {lines.length > limit && (
-        <Button look="quiet" onClick={() => setLimit(limit + LINES_AT_ONCE)}>
-          Show more of the {lines.length.toLocaleString("en")} lines
-        </Button>
-      )}
-    </figure>
+    <div
+      className="small-diff"
+      data-code={code}
+      data-numbered={numbering && true}
+      style={numbering}
+    >
+      <Capped items={rows} most={ROWS_AT_ONCE}>
+        {(shown) =>
+          shown.map(({ sign, parts }, index) => {
+            const Tag = TAGS[sign];
+            return (
+              <Tag key={index}>
+                <span>
+                  {parts.map(({ text, changed }, at) => (changed ? <b key={at}>{text}</b> : text))}
+                </span>
+              </Tag>
+            );
+          })
+        }
+      </Capped>
+    </div>
   );
 }

@@ -2,14 +2,15 @@ import { Eraser } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ContentRef } from "../../src/ledger/content.ts";
 import { useRead } from "../api/queries.ts";
+import { labelOf } from "./format.ts";
 import { Badge } from "./labels.tsx";
 
 /** Erasure is a person's act and reads calmly. Damage does not. */
 export function ContentState({ state, onDisk }: { state: string; onDisk: boolean }) {
-  if (state !== "removed") return <Badge tone="bad">{state}</Badge>;
+  if (state !== "removed") return <Badge tone="bad">{labelOf(state)}</Badge>;
   return (
     <Badge>
-      <Eraser /> {onDisk ? "removed, still on disk" : "removed, and gone"}
+      <Eraser /> {onDisk ? "Removed, still on disk" : "Removed, and gone"}
     </Badge>
   );
 }

@@ -5,13 +5,15 @@ const LINE_PX = 22;
 /** Holds the place of about `lines` lines, and draws them once they come near the screen. */
 export function Gradual(props: { lines: number; now: boolean; children: () => ReactNode }) {
   const place = useRef<HTMLDivElement>(null);
-  const [near, setNear] = useState(false);
+  const [near, setNear] = useState(props.now);
+  // What has been drawn stays, whatever `now` says later.
+  if (props.now && !near) setNear(true);
   const drawn = near || props.now;
   useEffect(() => {
     if (drawn || !place.current) return;
     const observer = new IntersectionObserver(
       (entries) => entries.some(({ isIntersecting }) => isIntersecting) && setNear(true),
-      { root: place.current.closest(".page, .review-body"), rootMargin: "1500px" },
+      { root: place.current.closest(".page, .review-body, .file-list"), rootMargin: "1500px" },
     );
     observer.observe(place.current);
     return () => observer.disconnect();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compareTexts } from "./rows.ts";
+import { compareTexts } from "./small-diff-rows.ts";
 
 const SIGNS = { removed: "-", added: "+", kept: " " };
 const drawn = (before, after) =>
