@@ -31,7 +31,7 @@ const REWORDED = PLAN.replace("Log the whole order,", "Log the order's id, never
 /** A runbook that starts from a decision, with a rejected run and an edit that waits. */
 export async function stageDocuments({ person, as }: Stage): Promise<void> {
   const { events } = await person("log", { type: "decision.made" });
-  const cause = events.find(({ headline }) => headline.startsWith("rejected"))?.id;
+  const cause = events.find(({ headline }) => /^rejected/i.test(headline))?.id;
   const evidence = cause ? [cause] : [];
   const title = "Failover runbook";
   const draft = await person("doc.new", { title, body: PLAN.split("\n## Who")[0], from: cause });

@@ -28,13 +28,14 @@ export function stageOn(workspace: Workspace, person: string) {
   };
 }
 
-/** The user's own hooks and signing key have no part in a throwaway repository. */
+/** The user's own hooks, line endings and signing key have no part in a throwaway repository. */
 export function demoGit(cwd: string, args: string[]) {
   const settings = [
     "user.name=Demo",
     "user.email=demo@example.com",
     "commit.gpgSign=false",
     "core.hooksPath=none",
+    "core.autocrlf=false",
   ];
   return git([...settings.flatMap((setting) => ["-c", setting]), ...args], { cwd });
 }
