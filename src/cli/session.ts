@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
@@ -101,7 +102,11 @@ export class Session {
     }
     const { createInterface } = await import("node:readline/promises");
     const prompt = createInterface({ input: process.stdin, output: process.stderr });
-    const answer = await prompt.question(`${question} [y/N] `).finally(() => prompt.close());
+    // Ctrl-C and Ctrl-D close the prompt, and mean no.
+    const closed = once(prompt, "close").then(() => "");
+    const answer = await Promise.race([prompt.question(`${question} [y/N] `).catch(() => ""), closed]);
+    if (answer === "") process.stderr.write("\n");
+    prompt.close();
     if (!/^y(es)?$/i.test(answer.trim())) fail("CANCELLED", "You said no.", "Nothing was changed.");
   }
 

@@ -25,12 +25,13 @@ _countersign() {
 if [[ $funcstack[1] == _countersign ]]; then _countersign; else compdef _countersign countersign; fi`,
 
   fish: `function __countersign_candidates
-    set -l words (commandline -opc) (commandline -ct | string collect --allow-empty)
+    set -l typed (commandline -ct)
+    set -l words (commandline -opc) "$typed"
     set -l candidates (countersign completion fish -- $words[2..-1] 2>/dev/null)
     if set -q candidates[1]
         printf '%s\\n' $candidates
     else
-        __fish_complete_path (commandline -ct)
+        __fish_complete_path "$typed"
     end
 end
 complete -c countersign -f -a '(__countersign_candidates)'`,
