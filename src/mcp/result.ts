@@ -4,7 +4,7 @@ import { shortId } from "../base/ids.ts";
 const RESULT_CHARACTERS = 24_000;
 
 const ID_FIELD = /^(id|\w+Ids?|replyTo|heads|placedIn|supersedes|replaces|evidence|subject)$/;
-const OF_NO_USE = /^(objectId|change|occurredAt|provenance|\w+Ref)$/;
+const OF_NO_USE = /^(objectId|change|landable|occurredAt|provenance|\w+Ref)$/;
 
 /** JSON with short ids, and without what is empty, false or of no use to an agent. */
 export function compact(value: object): string {

@@ -48,7 +48,8 @@ function nextStep({ status, kind, items, openQuestions, cursor, more }: Feedback
     return `Explain with comment, which returns it to the inbox, and ${again}.`;
   if (status === "accepted" || status === "accepted_with_follow_up") {
     const rest = openQuestions > 0 ? ` A question is still open: for its answer, ${again}.` : "";
-    return `Accepted.${status === "accepted" ? "" : " Propose the follow-up anew."}${rest}`;
+    const commit = kind === "code" ? " You may commit exactly this change." : "";
+    return `Accepted.${commit}${status === "accepted" ? "" : " Propose the follow-up anew."}${rest}`;
   }
   if (items.some(({ type }) => type === "answer"))
     return `Still open. If the answer changes your work, call ${revise}; else ${again}.`;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fail } from "../../base/errors.ts";
 import { type ClientName, clientNames, clients } from "./clients.ts";
 
-const NAME_ONE = `Name one of ${clientNames.join(", ")}.`;
+const NAME_ONE = `Name yours: countersign setup ${clientNames.join("|")}`;
 
 /** Takes a client as people write it: "Claude Code", "claude", "VS Code". */
 export function clientNamed(given: string): ClientName {

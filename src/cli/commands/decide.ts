@@ -4,12 +4,17 @@ import { shortId } from "../../base/ids.ts";
 import { decide } from "../../review/decide.ts";
 import { decideEach } from "../../review/decide-each.ts";
 import type { DecisionValue } from "../../review/events.ts";
+import { proposal } from "../../review/proposal.ts";
+import { isAcceptance } from "../../review/settle.ts";
 import { submitReview } from "../../review/submit.ts";
 import { withdraw } from "../../review/withdraw.ts";
 import { parseInput } from "../../workspace/operation.ts";
 import { command, type Declare } from "../command.ts";
 import { statusWords } from "../render/status.ts";
+import type { Session } from "../session.ts";
 import { type Lines, next, paint, plural } from "../terminal.ts";
+
+type Decided = z.output<typeof decide.output>;
 
 interface Flags {
   message?: string;
@@ -41,10 +46,8 @@ export default ((program, session) => {
     const [revision, another] = revisions;
     if (revision !== undefined && another === undefined) {
       const result = await session.run(decide, { ...choice, revision, replaces });
-      return session.print(result, (made) => [
-        ...renderDecided(made, value),
-        next(made.status === "ambiguous" ? `show ${shortId(made.proposalId)}` : "inbox"),
-      ]);
+      const step = session.flags.json ? "" : await stepAfter(session, result);
+      return session.print(result, (made) => [...renderDecided(made, value), next(step)]);
     }
     if (replaces)
       fail("INVALID_INPUT", "--replaces goes with one revision.", "Decide that one on its own.");
@@ -91,9 +94,9 @@ export default ((program, session) => {
 
   command(program, "withdraw <proposal>", withdraw.summary, "withdraw 3f9a")
     .option("-m, --message <text>", "the reason")
-    .action(async (proposal, { message }) => {
+    .action(async (id, { message }) => {
       const result = await session.run(withdraw, {
-        proposal,
+        proposal: id,
         message: await session.text(message),
       });
       session.print(result, ({ proposalId }) => [
@@ -103,7 +106,15 @@ export default ((program, session) => {
     });
 }) satisfies Declare;
 
-function renderDecided(made: z.output<typeof decide.output>, value: DecisionValue): Lines {
+async function stepAfter(session: Session, { status, proposalId, revisionId }: Decided) {
+  if (status === "ambiguous") return `show ${shortId(proposalId)}`;
+  if (!isAcceptance(status)) return "inbox";
+  const { revisions } = await session.run(proposal, { id: proposalId });
+  const { landable } = revisions.find(({ id }) => id === revisionId) ?? {};
+  return landable ? `land ${shortId(proposalId)}` : "inbox";
+}
+
+function renderDecided(made: Decided, value: DecisionValue): Lines {
   const { decisionId, revisionId, status, counts } = made;
   return [
     `Revision ${shortId(revisionId)}: ${statusWords(value)} (decision ${shortId(decisionId)}).`,

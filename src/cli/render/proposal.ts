@@ -137,9 +137,10 @@ function placeWords({ path, lines }: Pick<Part<"comments">, "path" | "lines">): 
   return path ? `${path}:${numbers}` : `${isRange ? "lines" : "line"} ${numbers}`;
 }
 
-function renderSuggestion({ id, suggestion }: Part<"comments">, kind: string): string {
+function renderSuggestion({ id, suggestion, outdated }: Part<"comments">, kind: string): string {
   if (suggestion === null) return "";
-  const how = kind === "code" ? paint.faint(` (countersign apply ${shortId(id)})`) : "";
+  const how =
+    kind === "code" && !outdated ? paint.faint(` (countersign apply ${shortId(id)})`) : "";
   if (suggestion === "") return `\n  Suggests deleting these lines${how}`;
   return `\n  Suggests instead${how}:\n${paint.good(indent(suggestion, "  + "))}`;
 }
@@ -174,10 +175,13 @@ function nextStep(proposal: ProposalDetail) {
       `accept|reject|request-changes ${shortId(revisionId)} --replaces ${replaced.map(shortId).join(" ")}`,
     );
   }
-  if (isUndecided(status) && kind === "state") return next(`state changes ${shortId(revisionId)}`);
+  const revision = shortId(revisionId);
+  const thenDecide = `\n${paint.faint("Then:")} countersign accept|request-changes|reject ${revision}`;
+  if (isUndecided(status) && kind === "state")
+    return next(`state changes ${revision}`) + thenDecide;
   const isNextRound = decisions.some((each) => each.revisionId !== revisionId);
   if (isUndecided(status))
-    return next(`diff ${shortId(revisionId)}${isNextRound ? " --since-review" : ""}`);
+    return next(`diff ${revision}${isNextRound ? " --since-review" : ""}`) + thenDecide;
   const { landable } = revisions.find((each) => each.id === revisionId) ?? {};
   if (isAcceptance(status)) return landable && next(`land ${shortId(id)}`);
   if (status === "needs_clarification") return next(`comment ${shortId(id)} -m "…"`);
