@@ -1,19 +1,21 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { AGENT, as, PERSON, run, serve, start } from "./support/cli.js";
+import { AGENT, as, CLI, PERSON, run, serve, start } from "./support/cli.js";
 import { repository, scratchFolder } from "./support/folders.js";
+import { asHere, runHere } from "./support/in-process.js";
 
 function changed() {
   const repo = repository({ "src/pay.js": "one\ntwo\n" });
   repo.write({ "src/pay.js": "one\n2\n" });
-  return { repo, cwd: repo.root, agent: as(repo.root, AGENT), person: as(repo.root) };
+  return { repo, cwd: repo.root, agent: asHere(repo.root, AGENT), person: asHere(repo.root) };
 }
 
 test("an agent blocked in wait gets each decision with its comments", async () => {
-  const { repo, agent, person } = changed();
+  const { repo, cwd, agent, person } = changed();
   const { proposalId } = await agent("propose", "-m", "Count");
   expect(await agent("wait", proposalId, "--timeout", "0")).toMatchObject({
     exit: 4,
@@ -24,7 +26,7 @@ test("an agent blocked in wait gets each decision with its comments", async () =
     error: { code: "PERSON_REQUIRED" },
   });
 
-  const waiting = agent("wait", proposalId);
+  const waiting = as(cwd, AGENT)("wait", proposalId);
   await person("comment", proposalId, "--file", "src/pay.js", "--line", "1-2", "-m", "Spell it");
   await person("request-changes", proposalId.slice(0, 8));
   expect(await waiting).toMatchObject({
@@ -35,7 +37,8 @@ test("an agent blocked in wait gets each decision with its comments", async () =
 
   repo.write({ "src/pay.js": "one\nTwo\n" });
   const { revisionId } = await agent("propose");
-  await person("accept", revisionId, "--follow-up");
+  const { stdout } = await runHere(cwd, ["accept", revisionId, "--follow-up"]);
+  expect(stdout).toContain(`Next: countersign land ${proposalId.slice(0, 10)}`);
   expect(await agent("wait", proposalId)).toMatchObject({
     exit: 0,
     status: "accepted_with_follow_up",
@@ -44,24 +47,25 @@ test("an agent blocked in wait gets each decision with its comments", async () =
 });
 
 test("processes that race on a new store lose nothing and repeat nothing", async () => {
-  const { agent, person } = changed();
+  const { cwd } = changed();
+  const [agent, person] = [as(cwd, AGENT), as(cwd)];
   const proposals = await Promise.all([1, 2, 3].map(() => agent("propose")));
   const { proposalId } = proposals[0];
   await Promise.all(
     ["a", "a", "b", "c"].map((key) => person("comment", proposalId, "-m", key, "--key", key)),
   );
   expect(proposals.map((each) => each.proposalId)).toEqual([proposalId, proposalId, proposalId]);
-  expect(await person("verify")).toMatchObject({ exit: 0, ok: true, eventCount: 4 });
+  expect(await asHere(cwd)("verify")).toMatchObject({ exit: 0, ok: true, eventCount: 4 });
 });
 
 test("views can be deleted, and the store outlives the clone's history", async () => {
   const { repo, cwd, agent, person } = changed();
   const { proposalId } = await agent("propose");
-  const before = await run(cwd, ["diff", proposalId]);
+  const before = await runHere(cwd, ["diff", proposalId]);
   rmSync(join(cwd, ".git/countersign/views.sqlite"));
   repo.git("checkout", "--", ".");
   repo.git("gc", "--prune=now", "--quiet");
-  expect((await run(cwd, ["diff", proposalId])).stdout).toBe(before.stdout);
+  expect((await runHere(cwd, ["diff", proposalId])).stdout).toBe(before.stdout);
   expect(before.stdout).toContain("-two\n+2\n");
   expect((await person("inbox")).items).toMatchObject([
     { id: proposalId, kind: "code", status: "open" },
@@ -73,9 +77,9 @@ describe("conventions", () => {
     const { cwd, agent } = changed();
     const { proposalId } = await agent("propose");
     const elsewhere = scratchFolder();
-    await run(elsewhere, ["-C", cwd, "comment", proposalId, "-m", "--json"]);
+    await runHere(cwd, ["comment", proposalId, "-m", "--json"]);
     await run(elsewhere, ["comment", proposalId, "-m", "-", "-C", cwd], { input: "piped" });
-    const { stdout } = await run(elsewhere, [
+    const { stdout } = await runHere(elsewhere, [
       "show",
       proposalId,
       "--json",
@@ -85,17 +89,56 @@ describe("conventions", () => {
     expect(JSON.parse(stdout).comments.map(({ body }) => body)).toEqual(["--json", "piped"]);
   });
 
-  test.each([[["inbx"]], [["comment", "abc"]], [["log", "--limit", "many"]]])(
-    "%j is wrong usage",
-    async (args) => {
-      const error = {
+  test.for([
+    [["inbx"], "countersign --help"],
+    [["comment", "abc"], "For example: countersign comment 3f9a"],
+    [["doc", "list", "--limit", "many"], "For example: countersign doc list launch"],
+  ])("%j is wrong usage", async ([args, hint]) => {
+    expect(await asHere(scratchFolder())(...args)).toEqual({
+      exit: 2,
+      error: {
         code: "INVALID_INPUT",
         message: expect.any(String),
-        hint: expect.any(String),
-      };
-      expect(await as(scratchFolder())(...args)).toEqual({ exit: 2, error });
-    },
-  );
+        hint: expect.stringContaining(hint),
+      },
+    });
+  });
+
+  test("a terminal gets colour unless NO_COLOR is set, and a closed prompt means no", async () => {
+    const cwd = scratchFolder();
+    const preload = join(cwd, "terminal.cjs");
+    writeFileSync(
+      preload,
+      `const { hasColors, getColorDepth } = require("node:tty").WriteStream.prototype;
+      for (const stream of [process.stdin, process.stdout])
+        Object.assign(stream, { isTTY: true, hasColors, getColorDepth });`,
+    );
+    const terminal = {
+      NODE_OPTIONS: `--require ${JSON.stringify(preload)}`,
+      TERM: "xterm",
+      CI: undefined,
+      FORCE_COLOR: undefined,
+    };
+    const onTerminal = (args, NO_COLOR) => run(cwd, args, { env: { ...terminal, NO_COLOR } });
+    expect((await onTerminal(["inbox"])).stdout).toContain("\x1b[2mNext:");
+    expect((await onTerminal(["inbox"], "1")).stdout).toBe(
+      "Nothing is waiting.\n\nNext: countersign propose\n",
+    );
+    expect((await onTerminal(["setup", "codex"])).stderr).toMatch(/\[y\/N\] \nCANCELLED/);
+  });
+
+  test("bash completes with the script that it is given", () => {
+    const script = `countersign() { "$NODE" "$CLI" "$@"; }
+      eval "$(countersign completion bash)"
+      COMP_WORDS=(countersign comment 3f9a --side =) COMP_CWORD=4
+      _countersign
+      echo "\${COMPREPLY[*]}"
+      complete -p countersign`;
+    const env = { ...process.env, NODE: process.execPath, CLI };
+    expect(execFileSync("bash", ["-c", script], { env, encoding: "utf8" })).toBe(
+      "before after\ncomplete -o default -F _countersign countersign\n",
+    );
+  });
 
   test("stored text cannot send escape sequences", async () => {
     const { cwd, agent } = changed();
@@ -109,7 +152,7 @@ describe("conventions", () => {
       ["inbox", "--json"],
       ["show", hostile],
     ]) {
-      const { stdout, stderr } = await run(cwd, args);
+      const { stdout, stderr } = await runHere(cwd, args);
       expect(stdout + stderr).toContain("a\\u001b]0;title");
       expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
     }
@@ -126,7 +169,7 @@ describe("conventions", () => {
     [{ CLAUDECODE: "1" }, "agent:claude-code"],
     [{ CLAUDECODE: "1", COUNTERSIGN_ACTOR: "Agent:builder" }, AGENT],
   ])("with %j the actor is %s", async (env, actor) => {
-    expect((await as(scratchFolder(), undefined, { env })("status")).actor).toBe(actor);
+    expect((await asHere(scratchFolder(), undefined, env)("status")).actor).toBe(actor);
   });
 
   test("outside git, a subfolder finds the store above it", async () => {
@@ -134,7 +177,7 @@ describe("conventions", () => {
     mkdirSync(join(root, "notes"));
     const store = join(root, ".countersign", "data");
     for (const cwd of [root, join(root, "notes")])
-      expect((await as(cwd)("status")).store).toBe(store);
+      expect((await asHere(cwd)("status")).store).toBe(store);
   });
 });
 

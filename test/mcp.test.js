@@ -6,7 +6,9 @@ import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
 import { AGENT, as, CLI, PERSON } from "./support/cli.js";
 import { repository, scratchFolder } from "./support/folders.js";
+import { asHere } from "./support/in-process.js";
 import { startMcp } from "./support/mcp.js";
+import { openPlainReview } from "./support/plain-review.js";
 import { openReview } from "./support/review.js";
 import { openTestStore } from "./support/store.js";
 
@@ -46,7 +48,7 @@ test("an agent proposes, hears the review, replies and revises, across a restart
 });
 
 test("a client of the newest protocol is served, and named, too", async () => {
-  const { cwd, proposal, read } = await openReview();
+  const { cwd, proposal, read } = await openPlainReview();
   const options = { versionNegotiation: { mode: "auto" } };
   const { call, client } = await startMcp(cwd, { name: "codex-mcp-client", options });
   await call("comment", { proposal, message: "Hello" });
@@ -67,7 +69,9 @@ test("a linked worktree that the agent names is captured, and another repository
   for (const worktree of [other.root, scratchFolder(), "absent", "a.txt"])
     expect((await call("propose", { worktree })).error.message).toMatch(/not a worktree/);
   for (const cwd of [repo.root, linked])
-    expect((await as(cwd, PERSON)("inbox")).items).toMatchObject([{ origin: "work in linked" }]);
+    expect((await asHere(cwd, PERSON)("inbox")).items).toMatchObject([
+      { origin: "work in linked" },
+    ]);
 });
 
 test("ten proposals through one server and one from each of ten processes are twenty", async () => {
@@ -75,18 +79,19 @@ test("ten proposals through one server and one from each of ten processes are tw
   const files = Array.from({ length: 20 }, (_, n) => `${n}.txt`);
   repo.write(Object.fromEntries(files.map((file) => [file, file])));
   const { call } = await startMcp(repo.root);
-  const servers = await Promise.all(files.slice(10).map(() => startMcp(repo.root)));
   await Promise.all(
     files.map((file, n) =>
-      (n < 10 ? call : servers[n - 10].call)("propose", { title: file, paths: [file] }),
+      n < 10
+        ? call("propose", { title: file, paths: [file] })
+        : as(repo.root, AGENT)("propose", "-m", file, file),
     ),
   );
-  const { items } = await as(repo.root, PERSON)("inbox");
+  const { items } = await asHere(repo.root, PERSON)("inbox");
   expect(items.map(({ title }) => title).sort()).toEqual(files.toSorted());
 });
 
 test("a server killed while it writes loses nothing acknowledged, and needs no clean-up", async () => {
-  const { cwd, proposal, read, person } = await openReview();
+  const { cwd, proposal, read, person } = await openPlainReview();
   const { call, pid } = await startMcp(cwd);
   const acknowledged = [];
   const write = async (message) => {
@@ -138,9 +143,9 @@ test("standard output holds only protocol, and the server ends with its input", 
 });
 
 test("`wait <question>` ends with the answer, while the proposal stays open", async () => {
-  const { cwd, proposal, agent, person } = await openReview();
+  const { cwd, proposal, agent, person } = await openPlainReview();
   const { questionId } = await agent("ask", { proposal, message: "Keep the flag?" });
-  const command = as(cwd, AGENT);
+  const command = asHere(cwd, AGENT);
   expect(await command("wait", questionId, "--timeout", "0")).toMatchObject({ exit: 4 });
   const waiting = command("wait", questionId.slice(0, 10));
   await person("answer", { question: questionId, message: "Yes" });

@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import { as, CLI, PERSON, run } from "./support/cli.js";
 import { repository, scratchFolder } from "./support/folders.js";
+import { asHere } from "./support/in-process.js";
 import { startMcp } from "./support/mcp.js";
 
 /** A project, a home with Claude Code's folder, and a PATH that holds git and Node alone. */
@@ -19,7 +20,8 @@ function machine() {
 }
 
 test("setup shows its changes, and makes none until it is told to", async () => {
-  const { repo, env, countersign } = machine();
+  const { repo, env } = machine();
+  const countersign = asHere(repo.root, PERSON);
   const { exitCode, stderr } = await run(repo.root, ["setup"], { env });
   expect(exitCode).toBe(1);
   expect(stderr).toMatch(/Claude Code.*create \.mcp\.json.*"mcpServers".*--yes/s);
@@ -49,7 +51,7 @@ test.for([
   const printed = execSync(command, { cwd: repo.root, env: { ...process.env, ...env } });
   expect(JSON.parse(printed).hookSpecificOutput.additionalContext).toContain("`propose`");
 
-  await countersign("setup", "--remove", "--yes");
+  await asHere(repo.root)("setup", "--remove", "--yes");
   expect(repo.git("status", "--porcelain")).toBe("");
   expect(existsSync(join(repo.root, ".claude"))).toBe(false);
 });

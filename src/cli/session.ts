@@ -104,7 +104,10 @@ export class Session {
     const prompt = createInterface({ input: process.stdin, output: process.stderr });
     // Ctrl-C and Ctrl-D close the prompt, and mean no.
     const closed = once(prompt, "close").then(() => "");
-    const answer = await Promise.race([prompt.question(`${question} [y/N] `).catch(() => ""), closed]);
+    const answer = await Promise.race([
+      prompt.question(`${question} [y/N] `).catch(() => ""),
+      closed,
+    ]);
     if (answer === "") process.stderr.write("\n");
     prompt.close();
     if (!/^y(es)?$/i.test(answer.trim())) fail("CANCELLED", "You said no.", "Nothing was changed.");

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
-import { openReview } from "../../test/support/review.js";
+import { openPlainReview } from "../../test/support/plain-review.js";
 import { refusal } from "../../test/support/store.js";
 import { operations } from "../operations/registry.ts";
 import { REVIEWERS_ONLY } from "../team/roles.ts";
@@ -15,7 +15,7 @@ import { startSharedServer } from "./shared-server.ts";
 const ORIGIN = "https://review.example.com";
 
 async function served(options) {
-  const review = await openReview();
+  const review = await openPlainReview();
   const logged = [];
   const serving = {
     host: "127.0.0.1",
@@ -167,7 +167,7 @@ test("behind a proxy, only its origin is served, with a secure cookie", async ()
 });
 
 test("an address beyond loopback needs a public origin and a token", async () => {
-  const { workspace, person } = await openReview();
+  const { workspace, person } = await openPlainReview();
   const start = (origin) =>
     refusal(startSharedServer(workspace, { host: "0.0.0.0", port: 0, origin }));
   expect(await start(ORIGIN)).toBe("UNSAFE_ADDRESS");

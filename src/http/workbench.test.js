@@ -3,6 +3,7 @@ import { request } from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { PERSON } from "../../test/support/cli.js";
+import { openPlainReview } from "../../test/support/plain-review.js";
 import { openReview } from "../../test/support/review.js";
 import { refusal } from "../../test/support/store.js";
 import { limits } from "../base/limits.ts";
@@ -10,8 +11,8 @@ import { operations } from "../operations/registry.ts";
 import { api } from "./api.ts";
 import { runningWorkbench, startWorkbench } from "./workbench.ts";
 
-async function served() {
-  const review = await openReview();
+async function served(open = openPlainReview) {
+  const review = await open();
   const { origin, token, close } = await startWorkbench(review.workspace, PERSON);
   onTestFinished(close);
   const owner = { authorization: `Bearer ${token}` };
@@ -76,7 +77,7 @@ describe("guards", () => {
   });
 
   test("content is never served as a page", async () => {
-    const { send, person, revision } = await served();
+    const { send, person, revision } = await served(openReview);
     const [{ after }] = (await person("code.files", { revision })).files;
     expect(await send(`/api/content/${after.content}?type=text/html`)).toMatchObject({
       body: "one\n2\nthree\nfour\n",

@@ -2,12 +2,13 @@ import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PERSON } from "../../test/support/cli.js";
 import { connect } from "../../test/support/mcp.js";
+import { openPlainReview } from "../../test/support/plain-review.js";
 import { openReview } from "../../test/support/review.js";
 import { createMcpServer } from "./server.ts";
 import { tools } from "./tools.ts";
 
-async function openServer(local = true) {
-  const review = await openReview();
+async function openServer({ local = true, open = openPlainReview } = {}) {
+  const review = await open();
   const [ours, theirs] = InMemoryTransport.createLinkedPair();
   const { workspace, cwd } = review;
   await createMcpServer({ workspace, cwd, actor: PERSON }, { local }).connect(ours);
@@ -30,7 +31,7 @@ test("ten tools are listed in under 6,000 bytes, with plain schemas, and none is
 });
 
 test("an agent on another machine is offered neither capture nor worktrees", async () => {
-  const { client, call } = await openServer(false);
+  const { client, call } = await openServer({ local: false });
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).not.toContain("propose");
   expect(JSON.stringify(tools)).not.toContain("worktree");
@@ -58,7 +59,7 @@ test("a client that gives up after 60 seconds hears that it is still open, and t
 });
 
 test("comments arrive with where they now stand and their suggestion; a repeat is told its rejection", async () => {
-  const { call, person, proposal, revise } = await openServer();
+  const { call, person, proposal, revise } = await openServer({ open: openReview });
   await person("comment", {
     proposal,
     path: "pay.js",
@@ -96,7 +97,7 @@ test("a document is found, read and edited", async () => {
 });
 
 test("a record and a fact reach the next agent once they are accepted", async () => {
-  const { call, text, person } = await openServer();
+  const { call, text, person } = await openServer({ open: openReview });
   const record = await call("propose_edit", {
     record: "launch",
     set: '{"summary":"Ships in May"}',

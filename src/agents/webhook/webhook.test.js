@@ -3,9 +3,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { as, PERSON } from "../../../test/support/cli.js";
+import { PERSON } from "../../../test/support/cli.js";
+import { asHere } from "../../../test/support/in-process.js";
 import { startMcp } from "../../../test/support/mcp.js";
-import { openReview } from "../../../test/support/review.js";
+import { openPlainReview } from "../../../test/support/plain-review.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
 import { deliverDue } from "./deliver.ts";
 
@@ -19,7 +20,7 @@ async function openWebhook() {
   await once(server.listen(0, "127.0.0.1"), "listening");
   const stop = () => server.close().closeAllConnections();
   onTestFinished(stop);
-  const review = await openReview();
+  const review = await openPlainReview();
   const url = `http://127.0.0.1:${server.address().port}/private-path`;
   const { secret } = await review.person("webhook.set", { url });
   return {
@@ -72,7 +73,7 @@ test("a failing delivery backs off, stops after six tries, shows as failed and c
   }
   expect(pauses).toEqual([1, 5, 30, 120, 600]);
   expect(headlines()).toEqual(Array(6).fill("First?"));
-  const status = await as(cwd, PERSON)("webhook", "status");
+  const status = await asHere(cwd, PERSON)("webhook", "status");
   expect(status).toMatchObject({
     exit: 1,
     state: "failed",

@@ -1,0 +1,30 @@
+import { vi } from "vitest";
+import { runCommand } from "../../src/cli/run.ts";
+
+/** A command line without the cost of a process. One at a time, since they share its streams. */
+export async function runHere(cwd, args, env = {}) {
+  const printed = { stdout: "", stderr: "" };
+  const spies = Object.keys(printed).map((name) =>
+    vi.spyOn(process[name], "write").mockImplementation((text) => Boolean((printed[name] += text))),
+  );
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  try {
+    await runCommand(["-C", cwd, ...args]);
+    return { ...printed, exitCode: process.exitCode ?? 0 };
+  } finally {
+    process.exitCode = undefined;
+    for (const name of Object.keys(env)) vi.stubEnv(name, undefined);
+    for (const spy of spies) spy.mockRestore();
+  }
+}
+
+/** As `as` in cli.js: the command's JSON, with its exit code as `exit`. */
+export function asHere(cwd, actor, env) {
+  return async (...args) => {
+    const { stdout, exitCode } = await runHere(cwd, ["--json", ...args], {
+      COUNTERSIGN_ACTOR: actor,
+      ...env,
+    });
+    return { ...JSON.parse(stdout), exit: exitCode };
+  };
+}
