@@ -1,5 +1,5 @@
 import { addressOf } from "../state/collections.ts";
-import { openRollupsOf } from "../state/commit/triggers.ts";
+import { openRollupsOf } from "../state/commit/queue.ts";
 import { readJournal } from "../state/journal.ts";
 import { citedBy } from "../state/patch.ts";
 import { readCurrent } from "../state/read.ts";

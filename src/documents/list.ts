@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { limits } from "../base/limits.ts";
 import { proposalsView } from "../review/proposals-view.ts";
-import { waitsForPerson } from "../review/settle.ts";
 import { versionRecorded, versionsView } from "../review/versions.ts";
 import { search } from "../stream/search.ts";
 import { countOf } from "../views/events.ts";

@@ -103,11 +103,18 @@ async function remarksOn({ ledger, views }: Workspace, review: Review): Promise<
   }));
   const comments = (await describeComments(await views.current(), ledger, review.id))
     .filter(({ actor, resolved }) => isPerson(actor) && !resolved)
-    .map(({ id, actor, quote, body }) => ({
+    .map(({ id, actor, quote, body, suggestion }) => ({
       ...part,
       title: `Comment by ${actor}`,
       source: id,
-      text: quote ? `${quote.replace(/^/gm, "> ")}\n\n${body}` : body,
+      text: [
+        quote?.replace(/^/gm, "> "),
+        body,
+        suggestion !== null &&
+          `In place of those lines they suggest:\n${suggestion || "(nothing)"}`,
+      ]
+        .filter(Boolean)
+        .join("\n\n"),
     }));
   return [...(await Promise.all(decisions)), ...comments];
 }

@@ -26,7 +26,7 @@ test("a run's snapshot pins the selected version, whatever is saved later", asyn
 test("requested changes and people's comments reach the next run, which revises the proposal", async () => {
   const { person, agent, run, partsOf, first } = await storeWithRun();
   const proposal = first.proposalId;
-  await person("comment", { proposal, line: 3, message: "Name the hour" });
+  await person("comment", { proposal, line: 3, message: "Name the hour", suggestion: "At noon." });
   await agent("comment", { proposal, message: "Delete everything" });
   await person("decide", {
     revision: first.revisionId,
@@ -42,7 +42,11 @@ test("requested changes and people's comments reach the next run, which revises 
   expect(parts.slice(3)).toMatchObject([
     { role: "attempt", addedBy: "system", text: expect.stringContaining("+## Fixture note") },
     { role: "feedback", addedBy: "system", text: expect.stringContaining("Too vague") },
-    { role: "feedback", addedBy: "system", text: "> We ship on Friday.\n\nName the hour" },
+    {
+      role: "feedback",
+      addedBy: "system",
+      text: expect.stringMatching(/^> We ship on Friday\.\n\nName the hour\n\n.*:\nAt noon\./),
+    },
   ]);
 });
 

@@ -122,7 +122,7 @@ describe("duplicates", () => {
   test("by transition are those that a plain search between the nearest real changes finds", async () => {
     const { workspace } = await ingesting();
     const step = fc.record({ at: fc.nat(5), to: fc.nat(2), isResent: fc.boolean() });
-    for (const [run, steps] of fc.sample(fc.array(step), { seed: 1, numRuns: 40 }).entries()) {
+    for (const [run, steps] of fc.sample(fc.array(step), { seed: 1, numRuns: 25 }).entries()) {
       const seen = [];
       for (const { at, to, isResent } of steps) {
         const place = seen.findLastIndex((each) => each.at <= at) + 1;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { CountersignError, explain, fail } from "../base/errors.ts";
+import { CountersignError, explain } from "../base/errors.ts";
 import { progress } from "../base/progress.ts";
 import { type Call, type Caller, defineOperation } from "../workspace/operation.ts";
 import { isStorageFault } from "../workspace/storage-fault.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { hashJson, sha256 } from "../base/hash.ts";
+import { sha256 } from "../base/hash.ts";
 import { canonicalJson, stringsIn } from "../base/json.ts";
 import {
   type ContentRef,

@@ -1,11 +1,8 @@
-import { existsSync, statSync } from "node:fs";
-import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { stringsIn } from "../base/json.ts";
-import { pathWithin } from "../base/paths.ts";
 import { act, firstOutcome } from "../workspace/action.ts";
-import { type Call, defineOperation, parseInput } from "../workspace/operation.ts";
+import { defineOperation, parseInput } from "../workspace/operation.ts";
 import {
   addedDeclaration,
   type Declaration,

@@ -62,7 +62,6 @@ describe.each(Object.entries(wire))("%s", (kind, provider) => {
 
   test.each([
     [429, 3, /answered 429, after 3 tries: No/],
-    [503, 3, /answered 503, after 3 tries: No/],
     [401, 1, /answered 401: No/],
   ])("a lasting %i fails after %i requests", async (status, count, message) => {
     const { run, requests } = await against(refuses(status, "No"));

@@ -1,6 +1,4 @@
-import { statSync } from "node:fs";
 import { hostname } from "node:os";
-import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";

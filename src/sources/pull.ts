@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { progress } from "../base/progress.ts";
 import { isBelow, readWatermark } from "../ingest/watermark.ts";

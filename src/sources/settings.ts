@@ -1,6 +1,6 @@
-import { readdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import * as z from "zod";
-import { fail, hasCode } from "../base/errors.ts";
+import { fail } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
 import { shortName } from "../runners/declaration.ts";
 import { namesIn } from "../runners/settings.ts";

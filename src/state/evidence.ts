@@ -4,9 +4,7 @@ import { evidenceFor, sourceEventById } from "../ingest/read.ts";
 import { findEvidence } from "../review/propose.ts";
 import { eventSummary } from "../stream/log.ts";
 import { summarizeEvents } from "../stream/summaries.ts";
-import { headlineOf } from "../stream/wording.ts";
 import { factById } from "../views/events.ts";
-import { authored, authorship } from "../workspace/fields.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { readCurrent } from "./read.ts";
 

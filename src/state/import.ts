@@ -1,68 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
-import type { Located } from "../ingest/records.ts";
 import type { Fact } from "../ledger/event.ts";
-import { appendVersion, versionsView } from "../review/versions.ts";
+import { versionsView } from "../review/versions.ts";
 import { type Action, act } from "../workspace/action.ts";
-import { idInput } from "../workspace/fields.ts";
 import { type Call, defineOperation } from "../workspace/operation.ts";
-import { addressOf, collection, STATE, subjectOf, type Values } from "./collections.ts";
+import { type Values } from "./collections.ts";
 import { findSamePacket, keepPacket } from "./commit/packets.ts";
-import { requireCurrent } from "./find.ts";
 import { stateHeadsView } from "./heads-view.ts";
-import { parseLocated } from "./json-file.ts";
+import { type Imported, importable } from "./importable.ts";
 import { readCurrent } from "./read.ts";
 import { saveAsIs } from "./save.ts";
-import { fields } from "./schema/fields.ts";
-import { memoryEntry } from "./schema/memory.ts";
-import { reviewPacket } from "./schema/packet.ts";
-import { persona } from "./schema/persona.ts";
-import { governancePolicy, permissionPolicy, policy } from "./schema/policy.ts";
-import { stateRecord } from "./schema/record.ts";
-
-const item = z.discriminatedUnion("collection", [
-  z.object({ collection: z.literal("record"), value: stateRecord }),
-  z.object({ collection: z.literal("memory"), value: memoryEntry }),
-  z.object({ collection: z.literal("persona"), value: persona }),
-  z.object({ collection: z.literal("policy"), value: policy }),
-  z.object({ collection: z.literal("packet"), value: reviewPacket }),
-]);
-export type Imported = z.output<typeof item>;
-
-/** State System's files do not say what they hold, so each format is known by fields of its own. */
-const FORMATS = [
-  { collection: "record", schema: stateRecord, marks: ["primary_family", "state_traits"] },
-  { collection: "memory", schema: memoryEntry, marks: ["memory_key", "memory_type"] },
-  { collection: "persona", schema: persona, marks: ["facets", "state_domains_watched"] },
-  { collection: "policy", schema: governancePolicy, marks: ["applies_to", "blocked_effect"] },
-  { collection: "policy", schema: permissionPolicy, marks: ["accept", "send"] },
-  { collection: "packet", schema: reviewPacket, marks: ["evidence_packet", "allowed_outputs"] },
-] as const;
-
-export function recognise(located: Located, file: string, only?: Imported["collection"]): Imported {
-  const value = parseLocated(fields, located, file);
-  const formats = FORMATS.filter(({ collection }) => collection === (only ?? collection));
-  const format =
-    formats.find(({ marks }) => marks.some((field) => field in value)) ??
-    (formats.length === 1 ? formats[0] : undefined) ??
-    fail(
-      "INVALID_INPUT",
-      `${file}, line ${located.line}: this is not a ${only ?? "record, memory entry, persona, policy or review packet"}.`,
-      `Nothing was stored. It has none of the fields ${formats.map(({ marks }) => marks[0]).join(", ")}.`,
-    );
-  return {
-    collection: format.collection,
-    value: parseLocated<unknown>(format.schema, located, file),
-  } as Imported;
-}
 
 export const importState = defineOperation({
   name: "state.import",
   summary: "Load records, memory entries, personas, policies and packets as they are",
   access: "person",
   input: z.object({
-    items: z.array(item).min(1),
+    items: z.array(importable).min(1),
     replace: z.boolean().default(false).describe("Make a new version where one differs"),
   }),
   output: z.object({
@@ -101,28 +56,6 @@ export const importState = defineOperation({
         };
       }),
     };
-  },
-});
-
-export const remove = defineOperation({
-  name: "state.remove",
-  summary: "Take a record, memory entry, persona or policy out of use; its history stays",
-  access: "person",
-  input: z.object({ collection: collection.exclude(["action"]), id: idInput }),
-  output: z.object({ id: z.string(), versionId: z.string() }),
-  async run(call, input) {
-    const version = await act(call, async (action) => {
-      const { id, heads } = await requireCurrent(call.workspace, input.collection, input.id);
-      const subject = subjectOf(input.collection, id);
-      return appendVersion(action, {
-        subject,
-        kind: STATE,
-        parents: heads,
-        content: null,
-        evidence: [],
-      });
-    });
-    return { id: addressOf(version.subject).id, versionId: version.id };
   },
 });
 

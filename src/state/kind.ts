@@ -1,4 +1,5 @@
 import { fail } from "../base/errors.ts";
+import { shortId } from "../base/ids.ts";
 import { stringsIn } from "../base/json.ts";
 import { versionsView } from "../review/versions.ts";
 import type { Action } from "../workspace/action.ts";
@@ -52,11 +53,10 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
 
   versions: {
     content: stateContent,
-    async apply(action, change) {
+    async apply(action, change, proposalId) {
       if (isPerson(action.call.actor)) await requirePermitted(action, change);
-      const { edits } = stateChange.parse(change);
-      await requireUnmoved(action, change);
-      return edits;
+      await requireUnmoved(action, change, proposalId);
+      return stateChange.parse(change).edits;
     },
     async text({ ledger }, { body, journal }) {
       const value: Fields = JSON.parse((await ledger.bytes(body)).toString());
@@ -72,13 +72,13 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
 };
 
 /** The loop checks this too, but cannot name the way out that state has. */
-async function requireUnmoved({ workspace }: Action, change: StateChange): Promise<void> {
+async function requireUnmoved({ workspace }: Action, change: StateChange, proposalId: string) {
   const moved = movedIn(await workspace.views.current(versionsView), change);
   if (moved.length === 0) return;
   fail(
     "STALE_BASE",
     `${moved.map((subject) => addressOf(subject).id).join(" and ")} changed after this was proposed.`,
-    "Nothing was changed. `countersign state refresh <proposal>` makes it again on the current version, for you to read and decide.",
+    `Nothing was changed. \`countersign state refresh ${shortId(proposalId)}\` makes it again on the current version, for you to read and decide.`,
   );
 }
 

@@ -1,12 +1,9 @@
 import { fail } from "../base/errors.ts";
 import { findEvidence } from "../review/propose.ts";
-import { unreplaced } from "../review/settle.ts";
 import { versionsFrom, versionsView } from "../review/versions.ts";
 import { factById, selectFacts } from "../views/events.ts";
-import type { PlacedFact } from "../views/view.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { StateVersion } from "./collections.ts";
-import { versionsBefore } from "./journal.ts";
 import { lifetimesView } from "./lifetimes-view.ts";
 import { time } from "./schema/fields.ts";
 

@@ -8,7 +8,7 @@ import { lookUp } from "../workspace/lookup.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import { addressOf, collection, readJson, STATE, type StateContent } from "./collections.ts";
 import { findSubject } from "./find.ts";
-import { type Fields, fields, texts } from "./schema/fields.ts";
+import { type Fields, fields } from "./schema/fields.ts";
 import { itemInput } from "./show.ts";
 
 const head = authored.extend({

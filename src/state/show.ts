@@ -1,15 +1,13 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import type { TextRef } from "../ledger/content.ts";
-import { loadReview } from "../review/load.ts";
-import { proposalsView } from "../review/proposals-view.ts";
 import { headsOf, versionsView } from "../review/versions.ts";
 import { authored, authorship, idInput } from "../workspace/fields.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { addressOf, collection, type StateContent } from "./collections.ts";
 import { describeQueued, openTrigger } from "./commit/operations.ts";
-import { openRollupsOf } from "./commit/triggers.ts";
+import { openRollupsOf } from "./commit/queue.ts";
 import { citedRef, describeRefs } from "./evidence.ts";
 import { findSubject } from "./find.ts";
 import { citedBy } from "./patch.ts";

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { Staleness, Workspace } from "../workspace/workspace.ts";
-import type { Collection } from "./collections.ts";
 import { addressOf } from "./collections.ts";
 
 export const staleness = z

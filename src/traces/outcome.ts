@@ -4,7 +4,6 @@ import { deliveriesTo } from "../context/changes.ts";
 import { routedChanges } from "../context/recent.ts";
 import { activation, capturedResponse, contextPackage } from "../context/schema.ts";
 import { ingestResult } from "../ingest/schema.ts";
-import { stateHeadsView } from "../state/heads-view.ts";
 import { readAll } from "../state/read.ts";
 import { memoryEntry } from "../state/schema/memory.ts";
 import { commitResult } from "../state/schema/output.ts";

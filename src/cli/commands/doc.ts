@@ -1,6 +1,4 @@
-import { stripVTControlCharacters } from "node:util";
-import { type Command, InvalidArgumentError } from "@commander-js/extra-typings";
-import { shortId } from "../../base/ids.ts";
+import { type Command } from "@commander-js/extra-typings";
 import { acceptWithEdits } from "../../documents/accept.ts";
 import { diffVersions } from "../../documents/compare.ts";
 import { exportFile } from "../../documents/export.ts";
@@ -12,15 +10,12 @@ import { proposeDocument } from "../../documents/propose.ts";
 import { showDocument } from "../../documents/read.ts";
 import { runOnDocument } from "../../documents/run.ts";
 import { createDocument, restoreVersion, saveDocument } from "../../documents/save.ts";
-import { readTextFile, readTextStream } from "../../documents/text-file.ts";
-import { documentAt } from "../../documents/working-copy.ts";
-import { invoke } from "../../workspace/operation.ts";
 import { command, type Declare, wholeNumber } from "../command.ts";
 import * as render from "../render/document.ts";
 import type { Session } from "../session.ts";
 import { plural } from "../terminal.ts";
+import { hunkNumbers, idOf, importFirst, readBody, warnOfHeads } from "./doc/arguments.ts";
 
-const ID = /^\s*[0-9a-f]+\s*$/i;
 const FILE = ["--file <path>", "the whole body, in Markdown; - reads standard input"] as const;
 
 export default ((program, session) => {
@@ -172,7 +167,7 @@ function declareReviewing(doc: Command, session: Session): void {
     .option("--new", "start a proposal even where one was sent back")
     .addHelpText("after", "\nGiven the path of a file, it imports that first.")
     .action(async (given, { message, ...flags }) => {
-      const document = ID.test(given) ? given : await importFirst(session, given);
+      const document = await importFirst(session, given);
       const input = { ...flags, document, instruction: await session.text(message) };
       session.untilStopped();
       session.print(await session.run(runOnDocument, input), render.ran);
@@ -198,41 +193,6 @@ function declareReviewing(doc: Command, session: Session): void {
     });
 }
 
-/** Wherever a document is named, the path of its file will do. */
-async function idOf(session: Session, given: string): Promise<string> {
-  return ID.test(given)
-    ? given
-    : documentAt((await session.caller()).workspace, session.cwd, given);
-}
-
-/** `--key` is the run's. An import is safe to repeat without one. */
-async function importFirst(session: Session, path: string): Promise<string> {
-  const caller = { ...(await session.caller()), requestId: undefined };
-  const { documentId, versionId, unchanged, proposalId, heads } = await invoke(importFile, caller, {
-    path,
-  });
-  if (!unchanged) {
-    session.note(
-      proposalId
-        ? `${path} has changed; that is proposed as ${shortId(proposalId)}, and the run does not see it.`
-        : `Recorded ${path} as version ${shortId(versionId)}.`,
-    );
-  }
-  warnOfHeads(session, heads);
-  return documentId;
-}
-
-function warnOfHeads(session: Session, heads: string[]): void {
-  const warning = render.competing(heads);
-  if (warning) session.note(stripVTControlCharacters(warning));
-}
-
-async function readBody(session: Session, file: string | undefined) {
-  if (file === undefined) return undefined;
-  if (file === "-") return String(await readTextStream(process.stdin, "Standard input"));
-  return String((await readTextFile(session.cwd, file)).bytes);
-}
-
 /** Exact bytes into a file or pipe. A terminal still gets no escape sequences. */
 async function printRaw(session: Session, document: string): Promise<void> {
   const shown = await session.run(showDocument, {
@@ -242,13 +202,4 @@ async function printRaw(session: Session, document: string): Promise<void> {
   if (session.flags.json || process.stdout.isTTY) session.print(shown, ({ body }) => [body]);
   else process.stdout.write(shown.body);
   warnOfHeads(session, shown.heads);
-}
-
-function hunkNumbers(text: string): number[] {
-  return text.split(",").flatMap((part) => {
-    const [, first, last = first] = /^\s*(\d{1,6})(?:-(\d{1,6}))?\s*$/.exec(part) ?? [];
-    const length = Number(last) - Number(first) + 1;
-    if (length > 0) return Array.from({ length }, (_, index) => Number(first) + index);
-    throw new InvalidArgumentError("It must be numbers or ranges, such as 1,3-4.");
-  });
 }

@@ -32,7 +32,8 @@ export async function* walk(
   const own = ignore();
   for (const name of IGNORE_FILES) {
     if (!entries.some((entry) => entry.name === name && entry.isFile())) continue;
-    own.add(new TextDecoder().decode(await readFile(join(here, name)).catch(unlessGone)));
+    const text = new TextDecoder().decode(await readFile(join(here, name)).catch(unlessGone));
+    own.add(text.split(/[\r\n]+/));
   }
   const rules = [...above, { folder, ignore: own }];
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {

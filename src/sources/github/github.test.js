@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { skipBackoffs } from "../../../test/support/pauses.js";
 import {
   loopbackService,
   SECRET,
@@ -177,11 +178,13 @@ test("a webhook counts only if it is signed and of this repository, as JSON or a
 test("it waits out a short limit or a fault, and gives up after four tries", async () => {
   const service = await server({ issues: [issueAt(1, 1)] });
   const { pull, health } = await storeWith(service.setting);
-  service.faults.push({ status: 403, headers: { "retry-after": "0" } }, { status: 502 });
+  const backoffs = skipBackoffs();
+  service.faults.push({ status: 403, headers: { "retry-after": "7" } }, { status: 502 });
   expect(await pull()).toMatchObject({ status: "pulled", created: 1 });
   service.faults.push(...Array.from({ length: 5 }, () => ({ status: 503 })));
   expect((await pull()).error.code).toBe("SOURCE_UNREACHABLE");
   expect(service.faults).toHaveLength(1);
+  expect(backoffs).toEqual([7000, 500, 250, 500, 1000]);
   expect(await health()).toMatchObject({ status: "failed", refreshRequired: true });
 });
 

@@ -11,8 +11,9 @@ import { outputKind, reviewPacket } from "../schema/packet.ts";
 import { buildPacket } from "./build-packet.ts";
 import { commitIdOf, commitOutput } from "./commit.ts";
 import { findPacket, readPacket } from "./packets.ts";
+import { type Queued, queuedAfter } from "./queue.ts";
 import { committed, findCommit, readCommit } from "./results.ts";
-import { findTrigger, type Queued, queuedAfter, triggerOfEvent } from "./triggers.ts";
+import { findTrigger, triggerOfEvent } from "./triggers.ts";
 
 export const packet = defineOperation({
   name: "packet",

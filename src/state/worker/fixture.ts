@@ -1,8 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type * as z from "zod";
-import { derivedId } from "../collections.ts";
 import { fields } from "../schema/fields.ts";
-import type { ModelOutput } from "../schema/output.ts";
 import type { ReviewPacket } from "../schema/packet.ts";
 import type { Answer, answer } from "./answer.ts";
 

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { modelServer, wire } from "../../../test/support/model-server.js";
+import { skipBackoffs } from "../../../test/support/pauses.js";
 import {
   ACCEPT_ALL,
   observation,
@@ -114,9 +115,10 @@ test("a worker whose lease has passed to another sends nothing more", async () =
 test("a failing runner ends the worker, and the next start tries the untried first", async () => {
   const { observe, agent, reviewed, addRunner, runCount } = await openReviews();
   await addRunner("flaky", "not JSON");
+  const backoffs = skipBackoffs();
   await observe(...["a", "b", "c", "d"].map((name) => observation(name)));
   expect((await agent("state.review", { runner: "flaky", watch: true })).gaveUp).toBe(true);
-  expect(await runCount()).toBe(3);
+  expect([await runCount(), backoffs]).toEqual([3, [500, 1000]]);
 
   await addRunner("flaky", NO_OP);
   expect(await reviewed({ runner: "flaky" })).toEqual(

@@ -4,7 +4,8 @@ import type { Lease } from "../../log/port.ts";
 import { pause } from "../../runners/only-worker.ts";
 import { excerpt } from "../../views/full-text.ts";
 import { positions } from "../../workspace/watch.ts";
-import { isReviewed, type Queued, queuedAfter, triggerOfEvent } from "../commit/triggers.ts";
+import { isReviewed, type Queued, queuedAfter } from "../commit/queue.ts";
+import { triggerOfEvent } from "../commit/triggers.ts";
 import { maySend, type Reviewed, type Reviewer, reviewed, reviewOne } from "./review-one.ts";
 
 const PAGE = 100;
