@@ -9,7 +9,7 @@ import { STATE } from "../state/collections.ts";
 import { sidesOf } from "../state/compare.ts";
 import { memoryEntry } from "../state/schema/memory.ts";
 import { searchTextOf } from "../stream/wording.ts";
-import { factById } from "../views/events.ts";
+import { factById, factsOf } from "../views/events.ts";
 import type { Database, View } from "../views/view.ts";
 import { isPerson } from "../workspace/actor.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -50,7 +50,8 @@ function judgmentShelf(workspace: Workspace, verdict: Verdict): View {
     async cardOf(db, proposalId) {
       const judged = await readJudged(workspace, db, verdict, proposalId);
       if (!judged) return undefined;
-      const { decisions, revisions, paths, comments } = judged;
+      const { decisions, revisions, paths } = judged;
+      const comments = await describeComments(db, workspace.ledger, proposalId, judged.comments);
       const words = await Promise.all([
         ...decisions.map(({ payload }) => workspace.ledger.text(payload.body)),
         ...revisions.map(async (revision) =>
@@ -91,7 +92,9 @@ async function offerJudgment(
   const isAsked = (path: string | null) =>
     Number(topic.paths.some((asked) => `${path}/`.startsWith(`${asked}/`)));
   const shownPaths = paths.toSorted((a, b) => isAsked(b) - isAsked(a)).slice(0, SHOWN.paths);
-  const shownComments = comments
+  // With no path to prefer, the first are shown, so the rest need not be read.
+  const candidates = topic.paths.length > 0 ? comments : comments.slice(0, SHOWN.comments);
+  const shownComments = (await describeComments(db, ledger, subject, candidates))
     .toSorted((a, b) => isAsked(b.path) - isAsked(a.path))
     .slice(0, SHOWN.comments);
 
@@ -133,8 +136,8 @@ async function readJudged(workspace: Workspace, db: Database, verdict: Verdict, 
   const judgedIds = new Set(decisions.map(({ payload }) => payload.revision));
   const revisions = review.revisions.filter((revision) => judgedIds.has(revision.id));
   // An agent's comment is a claim that nobody accepted.
-  const comments = (await describeComments(db, workspace.ledger, id)).filter(
-    ({ actor, revisionId }) => isPerson(actor) && judgedIds.has(revisionId),
+  const comments = factsOf(db, id, events.commentAdded).filter(
+    ({ actor, payload }) => isPerson(actor) && judgedIds.has(payload.revision),
   );
   const touched = await Promise.all(revisions.map((revision) => pathsOf(workspace, revision)));
   return { review, decisions, revisions, comments, paths: [...new Set(touched.flat())] };

@@ -3,21 +3,22 @@ import type { Ledger } from "../ledger/ledger.ts";
 import { factsOf } from "../views/events.ts";
 import type { Database } from "../views/view.ts";
 import { authorship } from "../workspace/fields.ts";
-import { commentAdded, commentCorrected, commentResolved } from "./events.ts";
+import { type Comment, commentAdded, commentCorrected, commentResolved } from "./events.ts";
 import type { WrittenComment } from "./schema.ts";
 import { unreplaced } from "./settle.ts";
 
-/** Every comment of a proposal, with its corrections and its thread's state, in linear time. */
+/** Comments of a proposal, with their corrections and their threads' state, in linear time. */
 export function describeComments(
   db: Database,
   ledger: Ledger,
   proposalId: string,
+  comments: Comment[] = factsOf(db, proposalId, commentAdded),
 ): Promise<WrittenComment[]> {
   const corrections = byComment(factsOf(db, proposalId, commentCorrected));
   const resolutions = byComment(factsOf(db, proposalId, commentResolved));
 
   return Promise.all(
-    factsOf(db, proposalId, commentAdded).map(async (comment) => {
+    comments.map(async (comment) => {
       const { revision, track, replyTo, anchor, suggestion } = comment.payload;
       const corrected = corrections.get(comment.id) ?? [];
       const current = unreplaced(corrected, ({ payload }) => payload.supersedes);
