@@ -69,8 +69,19 @@ export async function decideOn(
   });
   return (
     (await alreadyMade(action, target, { ...choice, replaces })) ??
-    recordDecision(action, review, revision, { ...choice, replaces })
+    recordDecision(action, review, revision, {
+      ...choice,
+      replaces: [...new Set([...replaces, ...ownRequestsToClarify(action, target, choice)])],
+    })
   );
+}
+
+/** Asking for clarification puts a decision off, so the asker's next one takes its place. */
+function ownRequestsToClarify({ call }: Action, { review, revision }: Target, { track }: Choice) {
+  return decisionsOn(review, revision)
+    .filter(({ actor, payload }) => actor === call.actor && payload.track === track)
+    .filter(({ payload }) => payload.value === "needs_clarification")
+    .map(({ id }) => id);
 }
 
 /** Records the decision and its effect together. A policy that decides names its own version. */

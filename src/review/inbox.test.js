@@ -86,4 +86,7 @@ test("the author's reply to a request for clarification returns the proposal to 
   expect(await listed()).toEqual(["needs_clarification"]);
   await ask("Says who?");
   expect(await listed()).toEqual([]);
+  expect(await person("decide", { revision, value: "accepted" })).toMatchObject({
+    status: "accepted",
+  });
 });
