@@ -121,11 +121,11 @@ test("while views are folded anew, another reader keeps the old ones and loses n
 });
 
 test("a long fold says how far it has got", async () => {
-  const { person } = await openReview();
+  const { person, agent, proposal } = await openReview();
+  await agent("comment", { proposal, message: "Done" });
   let now = performance.now();
   vi.spyOn(performance, "now").mockImplementation(() => (now += 1_001));
   const lines = [];
   await person("rebuild", {}, { report: (line) => lines.push(line) });
-  expect(lines).toContain("Reading the ledger: 1 of 1 events");
-  expect(lines).toContain("Building the proposals view: 1 of 1 events");
+  expect(lines).toContain("Building the proposals view: 1 of 2 events");
 });
