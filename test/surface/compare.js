@@ -1,5 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { DEMANDS, LOWER_BOUNDS, parentOf, readFacts, SAME_OUTPUT, UPPER_BOUNDS } from "./facts.js";
+import {
+  DEMANDS,
+  LOWER_BOUNDS,
+  parentOf,
+  placeOf,
+  readFacts,
+  SAME_OUTPUT,
+  UPPER_BOUNDS,
+} from "./facts.js";
 
 /** Each way in which a program written for the lines `before` could fail on the lines `after`. */
 export function breaksBetween(before, after) {
@@ -9,8 +17,11 @@ export function breaksBetween(before, after) {
     readFacts(lines.filter((line) => !kept.has(line))),
   );
   const changed = [...was].flatMap(([place, fact]) => {
-    const faults = now.has(place) ? faultsOf(fact, now.get(place)) : ["is gone"];
-    return faults.map((fault) => `${place} ${fault}`);
+    if (now.has(place)) return faultsOf(fact, now.get(place)).map((fault) => `${place} ${fault}`);
+    // What went with its parent is not listed again.
+    const parent = fact.way && parentOf(fact.path);
+    const holder = parent && placeOf({ ...fact, path: parent.path });
+    return was.has(holder) && !now.has(holder) ? [] : `${place} is gone`;
   });
   const demanded = [...now].filter(([place, fact]) => !was.has(place) && isDemanded(fact, was));
   return [...changed, ...demanded.map(([place]) => `${place} is newly required`)];
@@ -60,8 +71,8 @@ function outputFaults(was, now) {
 function isDemanded({ owner, way, path, optional }, was) {
   const parent = way === "in" && !optional && parentOf(path);
   if (!parent || /[\]>*]$/.test(path)) return false;
-  const holder = /\(\d+\)$/.test(path) ? "out" : "in";
-  return was.has(`${owner} ${holder} ${parent.path}`.trimEnd());
+  const isParameter = /\(\d+\)$/.test(path);
+  return was.has(placeOf({ owner, way: isParameter ? "out" : "in", path: parent.path }));
 }
 
 function isWord(type) {

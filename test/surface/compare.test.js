@@ -92,6 +92,7 @@ test.for([
     ["Log in head: function", "Log in tail: function"],
     "Log in tail is newly required",
   ],
+  [["op out a.b: string", "op out c: string"], ["op out c: string"], "op out a is gone"],
   [
     ["op out a: string", "run out = op"],
     ["op out a: string", "run out b: string"],
@@ -111,6 +112,6 @@ test("recording takes what has grown, and refuses to drop a line", () => {
   const grown = { "a.txt": ["op in a?: string", "op out b: string"] };
   record(folder, { "a.txt": ["op in a: string"] });
   record(folder, grown);
-  expect(() => record(folder, { "a.txt": ["op in a?: string"] })).toThrow("op out b is gone");
+  expect(() => record(folder, { "a.txt": ["op in a?: string"] })).toThrow("op out is gone");
   expect(readSnapshots(folder)).toEqual(grown);
 });

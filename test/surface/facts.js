@@ -133,10 +133,14 @@ function wordsOf({ types, terms }) {
   return [types.join(" | "), ...stated].join("; ");
 }
 
+export function placeOf({ owner, way, path }) {
+  return `${owner} ${way} ${path}`.trimEnd();
+}
+
 /** Facts by their place. A line of any other form is a fact as it stands. */
 export function readFacts(lines) {
   const facts = new Map();
-  const add = (fact) => facts.set(`${fact.owner} ${fact.way} ${fact.path}`.trimEnd(), fact);
+  const add = (fact) => facts.set(placeOf(fact), fact);
   for (const line of lines.filter((line) => !SAME_OUTPUT.test(line))) {
     const [, owner, way, path = "", optional, words] = FACT.exec(line) ?? [];
     if (owner) add({ owner, way, path, optional: Boolean(optional), ...readWords(words) });
@@ -150,8 +154,7 @@ export function readFacts(lines) {
   // What is added on the way is visited too, so this reaches the root.
   for (const { owner, way, path = "" } of facts.values()) {
     const parent = parentOf(path);
-    if (!parent || path.endsWith(")") || facts.has(`${owner} ${way} ${parent.path}`.trimEnd()))
-      continue;
+    if (!parent || path.endsWith(")") || facts.has(placeOf({ owner, way, ...parent }))) continue;
     add({ owner, way, path: parent.path, optional: false, types: [parent.type], terms: {} });
   }
   return facts;

@@ -158,7 +158,8 @@ function groupBy(items, keyOf) {
 
 const code = (text) => `\`${text}\``;
 const list = (lines) => lines.map((line) => `- ${line}`).join("\n");
-const link = (name, page = "") => `[${code(name)}](${page}#${name.replaceAll(".", "")})`;
+const link = (name, page = "") =>
+  `[${code(name)}](${page}#${name.replaceAll(".", "").toLowerCase()})`;
 const sentence = (text) => `${escaped(text)}.`;
 const choicesOf = (choices) => choices && `one of ${choices.map(code).join(", ")}`;
 

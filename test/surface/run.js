@@ -10,4 +10,10 @@ const jobs = {
 
 const job = jobs[process.argv[2]];
 if (!job) throw new Error(`Name a job: ${Object.keys(jobs).join(" or ")}.`);
-job(await collectSurface());
+const surface = await collectSurface();
+try {
+  job(surface);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}
