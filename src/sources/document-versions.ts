@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { shortId } from "../base/ids.ts";
-import { fileObserved, type Observation, observationDraft } from "../documents/observe.ts";
+import { type Observation, observationDraft } from "../documents/observe.ts";
 import { observe } from "../ingest/observation.ts";
 import { hashOf, sealBytes } from "../ledger/content.ts";
 import { sealEvent } from "../ledger/event.ts";
@@ -10,6 +10,7 @@ import type { Write } from "../workspace/write.ts";
 import { slug, sourceEventOf } from "./event.ts";
 import type { Source } from "./settings.ts";
 import { withRecord } from "./store.ts";
+import { lastObservedView } from "./view.ts";
 
 const EXCERPT_CHARACTERS = 2_000;
 
@@ -28,11 +29,8 @@ export function observerOf({ module, copy }: Source): string {
 
 export async function lastVersions({ views }: Workspace, source: Source): Promise<Observation[]> {
   return selectFacts(
-    await views.current(),
-    `WHERE type = ?1 AND actor = ?2 AND id NOT IN (
-       SELECT followed.value FROM events, json_each(payload, '$.follows') AS followed
-       WHERE events.type = ?1 AND actor = ?2)`,
-    fileObserved.type,
+    await views.current(lastObservedView),
+    "WHERE position IN (SELECT position FROM last_observed WHERE actor = ?)",
     `source:${observerOf(source)}`,
   );
 }

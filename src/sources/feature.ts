@@ -1,11 +1,12 @@
 import type { Feature } from "../workspace/feature.ts";
 import { addSource, removeSource } from "./add.ts";
 import { listSources, preflightSources, pullSources } from "./operations.ts";
+import { lastObservedView } from "./view.ts";
 import { watchSources } from "./watch.ts";
 
 export const sources = {
   events: [],
-  views: [],
+  views: [lastObservedView],
   kinds: [],
   operations: [addSource, removeSource, listSources, preflightSources, pullSources, watchSources],
 } satisfies Feature;
