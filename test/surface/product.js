@@ -1,23 +1,10 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { SourceMap } from "node:module";
 import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 export const root = join(import.meta.dirname, "../..");
-
-const ENTRY = `
-  export * as z from "zod";
-  export { Command } from "@commander-js/extra-typings";
-  export { examplesOf } from "./src/cli/command.ts";
-  export { buildProgram } from "./src/cli/program.ts";
-  export { Session } from "./src/cli/session.ts";
-  export { statusOf } from "./src/http/errors.ts";
-  export { openApi } from "./src/http/openapi.ts";
-  export { sharedServerRoutes } from "./src/http/routes.ts";
-  export { createMcpServer } from "./src/mcp/server.ts";
-  export { tools } from "./src/mcp/tools.ts";
-  export { operations } from "./src/operations/registry.ts";`;
 
 /** The product's declarations, and `callerOf`, which says from which line of `src` a call came. */
 export async function loadProduct() {
@@ -25,7 +12,7 @@ export async function loadProduct() {
   const folder = join(root, "node_modules/.cache/countersign");
   const outfile = join(folder, `surface-${process.pid}.mjs`);
   const { outputFiles } = await build({
-    stdin: { contents: ENTRY, resolveDir: root },
+    entryPoints: [fileURLToPath(new URL("./declarations.js", import.meta.url))],
     outfile,
     bundle: true,
     packages: "external",
