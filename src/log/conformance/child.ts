@@ -30,7 +30,7 @@ const RELAY = `
   });
 `;
 
-const IDLE_MS = 3_000;
+const IDLE_MS = 10_000;
 
 /** Starting a process and loading an engine costs more than most cases do. */
 const idle = new Map<ChildLog, { moduleUrl: string; wake(): void }>();

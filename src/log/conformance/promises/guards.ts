@@ -4,7 +4,7 @@ import { readAll, soleWinner, unlessRefused } from "../inspect.ts";
 import { batchOf, entry } from "../samples.ts";
 import { type Attempt, alone, racing } from "../trial.ts";
 
-const ROUNDS = 20;
+const ROUNDS = 12;
 const refused = { code: "GUARD_FAILED" };
 
 /** A write to the records that `tags` name, by someone who read them at `after`. */

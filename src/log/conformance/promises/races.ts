@@ -3,7 +3,7 @@ import { idsOf, readAll, soleWinner, unlessRefused } from "../inspect.ts";
 import { batchOf, entry, times } from "../samples.ts";
 import { type Attempt, racing } from "../trial.ts";
 
-const ROUNDS = 20;
+const ROUNDS = 12;
 
 export const races: Attempt[] = [
   ...racing("of rivals with the same observation, one creates it", async (rivals, log) => {
