@@ -23,19 +23,24 @@ export default async function ({ folder }) {
   };
   const rows = [];
   const [few, many] = [await ledgerOf(source, folder, FEW), await ledgerOf(source, folder, MANY)];
-  for (const [kind, create] of Object.entries(remotes)) {
+  console.error("  the first syncs…");
+  // Side by side, since each waits much for the disk or for git.
+  const prepared = Object.entries(remotes).map(async ([kind, create]) => {
     const contenders = {};
     for (const [size, ledger] of Object.entries({ few, many })) {
       const remote = join(folder, `${kind}-${size}`);
       await create(remote);
-      console.error(`  the first sync of the ${size} (${kind})…`);
       await ledger.sync(remote);
-      contenders[size] = async () => {
+      contenders[size] = async (round) => {
         await ledger.add(NEW);
         const sent = await ledger.sync(remote);
-        if (sent !== NEW) throw new Error(`A sync sent ${sent} of ${NEW} new events.`);
+        // The round that warms up also sends what the other remotes' rounds added.
+        if (round > 0 && sent !== NEW) throw new Error(`A sync sent ${sent} of ${NEW} new events.`);
       };
     }
+    return [kind, contenders];
+  });
+  for (const [kind, contenders] of await Promise.all(prepared)) {
     const ms = await interleave(contenders, { rounds: 11 });
     rows.push({
       name: `sync (${kind}), ${NEW} new events at 100,000 against 1,000`,

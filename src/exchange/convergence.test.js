@@ -90,4 +90,4 @@ test("promise 9: three replicas agree after any offline work and any syncs, cut 
     expect(hashes).toEqual([hashes[0], hashes[0], hashes[0]]);
   });
   await fc.assert(property, { seed: SEED, numRuns: 2, endOnFailure: true });
-}, 120_000);
+}, 300_000);

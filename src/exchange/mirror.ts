@@ -11,7 +11,13 @@ export const LEDGER_REF = "refs/countersign/ledger";
 const HOW_TO_CONNECT =
   /^(http|credential|url|ssh|protocol)\.|^core\.(sshcommand|askpass|gitproxy)\n/;
 
-const SETTINGS = ["gc.autoDetach=false"];
+/** A small sync rewrites large trees of hashes, and compressing them is most of its work here. */
+const SETTINGS = [
+  "core.compression=1",
+  "fastimport.unpackLimit=0",
+  "gc.autoPackLimit=200",
+  "gc.autoDetach=false",
+];
 
 export interface GitAddress {
   name: string;
@@ -101,7 +107,7 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
         });
       }
       await patiently(() => run(["update-ref", LEDGER_REF, commit])).catch(refuse);
-      // A large push leaves hundreds of packs, and every later command would open them all.
+      // Each push leaves packs, and every later command opens them all.
       await run(["gc", "--auto", "--quiet"]).catch(() => {});
     },
   };

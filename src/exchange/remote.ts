@@ -37,22 +37,30 @@ export async function findRemote({ workspace, cwd }: Call, given?: string): Prom
   const named = await readRemotes(place);
   const chosen = named.find(({ name }) => name === given || (!given && named.length === 1));
   if (chosen) return { ...remoteAt(place.root, chosen.address), token: chosen.token };
-  if (!given) {
+  if (given) return findAddress(cwd, place.root, given);
+  return (
+    (named.length === 0 && (await gitRemote(cwd, place.root, "origin"))) ||
     fail(
       "INVALID_INPUT",
-      named.length > 1 ? "There are several remotes." : "No remote is named yet.",
-      "Say which, as in `countersign sync origin`; `countersign remote` lists the named ones.",
-    );
-  }
-  return findAddress(cwd, place.root, given);
+      named.length > 1
+        ? "There are several remotes."
+        : "No remote is named, and git has no origin.",
+      "Say which, as in `countersign sync ../shared`; `countersign remote` lists the named ones.",
+    )
+  );
+}
+
+async function gitRemote(cwd: string, root: string, name: string): Promise<Remote | undefined> {
+  const urlOf = (...flags: string[]) =>
+    askGit(["remote", "get-url", ...flags, "--", name], { cwd });
+  const [url, pushAddress] = await Promise.all([urlOf(), urlOf("--push")]);
+  return url ? { ...gitAt(root, url), pushAddress } : undefined;
 }
 
 export async function findAddress(cwd: string, root: string, given: string): Promise<Remote> {
   if (/[:\\]|^[./]/.test(given)) return remoteAt(cwd, given);
-  const urlOf = (...flags: string[]) =>
-    askGit(["remote", "get-url", ...flags, "--", given], { cwd });
-  const [url, pushAddress] = await Promise.all([urlOf(), urlOf("--push")]);
-  if (url) return { ...gitAt(root, url), pushAddress };
+  const known = await gitRemote(cwd, root, given);
+  if (known) return known;
   if (given.includes("/") || existsSync(resolve(cwd, given))) return remoteAt(cwd, given);
   return fail(
     "NOT_FOUND",

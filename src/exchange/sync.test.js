@@ -202,7 +202,8 @@ describe("a git remote", () => {
     const tip = () => gitIn(remote, "archive", LEDGER_REF);
     expect(tip()).toContain("door code");
     await one.person("erase", { id: commentId });
-    await sync(one, "origin");
+    // With none named, the remote is git's origin.
+    await sync(one);
     expect(tip()).not.toContain("door code");
   });
 
@@ -296,6 +297,7 @@ test.each([
 test("a mistyped name makes no folder, and a folder of other files is left alone", async () => {
   const [one, folder] = [await openTestStore(), scratchFolder()];
   writeFileSync(join(folder, "notes.txt"), "");
+  expect(await refusal(sync(one))).toBe("INVALID_INPUT");
   expect(await refusal(sync(one, "orgin"))).toBe("NOT_FOUND");
   expect(await refusal(sync(one, folder))).toBe("INVALID_INPUT");
   expect(readdirSync(folder)).toEqual(["notes.txt"]);

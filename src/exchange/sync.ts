@@ -14,7 +14,10 @@ const ATTEMPTS = 12;
 const PAUSE_MS = 100;
 
 const syncInput = z.object({
-  remote: z.string().optional().describe("A name or an address; by default, the only named remote"),
+  remote: z
+    .string()
+    .optional()
+    .describe("A name or an address; by default the only named remote, else git's origin"),
   pull: z.boolean().optional().describe("Send nothing"),
   full: z.boolean().optional().describe("Compare everything, not only what is new"),
 });

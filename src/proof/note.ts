@@ -18,9 +18,13 @@ export async function signNote(text: string, key: SigningKey): Promise<string> {
   return `${text}\n— ${key.did} ${signature.toString("base64")}\n`;
 }
 
-/** A note that was mailed or pasted may have gained CRLF or blank lines at its ends. */
+/** A note that was mailed or pasted may have gained CRLF, spaces after its lines, or blank lines at its ends. */
 export function parseNote(saved: string): Note {
-  const note = saved.replaceAll("\r\n", "\n").trim();
+  const note = saved
+    .trim()
+    .split(/\r\n?|\n/)
+    .map((line) => line.trimEnd())
+    .join("\n");
   const split = note.lastIndexOf("\n\n");
   const signatures = note
     .slice(split + 2)

@@ -90,7 +90,11 @@ describe("a checkpoint", () => {
     const { person, proposal } = await decided();
     const { checkpoint } = await person("checkpoint");
     await person("comment", { proposal, message: "Later" });
-    for (const saved of [checkpoint, `\n${checkpoint.replaceAll("\n", "\r\n")}\r\n`]) {
+    for (const saved of [
+      checkpoint,
+      checkpoint.replaceAll("\n", " \r"),
+      `\n${checkpoint.replaceAll("\n", "\r\n")}\r\n`,
+    ]) {
       expect((await person("verify", { checkpoint: saved })).problems).toEqual([]);
     }
     const forged = await person("verify", { checkpoint: checkpoint.replace("\n4\n", "\n5\n") });

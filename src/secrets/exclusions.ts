@@ -42,7 +42,7 @@ export async function loadExclusions({ place: { root }, trust }: Workspace) {
 
 function globsIn(text: string, source: string): Exclusion[] {
   return text
-    .split("\n")
+    .split(/[\r\n]/)
     .map((line) => line.trim())
     .filter((line) => line && !line.startsWith("#"))
     .map((glob) => ({ glob, source }));

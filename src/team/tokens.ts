@@ -13,7 +13,7 @@ export const grant = z.object({
   id: z.string(),
   actor: z.string(),
   role,
-  expiresAt: z.iso.datetime(),
+  expiresAt: z.iso.datetime({ offset: true }),
   revoked: z.boolean(),
 });
 export type Grant = z.output<typeof grant>;

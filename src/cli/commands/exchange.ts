@@ -48,7 +48,10 @@ export default ((program, session) => {
   command(program, "sync [remote]", sync.summary, "sync origin")
     .option("--pull", "only receive; send nothing")
     .option("--full", "compare everything, not only what is new since the last sync")
-    .addHelpText("after", REMOTES)
+    .addHelpText(
+      "after",
+      `${REMOTES}\nWith none, it is the only named remote, or else git's origin.`,
+    )
     .action(async (remote, { pull, full }) => {
       const preview = !pull && (await session.run(previewSync, { remote }));
       if (preview && preview.first) await session.confirm(renderLeaving(preview), "Send it?");
@@ -58,7 +61,7 @@ export default ((program, session) => {
           ? `Received ${plural(done.received, "event")} from ${done.remote}, and sent ${done.sent}.`
           : `Up to date with ${done.remote}.`,
         ...renderFindings(done),
-        done.received > 0 && next("inbox"),
+        done.received > 0 ? next("inbox") : done.sent > 0 && next("sync  (in the other clones)"),
       ]);
       failFor(result);
     });

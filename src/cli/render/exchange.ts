@@ -7,7 +7,7 @@ const NAMED = 10;
 
 const READERS: Record<Output<"sync.preview">["kind"], string> = {
   folder: "Whoever can read that folder",
-  git: "They go under refs/countersign/ledger. Whoever can fetch from that repository",
+  git: "Whoever can fetch from that repository",
   store: "Whoever can open that store",
   server: "Whoever has a token for that server",
 };
@@ -21,6 +21,7 @@ export function renderLeaving({ remote, kind, leaving }: Output<"sync.preview">)
     "All that they hold goes too, unless it is erased: whole captured files (also uncommitted ones),",
     "documents, comments, command output, and the names of actors.",
     `${READERS[kind]} can read it all. Keys, tokens and settings stay here.`,
+    ...(kind === "git" ? ["It goes under refs/countersign/ledger, and no branch changes."] : []),
   ];
 }
 
