@@ -186,3 +186,17 @@ test("the inbox pages by key, oldest first", async () => {
     null,
   ]);
 });
+
+test("a rival revision stays aside when the decision that chose against it is replaced", async () => {
+  const { workspace, person, revision } = await openReview();
+  const rival = await arriveLike(workspace, revision, { objectId: "another" });
+  await person("decide", { revision, value: "needs_clarification", replaces: [rival] });
+  const { decisionId, status } = await person("decide", { revision, value: "rejected" });
+  expect(status).toBe("rejected");
+  const overturned = await person("decide", {
+    revision,
+    value: "accepted",
+    replaces: [decisionId],
+  });
+  expect(overturned.status).toBe("accepted");
+});

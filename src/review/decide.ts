@@ -71,17 +71,27 @@ export async function decideOn(
     (await alreadyMade(action, target, { ...choice, replaces })) ??
     recordDecision(action, review, revision, {
       ...choice,
-      replaces: [...new Set([...replaces, ...ownRequestsToClarify(action, target, choice)])],
+      replaces: allReplaced(action, target, { ...choice, replaces }),
     })
   );
 }
 
-/** Asking for clarification puts a decision off, so the asker's next one takes its place. */
-function ownRequestsToClarify({ call }: Action, { review, revision }: Target, { track }: Choice) {
-  return decisionsOn(review, revision)
-    .filter(({ actor, payload }) => actor === call.actor && payload.track === track)
-    .filter(({ payload }) => payload.value === "needs_clarification")
-    .map(({ id }) => id);
+/**
+ * Asking for clarification puts a decision off, so the asker's next one takes its place. The rival
+ * revisions that a replaced decision set aside stay aside.
+ */
+function allReplaced({ call }: Action, { review, revision }: Target, choice: Choice): string[] {
+  const isOwnRequest = ({ actor, payload }: Decision) =>
+    payload.value === "needs_clarification" &&
+    actor === call.actor &&
+    payload.track === choice.track;
+  const replaced = decisionsOn(review, revision).filter(
+    (decision) => choice.replaces.includes(decision.id) || isOwnRequest(decision),
+  );
+  const rivals = replaced
+    .flatMap(({ payload }) => payload.replaces)
+    .filter((id) => review.revisions.some((rival) => rival.id === id));
+  return [...new Set([...choice.replaces, ...replaced.map(({ id }) => id), ...rivals])];
 }
 
 /** Records the decision and its effect together. A policy that decides names its own version. */
