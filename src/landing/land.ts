@@ -5,8 +5,11 @@ import { findCommit } from "../code/bases.ts";
 import { readFileList } from "../code/file-list.ts";
 import { changeOf } from "../code/files.ts";
 import { findWorktree, type Worktree } from "../code/worktree.ts";
+import { type Decision, decisionMade } from "../review/events.ts";
 import { findTarget, type Target } from "../review/load.ts";
 import { isAcceptance, isUndecided, statusOf } from "../review/settle.ts";
+import { selectFacts } from "../views/events.ts";
+import type { Database } from "../views/view.ts";
 import { idInput, messageInput } from "../workspace/fields.ts";
 import { defineOperation } from "../workspace/operation.ts";
 import { namesWhatItShows } from "./accepted.ts";
@@ -41,7 +44,7 @@ export const land = defineOperation({
         `Make the change in your working tree, then: countersign propose --revises ${shortId(review.id)}`,
       );
     }
-    requireAccepted(target);
+    requireAccepted(await workspace.views.current(), target);
     const files = await readFileList(ledger, change.files);
     if (!(await namesWhatItShows(ledger, files))) {
       fail(
@@ -74,16 +77,27 @@ export const land = defineOperation({
   },
 });
 
-function requireAccepted({ review, revision, namesRevision }: Target): void {
+function requireAccepted(db: Database, target: Target): void {
+  const { review, revision, namesRevision } = target;
   const status = namesRevision ? statusOf(review, revision) : review.status;
   if (isAcceptance(status)) return;
   fail(
     "NOT_ACCEPTED",
     `Revision ${shortId(revision.id)} is not accepted; its status is ${status.replaceAll("_", " ")}.`,
     isUndecided(status)
-      ? `Wait for a person's decision: countersign wait ${shortId(review.id)}`
+      ? wayToDecision(db, target)
       : `\`countersign show ${shortId(review.id)}\` says why.`,
   );
+}
+
+function wayToDecision(db: Database, { review, revision }: Target): string {
+  const where = "WHERE subject = ? AND type = ? AND NOT counts";
+  const unverified = selectFacts<Decision["payload"]>(db, where, review.id, decisionMade.type).find(
+    ({ payload }) => payload.revision === revision.id,
+  );
+  return unverified
+    ? `A decision by ${unverified.actor} is unverified: \`countersign trust\` shows the key to enrol.`
+    : `Wait for a person's decision: countersign wait ${shortId(review.id)}`;
 }
 
 async function requireNothingUnderWay(worktree: Worktree): Promise<void> {

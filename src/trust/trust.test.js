@@ -91,6 +91,10 @@ describe("a decision from elsewhere", () => {
       { actor: key.actor, did: key.did, events: 1 },
     ]);
     expect((await person("inbox")).waiting).toBe(1);
+    await expect(person("land", { proposal: review.proposal })).rejects.toMatchObject({
+      code: "NOT_ACCEPTED",
+      hint: expect.stringContaining(`${key.actor} is unverified`),
+    });
 
     const { file } = await person("key.enroll", { actor: key.actor, key: key.did, local: true });
     expect(await read()).toMatchObject({ status: "accepted", unverified: [] });

@@ -16,6 +16,9 @@ export const SECRET = "an-admin-secret-for-one-test-server";
 /** For `skipIf`. In CI nothing is skipped, so a missing Jazz or an old Node fails there. */
 export const lacksJazz = !isInstalled() && !process.env.CI;
 export const lacksJazzServer = !(isInstalled() && canReachServers()) && !process.env.CI;
+if (lacksJazzServer) {
+  process.stderr.write("Skipped Jazz tests: they need jazz-tools, and its server Node 22.18.\n");
+}
 
 function isInstalled() {
   try {

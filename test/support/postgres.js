@@ -19,6 +19,7 @@ const binaries = [...process.env.PATH.split(delimiter), ...debianFolders].find((
 export const hasPostgres = binaries !== undefined;
 /** For `skipIf`. In CI nothing is skipped, so a missing server fails there. */
 export const lacksPostgres = !hasPostgres && !process.env.CI;
+if (lacksPostgres) process.stderr.write("Skipped PostgreSQL's tests: its server is not on PATH.\n");
 
 /** A throwaway server on loopback. Call `remove` when done. Only a benchmark needs it `durable`. */
 export async function startPostgres({ durable = false } = {}) {

@@ -27,6 +27,6 @@ export function renderUnknownSigners(signers: Output<"trust">["unknownSigners"])
     if (!did) return `${waiting}, with no signature that verifies.`;
     // The actor is a stranger's text, in a command that may be pasted.
     const quoted = `'${actor.replaceAll("'", String.raw`'\''`)}'`;
-    return `${waiting}. If they confirm this key:\n  countersign key enroll --local ${quoted} ${did}`;
+    return `${waiting}. If \`countersign key list\` shows them this key:\n  countersign key enroll --local ${quoted} ${did}`;
   });
 }
