@@ -38,9 +38,9 @@ export default async function ({ folder }) {
         if (round > 0 && sent !== NEW) throw new Error(`A sync sent ${sent} of ${NEW} new events.`);
       };
     }
-    return [kind, contenders];
+    return { kind, contenders };
   });
-  for (const [kind, contenders] of await Promise.all(prepared)) {
+  for (const { kind, contenders } of await Promise.all(prepared)) {
     const ms = await interleave(contenders, { rounds: 11 });
     rows.push({
       name: `sync (${kind}), ${NEW} new events at 100,000 against 1,000`,
