@@ -1,22 +1,18 @@
-import { execSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { peerFile } from "./peers.js";
+import { cli } from "./processes.js";
 
-const bench = join(import.meta.dirname, "..");
-const PEER = join(bench, "node_modules/@modelcontextprotocol/server-memory/dist/index.js");
 const SLOWEST_CALL_MS = 600_000;
 
 export function startCountersign(cwd) {
   const env = { COUNTERSIGN_HOME: process.env.COUNTERSIGN_HOME };
-  return start({ args: [join(bench, "../dist/cli.cjs"), "mcp"], cwd, env });
+  return start({ args: [cli, "mcp"], cwd, env });
 }
 
 export function startMemoryServer(file) {
-  if (!existsSync(PEER))
-    execSync("npm ci --ignore-scripts", { cwd: bench, stdio: ["ignore", 2, 2] });
-  return start({ args: [PEER], env: { MEMORY_FILE_PATH: file }, stderr: "ignore" });
+  const peer = peerFile("@modelcontextprotocol/server-memory/dist/index.js");
+  return start({ args: [peer], env: { MEMORY_FILE_PATH: file }, stderr: "ignore" });
 }
 
 /** `call` gives a result's text, and rejects unless the server acknowledged the call. */

@@ -3,6 +3,10 @@ import { Database } from "../sqlite/database.ts";
 import { suggestsDamage } from "../sqlite/faults.ts";
 import { CURSORS_TABLE } from "./cursors.ts";
 
+// NORMAL may lose the last commits in a power cut, never consistency; they are folded again.
+// A rebuild passes the whole file through the WAL, which the limit cuts back afterwards.
+const PRAGMAS = "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432";
+
 type Fill = (db: Database) => Promise<unknown>;
 
 interface Opened {
@@ -76,8 +80,7 @@ async function openOrReplace(file: string): Promise<Opened> {
 
 async function connect(file: string): Promise<Opened> {
   const found = inodeOf(file);
-  // NORMAL may lose the last commits in a power cut, never consistency; they are folded again.
-  const db = await Database.open(file, `PRAGMA synchronous = NORMAL; ${CURSORS_TABLE}`);
+  const db = await Database.open(file, `${PRAGMAS}; ${CURSORS_TABLE}`);
   return { db, inode: found ?? inodeOf(file) };
 }
 

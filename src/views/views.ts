@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { CountersignError, hasCode } from "../base/errors.ts";
-import type { Report } from "../base/progress.ts";
+import { progress, type Report } from "../base/progress.ts";
 import type { Unreadable } from "../ledger/event.ts";
 import { createView, cursorIn, dropAllViews, dropContentViews } from "./cursors.ts";
 import { isErased } from "./erased.ts";
@@ -12,7 +12,7 @@ import { sweepScratchFiles, withScratchFile } from "./scratch.ts";
 import type { Database, View } from "./view.ts";
 
 /** No other process reads a scratch file, and a crash discards it. */
-const SCRATCH_PRAGMAS = "PRAGMA synchronous = OFF; PRAGMA cache_size = -100000";
+const SCRATCH_PRAGMAS = "PRAGMA synchronous = OFF; PRAGMA cache_size = -50000";
 
 /** The disposable file of everything derived from the ledger. Any process may advance it. */
 export class Views {
@@ -139,8 +139,13 @@ export class Views {
     return this.under(everythingCounts, async (impartial) => {
       const db = await impartial.current(...hashed);
       const hash = createHash("sha256");
+      const reached = progress(this.#report, "Hashing the views", "rows");
+      let rows = 0;
       for (const sql of [eventsView, ...hashed].flatMap((view) => view.hashed ?? [])) {
-        for (const row of db.iterate(sql)) hash.update(JSON.stringify(row));
+        for (const row of db.iterate(sql)) {
+          hash.update(JSON.stringify(row));
+          reached(++rows);
+        }
       }
       return hash.digest("hex");
     });
