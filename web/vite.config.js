@@ -22,13 +22,29 @@ const trimHighlighter = (bundled) => ({
  * loads at once, in a few files that the browser can parse side by side.
  */
 const STARTING_CHUNKS = [
+  { name: "main", tags: ["$initial"] },
   { name: "react", test: /node_modules.(react|react-dom|scheduler|@tanstack)[\\/]/ },
   { name: "diffs", test: /node_modules.(@pierre|shiki|@shikijs.(?!langs))/ },
 ];
 
+/** `main.ts` imports the rest only once it runs. This has the browser fetch it meanwhile. */
+const preloadWorkbench = {
+  name: "preload-workbench",
+  transformIndexHtml(_, { bundle }) {
+    const start = Object.values(bundle).find(
+      ({ name, type }) => type === "chunk" && name === "start",
+    );
+    return [start.fileName, ...start.imports].map((file) => ({
+      tag: "link",
+      attrs: { rel: "modulepreload", crossorigin: true, href: `/${file}` },
+      injectTo: "head",
+    }));
+  },
+};
+
 export default defineConfig({
   root: import.meta.dirname,
-  plugins: [trimHighlighter(grammars)],
+  plugins: [trimHighlighter(grammars), preloadWorkbench],
   // The worker is handed its grammars by the page.
   worker: { format: "es", plugins: () => [trimHighlighter([])] },
   build: {

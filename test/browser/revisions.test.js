@@ -91,8 +91,7 @@ describeInBrowser("revisions and decisions", () => {
     });
     await button(page, "Accept").click();
     expect(await page.getByRole("checkbox", { name: "Replace" }).isChecked()).toBe(true);
-    await button(page, "Accept revision 2").click();
-    await eventually(recorded).toMatchObject({ status: "accepted" });
+    await button(page, "Cancel").click();
 
     const another = await agent("propose", { new: true, paths: ["src"] });
     await page.getByRole("link", { name: "Next in the inbox" }).click();

@@ -2,6 +2,8 @@ import { useEffect, useRef, useState } from "react";
 import { queryClient, refresh, useRead } from "./queries.ts";
 
 const RECONNECT_MS = 3000;
+/** Connecting has everything read again, which should not compete with the first screen. */
+const FIRST_CONNECT_MS = 400;
 
 /** Keeps every page current, and tells whether the server can be reached. */
 export function useLiveUpdates(): boolean {
@@ -29,7 +31,7 @@ export function useLiveUpdates(): boolean {
       });
     }
 
-    connect();
+    retry = window.setTimeout(connect, FIRST_CONNECT_MS);
     document.addEventListener("visibilitychange", connect);
     return () => {
       document.removeEventListener("visibilitychange", connect);

@@ -1,12 +1,12 @@
 import {
   keepPreviousData,
   QueryClient,
-  queryOptions,
   skipToken,
   useInfiniteQuery,
   useQuery,
 } from "@tanstack/react-query";
 import { type Input, type OperationName, type Output, Refusal, read, readText } from "./client.ts";
+import { readKey, textKey } from "./keys.ts";
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -43,24 +43,17 @@ async function readAgain(): Promise<void> {
 const POLL_MS = 5000;
 const polling = { refetchInterval: POLL_MS, refetchIntervalInBackground: true };
 
-export function readQuery<Name extends OperationName>(
-  operation: Name,
-  input: Input<Name> | undefined,
-  { immutable = false } = {},
-) {
-  return queryOptions<Output<Name>>({
-    queryKey: [immutable ? "immutable" : "live", operation, input],
-    queryFn: input ? ({ signal }) => read(operation, input, signal) : skipToken,
-  });
-}
-
 /** An operation's result, kept up to date unless it is `immutable`. With no input, it waits. */
 export function useRead<Name extends OperationName>(
   operation: Name,
   input: Input<Name> | undefined,
   { immutable = false, polled = false } = {},
 ) {
-  return useQuery({ ...readQuery(operation, input, { immutable }), ...(polled && polling) });
+  return useQuery({
+    queryKey: readKey(operation, input, immutable),
+    queryFn: input ? ({ signal }) => read(operation, input, signal) : skipToken,
+    ...(polled && polling),
+  });
 }
 
 /** A list read page by page. Each page's `next` goes into the field `cursor`, to ask for the one after. */
@@ -84,7 +77,7 @@ export function usePages<Name extends OperationName>(
 
 export function useText(ref: string | undefined) {
   return useQuery({
-    queryKey: ["immutable", "content", ref],
+    queryKey: textKey(ref),
     queryFn: ref ? ({ signal }) => readText(ref, signal) : skipToken,
   });
 }

@@ -6,8 +6,7 @@ import type { Output } from "../api/client.ts";
 export interface Feature {
   /** By path, such as `/events/$id`. */
   pages?: Record<string, ComponentType>;
-  /** Starts the reads of the page that the workbench opens on. It may settle the address first. */
-  prefetch?: (address: URL) => Promise<void>;
+
   navigation?: NavigationEntry;
   /** The kinds of proposal that it can show, by name. */
   kinds?: Record<string, Kind>;
@@ -36,8 +35,6 @@ interface Kind {
    * shows all others.
    */
   Body: ComponentType;
-  /** Starts what `Body` will read. `since` is the revision that the reader last reviewed. */
-  prefetch?: (revision: string, since?: string) => Promise<void>;
 }
 
 /** Filled before the first page renders, so that features find each other without importing each other. */

@@ -11,7 +11,7 @@ import { useShortcuts } from "../ui/keys.ts";
 import { Actor } from "../ui/labels.tsx";
 import { Link, useGo } from "../ui/link.tsx";
 import { installed } from "./feature.ts";
-import mark from "./mark.svg";
+import mark from "./mark.svg?inline";
 import { ShortcutsDialog } from "./shortcuts-dialog.tsx";
 
 export function Shell() {

@@ -1,6 +1,8 @@
 import { type FileDiffMetadata, parseDiffFromFile, processFile } from "@pierre/diffs";
 import { queryOptions } from "@tanstack/react-query";
 import { Refusal, readText } from "../api/client.ts";
+import { textKey } from "../api/keys.ts";
+import { queryClient } from "../api/queries.ts";
 import { changeKey, type FileChange, type FileVersion } from "./file-facts.ts";
 import { languageOf } from "./highlighter.tsx";
 
@@ -22,7 +24,10 @@ export function diffQuery(file: FileChange) {
     structuralSharing: false,
     async queryFn({ signal }): Promise<Comparison> {
       const text = async (side: FileVersion | null) =>
-        side?.content ? readText(side.content, signal) : "";
+        side?.content
+          ? (queryClient.getQueryData<string>(textKey(side.content)) ??
+            readText(side.content, signal))
+          : "";
       // What was erased must not keep its replacement from being read.
       const doWithout = (error: unknown) => {
         if (file.hunks) throw error;

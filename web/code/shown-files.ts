@@ -1,30 +1,12 @@
-import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { Refusal } from "../api/client.ts";
-import { queryClient, readQuery } from "../api/queries.ts";
+import { useRead } from "../api/queries.ts";
 import { useReview } from "../review/context.ts";
-import { diffQuery } from "./file-diff.ts";
-import { type FileChange, foldReason, formOf } from "./file-facts.ts";
+import type { FileChange } from "./file-facts.ts";
 import { comparePaths } from "./tree.ts";
 
-const PREFETCHED_FILES = 2;
-
-function fileListQuery(revision: string | undefined, since?: string) {
-  return readQuery("code.files", revision ? { revision, since } : undefined, { immutable: true });
-}
-
 export function useFileList(revision: string | undefined, since?: string) {
-  return useQuery(fileListQuery(revision, since));
-}
-
-const inTreeOrder = (files: FileChange[]) => files.toSorted((a, b) => comparePaths(a.path, b.path));
-
-export async function prefetchFiles(revision: string, since?: string): Promise<void> {
-  void queryClient.prefetchQuery(fileListQuery(revision));
-  const { files } = await queryClient.fetchQuery(fileListQuery(revision, since));
-  const open = inTreeOrder(files).filter((file) => formOf(file) === "text" && !foldReason(file));
-  for (const file of open.slice(0, PREFETCHED_FILES))
-    void queryClient.prefetchQuery(diffQuery(file));
+  return useRead("code.files", revision ? { revision, since } : undefined, { immutable: true });
 }
 
 /** The files to read, in the tree's order: all of them, or those that changed in this round. */
@@ -38,7 +20,7 @@ export function useShownFiles() {
 
   const data = useMemo((): FileChange[] | undefined => {
     if (!all.data || !shown.data) return undefined;
-    const files = inTreeOrder(shown.data.files);
+    const files = shown.data.files.toSorted((a, b) => comparePaths(a.path, b.path));
     if (shown.data.since === null) return files;
     const byPath = new Map(all.data.files.map((file) => [file.path, file]));
     return files.map((file) => ({ ...file, whole: byPath.get(file.path) ?? null }));

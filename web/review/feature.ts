@@ -1,10 +1,10 @@
 import type { Feature } from "../app/feature.ts";
-import { prefetchReview } from "./prefetch.ts";
+
 import { ReviewPage } from "./review-page.tsx";
 
 export const review: Feature = {
   pages: { "/proposals/$id": ReviewPage },
-  prefetch: prefetchReview,
+
   links: {
     proposal: (id) => `/proposals/${id}`,
     comment: (id) => `/proposals/${id}?comment=${id}`,

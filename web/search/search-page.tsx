@@ -4,7 +4,7 @@ import { usePages } from "../api/queries.ts";
 import { subjectHref } from "../app/feature.ts";
 import { Empty, NoMatch } from "../ui/feedback.tsx";
 import { labelOf } from "../ui/format.ts";
-import { Actor, Badge } from "../ui/labels.tsx";
+import { Actor } from "../ui/labels.tsx";
 import { useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 import { Paged, Row, Rows } from "../ui/rows.tsx";
@@ -47,9 +47,9 @@ function Found({ result, words }: { result: Output<"search">["results"][number];
       <Row
         href={subjectHref(kind, id) ?? `/events/${eventId}`}
         title={<Marked text={title} words={words} />}
-        marks={<Badge>{labelOf(kind)}</Badge>}
         at={occurredAt}
       >
+        {labelOf(kind)}
         <Actor actor={actor} />
         {rest && (
           <span className="truncate excerpt">

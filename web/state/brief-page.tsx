@@ -35,9 +35,12 @@ export function BriefPage() {
             </p>
             {caveats.length > 0 && (
               <Notice tone="warn">
-                {caveats.map((caveat) => (
-                  <p key={caveat}>{withLocalTimes(caveat)}</p>
-                ))}
+                <details>
+                  <summary>{count(caveats.length, "caveat")} on these answers</summary>
+                  {caveats.map((caveat) => (
+                    <p key={caveat}>{withLocalTimes(caveat)}</p>
+                  ))}
+                </details>
               </Notice>
             )}
             <div className="rows">

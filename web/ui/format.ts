@@ -5,8 +5,7 @@ export function shortId(id: string): string {
 }
 
 export function formatNumber(amount: number): string {
-  // Most numbers are short, and the first call into Intl takes several milliseconds.
-  return amount < 1000 ? String(amount) : amount.toLocaleString("en");
+  return amount.toLocaleString("en");
 }
 
 export function count(amount: number, noun: string): string {
@@ -19,14 +18,17 @@ export function labelOf(name: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-export function formatTime(time: string | number): string {
-  return new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "medium" });
+export function formatTime(
+  time: string | number,
+  timeStyle: "short" | "medium" = "medium",
+): string {
+  return new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle });
 }
 
 /** Text from the server, with each exact time in it put in the reader's own zone. */
 export function withLocalTimes(text: string): string {
   return text.replace(/\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)/g, (time) =>
-    Date.parse(time) ? formatTime(time) : time,
+    Date.parse(time) ? formatTime(time, "short") : time,
   );
 }
 
