@@ -47,6 +47,26 @@ export function supporting<Name extends SectionName>(
   return { section, entry, madeFrom, supports, relevance: supports.relevance / 2 };
 }
 
+/** Makes offers of `items`, best first, until those alone would fill a budget of `tokens`. */
+export async function offersWithin<Item>(
+  tokens: number,
+  items: readonly Item[],
+  offersOf: (item: Item) => Offer[] | Promise<Offer[]>,
+): Promise<Offer[]> {
+  const offers: Offer[] = [];
+  let room = tokens;
+  for (const item of items) {
+    if (room < 0) break;
+    for (const offer of await offersOf(item)) {
+      offers.push(offer);
+      const cost = estimateTokens(linesOf(offer.section, offer.entry).join("\n"));
+      // One so large is likely to be passed over, and must not hide those after it.
+      if (cost < tokens / 4) room -= cost;
+    }
+  }
+  return offers;
+}
+
 /**
  * Takes whole entries while they fit: the more relevant first, and among equals each section in
  * turn, so that a thousand facts cannot crowd out the one rejection. Each section's offers must

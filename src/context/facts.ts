@@ -2,12 +2,12 @@ import { placeOf } from "../memory/citation.ts";
 import { isInUse } from "../memory/retire.ts";
 import { staleFacts } from "../memory/stale.ts";
 import { addressOf } from "../state/collections.ts";
-import { readEach } from "../state/read.ts";
+import { readCurrent } from "../state/read.ts";
 import type { MemoryEntry } from "../state/schema/memory.ts";
 import { acceptedShelf, provenanceOf, sourceOf } from "./accepted.ts";
-import type { Gathered } from "./budget.ts";
+import { type Gathered, offersWithin } from "./budget.ts";
 import { clipped } from "./quoting.ts";
-import { isOpen, pathKeys, rank } from "./rank.ts";
+import { isOpen, pathKeys, type Ranked, rank } from "./rank.ts";
 import { type Request, reach } from "./request.ts";
 import { ANY_READER } from "./text.ts";
 
@@ -27,12 +27,11 @@ export async function gatherFacts(request: Request): Promise<Gathered> {
     anyway: groups.map((group) => readers.map((reader) => `${group}:${reader}`)),
   });
 
-  const relevance = new Map(ranked.map((each) => [addressOf(each.subject).id, each.relevance]));
-  const stale = await staleFacts(workspace, [...relevance.keys()]);
-  const facts = (await readEach(workspace, "memory", [...relevance.keys()])).filter(
-    ({ value }) => isInUse(value) && readers.includes(readerOf(value)),
-  );
-  const offers = facts.map((fact) => {
+  const idOf = ({ subject }: Ranked) => addressOf(subject).id;
+  const stale = await staleFacts(workspace, ranked.map(idOf));
+  const offers = await offersWithin(request.budget, ranked, async (found) => {
+    const fact = await readCurrent(workspace, "memory", idOf(found));
+    if (!fact || !isInUse(fact.value) || !readers.includes(readerOf(fact.value))) return [];
     const { summary, content, layer, status, citations = [], evidence_refs } = fact.value;
     // The summary of a long fact is only its start.
     const isExcerpt = content.startsWith(summary.replace(/…$/, ""));
@@ -45,12 +44,7 @@ export async function gatherFacts(request: Request): Promise<Gathered> {
       cites: citations.slice(0, MOST_CITATIONS).map(placeOf),
       stale: stale.get(fact.id)?.reason ?? (status === "stale" ? "marked so" : undefined),
     };
-    return {
-      section: "memory" as const,
-      entry,
-      relevance: relevance.get(fact.id) ?? 0,
-      ...sourceOf(fact),
-    };
+    return [{ section: "memory", entry, relevance: found.relevance, ...sourceOf(fact) }];
   });
   return { offers, totals: { memory: total } };
 }

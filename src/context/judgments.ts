@@ -13,7 +13,7 @@ import { factById, factsOf } from "../views/events.ts";
 import type { Database, View } from "../views/view.ts";
 import { isPerson } from "../workspace/actor.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import type { Gathered, Offer } from "./budget.ts";
+import { type Gathered, type Offer, offersWithin } from "./budget.ts";
 import { clipped } from "./quoting.ts";
 import { pathKeys, type Ranked, rank, type Topic } from "./rank.ts";
 import { type Request, reach } from "./request.ts";
@@ -73,8 +73,10 @@ export async function gatherJudgments(request: Request, verdict: Verdict): Promi
   const db = await workspace.views.current(view);
   const limit = reach(request, BUDGET_PER_ENTRY[verdict]);
   const { ranked, total } = rank(db, view, request.topic, { limit });
-  const offers = ranked.map((each) => offerJudgment(workspace, db, verdict, each, request.topic));
-  return { offers: (await Promise.all(offers)).flat(), totals: { [verdict]: total } };
+  const offers = await offersWithin(request.budget, ranked, (each) =>
+    offerJudgment(workspace, db, verdict, each, request.topic),
+  );
+  return { offers, totals: { [verdict]: total } };
 }
 
 async function offerJudgment(

@@ -4,10 +4,12 @@ import { readJournal } from "../state/journal.ts";
 import { citedBy } from "../state/patch.ts";
 import { readCurrent } from "../state/read.ts";
 import { type StateRecord, stateRecord } from "../state/schema/record.ts";
+import type { Database } from "../views/view.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { acceptedShelf, provenanceOf, sourceOf } from "./accepted.ts";
-import { type Gathered, type Offer, supporting } from "./budget.ts";
+import { type Gathered, type Offer, offersWithin, supporting } from "./budget.ts";
 import { clipped, clippedList } from "./quoting.ts";
-import { isOpen, rank } from "./rank.ts";
+import { isOpen, type Ranked, rank } from "./rank.ts";
 import { type Request, reach } from "./request.ts";
 import { domainName, domainsOf } from "./routing.ts";
 
@@ -32,29 +34,39 @@ export async function gatherRecords(request: Request): Promise<Gathered> {
         : undefined,
   });
 
-  const offers: Offer[] = [];
-  for (const { subject, relevance } of ranked) {
-    const record = await readCurrent(workspace, "record", addressOf(subject).id);
-    if (!record) continue;
-    const sources = citedBy(record.value);
-    const rollups = await openRollupsOf(workspace, subject);
-    const stale = rollups.some(({ held }) => !held) ? "a rollup is due" : undefined;
-    const entry = { ...provenanceOf(db, record, sources), ...abridged(record.value), stale };
-    const offer: Offer<"state"> = { section: "state", entry, relevance, ...sourceOf(record) };
-    offers.push(offer);
-    for (const { entry: last, body } of await readJournal(workspace, record.id, 1)) {
-      const told = {
-        id: last.id,
-        state_object_id: record.id,
-        created_at: last.created_at,
-        interpretation: clipped(last.interpretation),
-        uncertainty: clippedList(last.uncertainty),
-        evidence_refs: clippedList(last.evidence_refs),
-      };
-      offers.push(supporting(offer, "journal", told, [body]));
-    }
-  }
+  const offers = await offersWithin(request.budget, ranked, (each) =>
+    offerRecord(workspace, db, each),
+  );
   return { offers, totals: { state: total } };
+}
+
+async function offerRecord(
+  workspace: Workspace,
+  db: Database,
+  { subject, relevance }: Ranked,
+): Promise<Offer[]> {
+  const record = await readCurrent(workspace, "record", addressOf(subject).id);
+  if (!record) return [];
+  const rollups = await openRollupsOf(workspace, subject);
+  const stale = rollups.some(({ held }) => !held) ? "a rollup is due" : undefined;
+  const entry = {
+    ...provenanceOf(db, record, citedBy(record.value)),
+    ...abridged(record.value),
+    stale,
+  };
+  const offer: Offer<"state"> = { section: "state", entry, relevance, ...sourceOf(record) };
+  const journal = (await readJournal(workspace, record.id, 1)).map(({ entry: last, body }) => {
+    const told = {
+      id: last.id,
+      state_object_id: record.id,
+      created_at: last.created_at,
+      interpretation: clipped(last.interpretation),
+      uncertainty: clippedList(last.uncertainty),
+      evidence_refs: clippedList(last.evidence_refs),
+    };
+    return supporting(offer, "journal", told, [body]);
+  });
+  return [offer, ...journal];
 }
 
 function abridged(record: StateRecord) {
