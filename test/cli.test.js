@@ -90,11 +90,11 @@ describe("conventions", () => {
   });
 
   test.for([
-    [["inbx"], "countersign --help"],
-    [["comment", "abc"], "For example: countersign comment 3f9a"],
-    [["doc", "list", "--limit", "many"], "For example: countersign doc list launch"],
-  ])("%j is wrong usage", async ([args, hint]) => {
-    expect(await asHere(scratchFolder())(...args)).toEqual({
+    ["inbx", "countersign --help"],
+    ["comment abc", "For example: countersign comment 3f9a"],
+    ["doc list --limit many", "For example: countersign doc list launch"],
+  ])("%j is wrong usage", async ([line, hint]) => {
+    expect(await asHere(scratchFolder())(...line.split(" "))).toEqual({
       exit: 2,
       error: {
         code: "INVALID_INPUT",

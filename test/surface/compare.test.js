@@ -12,7 +12,7 @@ const variant = (kind, fields) => z.object({ kind: z.literal(kind), ...fields })
 function breaksOf(way, before, after) {
   const io = way === "in" ? "input" : "output";
   const lines = (shape) => linesOf("op", factsOf(way, z.toJSONSchema(z.object(shape), { io })));
-  return breaksBetween(lines(before), lines(after));
+  return breaksBetween(lines(before), lines(after)).map((found) => found.replace(`op ${way} `, ""));
 }
 
 test.for([
@@ -57,7 +57,7 @@ test.for([
   ],
 ])("break %#, of an %sput", ([way, before, after, found]) => {
   expect(breaksOf(way, before, before)).toEqual([]);
-  expect(breaksOf(way, before, after)).toEqual([["op", way, found].join(" ")]);
+  expect(breaksOf(way, before, after)).toEqual([found]);
 });
 
 test.for([
