@@ -5,6 +5,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
@@ -60,6 +61,7 @@ async function bundleCommand(shared, outdir) {
     },
     footer: { js: "})" },
   });
+  escapeToAscii(join(outdir, "program.cjs"));
   const loaders = [...heavy].map((name) => `exports["${name}"] = () => require("${name}");`);
   const apart = await esbuild.build({
     ...shared,
@@ -70,6 +72,12 @@ async function bundleCommand(shared, outdir) {
   copyFileSync(new URL("launch.cjs", import.meta.url), join(outdir, "cli.cjs"));
   chmodSync(join(outdir, "cli.cjs"), 0o755);
   return [program, apart];
+}
+
+/** esbuild leaves regular expressions unescaped, and one such character doubles the text in memory. */
+function escapeToAscii(file) {
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  writeFileSync(file, readFileSync(file, "utf8").replace(/[\u0080-\uffff]/g, escaped));
 }
 
 /** Large packages that few commands use go in a file of their own, which the others never read. */

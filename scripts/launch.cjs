@@ -6,10 +6,12 @@ const { join } = require("node:path");
 const { Script } = require("node:vm");
 
 const filename = join(__dirname, "program.cjs");
+// Prompts and editors poll the inbox, which needs little of what a cache for all commands holds.
+const scope = process.argv.includes("inbox") ? "inbox" : "all";
 // V8 tells one source from another only by its length, so the cache is named for this very build.
-const cacheFile = `${filename}.${process.version}-${process.arch}-${statSync(filename).mtimeMs}.cache`;
+const cacheFile = `${filename}.${scope}.${process.version}-${process.arch}-${statSync(filename).mtimeMs}.cache`;
 const cachedData = ifPossible(() => readFileSync(cacheFile));
-const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
+const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 
 // At exit, so that it also holds the functions that this run compiled.
 if (!cachedData || script.cachedDataRejected) process.once("exit", () => ifPossible(saveCache));
