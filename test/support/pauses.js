@@ -8,11 +8,11 @@ const SHORTEST_BACKOFF_MS = 250;
 export function skipBackoffs() {
   const { setTimeout: sleep } = timers;
   const asked = [];
-  const use = (setTimeout) => {
+  const install = (setTimeout) => {
     timers.setTimeout = setTimeout;
     syncBuiltinESMExports();
   };
-  use((ms, ...rest) => sleep(ms >= SHORTEST_BACKOFF_MS && asked.push(ms) ? 0 : ms, ...rest));
-  onTestFinished(() => use(sleep));
+  install((ms, ...rest) => sleep(ms >= SHORTEST_BACKOFF_MS && asked.push(ms) ? 0 : ms, ...rest));
+  onTestFinished(() => install(sleep));
   return asked;
 }

@@ -5,7 +5,7 @@ import {
   useInfiniteQuery,
   useQuery,
 } from "@tanstack/react-query";
-import { type Input, type OperationName, type Output, Refusal, read, readText } from "./client.ts";
+import { type Input, type OperationName, Refusal, read, readText } from "./client.ts";
 import { readKey, textKey } from "./keys.ts";
 
 export const queryClient = new QueryClient({
