@@ -9,7 +9,7 @@ void Promise.all([
   Promise.allSettled([openSession()]),
   readAhead(),
   import("./app/start.tsx"),
-]).then(([[session], results, { start }]) => start(session, results));
+]).then(([[session], ahead, { start }]) => start(session, ahead));
 
 // The diff library needs locale data as it loads, and the first use of that is slow. Now is idle.
 new Intl.PluralRules("en").select(1);

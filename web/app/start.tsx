@@ -2,17 +2,24 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "../api/queries.ts";
+import { diffQuery } from "../code/file-diff.ts";
+import { loadTheme } from "../code/highlighter.tsx";
 import { features } from "../features.ts";
 import { installed } from "./feature.ts";
-import type { Results } from "./read-ahead.ts";
+import type { Ahead } from "./read-ahead.ts";
 import { routerOfPages } from "./router.tsx";
 import { SignIn } from "./sign-in.tsx";
 
-export function start(session: PromiseSettledResult<void>, results: Results): void {
+export async function start(
+  session: PromiseSettledResult<void>,
+  { results, firstFile }: Ahead,
+): Promise<void> {
   const root = createRoot(document.getElementById("root") ?? document.body);
   if (session.status === "rejected") return root.render(<SignIn error={session.reason} />);
   installed.push(...features);
   for (const [key, result] of results) queryClient.setQueryData(key, result);
+  // With these two ready, the first frame has lines in it.
+  if (firstFile) await Promise.all([queryClient.prefetchQuery(diffQuery(firstFile)), loadTheme()]);
   root.render(
     <QueryClientProvider client={queryClient}>
       <RouterProvider router={routerOfPages()} />

@@ -46,6 +46,7 @@ export function FileList({
       const file = files[index];
       return HEADER_HEIGHT + (file && !reading.isFolded(file) ? expectedHeight(file) : 0);
     },
+    initialRect: { width: innerWidth, height: innerHeight },
     overscan: 1,
     useFlushSync: false,
   });

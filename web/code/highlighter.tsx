@@ -1,4 +1,8 @@
-import { getFiletypeFromFileName, registerCustomCSSVariableTheme } from "@pierre/diffs";
+import {
+  getFiletypeFromFileName,
+  preloadHighlighter,
+  registerCustomCSSVariableTheme,
+} from "@pierre/diffs";
 import { WorkerPoolContext } from "@pierre/diffs/react";
 import { getOrCreateWorkerPoolSingleton } from "@pierre/diffs/worker";
 // oxlint-disable-next-line import/default -- the bundler makes this export
@@ -9,6 +13,8 @@ import { languages, standIns } from "./languages.ts";
 /** Its colours are variables in diff.css, so one pass of highlighting serves light and dark. */
 export const THEME = "countersign";
 registerCustomCSSVariableTheme(THEME, {});
+
+export const loadTheme = () => preloadHighlighter({ themes: [THEME], langs: [] });
 
 const poolOptions = { workerFactory: () => new HighlightWorker(), poolSize: 1 };
 const highlighterOptions = { theme: THEME, lineDiffType: "word-alt" } as const;
