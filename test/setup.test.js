@@ -35,6 +35,18 @@ test("setup shows its changes, and makes none until it is told to", async () => 
 });
 
 test.for([
+  ["on one line", (settings) => JSON.stringify(settings)],
+  ["with a BOM and CRLF", (settings) => `\ufeff${JSON.stringify(settings)}\r\n`],
+  ["indented", (settings) => JSON.stringify(settings, null, 4)],
+])("setup shows no other server's token from settings saved %s", async ([, saved]) => {
+  const { repo } = machine();
+  repo.write({ ".mcp.json": saved({ mcpServers: { other: { env: { TOKEN: "hunter2" } } } }) });
+  const { changes } = await asHere(repo.root, PERSON)("setup", "claude-code", "--dry-run");
+  expect(changes[0].lines[0]).toBe('+     "countersign": {');
+  expect(JSON.stringify(changes)).not.toContain("hunter2");
+});
+
+test.for([
   ["from a clone", false],
   ["from PATH", true],
 ])("the server and the hook that setup registers start %s", async ([, isOnPath]) => {

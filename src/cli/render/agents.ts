@@ -1,8 +1,11 @@
 import { diffArrays } from "diff";
+import { applyEdits, format } from "jsonc-parser";
 import type { FileEdit } from "../../agents/setup/plan.ts";
 import type { WebhookStatus } from "../../agents/webhook/operations.ts";
 import { shortId } from "../../base/ids.ts";
 import { indent, type Lines, next, paint, plural } from "../terminal.ts";
+
+const LAYOUT = { insertSpaces: true, tabSize: 2 };
 
 type Change = ReturnType<typeof describeEdit>;
 
@@ -11,14 +14,17 @@ export function describeEdit({ path, purposes, before, after }: FileEdit) {
   const action = before === undefined ? "create" : after === undefined ? "delete" : "edit";
   const withoutComma = (line: string) => line.replace(/,$/, "");
   const comparator = (left: string, right: string) => withoutComma(left) === withoutComma(right);
-  const lines = diffArrays(linesOf(before), linesOf(after), { comparator })
+  const lines = diffArrays(linesOf(path, before), linesOf(path, after), { comparator })
     .filter(({ added, removed }) => added || removed)
     .flatMap(({ added, value }) => value.map((line) => `${added ? "+" : "-"} ${line}`));
   return { path, action, purposes, lines };
 }
 
-function linesOf(text: string | undefined): string[] {
-  return text ? text.trimEnd().split(/\r?\n/) : [];
+/** JSON gets a line for each member, or a file saved on one line would be shown whole. */
+function linesOf(path: string, saved = ""): string[] {
+  const text = saved.trim();
+  const layout = /\.jsonc?$/.test(path) ? format(text, undefined, LAYOUT) : [];
+  return text ? applyEdits(text, layout).split(/\r?\n/) : [];
 }
 
 export function renderEdits(changes: Change[]): string {
