@@ -77,7 +77,7 @@ const questions = {
       ],
       gaps: state
         .filter(({ id }) => !journal.some(({ state_object_id }) => state_object_id === id))
-        .map((record) => `${nameOf(record)} has no journal entry here.`),
+        .map((record) => `${nameOf(record)} has no journal entry in this brief.`),
     }),
   },
   what_changed_recently: {

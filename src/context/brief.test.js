@@ -35,7 +35,7 @@ it("answers each question with its evidence and gaps, and stores nothing", async
 
   expect(brief.answerability.status).toBe("usable_with_gaps");
   expect(brief.current_state.evidence).toEqual(["launch", "tracker:slip", "mail:lost"]);
-  expect(brief.why_this_state.gaps).toContain("launch has no journal entry here.");
+  expect(brief.why_this_state.gaps).toContain("launch has no journal entry in this brief.");
   expect(brief.what_changed_recently.statements).toMatchObject([
     { text: "(unreviewed) The launch slipped", quoted: true },
   ]);
