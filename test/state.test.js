@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AGENT, as, PERSON, run } from "./support/cli.js";
+import { repository } from "./support/folders.js";
 import { ACCEPT_ALL, fork, openStateStore, output, patch, record } from "./support/state.js";
 
 const RACERS = ["a", "b", "c"];
@@ -94,4 +95,11 @@ test("the command that `state heads` offers settles competing versions", async (
   await as(cwd, PERSON)(...stdout.split("Next: countersign ")[1].trim().split(" "));
   expect((await read("launch")).status).toBe("late");
   expect((await person("state.heads", { id: "launch" })).heads).toHaveLength(1);
+});
+
+test("a fact's citations are shown as the code that they quote", async () => {
+  const { root } = repository({ "pay.js": "exports.TRIES = 3;\n" });
+  const { proposalId } = await as(root, AGENT)("remember", "Three tries", "--cite", "pay.js:1");
+  const { stdout } = await run(root, ["state", "changes", proposalId]);
+  expect(stdout).toContain("citations\n    + pay.js:1\n    + exports.TRIES = 3;\n");
 });

@@ -1,8 +1,10 @@
 import { shortId } from "../../base/ids.ts";
+import { placeOf } from "../../memory/citation.ts";
 import type { Output } from "../../operations/registry.ts";
 import { isUndecided } from "../../review/settle.ts";
 import { subjectOf } from "../../state/collections.ts";
 import { changedFields, type FieldChange } from "../../state/compare.ts";
+import { memoryEntry } from "../../state/schema/memory.ts";
 import type { JournalEntry } from "../../state/schema/record.ts";
 import { harmless, indent, type Lines, next, paint, table } from "../terminal.ts";
 import { statusWords } from "./status.ts";
@@ -191,7 +193,7 @@ function renderFields(changes: FieldChange[]): string[] {
   return changes
     .filter(({ bookkeeping }) => !bookkeeping)
     .flatMap(({ field, before, after }) => {
-      const [was, is] = [itemsOf(before), itemsOf(after)];
+      const [was, is] = [itemsOf(field, before), itemsOf(field, after)];
       const [wasThere, isThere] = [new Set(was), new Set(is)];
       const [gone, come] = [
         was.filter((line) => !isThere.has(line)),
@@ -206,8 +208,10 @@ function renderFields(changes: FieldChange[]): string[] {
     });
 }
 
-function itemsOf(value: unknown): string[] {
+function itemsOf(field: string, value: unknown): string[] {
   if (value === undefined) return [];
+  const cited = field === "citations" && memoryEntry.shape.citations.safeParse(value).data;
+  if (cited) return cited.map((each) => [placeOf(each), each.quote].join("\n").trimEnd());
   return (Array.isArray(value) ? value : [value]).map((item) =>
     typeof item === "string" ? item : harmless(JSON.stringify(item)),
   );
