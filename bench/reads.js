@@ -68,7 +68,12 @@ async function readied(ledger, folder) {
 
 async function opened(ledger) {
   const workspace = await openStore(ledger.root);
-  const caller = { workspace, actor: "agent:builder", cwd: ledger.root, report: console.error };
+  const caller = {
+    workspace,
+    actor: "agent:builder",
+    cwd: ledger.root,
+    report: (line) => console.error(line),
+  };
   return { ...ledger, workspace, run: (name, input = {}) => invokeNamed(name, caller, input) };
 }
 
