@@ -103,3 +103,12 @@ test("a fact's citations are shown as the code that they quote", async () => {
   const { stdout } = await run(root, ["state", "changes", proposalId]);
   expect(stdout).toContain("citations\n    + pay.js:1\n    + exports.TRIES = 3;\n");
 });
+
+test("`state show` lists a record's fields, each line of one in its column", async () => {
+  const { root } = repository({ "pay.js": "exports.TRIES = 3;\n" });
+  const proposed = await as(root, AGENT)("remember", "Three tries", "--cite", "pay.js:1");
+  await as(root, PERSON)("accept", proposed.proposalId);
+  const { items } = await as(root, PERSON)("state", "list", "--collection", "memory");
+  const { stdout } = await run(root, ["state", "show", items[0].id]);
+  expect(stdout).toMatch(/^  citations +pay\.js:1\n +exports\.TRIES = 3;$/m);
+});

@@ -48,10 +48,9 @@ export function renderItem(shown: Output<"state.show">): Lines {
     "",
     ...table(
       rest.flatMap(([field, value]) =>
-        itemsOf(value).map((line, index) => [
-          index === 0 ? paint.faint(harmless(field)) : "",
-          line,
-        ]),
+        itemsOf(field, value)
+          .flatMap((item) => item.split("\n"))
+          .map((line, index) => [index === 0 ? paint.faint(harmless(field)) : "", line]),
       ),
     ).map((line) => `  ${line}`),
     ...section(
