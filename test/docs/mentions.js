@@ -6,10 +6,12 @@ import { root } from "./page.js";
 
 const program = await buildProgram([], new Session());
 const { scripts } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const source = ["src", "test"]
-  .flatMap((folder) =>
-    readdirSync(join(root, folder), { recursive: true }).map((name) => join(root, folder, name)),
-  )
+const pathsIn = (folder, options) =>
+  readdirSync(join(root, folder), options).map((name) => join(root, folder, name));
+const source = ["src", "test", "bench/support"]
+  .flatMap((folder) => pathsIn(folder, { recursive: true }))
+  // Not the folders below it, where the peers are installed.
+  .concat(pathsIn("bench"))
   .filter((path) => /(?<!docs\.test)\.[jt]s$/.test(path))
   .map((path) => readFileSync(path, "utf8"))
   .join("\n");
