@@ -138,7 +138,10 @@ export const KINDS = {
 const continuing = (revises, id) => (revises ? { revises: id(revises) } : { new: true });
 const DECK = Object.entries(KINDS).flatMap(([kind, { weight }]) => Array(weight).fill(kind));
 
-/** A request whose text is like no other. Recent things are favoured, so that requests collide. */
+/** Like no other, as the model needs: it tells texts apart by their words alone. */
+export const textFor = (key) => `said${key}end`;
+
+/** Recent things are favoured, so that requests collide. */
 export function drawRequest(model, dice, key) {
   const recent = (type, fields) => dice.pick(all(model, type, fields).slice(-3));
   const aids = {
@@ -157,7 +160,7 @@ export function drawRequest(model, dice, key) {
     const kind = dice.pick(DECK);
     const { isPersons, draw } = KINDS[kind];
     const actor = dice.pick(isPersons && !dice.oneIn(12) ? PEOPLE : [...PEOPLE, ...AGENTS]);
-    const request = { kind, actor, key, text: `said${key}end`, ...draw(aids) };
+    const request = { kind, actor, key, text: textFor(key), ...draw(aids) };
     if (!Object.values(request).includes(undefined)) return request;
   }
 }

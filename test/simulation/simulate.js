@@ -3,7 +3,7 @@ import { withClock } from "./clock.js";
 import { diceFor } from "./dice.js";
 import { faultAt, interleave } from "./faults.js";
 import { emptyModel } from "./model.js";
-import { drawRequest } from "./requests.js";
+import { drawRequest, textFor } from "./requests.js";
 import { openWorld } from "./world.js";
 
 const YEAR_MS = 365 * 24 * 3_600_000;
@@ -64,8 +64,8 @@ function race(run) {
 function duel(run) {
   let first = draw(run);
   while (!["save", "decide", "withdraw", "newDocument"].includes(first.kind)) first = draw(run);
-  const { key, text } = draw(run);
-  const rival = { ...first, key, text, actor: "person:rival@example.com" };
+  const { key } = draw(run);
+  const rival = { ...first, key, text: textFor(key), actor: "person:rival@example.com" };
   run.sent.splice(-1, 1, rival);
   return send(run, "duel", [first, rival]);
 }
