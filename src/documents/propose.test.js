@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { EDITED, PLAN, storeWithDocument } from "../../test/support/documents.js";
 import { refusal } from "../../test/support/store.js";
 
@@ -54,6 +54,17 @@ test("a stale base fails closed, and the newer work stays", async () => {
     proposals: [{ status: "open", stale: true }],
   });
   expect((await person("proposal", { id: revision })).decisions).toEqual([]);
+});
+
+test("a proposal is refused when a save lands between its check and its commit", async () => {
+  const { workspace, propose, save, show } = await storeWithDocument();
+  const { log } = workspace.ledger;
+  vi.spyOn(log, "append").mockImplementationOnce(async (batch) => {
+    await save("Newer");
+    return log.append(batch);
+  });
+  expect(await refusal(propose())).toBe("STALE_BASE");
+  expect(await show()).toMatchObject({ body: "Newer", proposals: [] });
 });
 
 test.each([

@@ -44,6 +44,7 @@ export const proposeDocument = defineOperation({
     const outcome = await act(call, async (action) => {
       const { db, document } = await findDocument(call.workspace, input.document);
       const base = findVersion(db, document.id, input.base);
+      action.guard(document.id);
       requireHeads(db, document.id, [base.id]);
       const revises = input.revises ?? (input.new ? undefined : await sentBack(action, base));
       return proposeText(action, base, { title, body }, { ...input, title: summary, revises });
