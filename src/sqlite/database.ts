@@ -110,6 +110,14 @@ export class Database {
     });
   }
 
+  /** Empties the WAL as far as readers allow. Left to `close`, that work would lock them out. */
+  checkpoint(): Promise<void> {
+    // The passive one does the copying, since it holds up no writer either.
+    return this.patiently(() =>
+      this.exec("PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)"),
+    );
+  }
+
   /** Copies the whole database over `file`, under SQLite's locks on both. */
   async copyTo(file: string): Promise<void> {
     createPrivately(file);

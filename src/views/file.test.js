@@ -81,3 +81,9 @@ test.skipIf(process.platform === "win32")(
     }
   },
 );
+
+test("a rebuild leaves no WAL for its close to fold while readers are locked out", async () => {
+  const { workspace, person } = await openReview();
+  await person("rebuild");
+  expect(statSync(`${viewsIn(workspace.place.store)}-wal`).size).toBe(0);
+});

@@ -4,7 +4,7 @@ import { suggestsDamage } from "../sqlite/faults.ts";
 import { CURSORS_TABLE } from "./cursors.ts";
 
 // NORMAL may lose the last commits in a power cut, never consistency; they are folded again.
-// A rebuild passes the whole file through the WAL, which the limit cuts back afterwards.
+// A rebuild passes the whole file through the WAL; the limit cuts back what a reader held up.
 const PRAGMAS = "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432";
 
 type Fill = (db: Database) => Promise<unknown>;

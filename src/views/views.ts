@@ -103,7 +103,10 @@ export class Views {
     await sweepScratchFiles(this.#db.file);
     return this.#aside(this.#feed, async (fresh) => {
       const result = await fill(fresh);
-      await this.healing(async () => (await fresh.current()).copyTo(this.#db.file));
+      await this.healing(async () => {
+        await (await fresh.current()).copyTo(this.#db.file);
+        await this.#db.checkpoint();
+      });
       return result;
     });
   }
