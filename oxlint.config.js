@@ -1,48 +1,46 @@
-/** The folders of `src/`, lowest first. A folder may import only from the lines above its own. */
+/** The folders of `src/`, lowest first. A folder may import only from those before it. */
 const LAYERS = [
-  ["base"],
-  ["log"],
-  ["sqlite", "engines"],
-  ["ledger"],
-  ["views"],
-  ["workspace"],
-  ["trust", "secrets"],
-  ["review"],
-  ["code", "runners", "ingest", "stream"],
-  ["landing", "documents", "state"],
-  ["memory"],
-  ["sources"],
-  ["context"],
-  ["traces", "agents", "instances"],
-  ["erasure", "proof"],
-  ["health"],
-  ["exchange"],
-  ["pointbreak", "team"],
-  ["operations"],
-  ["mcp", "places"],
-  ["http", "library", "demo"],
-  ["cli"],
+  "base",
+  "store",
+  "trust",
+  "review",
+  "evidence",
+  "runners",
+  "kinds",
+  "sources",
+  "agents",
+  "upkeep",
+  "teams",
+  "interop",
+  "doors",
 ];
+
+/** The same rule, inside the folders whose parts build on each other. */
+const PARTS = {
+  store: ["log", "engines", "ledger", "views", "workspace"],
+  kinds: ["code", "documents", "records", "facts"],
+};
 
 const restrict = (files, pattern) => ({
   files: [files],
   rules: { "no-restricted-imports": ["error", { patterns: [pattern] }] },
 });
 
-const layerRules = LAYERS.flatMap((layer, index) =>
-  layer.map((folder) => {
-    const barred = [
-      ...LAYERS.slice(index)
-        .flat()
-        .filter((other) => other !== folder),
-      "web",
-    ];
-    return restrict(`src/${folder}/**/*.ts`, {
-      regex: `^(\\.\\./)+(${barred.join("|")})/`,
-      message: "Imports point down only: see LAYERS in oxlint.config.js.",
-    });
-  }),
-);
+const after = (order, name) => order.slice(order.indexOf(name) + 1);
+
+const barring = (folder, barred) =>
+  restrict(`src/${folder}/**/*.ts`, {
+    regex: `^(\\.\\./)+(${[...barred, "web"].join("|")})/`,
+    message: "Imports point down only: see LAYERS in oxlint.config.js.",
+  });
+
+const layerRules = LAYERS.flatMap((layer) => {
+  const [above, parts = []] = [after(LAYERS, layer), PARTS[layer]];
+  const ofParts = parts.map((part) =>
+    barring(`${layer}/${part}`, [...after(parts, part), ...above]),
+  );
+  return [barring(layer, above), ...ofParts];
+});
 
 export default {
   plugins: ["typescript", "unicorn", "oxc", "import", "react", "jsx-a11y"],

@@ -5,7 +5,10 @@ import { comments, REMARK, signer } from "./support/comments.js";
 import { openEmmett } from "./support/emmett.js";
 import { interleave } from "./support/measure.js";
 
-const { Ledger, openSqliteLog } = await importSource("src/ledger/ledger.ts", "src/sqlite/log.ts");
+const { Ledger, openSqliteLog } = await importSource(
+  "src/store/ledger/ledger.ts",
+  "src/store/engines/sqlite/log.ts",
+);
 
 const WRITERS = 64;
 // Enough that every round pays for its share of checkpoints.

@@ -3,7 +3,10 @@ import { comments, signer } from "./support/comments.js";
 import { copyOf, mixedLedgers } from "./support/ledgers.js";
 import { interleave } from "./support/measure.js";
 
-const { Ledger, openSqliteLog } = await importSource("src/ledger/ledger.ts", "src/sqlite/log.ts");
+const { Ledger, openSqliteLog } = await importSource(
+  "src/store/ledger/ledger.ts",
+  "src/store/engines/sqlite/log.ts",
+);
 
 const BATCH_EVENTS = 1_000;
 // Enough for a checkpoint in every round, and yet the smallest ledger stays small.

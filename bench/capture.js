@@ -6,8 +6,8 @@ import { changedRepository } from "./support/change.js";
 import { interleave } from "./support/measure.js";
 
 const { invokeNamed, openStore } = await importSource(
-  "src/operations/open.ts",
-  "src/operations/registry.ts",
+  "src/doors/operations/open.ts",
+  "src/doors/operations/registry.ts",
 );
 
 const FILES = 1_000;

@@ -5,11 +5,11 @@ import { interleave } from "./support/measure.js";
 
 const { act, fact, invokeNamed, keepJson, openStore, persona, record, seed, versionRecorded } =
   await importSource(
-    "src/operations/open.ts",
-    "src/operations/registry.ts",
+    "src/doors/operations/open.ts",
+    "src/doors/operations/registry.ts",
     "src/review/versions.ts",
-    "src/state/save.ts",
-    "src/workspace/action.ts",
+    "src/kinds/records/save.ts",
+    "src/store/workspace/action.ts",
     "test/support/context.js",
   );
 

@@ -6,8 +6,8 @@ import { interleave } from "./support/measure.js";
 
 const { fact, invokeNamed, openStore, seed, sha256 } = await importSource(
   "src/base/hash.ts",
-  "src/operations/open.ts",
-  "src/operations/registry.ts",
+  "src/doors/operations/open.ts",
+  "src/doors/operations/registry.ts",
   "test/support/context.js",
 );
 

@@ -5,8 +5,8 @@ import { comments, REMARK, signer } from "./support/comments.js";
 import { interleave } from "./support/measure.js";
 
 const { openPostgresLog, toEntry } = await importSource(
-  "src/ledger/event.ts",
-  "src/engines/postgres/log.ts",
+  "src/store/ledger/event.ts",
+  "src/store/engines/postgres/log.ts",
 );
 
 const WRITERS = 64;

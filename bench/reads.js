@@ -6,8 +6,8 @@ import { seededProse, wordOfRank } from "./support/prose.js";
 import { recordId } from "./support/workday.js";
 
 const { invokeNamed, openStore } = await importSource(
-  "src/operations/open.ts",
-  "src/operations/registry.ts",
+  "src/doors/operations/open.ts",
+  "src/doors/operations/registry.ts",
 );
 
 const ROUNDS = 200;

@@ -10,11 +10,11 @@ const actor = "person:reviewer@example.com";
 export default async function ({ folder }) {
   process.env.COUNTERSIGN_HOME = join(folder, "home");
   const source = await importSource(
-    "src/operations/open.ts",
-    "src/operations/registry.ts",
-    "src/ledger/event.ts",
-    "src/ledger/content.ts",
-    "src/ledger/ledger.ts",
+    "src/doors/operations/open.ts",
+    "src/doors/operations/registry.ts",
+    "src/store/ledger/event.ts",
+    "src/store/ledger/content.ts",
+    "src/store/ledger/ledger.ts",
   );
   const remotes = {
     store: async (path) => (await source.openStore(folder, path)).close(),

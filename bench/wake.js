@@ -4,8 +4,8 @@ import { importSource } from "../test/support/source.js";
 import { startCountersign } from "./support/mcp.js";
 
 const { invokeNamed, openStore } = await importSource(
-  "src/operations/open.ts",
-  "src/operations/registry.ts",
+  "src/doors/operations/open.ts",
+  "src/doors/operations/registry.ts",
 );
 
 const ROUNDS = 20;

@@ -50,7 +50,7 @@ async function bundleCommand(shared, outdir) {
     ...shared,
     plugins: [setApart(heavy), englishOnly],
     minifyIdentifiers: true,
-    entryPoints: ["src/cli/main.ts"],
+    entryPoints: ["src/doors/cli/main.ts"],
     outfile: join(outdir, "program.cjs"),
     format: "cjs",
     mainFields: ["module", "main"],
@@ -108,9 +108,9 @@ function bundleLibrary(shared, outdir) {
   return esbuild.build({
     ...shared,
     entryPoints: {
-      index: "src/library/index.ts",
-      engine: "src/library/engine.ts",
-      source: "src/library/source.ts",
+      index: "src/doors/library/index.ts",
+      engine: "src/doors/library/engine.ts",
+      source: "src/doors/library/source.ts",
     },
     outdir,
     format: "esm",
@@ -137,7 +137,7 @@ function warmUp(cli) {
 function declareTypes(root, folder) {
   rmSync(folder, { recursive: true, force: true });
   const tsc = join(root, "node_modules/typescript/bin/tsc");
-  const project = join(root, "src/library");
+  const project = join(root, "src/doors/library");
   execFileSync(process.execPath, [tsc, "-p", project, "--outDir", folder], {
     stdio: ["ignore", 2, 2],
   });

@@ -18,10 +18,10 @@ function complaints(file, source) {
 const refused = ["eslint(no-restricted-imports)"];
 
 test.each([
-  ["src/review/a.ts", "../ledger/event.ts", []],
-  ["src/ledger/a.ts", "../review/decide.ts", refused],
-  ["src/log/conformance/a.ts", "../../sqlite/log.ts", refused],
-  ["src/code/a.ts", "../stream/log.ts", refused],
+  ["src/review/a.ts", "../store/ledger/event.ts", []],
+  ["src/store/ledger/a.ts", "../../review/decide.ts", refused],
+  ["src/store/log/conformance/a.ts", "../../engines/sqlite/log.ts", refused],
+  ["src/kinds/code/a.ts", "../facts/remember.ts", refused],
   ["web/a.ts", "../src/review/decide.ts", refused],
 ])("%s importing %s gives %j", (file, imported, expected) => {
   expect(complaints(file, `export { a } from "${imported}";\n`)).toEqual(expected);

@@ -3,9 +3,9 @@ import { importSource } from "../../test/support/source.js";
 
 const { keyFromSeed, sealEvent, sealText, sha256, signerWith } = await importSource(
   "src/base/hash.ts",
-  "src/ledger/content.ts",
-  "src/ledger/did-key.ts",
-  "src/ledger/event.ts",
+  "src/store/ledger/content.ts",
+  "src/store/ledger/did-key.ts",
+  "src/store/ledger/event.ts",
   "src/trust/keys.ts",
 );
 

@@ -5,8 +5,8 @@ import { importSource } from "../../test/support/source.js";
 import { DAY_EVENTS, workday, writeProject } from "./workday.js";
 
 const { invokeNamed, openStore } = await importSource(
-  "src/operations/open.ts",
-  "src/operations/registry.ts",
+  "src/doors/operations/open.ts",
+  "src/doors/operations/registry.ts",
 );
 
 const SIZES = process.env.COUNTERSIGN_BENCH_SIZES ?? "10000,100000,1000000";

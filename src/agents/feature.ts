@@ -1,4 +1,4 @@
-import type { Feature } from "../workspace/feature.ts";
+import type { Feature } from "../store/workspace/feature.ts";
 import { feedback } from "./feedback.ts";
 import { deliverWebhook, removeWebhook, setWebhook, webhookStatus } from "./webhook/operations.ts";
 

@@ -7,10 +7,10 @@ import {
   questionAsked,
 } from "../review/events.ts";
 import { type ProposalDetail, proposalDetail } from "../review/schema.ts";
-import { selectFacts } from "../views/events.ts";
-import type { Database, PlacedFact } from "../views/view.ts";
-import { isOfType } from "../workspace/feature.ts";
-import { authored } from "../workspace/fields.ts";
+import { selectFacts } from "../store/views/events.ts";
+import type { Database, PlacedFact } from "../store/views/view.ts";
+import { isOfType } from "../store/workspace/feature.ts";
+import { authored } from "../store/workspace/fields.ts";
 
 const TYPES = [commentAdded, commentCorrected, questionAsked, questionAnswered, decisionMade];
 const THREAD_COMMENTS = 10;

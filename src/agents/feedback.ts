@@ -5,9 +5,9 @@ import { describeProposal } from "../review/proposal.ts";
 import { proposalDetail } from "../review/schema.ts";
 import { isFinished, type Review, waitsForPerson } from "../review/settle.ts";
 import { wait, waitUntil } from "../review/wait.ts";
-import { countOf } from "../views/events.ts";
-import type { Database } from "../views/view.ts";
-import { defineOperation } from "../workspace/operation.ts";
+import { countOf } from "../store/views/events.ts";
+import type { Database } from "../store/views/view.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import { describeItem, type FeedbackItem, feedbackItem, saidAfter } from "./feedback-items.ts";
 
 /** A page ends at either. Its first item comes whatever its size. */

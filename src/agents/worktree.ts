@@ -2,7 +2,7 @@ import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { fail } from "../base/errors.ts";
 import { askGit } from "../base/git.ts";
-import { inFolder } from "../code/worktree.ts";
+import { inFolder } from "../kinds/code/worktree.ts";
 
 /** The folder that an agent names as its own, if it is in the same repository as `cwd`. */
 export async function worktreeNamed(cwd: string, given: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { fail } from "../base/errors.ts";
-import type { Action } from "../workspace/action.ts";
-import { kindNamed, type Side } from "../workspace/kind.ts";
+import type { Action } from "../store/workspace/action.ts";
+import { kindNamed, type Side } from "../store/workspace/kind.ts";
 import type { Comment, Revision } from "./events.ts";
 import { bareLinesOf } from "./lines.ts";
 

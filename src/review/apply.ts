@@ -1,6 +1,6 @@
-import { factById } from "../views/events.ts";
-import type { Action } from "../workspace/action.ts";
-import { kindNamed } from "../workspace/kind.ts";
+import { factById } from "../store/views/events.ts";
+import type { Action } from "../store/workspace/action.ts";
+import { kindNamed } from "../store/workspace/kind.ts";
 import type { Decision, Revision } from "./events.ts";
 import type { Status } from "./schema.ts";
 import { isAcceptance, isUndecided, unreplaced } from "./settle.ts";

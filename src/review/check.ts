@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { limits, requireSize } from "../base/limits.ts";
-import { type Action, act, type Outcome } from "../workspace/action.ts";
-import type { FactOf } from "../workspace/feature.ts";
-import { idInput, titleInput } from "../workspace/fields.ts";
-import { defineOperation } from "../workspace/operation.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { type Action, act, type Outcome } from "../store/workspace/action.ts";
+import type { FactOf } from "../store/workspace/feature.ts";
+import { idInput, titleInput } from "../store/workspace/fields.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { checkRecorded, type Revision } from "./events.ts";
 import { findTarget } from "./load.ts";
 

@@ -2,13 +2,13 @@ import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { limits, requireSize } from "../base/limits.ts";
-import type { Fact } from "../ledger/event.ts";
-import { factsOf } from "../views/events.ts";
-import type { Database } from "../views/view.ts";
-import { type Action, act } from "../workspace/action.ts";
-import { idInput, messageInput } from "../workspace/fields.ts";
-import { lookUpFact } from "../workspace/lookup.ts";
-import { defineOperation } from "../workspace/operation.ts";
+import type { Fact } from "../store/ledger/event.ts";
+import { factsOf } from "../store/views/events.ts";
+import type { Database } from "../store/views/view.ts";
+import { type Action, act } from "../store/workspace/action.ts";
+import { idInput, messageInput } from "../store/workspace/fields.ts";
+import { lookUpFact } from "../store/workspace/lookup.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import { anchorAt } from "./anchor.ts";
 import {
   type Comment,

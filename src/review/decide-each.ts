@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { CountersignError } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
-import { act } from "../workspace/action.ts";
-import { refusal } from "../workspace/fields.ts";
-import { defineOperation } from "../workspace/operation.ts";
+import { act } from "../store/workspace/action.ts";
+import { refusal } from "../store/workspace/fields.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import { decided, decideInput, decideOn, describeDecided } from "./decide.ts";
 
 const outcome = z.object({

@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import * as z from "zod";
-import { idInput } from "../workspace/fields.ts";
-import { kindNamed } from "../workspace/kind.ts";
-import { type Call, defineOperation } from "../workspace/operation.ts";
+import { idInput } from "../store/workspace/fields.ts";
+import { kindNamed } from "../store/workspace/kind.ts";
+import { type Call, defineOperation } from "../store/workspace/operation.ts";
 import { type Revision, side } from "./events.ts";
 import { carryOver } from "./lines.ts";
 import { findTarget } from "./load.ts";

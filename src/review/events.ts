@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { textRef } from "../ledger/content.ts";
-import { eventId } from "../ledger/event.ts";
-import { factById } from "../views/events.ts";
-import { defineEvent, type FactOf, isOfType } from "../workspace/feature.ts";
-import { kindNamed } from "../workspace/kind.ts";
+import { textRef } from "../store/ledger/content.ts";
+import { eventId } from "../store/ledger/event.ts";
+import { factById } from "../store/views/events.ts";
+import { defineEvent, type FactOf, isOfType } from "../store/workspace/feature.ts";
+import { kindNamed } from "../store/workspace/kind.ts";
 
 /** The events of the review loop. The subject of each is its proposal's id. */
 

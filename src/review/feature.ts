@@ -1,4 +1,4 @@
-import type { Feature } from "../workspace/feature.ts";
+import type { Feature } from "../store/workspace/feature.ts";
 import { reportCheck } from "./check.ts";
 import { comment, correctComment, resolveComment } from "./comment.ts";
 import { decide } from "./decide.ts";

@@ -1,6 +1,6 @@
 import { memoize } from "../base/memoize.ts";
-import type { ChangedFile, Side } from "../workspace/kind.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { ChangedFile, Side } from "../store/workspace/kind.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import type { Revision } from "./events.ts";
 import { bareLinesOf, diffLines, followLines } from "./lines.ts";
 import type { Placement, WrittenComment } from "./schema.ts";

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Ledger } from "../ledger/ledger.ts";
-import { countOf, factsOf } from "../views/events.ts";
-import type { Database } from "../views/view.ts";
-import { paged, pageSize } from "../workspace/fields.ts";
-import { defineOperation } from "../workspace/operation.ts";
+import type { Ledger } from "../store/ledger/ledger.ts";
+import { countOf, factsOf } from "../store/views/events.ts";
+import type { Database } from "../store/views/view.ts";
+import { paged, pageSize } from "../store/workspace/fields.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import { blockedAgents } from "./blocked.ts";
 import { checkRecorded, commentAdded, type Revision } from "./events.ts";
 import { loadReview } from "./load.ts";

@@ -1,11 +1,11 @@
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import type { Fact } from "../ledger/event.ts";
-import { selectFacts } from "../views/events.ts";
-import type { Database } from "../views/view.ts";
-import { type EventType, isOfType } from "../workspace/feature.ts";
-import { lookUp } from "../workspace/lookup.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Fact } from "../store/ledger/event.ts";
+import { selectFacts } from "../store/views/events.ts";
+import type { Database } from "../store/views/view.ts";
+import { type EventType, isOfType } from "../store/workspace/feature.ts";
+import { lookUp } from "../store/workspace/lookup.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import {
   clarificationGiven,
   decisionMade,

@@ -1,4 +1,4 @@
-import type { Database } from "../views/view.ts";
+import type { Database } from "../store/views/view.ts";
 import type { Base } from "./events.ts";
 import { isUndecided, type Review } from "./settle.ts";
 import { headsOf } from "./versions.ts";

@@ -1,4 +1,4 @@
-import type { View } from "../views/view.ts";
+import type { View } from "../store/views/view.ts";
 import { loadReview, SETTLING_TYPES } from "./load.ts";
 import { isFinished, waitsForPerson } from "./settle.ts";
 

@@ -1,10 +1,10 @@
 import { fail } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
 import { shortId } from "../base/ids.ts";
-import type { Action, Outcome } from "../workspace/action.ts";
-import { lookUp } from "../workspace/lookup.ts";
-import type { Call } from "../workspace/operation.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Action, Outcome } from "../store/workspace/action.ts";
+import { lookUp } from "../store/workspace/lookup.ts";
+import type { Call } from "../store/workspace/operation.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { type Revision, revisionProposed } from "./events.ts";
 import { findTarget, loadReview } from "./load.ts";
 import { proposalsView } from "./proposals-view.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import { act } from "../workspace/action.ts";
-import { idInput, messageInput } from "../workspace/fields.ts";
-import { lookUpFact } from "../workspace/lookup.ts";
-import { defineOperation } from "../workspace/operation.ts";
+import { act } from "../store/workspace/action.ts";
+import { idInput, messageInput } from "../store/workspace/fields.ts";
+import { lookUpFact } from "../store/workspace/lookup.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import { type Question, questionAnswered, questionAsked } from "./events.ts";
 import { findTarget } from "./load.ts";
 import { questionStatus } from "./schema.ts";

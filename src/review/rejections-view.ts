@@ -1,7 +1,7 @@
-import { factById, factsOf, selectFacts } from "../views/events.ts";
-import type { Database, PlacedFact, SqlValue, View } from "../views/view.ts";
-import type { ChangedFile } from "../workspace/kind.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { factById, factsOf, selectFacts } from "../store/views/events.ts";
+import type { Database, PlacedFact, SqlValue, View } from "../store/views/view.ts";
+import type { ChangedFile } from "../store/workspace/kind.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { decisionMade, type Revision, revisionProposed } from "./events.ts";
 import { linesOf } from "./lines.ts";
 import { editsIn, filesIn } from "./texts.ts";

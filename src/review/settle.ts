@@ -1,4 +1,4 @@
-import type { Fact } from "../ledger/event.ts";
+import type { Fact } from "../store/ledger/event.ts";
 import type { Answer, Clarification, Decision, Question, Revision, Withdrawal } from "./events.ts";
 import type { Status } from "./schema.ts";
 

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import { factsOf } from "../views/events.ts";
-import type { Database } from "../views/view.ts";
-import { isPerson } from "../workspace/actor.ts";
-import { idInput } from "../workspace/fields.ts";
-import { lookUp } from "../workspace/lookup.ts";
-import type { Call } from "../workspace/operation.ts";
+import { factsOf } from "../store/views/events.ts";
+import type { Database } from "../store/views/view.ts";
+import { isPerson } from "../store/workspace/actor.ts";
+import { idInput } from "../store/workspace/fields.ts";
+import { lookUp } from "../store/workspace/lookup.ts";
+import type { Call } from "../store/workspace/operation.ts";
 import { commentAdded, type Revision } from "./events.ts";
 import type { Target } from "./load.ts";
 import type { Review } from "./settle.ts";

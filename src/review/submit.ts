@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
-import type { Fact } from "../ledger/event.ts";
-import { factsOf } from "../views/events.ts";
-import { type Action, act } from "../workspace/action.ts";
-import { isOfType } from "../workspace/feature.ts";
-import { defineOperation } from "../workspace/operation.ts";
+import type { Fact } from "../store/ledger/event.ts";
+import { factsOf } from "../store/views/events.ts";
+import { type Action, act } from "../store/workspace/action.ts";
+import { isOfType } from "../store/workspace/feature.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import { addComment, commentInput } from "./comment.ts";
 import { decideInput, decideOn } from "./decide.ts";
 import { commentAdded } from "./events.ts";

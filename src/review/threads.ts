@@ -1,8 +1,8 @@
-import type { Fact } from "../ledger/event.ts";
-import type { Ledger } from "../ledger/ledger.ts";
-import { factsOf } from "../views/events.ts";
-import type { Database } from "../views/view.ts";
-import { authorship } from "../workspace/fields.ts";
+import type { Fact } from "../store/ledger/event.ts";
+import type { Ledger } from "../store/ledger/ledger.ts";
+import { factsOf } from "../store/views/events.ts";
+import type { Database } from "../store/views/view.ts";
+import { authorship } from "../store/workspace/fields.ts";
 import { type Comment, commentAdded, commentCorrected, commentResolved } from "./events.ts";
 import type { WrittenComment } from "./schema.ts";
 import { unreplaced } from "./settle.ts";

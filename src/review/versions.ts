@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import { eventId, type Fact } from "../ledger/event.ts";
-import { selectFacts } from "../views/events.ts";
-import type { Database, View } from "../views/view.ts";
-import type { Action } from "../workspace/action.ts";
-import { defineEvent, type FactOf, isOfType } from "../workspace/feature.ts";
-import { kindNamed, type NextVersion } from "../workspace/kind.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { eventId, type Fact } from "../store/ledger/event.ts";
+import { selectFacts } from "../store/views/events.ts";
+import type { Database, View } from "../store/views/view.ts";
+import type { Action } from "../store/workspace/action.ts";
+import { defineEvent, type FactOf, isOfType } from "../store/workspace/feature.ts";
+import { kindNamed, type NextVersion } from "../store/workspace/kind.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 
 /** One version of a subject that lives in the ledger. Its id is this event's id. */
 export const versionRecorded = defineEvent({

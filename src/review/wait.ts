@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { countOf } from "../views/events.ts";
-import { idInput } from "../workspace/fields.ts";
-import { lookUp } from "../workspace/lookup.ts";
-import { type Call, defineOperation } from "../workspace/operation.ts";
-import { positions } from "../workspace/watch.ts";
+import { countOf } from "../store/views/events.ts";
+import { idInput } from "../store/workspace/fields.ts";
+import { lookUp } from "../store/workspace/lookup.ts";
+import { type Call, defineOperation } from "../store/workspace/operation.ts";
+import { positions } from "../store/workspace/watch.ts";
 import { markBlocked } from "./blocked.ts";
 import { findTarget, type Target } from "./load.ts";
 import { describeProposal } from "./proposal.ts";

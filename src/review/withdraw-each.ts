@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { shortId } from "../base/ids.ts";
 import { limits } from "../base/limits.ts";
-import { act } from "../workspace/action.ts";
-import { idInput, messageInput, refusal } from "../workspace/fields.ts";
-import { defineOperation } from "../workspace/operation.ts";
+import { act } from "../store/workspace/action.ts";
+import { idInput, messageInput, refusal } from "../store/workspace/fields.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import { proposalWithdrawn, type Withdrawal } from "./events.ts";
 import { findTarget, type Target } from "./load.ts";
 import { isFinished } from "./settle.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { stringsIn } from "../base/json.ts";
-import { act, firstOutcome } from "../workspace/action.ts";
-import { defineOperation, parseInput } from "../workspace/operation.ts";
+import { act, firstOutcome } from "../store/workspace/action.ts";
+import { defineOperation, parseInput } from "../store/workspace/operation.ts";
 import {
   addedDeclaration,
   type Declaration,

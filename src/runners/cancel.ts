@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
-import { act } from "../workspace/action.ts";
-import { isPerson } from "../workspace/actor.ts";
-import { idInput } from "../workspace/fields.ts";
-import { defineOperation } from "../workspace/operation.ts";
+import { act } from "../store/workspace/action.ts";
+import { isPerson } from "../store/workspace/actor.ts";
+import { idInput } from "../store/workspace/fields.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import { endOf, recordEnd } from "./end.ts";
 import { cancelled } from "./hold.ts";
 import { isHeld, LEASE_MS } from "./lease.ts";

@@ -1,7 +1,7 @@
 import type { CountersignError } from "../base/errors.ts";
-import { factsOf } from "../views/events.ts";
-import type { Action } from "../workspace/action.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { factsOf } from "../store/views/events.ts";
+import type { Action } from "../store/workspace/action.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { type Ended, runEnded, type Started } from "./events.ts";
 import type { Reply } from "./exchange.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { contentRef, textRef } from "../ledger/content.ts";
-import { eventId } from "../ledger/event.ts";
-import { defineEvent, type FactOf } from "../workspace/feature.ts";
+import { contentRef, textRef } from "../store/ledger/content.ts";
+import { eventId } from "../store/ledger/event.ts";
+import { defineEvent, type FactOf } from "../store/workspace/feature.ts";
 import { runnerKind } from "./declaration.ts";
 
 export const runnerUsed = z.object({

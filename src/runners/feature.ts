@@ -1,4 +1,4 @@
-import type { Feature } from "../workspace/feature.ts";
+import type { Feature } from "../store/workspace/feature.ts";
 import { addRunner, removeRunner } from "./add.ts";
 import { cancelRun } from "./cancel.ts";
 import { runEnded, runnerDeclared, runStarted } from "./events.ts";

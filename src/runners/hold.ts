@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CountersignError, explain } from "../base/errors.ts";
-import type { Lease } from "../log/port.ts";
-import { refusals } from "../log/refusals.ts";
-import { excerpt } from "../views/full-text.ts";
-import { type Action, act } from "../workspace/action.ts";
-import type { Call } from "../workspace/operation.ts";
+import type { Lease } from "../store/log/port.ts";
+import { refusals } from "../store/log/refusals.ts";
+import { excerpt } from "../store/views/full-text.ts";
+import { type Action, act } from "../store/workspace/action.ts";
+import type { Call } from "../store/workspace/operation.ts";
 import { actorOf, type Declaration } from "./declaration.ts";
 import { endOf, recordEnd } from "./end.ts";
 import type { Ended, Started } from "./events.ts";

@@ -1,6 +1,6 @@
 import { hasCode } from "../base/errors.ts";
-import type { Lease } from "../log/port.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Lease } from "../store/log/port.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 
 /** A run is alive while its holder renews a lease. Its progress is a cursor of the same name. */
 

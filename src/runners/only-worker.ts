@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Lease } from "../log/port.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Lease } from "../store/log/port.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { LEASE_MS } from "./lease.ts";
 
 /** Does `work` under a lease that is renewed meanwhile. Nothing, if another process holds it. */

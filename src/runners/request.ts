@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { sha256 } from "../base/hash.ts";
 import { limits, requireSize } from "../base/limits.ts";
-import { refsIn } from "../ledger/content.ts";
-import { factById } from "../views/events.ts";
-import type { Action } from "../workspace/action.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { refsIn } from "../store/ledger/content.ts";
+import { factById } from "../store/views/events.ts";
+import type { Action } from "../store/workspace/action.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { addedBy, type Snapshot } from "./events.ts";
 import type { Part, Task } from "./task.ts";
 

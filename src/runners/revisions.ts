@@ -1,6 +1,6 @@
 import { canonicalJson } from "../base/json.ts";
-import { factsOf } from "../views/events.ts";
-import type { Action } from "../workspace/action.ts";
+import { factsOf } from "../store/views/events.ts";
+import type { Action } from "../store/workspace/action.ts";
 import { type Declaration, isRemote, revisionOf } from "./declaration.ts";
 import { runnerDeclared } from "./events.ts";
 

@@ -5,7 +5,7 @@ import { PERSON } from "../../test/support/cli.js";
 import { scratchFolder } from "../../test/support/folders.js";
 import { openRunStore } from "../../test/support/runs.js";
 import { refusal } from "../../test/support/store.js";
-import { homePath } from "../workspace/home.ts";
+import { homePath } from "../store/workspace/home.ts";
 import { isRemote } from "./declaration.ts";
 
 const saying = (body) => ({

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { fail, messageOf } from "../base/errors.ts";
-import { selectFacts } from "../views/events.ts";
-import type { FactOf } from "../workspace/feature.ts";
-import { authored, authorship } from "../workspace/fields.ts";
-import { defineOperation } from "../workspace/operation.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { selectFacts } from "../store/views/events.ts";
+import type { FactOf } from "../store/workspace/feature.ts";
+import { authored, authorship } from "../store/workspace/fields.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { type Declaration, declaration, revisionOf } from "./declaration.ts";
 import { runnerDeclared, runnerUsed } from "./events.ts";
 import { identify } from "./revisions.ts";

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import { factsOf, selectFacts } from "../views/events.ts";
-import { idInput, paged, pageSize, refusal } from "../workspace/fields.ts";
-import { lookUp } from "../workspace/lookup.ts";
-import { defineOperation } from "../workspace/operation.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { factsOf, selectFacts } from "../store/views/events.ts";
+import { idInput, paged, pageSize, refusal } from "../store/workspace/fields.ts";
+import { lookUp } from "../store/workspace/lookup.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { endOf } from "./end.ts";
 import { outcome, runnerUsed, runStarted, type Started, usage } from "./events.ts";
 import { isHeld, progressOf } from "./lease.ts";

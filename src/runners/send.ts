@@ -1,6 +1,6 @@
 import { fail } from "../base/errors.ts";
-import { requireNoSecrets } from "../secrets/guard.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
+import { requireNoSecrets } from "../trust/secrets/guard.ts";
 import { askCommand } from "./command-runner.ts";
 import { type Declaration, isRemote, type ModelDeclaration } from "./declaration.ts";
 import type { Exchange } from "./exchange.ts";

@@ -1,6 +1,6 @@
 import { readdir, rm } from "node:fs/promises";
 import { fail, hasCode } from "../base/errors.ts";
-import { homePath, readSettings, writeSettings } from "../workspace/home.ts";
+import { homePath, readSettings, writeSettings } from "../store/workspace/home.ts";
 import { addedDeclaration, type Declaration, FIXTURE, shortName } from "./declaration.ts";
 
 /** The current revision of each runner, a file for each. Nothing is ever run from anywhere else. */

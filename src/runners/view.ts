@@ -1,5 +1,5 @@
-import type { View } from "../views/view.ts";
-import { isOfType } from "../workspace/feature.ts";
+import type { View } from "../store/views/view.ts";
+import { isOfType } from "../store/workspace/feature.ts";
 import { runStarted } from "./events.ts";
 
 /** The runs on each document or record. */

@@ -4,7 +4,7 @@ import { fail } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
 import { shortName } from "../runners/declaration.ts";
 import { pinFiles } from "../runners/pin-files.ts";
-import { type Call, defineOperation } from "../workspace/operation.ts";
+import { type Call, defineOperation } from "../store/workspace/operation.ts";
 import { type ModuleDeclaration, moduleDeclaration } from "./declaration.ts";
 import { healthOf, sourceHealth } from "./health.ts";
 import { loadModule } from "./load.ts";

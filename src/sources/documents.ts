@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileSubject, type Observation } from "../documents/observe.ts";
-import { storeBatch } from "../ingest/store.ts";
-import { sealBytes } from "../ledger/content.ts";
-import type { Lease } from "../log/port.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { storeBatch } from "../evidence/ingest/store.ts";
+import { fileSubject, type Observation } from "../kinds/documents/observe.ts";
+import { sealBytes } from "../store/ledger/content.ts";
+import type { Lease } from "../store/log/port.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { describeVersion, lastVersions, observerOf, type Version } from "./document-versions.ts";
 import type { ListedDocument } from "./module.ts";
 import type { Source } from "./settings.ts";

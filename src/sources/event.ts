@@ -1,5 +1,5 @@
 import { hashJson, sha256 } from "../base/hash.ts";
-import type { SourceEvent, SuggestedRecord } from "../ingest/schema.ts";
+import type { SourceEvent, SuggestedRecord } from "../evidence/ingest/schema.ts";
 
 const SUMMARY_CHARACTERS = 300;
 

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { CountersignError, messageOf } from "../base/errors.ts";
-import { refusal } from "../workspace/fields.ts";
+import { refusal } from "../store/workspace/fields.ts";
 import type { Setting } from "./module.ts";
 
 export const failure = refusal;

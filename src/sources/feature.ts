@@ -1,4 +1,4 @@
-import type { Feature } from "../workspace/feature.ts";
+import type { Feature } from "../store/workspace/feature.ts";
 import { addSource, removeSource } from "./add.ts";
 import { listSources, preflightSources, pullSources } from "./operations.ts";
 import { lastObservedView } from "./view.ts";

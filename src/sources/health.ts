@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { moduleDeclaration } from "./declaration.ts";
 import { failure, failureOf } from "./failure.ts";
 import { failureWith, historyOf, pullRecord } from "./history.ts";

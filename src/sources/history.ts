@@ -1,7 +1,7 @@
 import * as z from "zod";
-import type { Lease } from "../log/port.ts";
-import { readSettings, writeSettings } from "../workspace/home.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Lease } from "../store/log/port.ts";
+import { readSettings, writeSettings } from "../store/workspace/home.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { type Failure, failure } from "./failure.ts";
 import { keyOf, type Source, sourcesFolder } from "./settings.ts";
 

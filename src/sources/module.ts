@@ -1,4 +1,4 @@
-import type { SourceEvent } from "../ingest/schema.ts";
+import type { SourceEvent } from "../evidence/ingest/schema.ts";
 import type { ModuleDeclaration } from "./declaration.ts";
 
 /**

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { shortName } from "../runners/declaration.ts";
-import { type Call, defineOperation } from "../workspace/operation.ts";
+import { type Call, defineOperation } from "../store/workspace/operation.ts";
 import { connectionTo } from "./connection.ts";
 import { failure, failureOf } from "./failure.ts";
 import { healthOfSources, sourceHealth } from "./health.ts";

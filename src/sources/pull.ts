@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { progress } from "../base/progress.ts";
-import { isBelow, readWatermark } from "../ingest/watermark.ts";
-import type { Lease } from "../log/port.ts";
+import { isBelow, readWatermark } from "../evidence/ingest/watermark.ts";
 import { asOnlyWorker } from "../runners/only-worker.ts";
-import type { Call } from "../workspace/operation.ts";
+import type { Lease } from "../store/log/port.ts";
+import type { Call } from "../store/workspace/operation.ts";
 import { connectionTo } from "./connection.ts";
 import { storeDocuments } from "./documents.ts";
 import { failure, failureOf } from "./failure.ts";

@@ -4,9 +4,9 @@ import { fail } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
 import { shortName } from "../runners/declaration.ts";
 import { namesIn } from "../runners/settings.ts";
-import { homePath, readSettings, writeSettings } from "../workspace/home.ts";
-import { storeIdOf } from "../workspace/place.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { homePath, readSettings, writeSettings } from "../store/workspace/home.ts";
+import { storeIdOf } from "../store/workspace/place.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { moduleDeclaration } from "./declaration.ts";
 
 /** A file for each source of a store, in the user's own folder. Nothing else can enable a module. */

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { repository, scratchFolder } from "../../test/support/folders.js";
 import { storeWith } from "../../test/support/sources.js";
 import { openTestStore, refusal } from "../../test/support/store.js";
-import { processModule, sourceConformanceCases } from "../library/source.ts";
+import { processModule, sourceConformanceCases } from "../doors/library/source.ts";
 import git from "./git/module.ts";
 import { healthOfSources } from "./health.ts";
 import { danglingReferences } from "./references.ts";

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
-import { type SourceEvent, sourceEvent } from "../ingest/schema.ts";
-import { ingestEvents } from "../ingest/store.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import type { Write } from "../workspace/write.ts";
+import { type SourceEvent, sourceEvent } from "../evidence/ingest/schema.ts";
+import { ingestEvents } from "../evidence/ingest/store.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
+import type { Write } from "../store/workspace/write.ts";
 import type { Source } from "./settings.ts";
 
 /** Stores what a module found, and says how much of it was news. */

@@ -1,6 +1,6 @@
-import { fileObserved } from "../documents/observe.ts";
-import type { View } from "../views/view.ts";
-import { isOfType } from "../workspace/feature.ts";
+import { fileObserved } from "../kinds/documents/observe.ts";
+import type { View } from "../store/views/view.ts";
+import { isOfType } from "../store/workspace/feature.ts";
 
 /** The observations that no other follows, so that a pull need not read a folder's whole history. */
 export const lastObservedView: View = {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortName } from "../runners/declaration.ts";
 import { pause } from "../runners/only-worker.ts";
-import { type Call, defineOperation } from "../workspace/operation.ts";
+import { type Call, defineOperation } from "../store/workspace/operation.ts";
 import { connectionTo } from "./connection.ts";
 import { failureOf } from "./failure.ts";
 import { loadModule } from "./load.ts";

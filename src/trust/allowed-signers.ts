@@ -1,4 +1,4 @@
-import { bytesOfDid, DID_PATTERN, didOf } from "../ledger/did-key.ts";
+import { bytesOfDid, DID_PATTERN, didOf } from "../store/ledger/did-key.ts";
 import { didOfSshKey, sshKeyOf } from "./ssh.ts";
 
 export const ALLOWED_SIGNERS = ".countersign/allowed_signers";

@@ -1,4 +1,4 @@
-import type { Feature } from "../workspace/feature.ts";
+import type { Feature } from "../store/workspace/feature.ts";
 import { enrollKey, initKey, listKeys, useSshKey } from "./key-operations.ts";
 import { changeTrust, showTrust } from "./trust-operations.ts";
 

@@ -2,7 +2,7 @@ import { appendFile, mkdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
-import { defineOperation } from "../workspace/operation.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import {
   ALLOWED_SIGNERS,
   actorNamed,

@@ -4,10 +4,10 @@ import { readdir } from "node:fs/promises";
 import { promisify } from "node:util";
 import * as z from "zod";
 import { sha256 } from "../base/hash.ts";
-import { DID_PATTERN, keyFromSeed } from "../ledger/did-key.ts";
-import type { Signer } from "../ledger/ledger.ts";
-import { type SigningKey, signEvent } from "../ledger/signature.ts";
-import { homePath, readSettings, writeSettings } from "../workspace/home.ts";
+import { DID_PATTERN, keyFromSeed } from "../store/ledger/did-key.ts";
+import type { Signer } from "../store/ledger/ledger.ts";
+import { type SigningKey, signEvent } from "../store/ledger/signature.ts";
+import { homePath, readSettings, writeSettings } from "../store/workspace/home.ts";
 import { signWithAgent } from "./ssh.ts";
 
 const SEED_BYTES = 32;

@@ -1,11 +1,11 @@
 import { askGit } from "../base/git.ts";
 import { hashJson } from "../base/hash.ts";
-import type { StoredEvent } from "../ledger/event.ts";
-import { checkSignatures, type Signature } from "../ledger/signature.ts";
-import { isPerson } from "../workspace/actor.ts";
-import { homePath } from "../workspace/home.ts";
-import type { Place } from "../workspace/place.ts";
-import type { Trust, TrustSettings } from "../workspace/trust.ts";
+import type { StoredEvent } from "../store/ledger/event.ts";
+import { checkSignatures, type Signature } from "../store/ledger/signature.ts";
+import { isPerson } from "../store/workspace/actor.ts";
+import { homePath } from "../store/workspace/home.ts";
+import type { Place } from "../store/workspace/place.ts";
+import type { Trust, TrustSettings } from "../store/workspace/trust.ts";
 import { attributionOf, loadActors } from "./actors.ts";
 import { ALLOWED_SIGNERS, type Enrolment, parseAllowedSigners } from "./allowed-signers.ts";
 import { committedFile, localFile } from "./files.ts";

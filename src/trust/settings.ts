@@ -1,6 +1,6 @@
-import { homePath, readSettings, writeSettings } from "../workspace/home.ts";
-import { type Place, storeIdOf } from "../workspace/place.ts";
-import { type TrustSettings, trustSettings } from "../workspace/trust.ts";
+import { homePath, readSettings, writeSettings } from "../store/workspace/home.ts";
+import { type Place, storeIdOf } from "../store/workspace/place.ts";
+import { type TrustSettings, trustSettings } from "../store/workspace/trust.ts";
 
 export async function readTrustSettings(place: Place): Promise<TrustSettings> {
   return (await readSettings(fileOf(place), trustSettings)) ?? {};

@@ -1,7 +1,7 @@
 import { hasCode, messageOf } from "../base/errors.ts";
-import type { Signer } from "../ledger/ledger.ts";
-import type { Place } from "../workspace/place.ts";
-import type { TrustSource } from "../workspace/trust.ts";
+import type { Signer } from "../store/ledger/ledger.ts";
+import type { Place } from "../store/workspace/place.ts";
+import type { TrustSource } from "../store/workspace/trust.ts";
 import { readTrustSettings } from "./settings.ts";
 
 // A running server notices a new key or a moved ref within this time.

@@ -1,6 +1,6 @@
 import { connect } from "node:net";
 import { fail, messageOf } from "../base/errors.ts";
-import { bytesOfDid, didOf } from "../ledger/did-key.ts";
+import { bytesOfDid, didOf } from "../store/ledger/did-key.ts";
 
 /**
  * OpenSSH's public keys, and the two requests that we make of its agent. The agent returns a plain

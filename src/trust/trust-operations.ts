@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { askGit } from "../base/git.ts";
-import { isPerson } from "../workspace/actor.ts";
-import { defineOperation } from "../workspace/operation.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { isPerson } from "../store/workspace/actor.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { actorsFile, loadActors } from "./actors.ts";
 import { loadEnrolments } from "./load.ts";
 import { changeTrustSettings } from "./settings.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sealEvent } from "../../src/ledger/event.ts";
+import { sealEvent } from "../../src/store/ledger/event.ts";
 import { describeInBrowser, expectSoundPage } from "../support/browser.js";
 import { button, eventually, field, file, line, reviewing, startComment } from "./scene.js";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ingestEvents } from "../../src/ingest/store.ts";
+import { ingestEvents } from "../../src/evidence/ingest/store.ts";
 import {
   describeInBrowser,
   expectSoundInBothThemes,

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
-import { keyFromSeed } from "../../src/ledger/did-key.ts";
-import { sealEvent, toEntry } from "../../src/ledger/event.ts";
+import { keyFromSeed } from "../../src/store/ledger/did-key.ts";
+import { sealEvent, toEntry } from "../../src/store/ledger/event.ts";
 import { signerWith } from "../../src/trust/keys.ts";
 import { describeInBrowser, expectSoundInBothThemes } from "../support/browser.js";
 import { AGENT } from "../support/cli.js";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { buildProgram } from "../../src/cli/program.ts";
-import { Session } from "../../src/cli/session.ts";
+import { buildProgram } from "../../src/doors/cli/program.ts";
+import { Session } from "../../src/doors/cli/session.ts";
 import { root } from "./page.js";
 
 const program = await buildProgram([], new Session());

@@ -1,8 +1,8 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { stageState } from "../../src/demo/state.ts";
-import { hashOf } from "../../src/ledger/content.ts";
-import { sealEvent, toEntry } from "../../src/ledger/event.ts";
+import { stageState } from "../../src/doors/demo/state.ts";
+import { hashOf } from "../../src/store/ledger/content.ts";
+import { sealEvent, toEntry } from "../../src/store/ledger/event.ts";
 import { scratchFolder } from "../support/folders.js";
 import { lines, pointbreakStore, REVIEWER } from "../support/pointbreak.js";
 import { openTestStore } from "../support/store.js";

@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, test, vi } from "vitest";
 import * as git from "../../src/base/git.ts";
-import { blobSizes, storeBlobs } from "../../src/code/blobs.ts";
-import { fromNulSeparated, toNulSeparated } from "../../src/code/paths.ts";
-import { parseRawDiff, RAW_DIFF } from "../../src/code/raw-diff.ts";
-import { sealBytes } from "../../src/ledger/content.ts";
+import { blobSizes, storeBlobs } from "../../src/kinds/code/blobs.ts";
+import { fromNulSeparated, toNulSeparated } from "../../src/kinds/code/paths.ts";
+import { parseRawDiff, RAW_DIFF } from "../../src/kinds/code/raw-diff.ts";
+import { sealBytes } from "../../src/store/ledger/content.ts";
 import { repository } from "../support/folders.js";
 import { fuzz, inPieces } from "./mutate.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { citeGiven } from "../../src/memory/citation.ts";
-import { CodeTree } from "../../src/memory/code-tree.ts";
+import { citeGiven } from "../../src/kinds/facts/citation.ts";
+import { CodeTree } from "../../src/kinds/facts/code-tree.ts";
 import { storeWithDocument } from "../support/documents.js";
 import { repository } from "../support/folders.js";
 import { fuzz } from "./mutate.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
-import { operationNamed } from "../../src/operations/registry.ts";
+import { operationNamed } from "../../src/doors/operations/registry.ts";
 import { KINDS } from "./requests.js";
 import { simulate } from "./simulate.js";
 import { SCRIPT, sweep } from "./sweep.js";

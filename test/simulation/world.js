@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { findStale } from "../../src/memory/stale.ts";
-import { catalogue, invokeNamed } from "../../src/operations/registry.ts";
+import { catalogue, invokeNamed } from "../../src/doors/operations/registry.ts";
+import { findStale } from "../../src/kinds/facts/stale.ts";
+import { openWorkspace } from "../../src/store/workspace/workspace.ts";
 import { trustAt } from "../../src/trust/source.ts";
-import { openWorkspace } from "../../src/workspace/workspace.ts";
 import { repository, scratchFolder } from "../support/folders.js";
 import { KINDS } from "./requests.js";
 

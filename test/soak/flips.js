@@ -12,7 +12,7 @@ import { finishRound, open } from "./work.js";
 
 const ROUNDS = 3;
 
-const { openSqliteLog } = await importSource("src/sqlite/log.ts");
+const { openSqliteLog } = await importSource("src/store/engines/sqlite/log.ts");
 const { file, hashes } = await makeLedger(resolve("whole"));
 const whole = await withStore(file, "copy", (store) => answersOf(store));
 assert.match(await withStore(file, "control", judge), /^harmless/);

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { capture } from "../../src/code/capture.ts";
-import { makePatch } from "../../src/code/patch.ts";
-import { findWorktree } from "../../src/code/worktree.ts";
-import { sealBytes } from "../../src/ledger/content.ts";
+import { capture } from "../../src/kinds/code/capture.ts";
+import { makePatch } from "../../src/kinds/code/patch.ts";
+import { findWorktree } from "../../src/kinds/code/worktree.ts";
+import { sealBytes } from "../../src/store/ledger/content.ts";
 import { scratchFolder } from "./folders.js";
 
 /** Captures into memory. The result can also give its patch and the text of a file's version. */

@@ -1,5 +1,5 @@
-import { saveAsIs } from "../../src/state/save.ts";
-import { act } from "../../src/workspace/action.ts";
+import { saveAsIs } from "../../src/kinds/records/save.ts";
+import { act } from "../../src/store/workspace/action.ts";
 
 const AT = "2026-03-02T09:00:00Z";
 

@@ -1,5 +1,5 @@
 import { vi } from "vitest";
-import { runCommand } from "../../src/cli/run.ts";
+import { runCommand } from "../../src/doors/cli/run.ts";
 
 /** A command line without the cost of a process. One at a time, since they share its streams. */
 export async function runHere(cwd, args, env = {}) {

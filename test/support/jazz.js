@@ -1,11 +1,11 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { canReachServers, SECRET_VARIABLE } from "../../src/engines/jazz/address.ts";
-import { Database } from "../../src/engines/jazz/database.ts";
-import { findJazz } from "../../src/engines/jazz/install.ts";
-import { definition, rowId } from "../../src/engines/jazz/tables.ts";
-import { homePath } from "../../src/workspace/home.ts";
+import { canReachServers, SECRET_VARIABLE } from "../../src/store/engines/jazz/address.ts";
+import { Database } from "../../src/store/engines/jazz/database.ts";
+import { findJazz } from "../../src/store/engines/jazz/install.ts";
+import { definition, rowId } from "../../src/store/engines/jazz/tables.ts";
+import { homePath } from "../../src/store/workspace/home.ts";
 import { scratchFolder } from "./folders.js";
 import { open } from "./jazz-log.js";
 import { freePort } from "./ports.js";

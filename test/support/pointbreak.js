@@ -1,15 +1,15 @@
 import { sign } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { keyFromSeed } from "../../src/ledger/did-key.ts";
 import {
   digestOf,
   digestOfText,
   hexOf,
   objectIdOf,
   revisionIdOf,
-} from "../../src/pointbreak/identity.ts";
-import { eventMessage } from "../../src/pointbreak/signature.ts";
+} from "../../src/interop/pointbreak/identity.ts";
+import { eventMessage } from "../../src/interop/pointbreak/signature.ts";
+import { keyFromSeed } from "../../src/store/ledger/did-key.ts";
 import { scratchFolder } from "./folders.js";
 
 export const REVIEWER = "actor:git-email:reviewer@example.com";

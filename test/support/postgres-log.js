@@ -1,1 +1,1 @@
-export { openPostgresLog as open } from "../../src/engines/postgres/log.ts";
+export { openPostgresLog as open } from "../../src/store/engines/postgres/log.ts";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { onTestFinished } from "vitest";
-import { startSharedServer } from "../../src/http/shared-server.ts";
+import { startSharedServer } from "../../src/doors/http/shared-server.ts";
 import { AGENT } from "./cli.js";
 import { scratchFolder } from "./folders.js";
 import { startPostgres } from "./postgres.js";

@@ -1,4 +1,4 @@
-import { sealEvent } from "../../src/ledger/event.ts";
+import { sealEvent } from "../../src/store/ledger/event.ts";
 import { repository } from "./folders.js";
 import { openTestStore } from "./store.js";
 

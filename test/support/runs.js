@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { runnerNamed } from "../../src/runners/settings.ts";
 import { awaitRun, startRun } from "../../src/runners/start.ts";
-import { invoke } from "../../src/workspace/operation.ts";
+import { invoke } from "../../src/store/workspace/operation.ts";
 import { PERSON } from "./cli.js";
 import { openTestStore } from "./store.js";
 

@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished, test, vi } from "vitest";
-import { sourceEventByEventId } from "../../src/ingest/read.ts";
-import { sourceConformanceCases } from "../../src/library/source.ts";
+import { sourceConformanceCases } from "../../src/doors/library/source.ts";
+import { sourceEventByEventId } from "../../src/evidence/ingest/read.ts";
 import { openTestStore } from "./store.js";
 
 export const SECRET = "webhook-secret-for-tests";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { vi } from "vitest";
-import { Database } from "../../src/sqlite/database.ts";
+import { Database } from "../../src/base/sqlite/database.ts";
 import { scratchFolder } from "./folders.js";
 
 const TAMPERING = {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { refusals } from "../../src/log/refusals.ts";
-import { openSqliteLog } from "../../src/sqlite/log.ts";
+import { openSqliteLog } from "../../src/store/engines/sqlite/log.ts";
+import { refusals } from "../../src/store/log/refusals.ts";
 
 /** For each promise, a plausible mistake: the methods that it puts in place of the sound ones. */
 export const flaws = {

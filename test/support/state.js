@@ -1,8 +1,8 @@
-import { sourceEvent as sourceEventSchema } from "../../src/ingest/schema.ts";
-import { ingestEvents } from "../../src/ingest/store.ts";
+import { sourceEvent as sourceEventSchema } from "../../src/evidence/ingest/schema.ts";
+import { ingestEvents } from "../../src/evidence/ingest/store.ts";
+import { keepJson } from "../../src/kinds/records/save.ts";
 import { versionRecorded } from "../../src/review/versions.ts";
-import { keepJson } from "../../src/state/save.ts";
-import { act } from "../../src/workspace/action.ts";
+import { act } from "../../src/store/workspace/action.ts";
 import { PERSON } from "./cli.js";
 import { openTestStore } from "./store.js";
 

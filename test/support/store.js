@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
-import { openStore } from "../../src/operations/open.ts";
-import { invokeNamed } from "../../src/operations/registry.ts";
+import { openStore } from "../../src/doors/operations/open.ts";
+import { invokeNamed } from "../../src/doors/operations/registry.ts";
 import { AGENT, PERSON } from "./cli.js";
 import { scratchFolder } from "./folders.js";
 

@@ -1,4 +1,4 @@
-import type { Input, OperationName, Output } from "../../src/operations/registry.ts";
+import type { Input, OperationName, Output } from "../../src/doors/operations/registry.ts";
 
 export type { Input, OperationName, Output };
 

@@ -2,7 +2,7 @@ import "./code.css";
 import { Virtualizer } from "@pierre/diffs/react";
 import { Equal, PanelLeft } from "lucide-react";
 import { useState } from "react";
-import type { CodeChange } from "../../src/code/schema.ts";
+import type { CodeChange } from "../../src/kinds/code/schema.ts";
 import { Refusal } from "../api/client.ts";
 import { useReview } from "../review/context.ts";
 import { useLinkedPlace } from "../review/linked.ts";

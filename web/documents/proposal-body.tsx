@@ -1,7 +1,7 @@
 import "./documents.css";
 import { FileText, Pencil } from "lucide-react";
 import { useState } from "react";
-import type { DocumentChange } from "../../src/documents/schema.ts";
+import type { DocumentChange } from "../../src/kinds/documents/schema.ts";
 import { useRead } from "../api/queries.ts";
 import { useAmendment } from "../review/amendment.ts";
 import { useReview } from "../review/context.ts";

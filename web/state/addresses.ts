@@ -1,4 +1,4 @@
-import type { Collection } from "../../src/state/collections.ts";
+import type { Collection } from "../../src/kinds/records/collections.ts";
 import { withQuery } from "../ui/link.tsx";
 
 export function subjectOf({ collection, id }: { collection: Collection; id: string }): string {

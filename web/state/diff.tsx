@@ -1,6 +1,6 @@
 import "./diff.css";
 import { type ReactNode, useMemo } from "react";
-import type { FieldChange } from "../../src/state/compare.ts";
+import type { FieldChange } from "../../src/kinds/records/compare.ts";
 import { SmallDiff } from "../ui/small-diff.tsx";
 import { compareTexts, type Row, rowsOf } from "../ui/small-diff-rows.ts";
 import { isEmpty, textOf } from "./value.tsx";

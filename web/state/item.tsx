@@ -1,4 +1,4 @@
-import type { MemoryEntry } from "../../src/state/schema/memory.ts";
+import type { MemoryEntry } from "../../src/kinds/records/schema/memory.ts";
 import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
 import { EvidenceList } from "../review/evidence.tsx";

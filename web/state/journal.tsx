@@ -1,5 +1,5 @@
 import { CircleHelp } from "lucide-react";
-import type { JournalEntry } from "../../src/state/schema/record.ts";
+import type { JournalEntry } from "../../src/kinds/records/schema/record.ts";
 import { InlineCode } from "../ui/labels.tsx";
 
 /** Why a record was changed, and what its proposer was unsure of. */

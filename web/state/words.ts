@@ -1,4 +1,4 @@
-import type { Collection } from "../../src/state/collections.ts";
+import type { Collection } from "../../src/kinds/records/collections.ts";
 import { labelOf } from "../ui/format.ts";
 
 export const nouns: Record<Collection, string> = {

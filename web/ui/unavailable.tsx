@@ -1,6 +1,6 @@
 import { Eraser } from "lucide-react";
 import type { ReactNode } from "react";
-import type { ContentRef } from "../../src/ledger/content.ts";
+import type { ContentRef } from "../../src/store/ledger/content.ts";
 import { useRead } from "../api/queries.ts";
 import { labelOf } from "./format.ts";
 import { Badge } from "./labels.tsx";

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import * as z from "zod";
 import { sha256 } from "../../base/hash.ts";
-import { homePath, readSettings, writeSettings } from "../../workspace/home.ts";
+import { homePath, readSettings, writeSettings } from "../../store/workspace/home.ts";
 
 /** What a file cannot tell of itself: whether it, its folder or an empty table was there before. */
 const receipt = z.object({

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.ts";
-import type { Lease } from "../../log/port.ts";
-import { factsAfter } from "../../views/events.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import type { Lease } from "../../store/log/port.ts";
+import { factsAfter } from "../../store/views/events.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { failedAgain, isDue, type Progress, readProgress, saveProgress } from "./progress.ts";
 import { SEND_TIMEOUT_MS, send } from "./send.ts";
 import { readWebhook, webhookName } from "./settings.ts";

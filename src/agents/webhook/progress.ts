@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Lease } from "../../log/port.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import type { Lease } from "../../store/log/port.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { webhookName } from "./settings.ts";
 
 /** The pause before each retry. After the last, delivery stops until a person resumes it. */

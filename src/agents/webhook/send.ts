@@ -1,9 +1,9 @@
 import { createHmac } from "node:crypto";
 import { basename } from "node:path";
 import { messageOf } from "../../base/errors.ts";
-import { summarize } from "../../stream/log.ts";
-import type { PlacedFact } from "../../views/view.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { summarize } from "../../evidence/stream/log.ts";
+import type { PlacedFact } from "../../store/views/view.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { SECRET_PREFIX, type Webhook } from "./settings.ts";
 
 export const SEND_TIMEOUT_MS = 10_000;

@@ -1,8 +1,8 @@
 import { rm } from "node:fs/promises";
 import * as z from "zod";
 import { sha256 } from "../../base/hash.ts";
-import { homePath, readSettings, writeSettings } from "../../workspace/home.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { homePath, readSettings, writeSettings } from "../../store/workspace/home.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 
 /** A store's webhook lives in the user's own folder, so nothing that is pulled can redirect it. */
 

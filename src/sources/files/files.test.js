@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.js";
 import { storeWith, testConformance, until } from "../../../test/support/sources.js";
-import { selectFacts } from "../../views/events.ts";
+import { selectFacts } from "../../store/views/events.ts";
 import files from "./module.ts";
 
 function folderWith(contents) {

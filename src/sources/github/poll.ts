@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { SourceEvent } from "../../ingest/schema.ts";
+import type { SourceEvent } from "../../evidence/ingest/schema.ts";
 import type { Connection, Page } from "../module.ts";
 import { latestOf, OVERLAP_MS, serviceTime, shaped } from "../service.ts";
 import { GITHUB, get, repositoryUrl } from "./api.ts";

@@ -1,0 +1,68 @@
+import { placeOf } from "../../kinds/facts/citation.ts";
+import { isInUse } from "../../kinds/facts/retire.ts";
+import { staleFacts } from "../../kinds/facts/stale.ts";
+import { addressOf } from "../../kinds/records/collections.ts";
+import { readCurrent } from "../../kinds/records/read.ts";
+import type { MemoryEntry } from "../../kinds/records/schema/memory.ts";
+import { acceptedShelf, provenanceOf, sourceOf } from "./accepted.ts";
+import { type Gathered, offersWithin } from "./budget.ts";
+import { clipped } from "./quoting.ts";
+import { isOpen, pathKeys, type Ranked, rank } from "./rank.ts";
+import { type Request, reach } from "./request.ts";
+import { ANY_READER } from "./text.ts";
+
+const FACT_TOKENS = 18;
+const MOST_CITATIONS = 3;
+
+/** Remembered facts and rules. Those that cite no code hold everywhere, so every path gets them. */
+export async function gatherFacts(request: Request): Promise<Gathered> {
+  const { call, persona, topic } = request;
+  const { workspace } = call;
+  const view = acceptedShelf(workspace, "memory", describe);
+  const db = await workspace.views.current(view);
+  const readers = [ANY_READER, ...(persona ? [persona.id] : [])];
+  const groups = topic.words.length > 0 ? [] : ["foundation", isOpen(topic) ? "all" : "general"];
+  const { ranked, total } = rank(db, view, topic, {
+    limit: reach(request, FACT_TOKENS),
+    anyway: groups.map((group) => readers.map((reader) => `${group}:${reader}`)),
+  });
+
+  const idOf = ({ subject }: Ranked) => addressOf(subject).id;
+  const stale = await staleFacts(workspace, ranked.map(idOf));
+  const offers = await offersWithin(request.budget, ranked, async (found) => {
+    const fact = await readCurrent(workspace, "memory", idOf(found));
+    if (!fact || !isInUse(fact.value) || !readers.includes(readerOf(fact.value))) return [];
+    const { summary, content, layer, status, citations = [], evidence_refs } = fact.value;
+    // The summary of a long fact is only its start.
+    const isExcerpt = content.startsWith(summary.replace(/…$/, ""));
+    const entry = {
+      ...provenanceOf(db, fact, evidence_refs),
+      summary: clipped(isExcerpt ? content : summary),
+      content: isExcerpt ? undefined : clipped(content),
+      layer,
+      status,
+      cites: citations.slice(0, MOST_CITATIONS).map(placeOf),
+      stale: stale.get(fact.id)?.reason ?? (status === "stale" ? "marked so" : undefined),
+    };
+    return [{ section: "memory", entry, relevance: found.relevance, ...sourceOf(fact) }];
+  });
+  return { offers, totals: { memory: total } };
+}
+
+function describe(fact: MemoryEntry) {
+  if (!isInUse(fact)) return undefined;
+  const paths = (fact.citations ?? []).map(({ path }) => path);
+  const groups = ["all"];
+  if (paths.length === 0) groups.push("general");
+  if (paths.length === 0 && fact.layer === "foundation") groups.push("foundation");
+  return {
+    words: [fact.summary, fact.content, paths],
+    keys: [...pathKeys(paths), ...groups.map((group) => `${group}:${readerOf(fact)}`)],
+  };
+}
+
+/** What a persona keeps private is told to it alone. */
+function readerOf({ agent_ref, promotion_status }: MemoryEntry): string {
+  const isShared = promotion_status !== "private" || !agent_ref.startsWith("persona.");
+  return isShared ? ANY_READER : agent_ref;
+}

@@ -1,0 +1,170 @@
+import * as z from "zod";
+import { sha256 } from "../../base/hash.ts";
+import { readJson, subjectOf } from "../../kinds/records/collections.ts";
+import { keepJson } from "../../kinds/records/save.ts";
+import { headsOf, versionsView } from "../../review/versions.ts";
+import type { Fact } from "../../store/ledger/event.ts";
+import { factById } from "../../store/views/events.ts";
+import type { View } from "../../store/views/view.ts";
+import { type Action, act } from "../../store/workspace/action.ts";
+import { type FactOf, isOfType } from "../../store/workspace/feature.ts";
+import { idInput } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { estimateTokens } from "./budget.ts";
+import { type Composed, compose } from "./compose.ts";
+import { contextGiven } from "./events.ts";
+import { freshUntil, undated } from "./freshness.ts";
+import { contextInput, readRequest } from "./request.ts";
+import { type ContextPackage, contextPackage } from "./schema.ts";
+import { findStored, readStored, recordOnce } from "./stored.ts";
+import { packageText } from "./text.ts";
+
+type Given = FactOf<typeof contextGiven>["payload"];
+
+/** A package is given out again only while it has this long left. */
+const LEAST_VALID_MS = 60 * 60 * 1000;
+const PACKAGES_TAG = "context packages";
+
+const told = z.object({
+  text: z.string().describe("What an agent is given"),
+  tokens: z.int().describe("An estimate, on the high side"),
+  package: contextPackage,
+});
+const given = told.extend({ packageId: z.string() });
+
+export const giveContext = defineOperation({
+  name: "context",
+  summary: "Tell an agent what was accepted, what was rejected and why, and what is stale",
+  access: "write",
+  input: contextInput,
+  output: given,
+  async run(call, input) {
+    const composed = await compose(await readRequest(call, input));
+    const outcome = await act(call, async (action) => {
+      action.guard(PACKAGES_TAG);
+      const earlier = await sameAs(call.workspace, composed.package);
+      const fresh = { ...composed.package, id: action.newSubject() };
+      return earlier ?? recordPackage(action, { ...composed, package: fresh });
+    });
+    return describeGiven(call.workspace, outcome);
+  },
+});
+
+export const previewContext = defineOperation({
+  name: "context.preview",
+  summary: "Read what an agent would be told, without giving out a package",
+  access: "read",
+  input: contextInput,
+  output: told,
+  async run(call, input) {
+    const composed = await compose(await readRequest(call, input));
+    const text = packageText(composed.package);
+    return { text, tokens: estimateTokens(text), package: composed.package };
+  },
+});
+
+export const recallContext = defineOperation({
+  name: "context.show",
+  summary: "Recall a package exactly as it was given out",
+  access: "read",
+  input: z.object({ id: idInput }),
+  output: given.extend({
+    expired: z.boolean(),
+    changedRefs: z.array(z.string()).describe("What it told of that has changed since"),
+  }),
+  async run({ workspace }, { id }) {
+    const fact = findStored(await workspace.views.current(), contextGiven, id);
+    const recalled = await describeGiven(workspace, fact);
+    return {
+      ...recalled,
+      ...(await stalenessOf(workspace, fact.position, recalled.package, new Date())),
+    };
+  },
+});
+
+/** The text is kept beside the JSON, so that a later version's wording cannot alter a recall. */
+export function recordPackage(action: Action, { package: value, madeFrom }: Composed) {
+  const payload = {
+    record: keepJson(action, value),
+    text: action.text(packageText(value)),
+    madeFrom,
+  };
+  return recordOnce(action, contextGiven, value.id, payload, [PACKAGES_TAG]);
+}
+
+export async function describeGiven({ ledger }: Workspace, { payload }: Fact<Given>) {
+  const value = await readStored<ContextPackage>(ledger, payload.record);
+  const text = String(await ledger.bytes(payload.text));
+  return { packageId: value.id, text, tokens: estimateTokens(text), package: value };
+}
+
+/** `position` is where the package stands in the log. */
+export async function stalenessOf(
+  { views }: Workspace,
+  position: number,
+  { freshness }: ContextPackage,
+  at: Date,
+) {
+  const db = await views.current(versionsView);
+  const hasChanged = (ref: string) =>
+    (["record", "memory", "policy"] as const)
+      .flatMap((collection) => headsOf(db, subjectOf(collection, ref)))
+      .some(
+        ({ id, payload }) =>
+          payload.parents.length > 0 && (factById(db, id)?.position ?? 0) > position,
+      );
+  return {
+    expired: at.getTime() > Date.parse(freshness.valid_until),
+    changedRefs: (freshness.stale_if_refs_change ?? []).filter(hasChanged),
+  };
+}
+
+/** Finds a package by what it says. The digest comes from content, so it stays out of the ledger. */
+const digestsView: View = {
+  name: "context_digests",
+  version: 2,
+  types: [contextGiven.type],
+  readsContent: true,
+  foldSize: 100,
+  tables: {
+    context_digests: `
+      CREATE TABLE context_digests (digest TEXT, reusable_until INTEGER, id TEXT);
+      CREATE INDEX context_digests_by_digest ON context_digests (digest, reusable_until)`,
+  },
+  async fold(facts, ledger) {
+    const rows: [digest: string, reusableUntil: number, id: string][] = [];
+    for (const fact of facts) {
+      if (!isOfType(fact, contextGiven)) continue;
+      const value = await readJson<ContextPackage>(ledger, fact.payload.record);
+      if (value) rows.push([digestOf(value), reusableUntil(value), fact.id]);
+    }
+    return (db) => {
+      for (const row of rows) db.run("INSERT INTO context_digests VALUES (?, ?, ?)", ...row);
+    };
+  },
+};
+
+async function sameAs({ views, ledger }: Workspace, value: ContextPackage) {
+  const db = await views.current(digestsView);
+  const row = db.get<{ id: string }>(
+    "SELECT id FROM context_digests WHERE digest = ? AND reusable_until > ? ORDER BY rowid DESC",
+    digestOf(value),
+    Date.parse(value.created_at),
+  );
+  const fact = row && factById<Given>(db, row.id);
+  // Its text may be lost, worded by another version, or a peer's and not what its JSON says.
+  const text = fact && (await ledger.text(fact.payload.text));
+  if (!fact || !text) return undefined;
+  return undated(text) === undated(packageText({ ...value, id: fact.subject })) ? fact : undefined;
+}
+
+function reusableUntil({ freshness }: ContextPackage): number {
+  const lastsUntil = Date.parse(freshness.valid_until) - LEAST_VALID_MS;
+  return Math.min(lastsUntil, freshUntil(freshness.sources));
+}
+
+function digestOf({ id: _, created_at: __, freshness, ...said }: ContextPackage): string {
+  const sources = freshness.sources?.map((source) => source.source_watermark);
+  return sha256(undated(JSON.stringify([said, { ...freshness, sources, valid_until: undefined }])));
+}

@@ -1,0 +1,114 @@
+import { addressOf } from "../../kinds/records/collections.ts";
+import { openRollupsOf } from "../../kinds/records/commit/queue.ts";
+import { readJournal } from "../../kinds/records/journal.ts";
+import { citedBy } from "../../kinds/records/patch.ts";
+import { readCurrent } from "../../kinds/records/read.ts";
+import { type StateRecord, stateRecord } from "../../kinds/records/schema/record.ts";
+import type { Database } from "../../store/views/view.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { acceptedShelf, provenanceOf, sourceOf } from "./accepted.ts";
+import { type Gathered, type Offer, offersWithin, supporting } from "./budget.ts";
+import { clipped, clippedList } from "./quoting.ts";
+import { isOpen, type Ranked, rank } from "./rank.ts";
+import { type Request, reach } from "./request.ts";
+import { domainName, domainsOf } from "./routing.ts";
+
+const RECORD_TOKENS = 60;
+const MOST_OWN_FIELDS = 6;
+
+/** Records, each with its latest journal entry. A persona that asks nothing gets those it watches. */
+export async function gatherRecords(request: Request): Promise<Gathered> {
+  const { call, persona, topic } = request;
+  const { workspace } = call;
+  const view = acceptedShelf(workspace, "record", describe);
+  const db = await workspace.views.current(view);
+  const watched = persona?.value.state_domains_watched.map(domainName);
+  const { ranked, total } = rank(db, view, topic, {
+    limit: reach(request, RECORD_TOKENS),
+    anyway:
+      persona && watched && isOpen(topic)
+        ? [
+            [`owner:${persona.id}`],
+            ...["own", "related"].map((tie) => watched.map((domain) => `${tie}:${domain}`)),
+          ]
+        : undefined,
+  });
+
+  const offers = await offersWithin(request.budget, ranked, (each) =>
+    offerRecord(workspace, db, each),
+  );
+  return { offers, totals: { state: total } };
+}
+
+async function offerRecord(
+  workspace: Workspace,
+  db: Database,
+  { subject, relevance }: Ranked,
+): Promise<Offer[]> {
+  const record = await readCurrent(workspace, "record", addressOf(subject).id);
+  if (!record) return [];
+  const rollups = await openRollupsOf(workspace, subject);
+  const stale = rollups.some(({ held }) => !held) ? "a rollup is due" : undefined;
+  const entry = {
+    ...provenanceOf(db, record, citedBy(record.value)),
+    ...abridged(record.value),
+    stale,
+  };
+  const offer: Offer<"state"> = { section: "state", entry, relevance, ...sourceOf(record) };
+  const journal = (await readJournal(workspace, record.id, 1)).map(({ entry: last, body }) => {
+    const told = {
+      id: last.id,
+      state_object_id: record.id,
+      created_at: last.created_at,
+      interpretation: clipped(last.interpretation),
+      uncertainty: clippedList(last.uncertainty),
+      evidence_refs: clippedList(last.evidence_refs),
+    };
+    return supporting(offer, "journal", told, [body]);
+  });
+  return [offer, ...journal];
+}
+
+function abridged(record: StateRecord) {
+  const { type, status, as_of, owner_refs, parent_state_refs } = record;
+  const steps = record.next_actions.filter((step) => !["done", "canceled"].includes(step.status));
+  return {
+    type,
+    status,
+    as_of,
+    summary: clipped(record.summary),
+    blockers: clippedList(record.blockers ?? []),
+    open_questions: clippedList(record.open_questions),
+    next_actions: clippedList(steps.map(({ summary }) => summary)).map((summary, index) => ({
+      summary,
+      owner_ref: steps[index]?.summary === summary ? steps[index].owner_ref : undefined,
+    })),
+    owner_refs,
+    parent_state_refs,
+    fields: ownFieldsOf(record),
+  };
+}
+
+/** The plain values that its authors added to the fields that every record has. */
+function ownFieldsOf(record: StateRecord) {
+  const own = Object.entries(record)
+    .filter(
+      ([field, value]) => !Object.hasOwn(stateRecord.shape, field) && typeof value !== "object",
+    )
+    .slice(0, MOST_OWN_FIELDS)
+    .map(([field, value]) => [clipped(field), clipped(String(value))] as const);
+  return own.length > 0 ? Object.fromEntries(own) : undefined;
+}
+
+function describe(record: StateRecord) {
+  const { as_of: _, latest_journal_entry_id: __, ...words } = record;
+  const { own, related } = domainsOf(record);
+  return {
+    words,
+    keys: [
+      ...own.map((domain) => `own:${domain}`),
+      ...related.map((domain) => `related:${domain}`),
+      ...(record.owner_refs ?? []).map((owner) => `owner:${owner}`),
+    ],
+  };
+}

@@ -1,0 +1,86 @@
+import { realpath } from "node:fs/promises";
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { limits } from "../../base/limits.ts";
+import { similarTo } from "../../evidence/stream/similar.ts";
+import { pathFromRoot } from "../../kinds/code/worktree.ts";
+import { type Current, readAll } from "../../kinds/records/read.ts";
+import type { Persona } from "../../kinds/records/schema/persona.ts";
+import type { Call } from "../../store/workspace/operation.ts";
+import { type Topic, wordsOf } from "./rank.ts";
+
+const BUDGET = { least: 50, usual: 3_000, most: 200_000 };
+const MOST_PATHS = 50;
+
+const query = z.string().max(limits.queryCharacters);
+
+export const focusInput = z.object({
+  persona: query.optional().describe("Whose responsibilities decide what is told"),
+  about: query.optional().describe("A topic, in words"),
+  paths: z.array(query.min(1)).max(MOST_PATHS).default([]).describe("Files or folders"),
+});
+
+export const contextInput = focusInput.extend({
+  budget: z
+    .int()
+    .min(BUDGET.least, `must be at least ${BUDGET.least} tokens`)
+    .max(BUDGET.most, `must be at most ${BUDGET.most} tokens`)
+    .default(BUDGET.usual)
+    .describe("The most tokens that the text may take"),
+});
+
+/** Who asks, about what, and how much they can take. */
+export interface Request {
+  call: Call;
+  persona?: Current<Persona>;
+  about?: string;
+  topic: Topic;
+  budget: number;
+  now: Date;
+}
+
+export async function readRequest(
+  call: Call,
+  { persona, about, paths, budget }: z.output<typeof contextInput>,
+): Promise<Request> {
+  const from = {
+    root: await realpath(call.workspace.place.root),
+    folder: await realpath(call.cwd),
+  };
+  const fromRoot = await Promise.all(paths.map((path) => pathFromRoot(from, path)));
+  const reader = persona ? await findPersona(call, persona) : undefined;
+  const words = wordsOf(about);
+  const similar = about && words.length > 0 ? await similarTo(call, about) : [];
+  const topic = {
+    words,
+    paths: [...new Set(fromRoot)].filter((path) => path !== "."),
+    similar: new Map(similar.map(({ subject, similarity }) => [subject, similarity])),
+  };
+  return { call, persona: reader, about, topic, budget, now: new Date() };
+}
+
+/** How many to look at, of things that take about `tokens` each. */
+export function reach({ budget }: Request, tokens: number): number {
+  return Math.min(limits.pageItems, 3 + Math.ceil(budget / tokens));
+}
+
+async function findPersona({ workspace }: Call, given: string) {
+  const all = await readAll(workspace, "persona");
+  const names = [given, `persona.${given}`].map((name) => name.toLowerCase());
+  const alike = all.filter(({ id, value }) =>
+    [id, value.name].some((name) => names.includes(name.toLowerCase())),
+  );
+  return (
+    all.find(({ id }) => id === given) ??
+    (alike.length === 1 ? alike[0] : undefined) ??
+    fail(
+      "NOT_FOUND",
+      alike.length > 1
+        ? `Several personas are called "${given}".`
+        : `There is no persona "${given}".`,
+      all.length > 0
+        ? `Choose from: ${all.map(({ id }) => id).join(", ")}.`
+        : "Leave out --persona, or add one: see `countersign persona --help`.",
+    )
+  );
+}

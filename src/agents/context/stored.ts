@@ -1,0 +1,55 @@
+import { fail } from "../../base/errors.ts";
+import { ID_PATTERN, shortId } from "../../base/ids.ts";
+import type { TextRef } from "../../store/ledger/content.ts";
+import type { Ledger } from "../../store/ledger/ledger.ts";
+import { factsOf } from "../../store/views/events.ts";
+import type { Database } from "../../store/views/view.ts";
+import type { Action } from "../../store/workspace/action.ts";
+import type { EventType } from "../../store/workspace/feature.ts";
+import { lookUp } from "../../store/workspace/lookup.ts";
+
+/** Packages, activations, responses and routed changes: each is written once, under its id. */
+
+type Typed = { type: string };
+
+/** An id that a caller chose is unique only among records of its type. */
+export function subjectFor({ type }: Typed, id: string): string {
+  return ID_PATTERN.test(id) ? id : `${type}:${id}`;
+}
+
+export async function recordOnce<Payload>(
+  action: Action,
+  type: EventType<Payload>,
+  id: string,
+  payload: NoInfer<Payload>,
+  tags?: readonly string[],
+) {
+  const subject = subjectFor(type, id);
+  action.guard(subject);
+  if (factsOf(await action.workspace.views.current(), subject, type).length > 0) {
+    fail(
+      "KEY_CONFLICT",
+      `${id} is recorded already.`,
+      "Nothing was stored. It cannot be replaced.",
+    );
+  }
+  return action.record(type, subject, payload, { tags });
+}
+
+/** Takes the record's id, or the id of its event or a prefix of either. */
+export function findStored<Payload>(db: Database, type: EventType<Payload>, id: string) {
+  const [named] = factsOf(db, subjectFor(type, id), type);
+  const [fact] = named ? [named] : factsOf(db, lookUp(db, id).subject, type);
+  return (
+    fact ??
+    fail(
+      "NOT_FOUND",
+      `"${shortId(id)}" is not a ${type.type} event.`,
+      `\`countersign log --type ${type.type}\` lists those.`,
+    )
+  );
+}
+
+export async function readStored<Record>(ledger: Ledger, ref: TextRef): Promise<Record> {
+  return JSON.parse(String(await ledger.bytes(ref)));
+}

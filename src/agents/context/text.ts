@@ -1,0 +1,63 @@
+import { shortId } from "../../base/ids.ts";
+import { named, oneLine, QUOTING_NOTICE, quoted } from "./quoting.ts";
+import type { ContextPackage, Lists } from "./schema.ts";
+import { linesOf, sectionNames, sections } from "./sections.ts";
+
+/** The `persona_ref` of a package that was asked for with no persona. */
+export const ANY_READER = "any";
+export const REFRESH_NOTICE = "Check the sources again before any outside action.";
+
+/** A package as an agent reads it. */
+export function packageText(given: ContextPackage): string {
+  const { persona_context: persona, relationship_sensitivity: sensitivity, freshness } = given;
+  const lists = listsOf(given);
+  const reader = persona.persona_ref === ANY_READER ? "" : ` for ${named(persona.persona_ref)}`;
+  const redactions = sensitivity?.redactions?.map((topic) => `Do not disclose: ${topic}`) ?? [];
+  const leftOut = given.excluded_context_summary.filter((each) => !each.recent_change_ref);
+  const isEmpty = leftOut.length === 0 && Object.values(lists).every(({ length }) => length === 0);
+  return [
+    `# Countersign context ${named(shortId(given.id))}${reader}`,
+    isEmpty ? "There is nothing to tell yet." : QUOTING_NOTICE,
+    ...(persona.summary ? [`Your role: ${oneLine(persona.summary)}`] : []),
+    ...(given.review_goal ? [`Goal: ${oneLine(given.review_goal)}`] : []),
+    ...(freshness.caveats ?? []).map((caveat) => `Note: ${oneLine(caveat)}`),
+    ...(freshness.requires_refresh_before_external_action ? [`Note: ${REFRESH_NOTICE}`] : []),
+    ...sectionNames.flatMap((name) =>
+      headed(
+        sections[name].heading,
+        lists[name].flatMap((entry) => linesOf(name, entry)),
+      ),
+    ),
+    ...headed(
+      "Open questions",
+      (given.open_questions ?? []).flatMap((question) => quoted(question)),
+    ),
+    ...headed("Sensitivity", bullets([sensitivity?.summary, ...redactions])),
+    ...headed("Left out", bullets(leftOut.map(({ summary }) => summary))),
+  ].join("\n");
+}
+
+export function headed(heading: string, lines: readonly string[]): string[] {
+  return lines.length > 0 ? ["", `## ${heading}`, ...lines] : [];
+}
+
+export function bullets(texts: readonly (string | undefined)[]): string[] {
+  return texts.flatMap((text) => (text ? `- ${oneLine(text)}` : []));
+}
+
+export function listsOf(given: ContextPackage): Lists {
+  return {
+    authority: given.persona_context.authority_boundaries ?? [],
+    governance: given.governance_context.constraints,
+    memory: given.memory_context.entries,
+    objections: given.judgment_context?.objections ?? [],
+    state: given.state_context.snapshots,
+    journal: given.journal_context.recent_entries,
+    changes: given.recent_change_context.entries,
+    acceptances: given.judgment_context?.acceptances ?? [],
+    evidence: given.evidence_context.resolved_evidence,
+    unresolved: given.evidence_context.unresolved_evidence_refs,
+    actions: given.available_actions,
+    unrouted: given.excluded_context_summary.filter((each) => each.recent_change_ref),
+  };
+}

@@ -1,0 +1,193 @@
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import { backup, DatabaseSync } from "@photostructure/sqlite";
+import { hasCode } from "../errors.ts";
+import { whileContended } from "../retry.ts";
+import { explainStorage, isBusy, RESULT_CODE, suggestsDamage } from "./faults.ts";
+
+export type SqlValue = string | number | bigint | Uint8Array | null;
+type Connection = InstanceType<typeof DatabaseSync>;
+type Statement = ReturnType<Connection["prepare"]>;
+
+/** One SQLite file in WAL mode, with cached statements. The log and the views each have one. */
+export class Database {
+  readonly file: string;
+  /** Set once a statement has failed in a way that damage would explain. */
+  seemsDamaged = false;
+  readonly #connection: Connection;
+  readonly #statements = new Map<string, Statement>();
+
+  private constructor(file: string, readOnly: boolean) {
+    this.file = file;
+    // The driver waits without yielding, so only briefly; `patiently` does the rest.
+    this.#connection = new DatabaseSync(file, { readOnly, timeout: 250 });
+  }
+
+  /** A file whose version is past `newestVersion` is opened read-only, and no byte of it changes. */
+  static async open(file: string, pragmas: string, newestVersion = Infinity): Promise<Database> {
+    let database: Database | undefined;
+    try {
+      createPrivately(file);
+      const opened = (database = new Database(file, false));
+      if ((await opened.patiently(() => opened.#versionWithoutStatement())) > newestVersion) {
+        return opened.#toReadOnly();
+      }
+      await opened.patiently(() => opened.exec(`${pragmas}; PRAGMA journal_mode = WAL`));
+      return opened;
+    } catch (error) {
+      database?.close();
+      throw explainStorage(error, file);
+    }
+  }
+
+  static openToRead(file: string): Database {
+    try {
+      return new Database(file, true);
+    } catch (error) {
+      throw explainStorage(error, file);
+    }
+  }
+
+  /** Runs `work` in one process at a time. The system lets go of the lock if its holder dies. */
+  static async exclusively(lockFile: string, work: () => void): Promise<void> {
+    createPrivately(lockFile);
+    const lock = new Database(lockFile, false);
+    await lock.transaction(work).finally(() => lock.close());
+  }
+
+  version(): number {
+    return this.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
+  }
+
+  exec(sql: string): void {
+    this.#watched(() => this.#connection.exec(sql));
+  }
+
+  run(sql: string, ...values: SqlValue[]): { changes: number; rowId: number } {
+    const { changes, lastInsertRowid } = this.#watched(() => this.#prepare(sql).run(...values));
+    return { changes, rowId: Number(lastInsertRowid) };
+  }
+
+  get<Row>(sql: string, ...values: SqlValue[]): Row | undefined {
+    return this.#watched(() => this.#prepare(sql).get(...values));
+  }
+
+  all<Row>(sql: string, ...values: SqlValue[]): Row[] {
+    return this.#watched(() => this.#prepare(sql).all(...values));
+  }
+
+  *iterate<Row>(sql: string, ...values: SqlValue[]): Iterable<Row> {
+    try {
+      yield* this.#connection.prepare(sql).iterate(...values);
+    } catch (error) {
+      this.seemsDamaged ||= suggestsDamage(error);
+      throw error;
+    }
+  }
+
+  /** Runs `work`, again while the file is locked, and explains a failure of the storage. */
+  async patiently<T>(work: () => T): Promise<T> {
+    try {
+      return await whileContended(isBusy, work);
+    } catch (error) {
+      throw explainStorage(error, this.file);
+    }
+  }
+
+  /** Runs `work` under the write lock, all or nothing. */
+  transaction<T>(work: () => T): Promise<T> {
+    return this.patiently(() => this.#atomically(work));
+  }
+
+  /** Writes the file anew and empties its WAL, so that deleted bytes are left in neither. */
+  async rewrite(): Promise<void> {
+    await this.patiently(() => this.exec("VACUUM"));
+    await this.patiently(() => {
+      // A checkpoint that a reader holds up says so in its result, not by an error.
+      const { busy } = this.all<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")[0] ?? {};
+      if (busy)
+        throw Object.assign(new Error("A reader is in the way"), { errcode: RESULT_CODE.busy });
+    });
+  }
+
+  /** Empties the WAL as far as readers allow. Left to `close`, that work would lock them out. */
+  checkpoint(): Promise<void> {
+    // The passive one does the copying, since it holds up no writer either.
+    return this.patiently(() =>
+      this.exec("PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)"),
+    );
+  }
+
+  /** Copies the whole database over `file`, under SQLite's locks on both. */
+  async copyTo(file: string): Promise<void> {
+    createPrivately(file);
+    try {
+      // In one step, since a write between two steps would start the copy over.
+      await backup(this.#connection, file, { rate: -1 });
+    } catch (error) {
+      throw explainStorage(error, file);
+    }
+  }
+
+  /** The driver cannot finalise a statement, so the file stays open until they are collected. */
+  close(): void {
+    this.#statements.clear();
+    if (this.#connection.isOpen) this.#connection.close();
+  }
+
+  /** Leaves nothing to collect, so that a `close` right after takes effect at once. */
+  #versionWithoutStatement(): number {
+    let version = 0;
+    this.#connection.function("report", (found: number) => (version = found));
+    this.exec("SELECT report(user_version) FROM pragma_user_version");
+    return version;
+  }
+
+  #toReadOnly(): Database {
+    const reader = new Database(this.file, true);
+    // The last connection to close would fold the WAL into the file, so the reader attaches first.
+    reader.version();
+    this.close();
+    return reader;
+  }
+
+  #atomically<T>(work: () => T): T {
+    this.run("BEGIN IMMEDIATE");
+    try {
+      const result = work();
+      this.run("COMMIT");
+      return result;
+    } finally {
+      if (this.#connection.isTransaction) this.run("ROLLBACK");
+    }
+  }
+
+  #watched<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      this.seemsDamaged ||= suggestsDamage(error);
+      throw error;
+    }
+  }
+
+  #prepare(sql: string): Statement {
+    let statement = this.#statements.get(sql);
+    if (statement) return statement;
+    // SQLite plans with a bare limit's value, and so would compile the statement at every call.
+    statement = this.#connection.prepare(sql.replaceAll("LIMIT ?", "LIMIT +?"));
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}
+
+/** SQLite would make the file world-readable; its WAL takes the mode that the file has. */
+export function createPrivately(file: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  try {
+    // Only a new file is opened: closing an existing one would drop this process's locks on it.
+    closeSync(openSync(file, "wx", 0o600));
+  } catch (error) {
+    if (!hasCode(error, "EEXIST")) throw error;
+  }
+}

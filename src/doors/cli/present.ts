@@ -1,0 +1,52 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { homedir } from "node:os";
+import openInBrowser from "open";
+import { launchOf } from "../../base/child.ts";
+import { isPerson, personBehind } from "../../store/workspace/actor.ts";
+import { runningWorkbench, startWorkbench, type Workbench } from "../http/workbench.ts";
+import type { Session } from "./session.ts";
+
+const NO_BROWSER = "No browser could be started. Set BROWSER to the command of one.";
+
+export interface Presentation {
+  port?: number;
+  browser: boolean;
+}
+
+/** Brings a page before the person, from the running workbench or a new one. */
+export async function present(session: Session, page: string, { port, browser }: Presentation) {
+  const { workspace, actor, cwd } = await session.caller();
+  const person = await personBehind(actor, cwd);
+  const running = port === undefined ? await runningWorkbench(workspace, person) : undefined;
+  const workbench: Workbench = running ?? (await startWorkbench(workspace, person, port));
+
+  const plain = workbench.origin + page;
+  const signedIn = `${plain}?token=${workbench.token}`;
+  if (browser) await launch(signedIn).catch(() => session.note(NO_BROWSER));
+  // The token lets its holder decide, so an agent is never shown it.
+  return { url: isPerson(actor) ? signedIn : plain, close: workbench.close };
+}
+
+async function launch(url: string): Promise<void> {
+  const { BROWSER } = process.env;
+  const child = BROWSER ? startBrowser(BROWSER, url) : await openInBrowser(url);
+  if (child.pid === undefined) await once(child, "spawn");
+  if (BROWSER || process.platform !== "win32") return;
+  // The PowerShell that opens the page would end with this process.
+  child.ref();
+  await once(child, "close");
+}
+
+/** `BROWSER` names a command. On macOS the `open` package would look for an application. */
+function startBrowser(name: string, url: string) {
+  const { command, args, options } = launchOf([name, url], homedir());
+  const child = spawn(command, args, {
+    ...options,
+    windowsHide: false,
+    detached: true,
+    stdio: "ignore",
+  });
+  child.unref();
+  return child;
+}

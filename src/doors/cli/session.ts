@@ -1,0 +1,143 @@
+import { once } from "node:events";
+import { createReadStream } from "node:fs";
+import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
+import type * as z from "zod";
+import { fail, messageOf } from "../../base/errors.ts";
+import { currentActor } from "../../store/workspace/actor.ts";
+import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { openStore } from "../operations/open.ts";
+import { asJson, harmless, harmlessCopy, type Lines } from "./terminal.ts";
+
+const ANYONE = "agent:anyone";
+const CLEAR_LINE = "\r\x1b[K";
+
+export interface GlobalFlags {
+  C?: string;
+  store?: string;
+  json?: boolean;
+  key?: string;
+  yes?: boolean;
+}
+
+/** One run of the program: its flags, its store once a command asks for it, and its output. */
+export class Session {
+  flags: GlobalFlags = {};
+  #workspace: Promise<Workspace> | undefined;
+  #actor: Promise<string> | undefined;
+  #showsProgress = false;
+  readonly #stop = new AbortController();
+
+  get cwd(): string {
+    return resolve(this.flags.C ?? ".");
+  }
+
+  caller(): Promise<Caller> {
+    this.#actor ??= currentActor(this.cwd);
+    return this.#callerAs(this.#actor);
+  }
+
+  async run<Input extends z.ZodObject, Output extends z.ZodType>(
+    operation: Operation<string, Input, Output>,
+    input: z.input<Input>,
+  ): Promise<z.output<Output>> {
+    // Finding out who calls can take a git process, which is a twentieth of a quick command.
+    const caller = await (operation.anonymous ? this.#callerAs(ANYONE) : this.caller());
+    const result = await invoke(operation, caller, input);
+    // Spares the next read the folding. The write stands, so a fault here is that read's to report.
+    if (operation.access !== "read") await caller.workspace.views.catchUp().catch(() => {});
+    this.#clearProgress();
+    return result;
+  }
+
+  /** Prints the result as JSON, or for people as `render` words it. */
+  print<Result>(result: Result, render: (result: Result) => Lines): void {
+    const lines = this.flags.json ? [asJson(result)] : render(harmlessCopy(result));
+    this.#clearProgress();
+    process.stdout.write(
+      lines.map((line) => (typeof line === "string" ? `${line}\n` : "")).join(""),
+    );
+  }
+
+  /** Warnings and progress. On a terminal, progress takes one line until something else is said. */
+  note(line: string, kind?: "progress"): void {
+    const { stderr } = process;
+    this.#clearProgress();
+    this.#showsProgress = kind === "progress" && stderr.isTTY && process.env.TERM !== "dumb";
+    if (this.#showsProgress) stderr.write(harmless(line).slice(0, (stderr.columns || 80) - 1));
+    else stderr.write(`${harmless(line)}\n`);
+  }
+
+  #clearProgress(): void {
+    if (this.#showsProgress) process.stderr.write(CLEAR_LINE);
+    this.#showsProgress = false;
+  }
+
+  /** A text argument, where `-` stands for standard input. */
+  text(given: string): Promise<string>;
+  text(given: string | undefined): Promise<string | undefined>;
+  async text(given: string | undefined): Promise<string | undefined> {
+    return given === "-" ? text(process.stdin) : given;
+  }
+
+  /** The text of a file that an argument names, where `-` stands for standard input. */
+  async file(path: string): Promise<string> {
+    return text(path === "-" ? process.stdin : createReadStream(resolve(this.cwd, path))).catch(
+      (error: unknown) =>
+        fail("INVALID_INPUT", `${path} cannot be read: ${messageOf(error)}`, "Check the path."),
+    );
+  }
+
+  /** Shows what is about to happen, and goes on only after a yes, at the terminal or by `--yes`. */
+  async confirm(plan: readonly string[], question: string): Promise<void> {
+    for (const line of plan) this.note(line);
+    if (this.flags.yes) return;
+    if (!process.stdin.isTTY) {
+      fail(
+        "CONFIRMATION_REQUIRED",
+        `${question} There is no terminal to ask at.`,
+        "Nothing was changed. Run it again with --yes.",
+      );
+    }
+    const { createInterface } = await import("node:readline/promises");
+    const prompt = createInterface({ input: process.stdin, output: process.stderr });
+    // Ctrl-C and Ctrl-D close the prompt, and mean no.
+    const closed = once(prompt, "close").then(() => "");
+    const answer = await Promise.race([
+      prompt.question(`${question} [y/N] `).catch(() => ""),
+      closed,
+    ]);
+    if (answer === "") process.stderr.write("\n");
+    prompt.close();
+    if (!/^y(es)?$/i.test(answer.trim())) fail("CANCELLED", "You said no.", "Nothing was changed.");
+  }
+
+  /** For a command that runs until it is stopped: Ctrl-C then aborts its calls, and it ends tidily. */
+  untilStopped(): AbortSignal {
+    for (const name of ["SIGINT", "SIGTERM", "SIGHUP"])
+      process.once(name, () => this.#stop.abort());
+    return this.#stop.signal;
+  }
+
+  async close(): Promise<void> {
+    const workspace = await this.#workspace?.catch(() => undefined);
+    this.#workspace = undefined;
+    this.#clearProgress();
+    const halt = workspace?.views.haltedAt;
+    if (halt) {
+      this.note(
+        `The event at position ${halt.position} is newer than this program, so nothing from there on is shown. Upgrade Countersign.`,
+      );
+    }
+    await workspace?.close();
+  }
+
+  async #callerAs(who: string | Promise<string>): Promise<Caller> {
+    const { cwd, flags } = this;
+    this.#workspace ??= openStore(cwd, flags.store);
+    const [actor, workspace] = await Promise.all([who, this.#workspace]);
+    const report = this.note.bind(this);
+    return { workspace, actor, cwd, requestId: flags.key, signal: this.#stop.signal, report };
+  }
+}

@@ -1,0 +1,155 @@
+import { basename } from "node:path";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { streamSSE } from "hono/streaming";
+import { explain, fail, messageOf } from "../../base/errors.ts";
+import { formatBytes, limits } from "../../base/limits.ts";
+import { contentRef } from "../../store/ledger/content.ts";
+import { findRequest } from "../../store/workspace/action.ts";
+import { type Call, type Caller, invoke, parseInput } from "../../store/workspace/operation.ts";
+import { positions } from "../../store/workspace/watch.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Env } from "./guards.ts";
+import { openApi } from "./openapi.ts";
+import { inputFromQuery } from "./query.ts";
+import { type Change, offered, type RequestOutcome, type SignedIn } from "./routes.ts";
+
+const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp|avif|bmp|x-icon|svg\+xml)$/;
+
+export const limitBody = bodyLimit({ maxSize: limits.inputBytes, onError: refuseLargeBody });
+
+export function callerOf(workspace: Workspace, c: Context<Env>): Caller {
+  const { actor, admit } = c.var.identity;
+  return { workspace, actor, admit, cwd: workspace.place.root };
+}
+
+/** A route for each operation: GET for those that read, POST for those that write. */
+export function api(workspace: Workspace, storeId: string, closing: AbortSignal) {
+  const app = new Hono<Env>();
+  const caller = (c: Context<Env>) => callerOf(workspace, c);
+  const inFlight = new Map<string, Promise<unknown>>();
+  const flightOf = (c: Context<Env>, requestId: string) => `${c.var.identity.actor}\n${requestId}`;
+  const untilGone = (c: Context) => AbortSignal.any([closing, c.req.raw.signal]);
+
+  // Ahead of the limit below, which would hold a body of unknown length until its end.
+  for (const operation of offered.filter(({ streams }) => streams)) {
+    app.post(`/${operation.name}`, async (c) => {
+      if (Number(c.req.header("content-length")) > limits.inputBytes) refuseLargeBody();
+      const input = inputFromQuery(operation.input, c.req.queries());
+      const body = withinLimit(c.req.raw.body ?? []);
+      const run = (report?: Call["report"]) =>
+        invoke(operation, { ...caller(c), body, report, signal: closing }, input);
+      return c.req.header("accept")?.includes("text/event-stream")
+        ? withProgress(c, run)
+        : Response.json(await run());
+    });
+  }
+
+  app.use(limitBody);
+
+  for (const operation of offered.filter(({ streams }) => !streams)) {
+    if (operation.access === "read") {
+      app.get(`/${operation.name}`, async (c) => {
+        const input = inputFromQuery(operation.input, c.req.queries());
+        return Response.json(
+          await invoke(operation, { ...caller(c), signal: untilGone(c) }, input),
+        );
+      });
+      continue;
+    }
+    app.post(`/${operation.name}`, async (c) => {
+      const requestId = c.req.header("idempotency-key") || refuseUnnamedRequest();
+      // A write runs on when its client goes away, so that its outcome can be looked up.
+      const outcome = c.req
+        .json()
+        .catch(refuseMalformedBody)
+        .then((input) => invoke(operation, { ...caller(c), requestId, signal: closing }, input));
+      const flight = flightOf(c, requestId);
+      inFlight.set(flight, outcome);
+      return Response.json(await outcome.finally(() => inFlight.delete(flight)));
+    });
+  }
+
+  app.get("/requests/:id", async (c) => {
+    const requestId = c.req.param("id");
+    await Promise.allSettled([inFlight.get(flightOf(c, requestId))]);
+    const event = await findRequest({ ...caller(c), requestId });
+    return c.json({ recorded: event !== undefined, eventId: event?.id } satisfies RequestOutcome);
+  });
+
+  app.get("/changes", (c) =>
+    streamSSE(c, async (stream) => {
+      for await (const position of positions(workspace, untilGone(c))) {
+        if (!(await c.var.identity.isValid())) break;
+        const data = JSON.stringify({ position } satisfies Change);
+        await stream.writeSSE({ event: "change", data, retry: 1000 });
+      }
+    }),
+  );
+
+  app.get("/content/:ref", async (c) => {
+    // Another process may have erased it.
+    await workspace.views.catchUp();
+    const bytes = await workspace.ledger.bytes(parseInput(contentRef, c.req.param("ref")));
+    const type = c.req.query("type") ?? "";
+    // As an attachment, an SVG can be shown in an <img> but never opened as a page of this origin.
+    const headers = {
+      "content-type": IMAGE_TYPE.test(type) ? type : "application/octet-stream",
+      "content-disposition": "attachment",
+    };
+    return new Response(new Uint8Array(bytes), { headers });
+  });
+
+  app.get("/session", (c) => {
+    const name = basename(workspace.place.root);
+    return c.json({ actor: c.var.identity.actor, storeId, name } satisfies SignedIn);
+  });
+  app.get("/openapi.json", () => Response.json(openApi()));
+  app.all("*", ({ req }) =>
+    fail(
+      "NOT_FOUND",
+      `There is no route ${req.method} ${req.path}.`,
+      "/api/openapi.json lists them.",
+    ),
+  );
+  return app;
+}
+
+/** Any number of `progress` events, then one `result` or one `error`. */
+function withProgress(c: Context, run: (report: Call["report"]) => Promise<unknown>) {
+  return streamSSE(c, async (stream) => {
+    const send = (event: string, data: unknown) =>
+      stream.writeSSE({ event, data: JSON.stringify(data) });
+    await run((message) => void send("progress", { message })).then(
+      (result) => send("result", result),
+      (error: unknown) => send("error", { error: explain(error) }),
+    );
+  });
+}
+
+async function* withinLimit(body: Call["body"]) {
+  let bytes = 0;
+  for await (const chunk of body) {
+    bytes += chunk.length;
+    if (bytes > limits.inputBytes) refuseLargeBody();
+    yield chunk;
+  }
+}
+
+function refuseLargeBody(): never {
+  const message = `The body is over the limit of ${formatBytes(limits.inputBytes)}.`;
+  return fail("LIMIT_EXCEEDED", message, "Nothing was stored. Send it in parts.");
+}
+
+function refuseUnnamedRequest(): never {
+  const hint = "Send a unique Idempotency-Key header; repeating a request under it is safe.";
+  return fail("INVALID_INPUT", "A write needs a request id.", hint);
+}
+
+function refuseMalformedBody(error: unknown): never {
+  return fail(
+    "INVALID_INPUT",
+    `The body is not JSON: ${messageOf(error)}`,
+    "Send one JSON object.",
+  );
+}

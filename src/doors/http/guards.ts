@@ -1,0 +1,109 @@
+import type { HttpBindings } from "@hono/node-server";
+import type { MiddlewareHandler } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import { secureHeaders } from "hono/secure-headers";
+import { fail } from "../../base/errors.ts";
+import type { Caller } from "../../store/workspace/operation.ts";
+
+const COOKIE_SECONDS = 90 * 24 * 60 * 60;
+
+/** Who a request is from. It comes from the token alone. */
+export interface Identity extends Pick<Caller, "actor" | "admit"> {
+  /** Refuses a path that the token does not cover, whether or not it is an operation's. */
+  admitPath?: (path: string) => void;
+  /** Whether the token still holds, for a stream that outlasts its request's start. */
+  isValid(): Promise<boolean>;
+}
+
+export type Env = { Bindings: HttpBindings; Variables: { identity: Identity } };
+
+/** What tells the workbench of one person from the server of a team. */
+export interface Access {
+  /** Names the cookie: browsers share cookies between the ports of one host. */
+  storeId: string;
+  /** The address at which a proxy serves it. */
+  origin?: string;
+  identify(token: string): Promise<Omit<Identity, "isValid"> | undefined>;
+  howToSignIn: string;
+}
+
+export const onlyThisOrigin = secureHeaders({
+  contentSecurityPolicy: {
+    defaultSrc: ["'self'"],
+    styleSrc: ["'self'", "'unsafe-inline'"],
+    imgSrc: ["'self'", "data:"],
+    objectSrc: ["'none'"],
+    baseUri: ["'none'"],
+    formAction: ["'self'"],
+    frameAncestors: ["'none'"],
+  },
+  strictTransportSecurity: false,
+});
+
+/** Refuses a rebound DNS name, and any request that another site's page made. */
+export function refuseForeign({ origin }: Access): MiddlewareHandler<Env> {
+  return (c, next) => {
+    const host = c.req.header("host") ?? "";
+    const port = c.env.incoming.socket.localPort;
+    const ownHosts = [
+      `127.0.0.1:${port}`,
+      `localhost:${port}`,
+      `[::1]:${port}`,
+      origin && new URL(origin).host,
+    ];
+    const sentFrom = c.req.header("origin");
+    const isOwnOrigin = sentFrom === undefined || sentFrom === (origin ?? `http://${host}`);
+    const isFromOtherSite =
+      c.req.header("sec-fetch-site")?.endsWith("-site") && c.req.path.startsWith("/api/");
+    if (ownHosts.includes(host) && isOwnOrigin && !isFromOtherSite) return next();
+    return fail(
+      "FOREIGN_ORIGIN",
+      "This server answers only its own pages, at its own address.",
+      "Use the address that it printed when it started.",
+    );
+  };
+}
+
+/** Trades the token in a page's URL for a cookie, and takes it out of the address bar. */
+export function signIn(access: Access): MiddlewareHandler<Env> {
+  return async (c, next) => {
+    const { origin, pathname, searchParams } = new URL(c.req.url);
+    const token = searchParams.get("token");
+    if (token === null) return next();
+    if (!(await access.identify(token))) refuseStranger(access);
+    const secure = access.origin?.startsWith("https:");
+    setCookie(c, cookieName(access), token, {
+      httpOnly: true,
+      secure,
+      sameSite: "Strict",
+      maxAge: COOKIE_SECONDS,
+    });
+    searchParams.delete("token");
+    const query = searchParams.size > 0 ? `?${searchParams.toString()}` : "";
+    return c.redirect(`${access.origin ?? origin}${pathname}${query}`);
+  };
+}
+
+export function requireIdentity(access: Access): MiddlewareHandler<Env> {
+  return async (c, next) => {
+    const token =
+      c.req.header("authorization")?.replace(/^Bearer /i, "") ??
+      getCookie(c, cookieName(access)) ??
+      "";
+    const identity = (await access.identify(token)) ?? refuseStranger(access);
+    identity.admitPath?.(c.req.path);
+    c.set("identity", {
+      ...identity,
+      isValid: async () => (await access.identify(token)) !== undefined,
+    });
+    return next();
+  };
+}
+
+function cookieName({ storeId }: Access): string {
+  return `countersign_${storeId}`;
+}
+
+function refuseStranger({ howToSignIn }: Access): never {
+  return fail("UNAUTHENTICATED", "You are not signed in here.", howToSignIn);
+}

@@ -1,0 +1,82 @@
+import { createHmac, randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
+import { Hono } from "hono";
+import * as z from "zod";
+import { hashJson, sha256 } from "../../base/hash.ts";
+import { homePath, readSettings, writeSettings } from "../../store/workspace/home.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { guardedApp } from "./app.ts";
+import type { Access, Env } from "./guards.ts";
+import { listen } from "./listen.ts";
+
+const LOOPBACK = "127.0.0.1";
+const PROOF_TIMEOUT_MS = 2_000;
+
+// A browser keeps drafts and cookies by origin, so a restart takes the same port and token again.
+const remembered = z.object({ port: z.int(), token: z.string().min(32) });
+
+export interface Workbench {
+  origin: string;
+  token: string;
+  /** Absent where another process serves it. */
+  close?: () => Promise<void>;
+}
+
+/** Serves `actor` on loopback. Port 0 is any free one. */
+export async function startWorkbench(
+  workspace: Workspace,
+  actor: string,
+  port = 0,
+): Promise<Required<Workbench>> {
+  const { storeId, file } = identify(workspace, actor);
+  const last = await readSettings(file, remembered);
+  const token = last?.token ?? randomBytes(32).toString("base64url");
+  const access: Access = {
+    storeId,
+    howToSignIn: "Run `countersign open` in your own terminal, and follow its link.",
+    identify: async (given) => (isSame(given, token) ? { actor } : undefined),
+  };
+  const proof = new Hono<Env>().get("/proof/:challenge", (c) =>
+    c.text(proofOf(token, c.req.param("challenge"))),
+  );
+  const ports = port || !last ? [port] : [last.port, 0];
+  const { port: bound, close } = await listen(workspace, { host: LOOPBACK, ports }, (closing) =>
+    guardedApp(workspace, access, closing, proof),
+  );
+  await writeSettings(file, { port: bound, token }).catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
+  return { origin: `http://${LOOPBACK}:${bound}`, token, close };
+}
+
+/** The workbench that already serves this person and store, if one does. */
+export async function runningWorkbench(
+  workspace: Workspace,
+  actor: string,
+): Promise<Workbench | undefined> {
+  const last = await readSettings(identify(workspace, actor).file, remembered);
+  if (!last) return undefined;
+  const origin = `http://${LOOPBACK}:${last.port}`;
+  const challenge = randomUUID();
+  const answer = await fetch(`${origin}/proof/${challenge}`, {
+    signal: AbortSignal.timeout(PROOF_TIMEOUT_MS),
+    redirect: "error",
+  })
+    .then((response) => response.text())
+    .catch(() => undefined);
+  return answer === proofOf(last.token, challenge) ? { origin, token: last.token } : undefined;
+}
+
+function identify({ place }: Workspace, actor: string) {
+  const storeId = hashJson([place.store, actor]).slice(0, 16);
+  return { storeId, file: homePath("workbenches", `${storeId}.json`) };
+}
+
+/** Lets a command check that a port is still its workbench, without showing the token to it. */
+function proofOf(token: string, challenge: string): string {
+  return createHmac("sha256", token).update(challenge).digest("hex");
+}
+
+function isSame(given: string, token: string): boolean {
+  return timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token)));
+}

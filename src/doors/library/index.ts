@@ -1,0 +1,86 @@
+/// <reference types="node" preserve="true" />
+import { resolve } from "node:path";
+import { fail } from "../../base/errors.ts";
+import { currentActor, parseActor } from "../../store/workspace/actor.ts";
+import { openStore } from "../operations/open.ts";
+import {
+  type Input,
+  invokeNamed,
+  type OperationName,
+  type Output,
+} from "../operations/registry.ts";
+import { type EventSummary, follow, type Subscription } from "./subscription.ts";
+
+export { CountersignError } from "../../base/errors.ts";
+export type { EventSummary, Input, OperationName, Output, Subscription };
+
+export interface OpenOptions {
+  /** A folder in the repository or project. By default, the current one. */
+  cwd?: string;
+  /** The store's folder. By default, the one that the command line would use in `cwd`. */
+  store?: string;
+  /** `agent:<name>` or `person:<email>`. By default, whoever the command line would act as. */
+  actor?: string;
+}
+
+export interface RunOptions {
+  /** Makes a write safe to repeat: the same key gives the first result again. */
+  key?: string;
+  /** Ends a wait or cancels a run. */
+  signal?: AbortSignal;
+  /** Takes progress and warnings. */
+  report?: (line: string) => void;
+}
+
+type RunArguments<Name extends OperationName> =
+  Record<string, never> extends Input<Name>
+    ? [input?: Input<Name>, options?: RunOptions]
+    : [input: Input<Name>, options?: RunOptions];
+
+export interface Countersign {
+  readonly actor: string;
+  /** Runs an operation. A refusal rejects with a `CountersignError`. */
+  run<Name extends OperationName>(name: Name, ...rest: RunArguments<Name>): Promise<Output<Name>>;
+  /** Each event once it is durable, in order, whichever process wrote it. */
+  subscribe(subscription?: Subscription): Promise<AsyncIterable<EventSummary>>;
+  /** Ends waits and subscriptions, lets other calls finish, and closes the store. */
+  close(): Promise<void>;
+}
+
+/** Opens a project's store, creating it if need be. Other processes may have it open too. */
+export async function openCountersign(options: OpenOptions = {}): Promise<Countersign> {
+  const cwd = resolve(options.cwd ?? ".");
+  const actor = options.actor === undefined ? await currentActor(cwd) : parseActor(options.actor);
+  const workspace = await openStore(cwd, options.store);
+  const closing = new AbortController();
+  const running = new Set<Promise<unknown>>();
+  let closed: Promise<void> | undefined;
+
+  function until(signal?: AbortSignal): AbortSignal {
+    if (closing.signal.aborted) fail("STORE_CLOSED", "The store is closed.", "Open it again.");
+    return signal ? AbortSignal.any([signal, closing.signal]) : closing.signal;
+  }
+
+  function tracked<T>(work: Promise<T>): Promise<T> {
+    running.add(work);
+    return work.finally(() => running.delete(work));
+  }
+
+  return {
+    actor,
+    async run(name, ...[input, { key, signal, report } = {}]) {
+      const caller = { workspace, actor, cwd, requestId: key, signal: until(signal), report };
+      return tracked(invokeNamed(name, caller, (input ?? {}) as Input<typeof name>));
+    },
+    async subscribe({ after, types, signal } = {}) {
+      const ended = until(signal);
+      const events = follow(workspace, after ?? (await workspace.ledger.log.head()), types, ended);
+      return { [Symbol.asyncIterator]: () => ({ next: () => tracked(events.next()) }) };
+    },
+    close() {
+      closing.abort();
+      closed ??= Promise.allSettled(running).then(() => workspace.close());
+      return closed;
+    },
+  };
+}

@@ -1,0 +1,91 @@
+import * as z from "zod";
+import { fail, messageOf } from "../../base/errors.ts";
+import { shortId } from "../../base/ids.ts";
+import { propose } from "../../kinds/code/propose.ts";
+import { proposeDocument } from "../../kinds/documents/propose.ts";
+import { propose as proposeState } from "../../kinds/records/edit.ts";
+import type { Fields } from "../../kinds/records/schema/fields.ts";
+import type { Proposed } from "../../review/schema.ts";
+import { invoke } from "../../store/workspace/operation.ts";
+import { bounded } from "./result.ts";
+import { defineTool } from "./tool.ts";
+import { from, worktree } from "./worktree.ts";
+
+const LISTED_FILES = 50;
+
+export const proposeTool = defineTool({
+  name: "propose",
+  description:
+    "Submit your git change for review; by default, all that is uncommitted. Proposing again revises your unfinished proposal.",
+  operations: [propose],
+  input: propose.input
+    .pick({ title: true, description: true, paths: true, base: true, revises: true, new: true })
+    .extend({ worktree }),
+  async run(caller, { worktree, ...input }) {
+    const {
+      files,
+      baseCommit: _,
+      ...result
+    } = await invoke(propose, await from(worktree, caller), input);
+    return describeProposed({
+      ...result,
+      files: files.slice(0, LISTED_FILES).map(({ status, path }) => `${status} ${path}`),
+      moreFiles: files.length > LISTED_FILES && files.length - LISTED_FILES,
+    });
+  },
+});
+
+const forDocument = proposeDocument.input.shape;
+
+export const proposeEditTool = defineTool({
+  name: "propose_edit",
+  description:
+    "Submit a change for review: to a document (document, base, body) or a state record (record, set). Call show first.",
+  operations: [proposeDocument, proposeState],
+  input: z.object({
+    document: forDocument.document.optional(),
+    base: forDocument.base.optional().describe("The versionId that you edited"),
+    body: forDocument.body,
+    record: proposeState.input.shape.id.optional().describe("Its id; a new id starts a record"),
+    // Text, since not every model can be given an object of open shape.
+    set: z.string().optional().describe('The new fields as JSON: {"status":"blocked"}'),
+    description: forDocument.description.describe("Why"),
+    evidence: forDocument.evidence.describe("Ids of events"),
+    revises: forDocument.revises.describe("A proposal"),
+  }),
+  async run(caller, { document, base, body, record, set, description, ...shared }) {
+    if (document && base && !record) {
+      const input = { ...shared, document, base, body, description };
+      return describeProposed(await invoke(proposeDocument, caller, input));
+    }
+    if (record && set && !document) {
+      const input = { ...shared, id: record, set: parseFields(set), message: description };
+      return describeProposed(await invoke(proposeState, caller, input));
+    }
+    return fail(
+      "INVALID_INPUT",
+      "Give document, base and body, or else record and set.",
+      "search finds the id, and show gives the text and its versionId.",
+    );
+  },
+});
+
+function parseFields(json: string): Fields {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    return fail("INVALID_INPUT", `set is not JSON: ${messageOf(error)}`, "Send one JSON object.");
+  }
+}
+
+export function describeProposed<Result extends Proposed>(result: Result, whenOpen?: string) {
+  const id = shortId(result.proposalId);
+  const next = [
+    result.earlierRejections.length > 0 &&
+      "This was rejected before: read the reasons, and tell your person or change course.",
+    result.status === "open"
+      ? (whenOpen ?? `Tell your person that it is ready, then call wait with proposal ${id}.`)
+      : `It stands as ${result.status}; show with id ${id} says why.`,
+  ];
+  return bounded({ ...result, next: next.filter(Boolean).join(" ") });
+}

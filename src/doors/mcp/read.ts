@@ -1,0 +1,89 @@
+import * as z from "zod";
+import { hasCode } from "../../base/errors.ts";
+import { search } from "../../evidence/stream/search.ts";
+import { show } from "../../evidence/stream/show.ts";
+import { showDocument } from "../../kinds/documents/read.ts";
+import { DOCUMENT } from "../../kinds/documents/schema.ts";
+import { STATE } from "../../kinds/records/collections.ts";
+import { show as showState } from "../../kinds/records/show.ts";
+import { diff } from "../../review/diff.ts";
+import { versionRecorded } from "../../review/versions.ts";
+import { type Caller, invoke } from "../../store/workspace/operation.ts";
+import { bounded, compact, pageOf } from "./result.ts";
+import { defineTool } from "./tool.ts";
+
+const RESULTS = 10;
+
+export const searchTool = defineTool({
+  name: "search",
+  description:
+    "Find facts, documents, records, proposals and comments by their words, newest first.",
+  operations: [search],
+  input: search.input.pick({ text: true, kind: true, before: true }),
+  async run(caller, input) {
+    const { results, next } = await invoke(search, caller, { ...input, limit: RESULTS });
+    if (results.length === 0) return "Nothing was found. Try fewer or other words.";
+    const brief = results.map(({ id, kind, title, excerpt }) => ({
+      id,
+      kind,
+      title,
+      excerpt: excerpt !== title && excerpt,
+    }));
+    return bounded({ results: brief, next });
+  },
+});
+
+export const showTool = defineTool({
+  name: "show",
+  description: "Read a proposal with its discussion, a document, a record or an event.",
+  operations: [show, diff, showDocument, showState],
+  input: show.input.extend({
+    diff: z.boolean().optional().describe("A proposal's patch instead"),
+    offset: z.int().min(0).optional().describe("Goes on with a long result"),
+  }),
+  async run(caller, { id, offset, ...wanted }) {
+    return pageOf(await (wanted.diff ? patchOf : textOf)(caller, id), offset);
+  },
+});
+
+async function patchOf(caller: Caller, proposal: string): Promise<string> {
+  const { patch, encoding } = await invoke(diff, caller, { proposal });
+  return Buffer.from(patch, encoding).toString();
+}
+
+async function textOf(caller: Caller, id: string): Promise<string> {
+  const shown = await invoke(show, caller, { id }).catch((error: unknown) => {
+    // Records and facts go by names of their own, which are not ids in the ledger.
+    if (hasCode(error, "NOT_FOUND") && !/^[0-9a-f]+$/i.test(id)) return undefined;
+    throw error;
+  });
+  if (!shown) return recordText(caller, id);
+  if (shown.object === "proposal") return compact(shown);
+  const kind = shown.object === "subject" ? shown.kind : shown.subjectKind;
+  if (shown.object === "subject") {
+    if (kind === STATE) return recordText(caller, shown.id);
+    return kind === DOCUMENT ? documentText(caller, id) : compact(shown);
+  }
+  if (kind === DOCUMENT && shown.type === versionRecorded.type) return documentText(caller, id);
+  const { type, subject, actor, headline, content, links } = shown;
+  const texts = Object.fromEntries(content.map(({ field, text }) => [field, text]));
+  return compact({ id: shown.id, type, subject, actor, headline, texts, links });
+}
+
+/** A line about it, then its exact text, so that an edit can start from that. */
+async function documentText(caller: Caller, id: string): Promise<string> {
+  const document = await invoke(showDocument, caller, { document: id });
+  const { documentId, versionId, title, heads, proposals, body } = document;
+  const about = { documentId, versionId, title, heads: heads.length > 1 && heads, proposals };
+  return `${compact(about)}\n${body}`;
+}
+
+async function recordText(caller: Caller, id: string): Promise<string> {
+  const { collection, versionId, heads, stale, proposals, state } = await invoke(
+    showState,
+    caller,
+    { id },
+  );
+  const about = { collection, versionId, heads: heads.length > 1 && heads, stale, proposals };
+  return `${compact(about)}\n${JSON.stringify(state)}`;
+}

@@ -1,0 +1,87 @@
+import {
+  CLIENT_INFO_META_KEY,
+  McpServer,
+  type StandardSchemaWithJSON,
+} from "@modelcontextprotocol/server";
+import * as z from "zod";
+import { INSTRUCTIONS } from "../../agents/guidance.ts";
+import { explain } from "../../base/errors.ts";
+import { program } from "../../base/program.ts";
+import { type Caller, parseInput } from "../../store/workspace/operation.ts";
+import { bounded } from "./result.ts";
+import { listedSchema, type Tool } from "./tool.ts";
+import { tools } from "./tools.ts";
+
+const introduction = z.object({ [CLIENT_INFO_META_KEY]: z.object({ name: z.string() }) });
+
+interface Reach {
+  /** The agent is on this machine, so its paths mean something here. */
+  local: boolean;
+  /** Sees each call as it starts, so that a transport can let it finish before closing the store. */
+  onCall?: (call: Promise<unknown>) => void;
+}
+
+/** The server for one caller, over any transport. It acts as an agent, whoever the caller is. */
+export function createMcpServer(caller: Caller, { local, onCall }: Reach): McpServer {
+  const mcp = new McpServer(program, { instructions: INSTRUCTIONS });
+  for (const tool of local ? tools : tools.flatMap(fromAfar)) {
+    const isRead = tool.operations.every(({ access }) => access === "read");
+    const listing = {
+      description: tool.description,
+      inputSchema: unchecked(tool),
+      // Nothing is ever overwritten, so a client need not ask before each call.
+      annotations: isRead ? { readOnlyHint: true } : { destructiveHint: false },
+    };
+    mcp.registerTool(tool.name, listing, (given, { mcpReq }) => {
+      // Newer clients name themselves in each request, older ones once.
+      const client =
+        introduction.safeParse(mcpReq.envelope).data?.[CLIENT_INFO_META_KEY] ??
+        mcp.server.getClientVersion();
+      const actor = caller.actor.startsWith("agent:") ? caller.actor : agentNamed(client?.name);
+      const signal = AbortSignal.any([mcpReq.signal, ...(caller.signal ? [caller.signal] : [])]);
+      const call = answer(tool, { ...caller, actor, signal, requestId: undefined }, given);
+      onCall?.(call);
+      return call;
+    });
+  }
+  return mcp;
+}
+
+/** The tool as an agent on another machine has it, if at all. */
+function fromAfar(tool: Tool): Tool[] {
+  if (tool.operations.some(({ local }) => local)) return [];
+  const { worktree: _, ...fields } = tool.input.shape;
+  return [{ ...tool, input: z.object(fields) }];
+}
+
+async function answer(tool: Tool, caller: Caller, given: object) {
+  try {
+    // Some models fill every optional field, with null or an empty text.
+    const present = Object.entries(given).filter(([, value]) => value !== null && value !== "");
+    const input = parseInput(tool.input.strict(), Object.fromEntries(present));
+    return { content: [{ type: "text" as const, text: await tool.run(caller, input) }] };
+  } catch (thrown) {
+    const text = bounded({ error: explain(thrown) });
+    return { content: [{ type: "text" as const, text }], isError: true };
+  }
+}
+
+/** Lets any arguments through, so that bad ones get the same kind of error as every refusal. */
+function unchecked({ input }: Tool): StandardSchemaWithJSON<object> {
+  const schema = () => listedSchema(input);
+  return {
+    "~standard": {
+      version: 1,
+      vendor: program.name,
+      validate: (value) => ({ value: Object(value) }),
+      jsonSchema: { input: schema, output: schema },
+    },
+  };
+}
+
+/** As the command line names the same agent: `codex-mcp-client` is `agent:codex`. */
+function agentNamed(client = ""): string {
+  const words = client.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["mcp"];
+  const name = words.join("-").replace(/-(mcp-client|vscode)$/, "");
+  return `agent:${name.slice(0, 100)}`;
+}

@@ -1,0 +1,14 @@
+import { findStale } from "../../kinds/facts/stale.ts";
+import { findPlace, type Place } from "../../store/workspace/place.ts";
+import { openWorkspace, type Workspace } from "../../store/workspace/workspace.ts";
+import { trustAt } from "../../trust/source.ts";
+
+/** Opens the store that serves `cwd`, with every feature of the product. */
+export async function openStore(cwd: string, store?: string): Promise<Workspace> {
+  return openPlace(await findPlace(cwd, store));
+}
+
+export function openPlace(place: Place): Promise<Workspace> {
+  const catalogue = async () => (await import("./registry.ts")).catalogue;
+  return openWorkspace(place, { catalogue, findStale, ...trustAt(place) });
+}

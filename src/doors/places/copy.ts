@@ -1,0 +1,113 @@
+import { existsSync } from "node:fs";
+import { fail } from "../../base/errors.ts";
+import { progress } from "../../base/progress.ts";
+import { ledgerFile } from "../../store/engines/sqlite/log.ts";
+import { fromEntry, isReadable } from "../../store/ledger/event.ts";
+import { type Caller, invoke } from "../../store/workspace/operation.ts";
+import type { Place } from "../../store/workspace/place.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { carryContent } from "../../teams/sync/carry.ts";
+import { tagsOf } from "../../teams/sync/log-replica.ts";
+import { storeReplica } from "../../teams/sync/receive.ts";
+import { PAGE_ITEMS } from "../../teams/sync/replica.ts";
+import { requireNoSecrets } from "../../trust/secrets/guard.ts";
+import { changeTrustSettings, readTrustSettings } from "../../trust/settings.ts";
+import { verify } from "../../upkeep/health/verify.ts";
+import { openPlace } from "../operations/open.ts";
+
+/** Someone who chooses a store, and so has none open yet. */
+export type Mover = Pick<Caller, "actor" | "cwd" | "report">;
+
+interface Journey {
+  from: Place;
+  to: Place;
+  /** Names the step, where it takes history out of the clone; secret findings then block it. */
+  leaving?: string;
+}
+
+/**
+ * Copies every event as it stands, so that what counted before still counts, then opens the
+ * destination anew and verifies it. Only after that may a caller switch or delete anything.
+ */
+export async function copyHistory(mover: Mover, { from, to, leaving }: Journey) {
+  if ((from.engine ?? from.store) === (to.engine ?? to.store)) {
+    fail(
+      "INVALID_INPUT",
+      "The history is in that store already.",
+      "`countersign store list` shows which is in use.",
+    );
+  }
+  // A stricter setting must not be lost on the way.
+  await changeTrustSettings(to, {
+    ...(await readTrustSettings(from)),
+    ...(await readTrustSettings(to)),
+  });
+  if (!from.engine && !existsSync(ledgerFile(from.store)))
+    return { created: 0, ...(await opened(to, (target) => requireWhole(mover, target))) };
+
+  return opened(from, async (source) => {
+    await requireWhole(mover, source);
+    if (leaving) await requireNoSecrets(source, leaving, "store");
+    const { created, position } = await opened(to, (target) => copyEntries(mover, source, target));
+    const whole = await opened(to, async (target) => {
+      await requireHolds(target, source, position);
+      return requireWhole(mover, target);
+    });
+    if ((await source.ledger.log.head()) > position) {
+      fail(
+        "STORE_BUSY",
+        "Something wrote to the store while it was being copied.",
+        "Nothing was switched. Stop the workbench and any agents, then run this again.",
+      );
+    }
+    return { created, ...whole };
+  });
+}
+
+/** Unlike a sync, it keeps each entry's bytes and arrival stamp, and so checkpoints and trust. */
+async function copyEntries({ report = () => {} }: Mover, source: Workspace, target: Workspace) {
+  const [from, to] = [storeReplica(source, "the old store"), storeReplica(target, "the new store")];
+  const [total, copied] = [await source.ledger.log.head(), progress(report, "Copying")];
+  let [created, position] = [0, 0];
+  for (;;) {
+    const page = await source.ledger.log.read(position, PAGE_ITEMS);
+    if (page.length === 0) break;
+    const events = page.map(fromEntry).filter(isReadable);
+    await carryContent(from, to, events, source.ledger.isErased);
+    const tags = new Map(events.map((event) => [event.id, tagsOf(event)]));
+    const entries = page.map((entry) => ({ ...entry, tags: tags.get(entry.id) ?? [] }));
+    const appended = await target.ledger.log.append({ entries, keepConflicts: true });
+    created += appended.filter((each) => each.created).length;
+    position = page.at(-1)?.position ?? position;
+    copied(position, total);
+  }
+  await target.views.doubt();
+  return { created, position };
+}
+
+async function requireHolds(target: Workspace, source: Workspace, position: number): Promise<void> {
+  for await (const page of source.ledger.pages(0)) {
+    const copied = page.filter((event) => event.position <= position);
+    const found = await Promise.all(copied.map(({ id }) => target.ledger.log.findById(id)));
+    if (found.includes(undefined))
+      fail("VERIFY_FAILED", "The copy lacks events.", "Nothing was switched. Try again.");
+  }
+}
+
+async function requireWhole(mover: Mover, workspace: Workspace) {
+  const { problems, eventCount, eventSetHash } = await invoke(verify, { ...mover, workspace }, {});
+  if (!problems[0]) return { eventCount, eventSetHash };
+  return fail(
+    "VERIFY_FAILED",
+    `A store does not verify. ${problems[0].message}`,
+    "Nothing was switched or deleted. Run `countersign verify` on each.",
+  );
+}
+
+export async function opened<T>(
+  place: Place,
+  work: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  const workspace = await openPlace(place);
+  return work(workspace).finally(() => workspace.close());
+}

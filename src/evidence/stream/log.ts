@@ -1,0 +1,102 @@
+import * as z from "zod";
+import { selectFacts } from "../../store/views/events.ts";
+import type { Database, PlacedFact, SqlValue } from "../../store/views/view.ts";
+import { authored, authorship, idInput, paged, pageSize } from "../../store/workspace/fields.ts";
+import { lookUp } from "../../store/workspace/lookup.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { daysView, positionsOfDays } from "./days-view.ts";
+import { headlineOf } from "./wording.ts";
+
+type Condition = [sql: string, ...values: SqlValue[]];
+
+const ALL_POSITIONS = { first: 0, last: Number.MAX_SAFE_INTEGER };
+
+export const eventSummary = authored.extend({
+  position: z.int(),
+  type: z.string(),
+  subject: z.string(),
+  headline: z.string(),
+});
+
+const time = z.string().refine((text) => !Number.isNaN(Date.parse(text)) && /^\d{4}-/.test(text), {
+  error: "must be a date such as 2026-01-31, or a time such as 2026-01-31T09:00Z",
+});
+
+export const log = defineOperation({
+  name: "log",
+  summary: "List events, newest first",
+  access: "read",
+  anonymous: true,
+  input: z.object({
+    type: z.string().optional().describe("A type, or its first part, such as comment"),
+    actor: z.string().optional().describe("An actor, or a kind of actor, such as agent"),
+    subject: idInput.optional(),
+    since: time.optional(),
+    until: time.optional(),
+    limit: pageSize(50),
+    before: z.int().optional().describe("The `next` of the page before"),
+  }),
+  output: z.object({ events: z.array(eventSummary), next: z.int().nullable() }),
+  async run({ workspace }, { type, actor, subject, since, until, limit, before }) {
+    const isTimed = since !== undefined || until !== undefined;
+    const db = await workspace.views.current(...(isTimed ? [daysView] : []));
+    const { first, last } = isTimed ? positionsOfDays(db, since, until) : ALL_POSITIONS;
+    const conditions: Condition[] = [
+      ["position BETWEEN ? AND ?", first, Math.min(last, (before ?? Infinity) - 1)],
+    ];
+    if (type) conditions.push(nameOrGroup(db, "type", type.toLowerCase(), "."));
+    if (actor) conditions.push(nameOrGroup(db, "actor", actor, ":"));
+    if (subject) conditions.push(["subject = ?", lookUp(db, subject).subject]);
+    if (since) conditions.push(occurred(">=", since));
+    if (until) conditions.push(occurred("<", until));
+
+    // Left to choose, SQLite walks the whole log for the sake of its order.
+    const narrowest = (subject && "subject") || (type && "type") || (actor && "actor");
+    const index = narrowest ? `INDEXED BY events_by_${narrowest}` : "";
+    const where = conditions.map(([sql]) => sql).join(" AND ");
+    const facts = selectFacts(
+      db,
+      `${index} WHERE ${where} ORDER BY position DESC LIMIT ?`,
+      ...conditions.flatMap(([, ...values]) => values),
+      limit + 1,
+    );
+    const { page, next } = paged(facts, limit, ({ position }) => position);
+    return { events: await Promise.all(page.map((fact) => summarize(workspace, fact))), next };
+  },
+});
+
+export async function summarize(workspace: Workspace, fact: PlacedFact) {
+  const { position, type, subject } = fact;
+  return {
+    ...authorship(fact),
+    position,
+    type,
+    subject,
+    headline: await headlineOf(workspace, fact),
+  };
+}
+
+/** A name with the separator in it is matched whole; one without stands for its group. */
+function nameOrGroup(db: Database, column: string, name: string, separator: string): Condition {
+  const names = name.includes(separator) ? [name] : namesStarting(db, column, name + separator);
+  return [`${column} IN (SELECT value FROM json_each(?))`, JSON.stringify(names)];
+}
+
+/** Steps from one name to the next in the index, past all events that repeat it. */
+function namesStarting(db: Database, column: string, prefix: string): string[] {
+  const nextAfter = (name: string) =>
+    db.get<{ name: string | null }>(
+      `SELECT min(${column}) AS name FROM events WHERE ${column} > ?`,
+      name,
+    )?.name;
+  const names: string[] = [];
+  for (let name = nextAfter(prefix); name?.startsWith(prefix); name = nextAfter(name)) {
+    names.push(name);
+  }
+  return names;
+}
+
+function occurred(comparison: ">=" | "<", given: string): Condition {
+  return [`julianday(occurred_at) ${comparison} julianday(?)`, new Date(given).toISOString()];
+}

@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { limits } from "../../base/limits.ts";
+import { selectFacts } from "../../store/views/events.ts";
+import { excerpt } from "../../store/views/full-text.ts";
+import { paged, pageSize } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import { findHits, searchView } from "./search-view.ts";
+import { similarTo } from "./similar.ts";
+import { headlineOf, searchTextOf } from "./wording.ts";
+
+const result = z.object({
+  id: z
+    .string()
+    .describe("What to open: the subject where the match stands for one, else the event"),
+  kind: z.string(),
+  title: z.string(),
+  excerpt: z.string(),
+  eventId: z.string(),
+  subject: z.string(),
+  actor: z.string(),
+  occurredAt: z.string(),
+  match: z.enum(["text", "meaning"]).describe("`meaning` needs an embeddings endpoint"),
+});
+
+export const search = defineOperation({
+  name: "search",
+  summary: "Find text anywhere in the ledger, newest first",
+  access: "read",
+  anonymous: true,
+  input: z.object({
+    text: z
+      .string()
+      .max(limits.queryCharacters)
+      .describe("A very common word is matched whole, unless it ends in *"),
+    kind: z.string().optional().describe("Such as proposal or comment"),
+    limit: pageSize(20),
+    before: z.int().optional().describe("The `next` of the page before"),
+  }),
+  output: z.object({ results: z.array(result), next: z.int().nullable() }),
+  async run(call, { text, kind, limit, before }) {
+    const { workspace } = call;
+    if (!text.trim()) return { results: [], next: null };
+    const db = await workspace.views.current(searchView(workspace));
+    const hits = findHits(db, { text, kind, before, limit: limit + 1 });
+    const { page, next } = paged(hits, limit, ({ position }) => position);
+    // Only where this one page holds every text match, so that paging repeats nothing.
+    const hasRoom = before === undefined && page.length < limit;
+    const near = (hasRoom ? await similarTo(call, text) : [])
+      .filter((hit) => hit.kind === (kind ?? hit.kind))
+      .filter(({ subject }) => !page.some(({ entry }) => entry === subject))
+      .map(({ subject, ...hit }) => ({ ...hit, entry: subject }));
+    const results = [...page, ...near].slice(0, limit).flatMap((hit) =>
+      selectFacts(db, "WHERE position = ?", hit.position).map(async (fact) => ({
+        id: hit.entry,
+        kind: hit.kind,
+        title: await headlineOf(workspace, fact),
+        excerpt: excerpt(await searchTextOf(workspace, fact), text),
+        eventId: fact.id,
+        subject: fact.subject,
+        actor: fact.actor,
+        occurredAt: fact.occurredAt,
+        match: "similarity" in hit ? ("meaning" as const) : ("text" as const),
+      })),
+    );
+    return { results: await Promise.all(results), next };
+  },
+});

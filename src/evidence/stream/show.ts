@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { revisionProposed } from "../../review/events.ts";
+import { loadReview } from "../../review/load.ts";
+import { describeProposal } from "../../review/proposal.ts";
+import { proposalDetail } from "../../review/schema.ts";
+import { headsOf, versionsView } from "../../review/versions.ts";
+import { idInput } from "../../store/workspace/fields.ts";
+import { lookUp } from "../../store/workspace/lookup.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import { describeEvent, eventDetail, subjectKindOf } from "./event.ts";
+import { eventSummary, log } from "./log.ts";
+import { searchTextOf } from "./wording.ts";
+
+const RECENT_EVENTS = 20;
+
+const subjectDetail = z.object({
+  id: z.string(),
+  kind: z.string().nullable(),
+  heads: z.array(z.object({ id: z.string(), text: z.string() })),
+  events: z.array(eventSummary).describe("The most recent"),
+});
+
+export const show = defineOperation({
+  name: "show",
+  summary: "Read whatever an id names: a proposal, another subject or an event",
+  access: "read",
+  anonymous: true,
+  input: z.object({ id: idInput }),
+  output: z.discriminatedUnion("object", [
+    proposalDetail.extend({ object: z.literal("proposal") }),
+    subjectDetail.extend({ object: z.literal("subject") }),
+    eventDetail.extend({ object: z.literal("event") }),
+  ]),
+  async run(call, { id }) {
+    const { workspace } = call;
+    const db = await workspace.views.current(versionsView);
+    const { subject, fact } = lookUp(db, id);
+    if (fact && fact.type !== revisionProposed.type) {
+      return { object: "event" as const, ...(await describeEvent(workspace, fact.id)) };
+    }
+    const review = loadReview(db, subject);
+    if (review)
+      return { object: "proposal" as const, ...(await describeProposal(workspace, review)) };
+
+    const heads = headsOf(db, subject).map(async (head) => ({
+      id: head.id,
+      text: await searchTextOf(workspace, head),
+    }));
+    return {
+      object: "subject" as const,
+      id: subject,
+      kind: subjectKindOf(db, subject),
+      heads: await Promise.all(heads),
+      events: (await log.run(call, { subject, limit: RECENT_EVENTS })).events,
+    };
+  },
+});

@@ -1,0 +1,85 @@
+import { messageOf } from "../../base/errors.ts";
+import { hashJson } from "../../base/hash.ts";
+import { headsOf, versionRecorded, versionsView } from "../../review/versions.ts";
+import type { View } from "../../store/views/view.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
+import type { Call } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { requireNoSecrets } from "../../trust/secrets/guard.ts";
+import { type Endpoint, embed, embeddingsEndpoint } from "./embeddings.ts";
+import { searchTextOf } from "./wording.ts";
+
+/** Only accepted versions of these are ever sent to the endpoint. */
+const EMBEDDED_SUBJECTS = /^(record|memory):/;
+const EMBEDDED_CHARACTERS = 4_000;
+const MOST_SIMILAR = 20;
+
+export interface Similar {
+  subject: string;
+  kind: string;
+  position: number;
+  similarity: number;
+}
+
+const HEADS = `
+  SELECT subject, kind, position, vector FROM embeddings JOIN versions USING (position) WHERE head`;
+
+/** The state and memory nearest in meaning, best first. None without a working endpoint. */
+export async function similarTo({ workspace, report }: Call, text: string): Promise<Similar[]> {
+  try {
+    const endpoint = await embeddingsEndpoint();
+    if (!endpoint) return [];
+    await requireNoSecrets(workspace, "It", { texts: [{ name: "query", text }] });
+    const [asked = new Float32Array()] = await embed(endpoint, [text]);
+    const db = await workspace.views.current(versionsView, embeddingsView(workspace, endpoint));
+    const near = new Map<string, Similar>();
+    for (const { vector, ...head } of db.iterate<Similar & { vector: Uint8Array }>(HEADS)) {
+      const similarity = product(asked, new Float32Array(Uint8Array.from(vector).buffer));
+      if (similarity >= endpoint.minSimilarity) near.set(head.subject, { ...head, similarity });
+    }
+    return [...near.values()].sort((a, b) => b.similarity - a.similarity).slice(0, MOST_SIMILAR);
+  } catch (error) {
+    report(`Matching by text only, because embeddings failed: ${messageOf(error)}`);
+    return [];
+  }
+}
+
+/** Another endpoint or model makes another layout, so vectors of two models never meet. */
+function embeddingsView(workspace: Workspace, endpoint: Endpoint): View {
+  const maker = hashJson([endpoint.baseUrl, endpoint.model]);
+  return {
+    name: "embeddings",
+    version: 1,
+    types: [versionRecorded.type],
+    readsContent: true,
+    foldSize: 64,
+    tables: {
+      embeddings: `CREATE TABLE embeddings (position INTEGER PRIMARY KEY, vector BLOB /* ${maker} */)`,
+    },
+    async fold(facts) {
+      const current = await workspace.views.current(versionsView);
+      const texts = new Map<number, string>();
+      for (const fact of facts) {
+        if (!isOfType(fact, versionRecorded) || !EMBEDDED_SUBJECTS.test(fact.subject)) continue;
+        if (!headsOf(current, fact.subject).some(({ id }) => id === fact.id)) continue;
+        const text = await searchTextOf(workspace, fact);
+        await requireNoSecrets(workspace, "It", { texts: [{ name: "record", text }] });
+        if (text) texts.set(fact.position, text.slice(0, EMBEDDED_CHARACTERS).toWellFormed());
+      }
+      const vectors = await embed(endpoint, [...texts.values()]);
+      return (db) => {
+        for (const [index, position] of [...texts.keys()].entries()) {
+          const vector = new Uint8Array(vectors[index]?.buffer ?? new ArrayBuffer(0));
+          db.run("INSERT INTO embeddings VALUES (?, ?)", position, vector);
+        }
+      };
+    },
+  };
+}
+
+function product(a: Float32Array, b: Float32Array): number {
+  if (a.length !== b.length) {
+    throw new Error("the size of the model's vectors has changed; run `countersign rebuild`");
+  }
+  return a.reduce((sum, value, index) => sum + value * (b[index] ?? 0), 0);
+}

@@ -1,0 +1,10 @@
+import type { Feature } from "../../store/workspace/feature.ts";
+import { recordKept } from "./events.ts";
+import { importFolder } from "./import.ts";
+
+export const pointbreak = {
+  events: [recordKept],
+  views: [],
+  kinds: [],
+  operations: [importFolder],
+} satisfies Feature;

@@ -1,0 +1,109 @@
+import { resolve } from "node:path";
+import * as z from "zod";
+import { type Call, defineOperation } from "../../store/workspace/operation.ts";
+import { refuseFileError } from "../../teams/sync/folder.ts";
+import { arrivals, originOf, receive, receiveBundle } from "../../teams/sync/receive.ts";
+import { unknownSigners } from "../../trust/trust-operations.ts";
+import { type Artifacts, readArtifacts } from "./artifacts.ts";
+import { addChecks } from "./checks.ts";
+import { addComments } from "./comments.ts";
+import { addDecisions } from "./decisions.ts";
+import { figures, figuresOf } from "./figures.ts";
+import { type Folder, findStore, openFolder } from "./folder.ts";
+import { ofType, type SourceEvent } from "./format.ts";
+import { objectIdOf, revisionIdOf } from "./identity.ts";
+import { addQuestions } from "./questions.ts";
+import { type Records, readRecords } from "./records.ts";
+import { addRevisions } from "./revisions.ts";
+import { CONTROL_RECORDS, signerOf } from "./signature.ts";
+import { Translation } from "./translation.ts";
+import { vouch } from "./vouch.ts";
+
+const REVIEW_TYPES = new Set(["t:02", "t:03", "t:04", "t:05", "t:06", "t:12"]);
+
+/** What `import` adds to its result for a Pointbreak store. */
+export const imported = figures.extend({
+  proposals: z.array(z.string()),
+  vouched: z
+    .int()
+    .describe("Decisions and answers in the importer's name, which their key has signed"),
+  unplaced: z
+    .int()
+    .describe("Review events that are only kept: a task's, a repeat, or with no revision"),
+});
+
+/** It stands here since this is the lowest folder that knows both sorts of input. */
+export const importFolder = defineOperation({
+  name: "import",
+  summary: "Verify a bundle or a Pointbreak store, and take in what is new",
+  access: "write",
+  local: true,
+  input: z.object({ folder: z.string().min(1) }),
+  output: arrivals.extend(imported.partial().shape),
+  async run(call, input) {
+    const folder = resolve(call.cwd, input.folder);
+    const read = async () => {
+      const store = findStore(folder);
+      return store ? importStore(call, openFolder(store)) : receiveBundle(call, folder);
+    };
+    const result = await read().catch(refuseFileError);
+    return { ...result, unknownSigners: await unknownSigners(call.workspace) };
+  },
+});
+
+async function importStore(call: Call, folder: Folder) {
+  const records = await readRecords(folder, call.signal);
+  const artifacts = await readArtifacts(folder, records);
+  folder.requireSound();
+
+  const { events } = records;
+  const out = await translate(call, records, artifacts);
+  const found = figuresOf(records);
+  for (const doubt of await doubtsAbout(folder, events, artifacts)) call.report(doubt);
+  const vouched = await vouch(call, out.events);
+  const tally = await receive(call, originOf(folder.root, out.events, [...out.contents.values()]));
+  return {
+    ...tally,
+    ...found,
+    proposals: [...new Set(Array.from(out.became.values(), ({ subject }) => subject))],
+    vouched,
+    unplaced: events.filter((event) => REVIEW_TYPES.has(event.eventType) && !out.became.has(event))
+      .length,
+  };
+}
+
+async function translate({ workspace }: Call, { events, others }: Records, artifacts: Artifacts) {
+  const out = new Translation(workspace.ledger, artifacts);
+  const revisions = await addRevisions(out, events);
+  for (const add of [addComments, addChecks, addQuestions, addDecisions])
+    await add(out, events, revisions);
+
+  const about = z.object({ target: z.object({ revisionId: z.string() }) });
+  for (const event of events) {
+    const revisionId = about.safeParse(event.payload).data?.target.revisionId ?? "";
+    const signer = event.signature ? signerOf(event) : undefined;
+    out.keepOriginal(event, signer, revisions.get(revisionId)?.revision.subject);
+  }
+  for (const record of others) {
+    out.keepOriginal(record, CONTROL_RECORDS.has(record.schema) ? signerOf(record) : undefined);
+  }
+  return out;
+}
+
+/** Pointbreak reads a store despite these: a summary may be stale, and ids were once made otherwise. */
+async function doubtsAbout(folder: Folder, events: SourceEvent[], { snapshots }: Artifacts) {
+  const doubts = ofType(events, "t:02").flatMap(({ workObject }) => {
+    const { revision, objectArtifactContentHash } = workObject;
+    const files = snapshots.get(objectArtifactContentHash);
+    const fits =
+      revisionIdOf(revision) === revision.id && (!files || objectIdOf(files) === revision.objectId);
+    return fits ? [] : `The id ${revision.id} does not follow from that revision's content.`;
+  });
+  const [, counted] = /"eventCount":\s*(\d+)/.exec((await folder.text("state.json")) ?? "") ?? [];
+  if (Number(counted) > events.length) {
+    doubts.push(
+      `state.json counts ${counted} events, but the store has ${events.length}. Some may be lost.`,
+    );
+  }
+  return doubts;
+}

@@ -1,0 +1,136 @@
+import { sha256 } from "../../base/hash.ts";
+import { canonicalJson } from "../../base/json.ts";
+import {
+  type ContentRef,
+  isTextRef,
+  refsIn,
+  type Sealed,
+  sealText,
+  type TextRef,
+} from "../../store/ledger/content.ts";
+import { type Fact, sealEvent } from "../../store/ledger/event.ts";
+import type { Ledger } from "../../store/ledger/ledger.ts";
+import { type EventType, isOfType } from "../../store/workspace/feature.ts";
+import type { SignedEvent } from "../../teams/sync/replica.ts";
+import type { Artifacts } from "./artifacts.ts";
+import { recordKept } from "./events.ts";
+import { KNOWN_TYPE, type SourceEvent, type SourceRecord, timeOf } from "./format.ts";
+
+const SOURCE = "pointbreak";
+/** The same in every release, so that two imports of one store export the same bytes. */
+const WRITER = { name: "countersign-pointbreak-import", version: "1" };
+const NAME_CHARACTERS = 200;
+
+/** Pointbreak names a person by their git identity, as Countersign does. */
+export function actorOf({ writer: { actorId } }: SourceRecord): string {
+  const id = actorId
+    .replace(/^actor:/, "")
+    .replace(/\p{C}/gu, "\uFFFD")
+    .slice(0, NAME_CHARACTERS)
+    .toWellFormed();
+  if (id === "local") return "person:local";
+  if (/^git-(email|name):./.test(id)) return id.replace(/^git-\w+/, "person");
+  return /^agent:./.test(id) ? id : `source:${SOURCE}/${id}`;
+}
+
+export type Seal = (text: string) => TextRef;
+
+/** The events and content that a store becomes. Nothing in them depends on who imports, or when. */
+export class Translation {
+  /** Each after those that it names. */
+  readonly events: SignedEvent[] = [];
+  readonly contents = new Map<string, Sealed>();
+  readonly became = new Map<SourceRecord, Fact>();
+  readonly artifacts: Artifacts;
+  readonly #ledger: Ledger;
+
+  constructor(ledger: Ledger, artifacts: Artifacts) {
+    this.#ledger = ledger;
+    this.artifacts = artifacts;
+  }
+
+  keep<Ref extends ContentRef>(content: Sealed<Ref>): Ref {
+    this.contents.set(content.hash, content);
+    return content.ref;
+  }
+
+  /** A headline and the event's long text, as paragraphs. */
+  words(event: SourceEvent, headline?: string): string {
+    const text = this.artifacts.texts.get(event);
+    return [headline, text === null ? "[removed in Pointbreak]" : text]
+      .filter(Boolean)
+      .join("\n\n");
+  }
+
+  /**
+   * What an earlier import made of the event stands, though the store may since have gained a
+   * relation or lost a text. What a person may sign is always made anew, from the verified source.
+   */
+  async add<Payload>(
+    event: SourceEvent,
+    type: EventType<Payload>,
+    subject: string,
+    payloadOf: (seal: Seal) => NoInfer<Payload>,
+  ): Promise<Fact<Payload>> {
+    const identity = [event.idempotencyKey, event.payloadHash, event.writer.actorId];
+    const key = sha256(JSON.stringify(identity));
+    let drawn = 0;
+    const payload = payloadOf((text) =>
+      this.keep(sealText(text, JSON.stringify([...identity, drawn++]))),
+    );
+    const held = type.needsAuthority
+      ? undefined
+      : await this.#ledger.findByKey({ source: SOURCE, key });
+    const made =
+      held && isOfType(held, type) && isLike(held.payload, payload)
+        ? held
+        : eventFor(event, { type: type.type, subject, key, payload });
+    this.events.push(made);
+    this.became.set(event, made);
+    return made;
+  }
+
+  /** `ingest` only says how the record reached that copy of the store. */
+  keepOriginal(original: SourceRecord, signer: string | undefined, proposal?: string): void {
+    const { ingest: _, ...record } = original;
+    const json = canonicalJson(record);
+    const became = this.became.get(original);
+    const text = became ? undefined : this.artifacts.texts.get(original as SourceEvent);
+    const subject = became?.subject ?? proposal;
+    const key = sha256(JSON.stringify([json, subject, became?.id, Boolean(text)]));
+    const payload = {
+      record: this.keep(sealText(json, json)),
+      text:
+        text && !json.includes(JSON.stringify(text))
+          ? this.keep(sealText(text, `text ${json}`))
+          : undefined,
+      code: KNOWN_TYPE.exec(String(record.eventType))?.[0],
+      signer,
+      became: became?.id,
+      madeFrom: refsIn(became?.payload)
+        .map(({ ref }) => ref)
+        .filter(isTextRef),
+    };
+    this.events.push(
+      eventFor(original, { type: recordKept.type, subject: subject ?? sha256(key), key, payload }),
+    );
+  }
+}
+
+/** Anyone can sync an event in under a key. An imported decision must not land on other code by that. */
+function isLike(held: unknown, made: unknown): boolean {
+  const identityOf = (payload: unknown) => {
+    const { objectId, change } = payload as { objectId?: string; change?: { hunksOnly?: true } };
+    return `${objectId} ${change?.hunksOnly}`;
+  };
+  return identityOf(held) === identityOf(made);
+}
+
+function eventFor<Payload>(
+  record: SourceRecord,
+  fact: { type: string; subject: string; key: string; payload: Payload },
+) {
+  const occurredAt = timeOf(record.occurredAt).toISOString();
+  const sealed = sealEvent({ ...fact, actor: actorOf(record), source: SOURCE, occurredAt });
+  return { ...sealed, writer: WRITER, signatures: [] };
+}

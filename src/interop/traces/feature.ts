@@ -1,0 +1,4 @@
+import type { Feature } from "../../store/workspace/feature.ts";
+import { trace } from "./trace.ts";
+
+export const traces = { events: [], views: [], kinds: [], operations: [trace] } satisfies Feature;

@@ -1,0 +1,153 @@
+import { describeActivation, recordActivation } from "../../agents/context/activation.ts";
+import { composeRecent } from "../../agents/context/changes.ts";
+import { contextGiven } from "../../agents/context/events.ts";
+import { describeGiven, recordPackage } from "../../agents/context/packages.ts";
+import { readResponse, recordResponse } from "../../agents/context/response.ts";
+import { recordRouting } from "../../agents/context/routed.ts";
+import { findStored } from "../../agents/context/stored.ts";
+import { fail } from "../../base/errors.ts";
+import { sourceEvent } from "../../evidence/ingest/schema.ts";
+import { ingestEvents } from "../../evidence/ingest/store.ts";
+import { derivedId } from "../../kinds/records/collections.ts";
+import { buildPacket } from "../../kinds/records/commit/build-packet.ts";
+import { commitOutput } from "../../kinds/records/commit/commit.ts";
+import { readCommit } from "../../kinds/records/commit/results.ts";
+import { findTrigger } from "../../kinds/records/commit/triggers.ts";
+import { saveAsIs } from "../../kinds/records/save.ts";
+import { modelOutput } from "../../kinds/records/schema/output.ts";
+import { persona } from "../../kinds/records/schema/persona.ts";
+import { stateSystemPolicy } from "../../kinds/records/schema/policy.ts";
+import type { Manifest } from "./manifest.ts";
+import type { Run } from "./run.ts";
+import { storeSeeds } from "./seeds.ts";
+
+type Step<Name extends keyof Manifest> = NonNullable<Manifest[Name]>;
+
+/** Takes the manifest's steps in their fixed order. One that it lacks gives `null`. */
+export async function takeSteps(run: Run) {
+  const step = async <Name extends keyof Manifest, Result>(
+    name: Name,
+    take: (run: Run, given: Step<Name>) => Promise<Result>,
+  ) => {
+    const given = run.manifest[name];
+    return given ? take(run, given) : null;
+  };
+  await run.write((action) => saveAsIs(action, "policy", stateSystemPolicy));
+  await storeSeeds(run);
+  const ingest = await step("source_event", ingestSource);
+  await step("review", review);
+  const commit = await step("commit", commitAndCheck);
+  await step("recent_change", route);
+  const built = await step("context_package", buildPackage);
+  const packageText = await step("render_package", renderPackage);
+  const activation = await step("agent_activation", activate);
+  const activationText = await step("render_activation", (_, { activation_id = activation?.id }) =>
+    renderActivation(run, activation_id),
+  );
+  const response = await step("capture_response", (_, given) =>
+    capture(run, { ...given, activation_id: given.activation_id ?? activation?.id }),
+  );
+  return { ingest, commit, package: built, packageText, activation, activationText, response };
+}
+
+async function ingestSource({ workspace, read }: Run, { path }: Step<"source_event">) {
+  const [result = null] = await ingestEvents(workspace, [await read(path, sourceEvent)]);
+  return result;
+}
+
+async function review(run: Run, step: Step<"review">) {
+  const options = {
+    id: step.packet_id,
+    createdAt: step.created_at,
+    persona: await storePersona(run, step.persona_path),
+    resolvedEvidence: step.resolved_evidence,
+    unresolvedEvidenceRefs: step.unresolved_evidence_refs,
+    constraints: step.governance_constraints,
+  };
+  const trigger = await findTrigger(run.workspace, step.source_event_id);
+  await run.write((action) => buildPacket(action, trigger, options));
+}
+
+async function commitAndCheck(run: Run, step: Step<"commit">) {
+  const output = await run.read(step.model_output_path, modelOutput);
+  const fact = await run.write((action) => commitOutput(action, output, { at: step.created_at }));
+  const { commit } = await readCommit(run.workspace, fact);
+  const found = [
+    ["expected_status", commit.status],
+    ["expected_materialized_snapshot_count", commit.materialized_snapshot_refs.length],
+    ["expected_pending_approval_count", commit.pending_approvals.length],
+  ] as const;
+  const faults = found
+    .filter(([field, value]) => step[field] !== undefined && step[field] !== value)
+    .map(([field, value]) => `commit.${field} is ${step[field]}, but the run gave ${value}.`);
+  if (faults.length === 0) return commit;
+  const reasons = [...commit.rejected_proposals, ...commit.pending_approvals].map(
+    ({ reason }) => reason,
+  );
+  return fail(
+    "TRACE_MISMATCH",
+    [...faults, ...reasons].join(" "),
+    "Mend the model output, or what the manifest expects.",
+  );
+}
+
+function route(run: Run, step: Step<"recent_change">) {
+  const input = {
+    sourceEvent: step.source_event_id,
+    commit: step.commit_id,
+    summary: step.summary,
+    routes: step.routes,
+    hints: step.opportunity_class_hints,
+    watermarks: step.watermark_refs,
+    staleAfter: step.stale_after,
+    requiresRefresh: step.requires_refresh_before_external_action,
+  };
+  return run.write((action) => recordRouting(action, input, step.created_at));
+}
+
+async function buildPackage(run: Run, step: Step<"context_package">) {
+  const composed = await composeRecent(run.workspace, await storePersona(run, step.persona_path), {
+    id: step.package_id,
+    createdAt: step.created_at,
+    validUntil: step.valid_until,
+    goal: step.review_goal,
+  });
+  await run.write((action) => recordPackage(action, composed));
+  return composed.package;
+}
+
+async function renderPackage({ workspace }: Run, { package_id }: Step<"render_package">) {
+  const fact = findStored(await workspace.views.current(), contextGiven, package_id);
+  return (await describeGiven(workspace, fact)).text;
+}
+
+async function activate(run: Run, { activation_id, ...terms }: Step<"agent_activation">) {
+  const id = activation_id ?? idAfter("activation", terms);
+  const fact = await run.write((action) => recordActivation(action, { ...terms, id }));
+  return (await describeActivation(run.workspace, fact.id)).activation;
+}
+
+async function renderActivation({ workspace }: Run, id: string | undefined) {
+  if (id !== undefined) return (await describeActivation(workspace, id)).text;
+  return fail(
+    "INVALID_INPUT",
+    "render_activation has no activation to render.",
+    "Give it an activation_id, or add an agent_activation step.",
+  );
+}
+
+async function capture(run: Run, { response_id, ...terms }: Step<"capture_response">) {
+  const id = response_id ?? idAfter("response", terms);
+  const fact = await run.write((action) => recordResponse(action, { ...terms, id }));
+  return readResponse(run.workspace.ledger, fact);
+}
+
+async function storePersona(run: Run, path: string) {
+  const value = await run.read(path, persona);
+  await run.write((action) => saveAsIs(action, "persona", value));
+  return value;
+}
+
+function idAfter(prefix: string, terms: { package_id: string; consumer_ref: string }): string {
+  return `${derivedId(terms.package_id, "context", prefix)}.${terms.consumer_ref}`;
+}

@@ -1,0 +1,98 @@
+import { fail } from "../../base/errors.ts";
+import { askGit } from "../../base/git.ts";
+import { inFolder, type Worktree } from "./worktree.ts";
+
+/** Where an earlier revision stood. Null is the empty base of a repository with no commit. */
+export interface Footing {
+  base: string | null;
+  head: string | null;
+}
+
+const USUAL_NAMES = ["main", "master", "trunk"];
+const REF_FOLDERS = ["refs/heads", "refs/remotes/origin", "refs/remotes/upstream"];
+
+const ask = (worktree: Worktree, ...args: string[]) => askGit(args, inFolder(worktree.root));
+
+export function findCommit(worktree: Worktree, ref: string) {
+  return ask(worktree, "rev-parse", "--quiet", "--verify", "--end-of-options", `${ref}^{commit}`);
+}
+
+async function requireCommit(worktree: Worktree, ref: string): Promise<string> {
+  return (
+    (await findCommit(worktree, ref)) ??
+    fail(
+      "UNKNOWN_REF",
+      `"${ref}" is not a commit, branch or tag in this repository.`,
+      "Check the spelling with `git branch --all`, or fetch it first.",
+    )
+  );
+}
+
+/** What was added to `ref` since the work left it is not part of the work. */
+export async function namedBase(worktree: Worktree, ref: string): Promise<string> {
+  const commit = await requireCommit(worktree, ref);
+  return (await ask(worktree, "merge-base", "HEAD", commit)) ?? commit;
+}
+
+/** As in `git diff`: two dots compare the ends, three start from their merge base. */
+export async function resolveRange(worktree: Worktree, range: string) {
+  const [, from, dots, to] =
+    /^(.*?)(\.\.\.?)(.*)$/.exec(range) ??
+    fail("INVALID_INPUT", `"${range}" is not a range.`, `For one commit, try ${range}~..${range}.`);
+  const start = await requireCommit(worktree, from || "HEAD");
+  const head = await requireCommit(worktree, to || "HEAD");
+  const base =
+    (dots === ".." ? start : await ask(worktree, "merge-base", start, head)) ??
+    fail("INVALID_INPUT", `The ends of ${range} share no history.`, "Compare them with two dots.");
+  return { base, head };
+}
+
+/** Where a feature branch left the default branch. The default branch itself has no such point. */
+export async function forkPoint(worktree: Worktree): Promise<string | undefined> {
+  const { name, refs } = await defaultBranch(worktree);
+  if (name === worktree.branch || refs.length === 0) return undefined;
+  return ask(worktree, "merge-base", "HEAD", ...refs);
+}
+
+/**
+ * The base of a later revision. It stays put while the author commits, so that the whole change
+ * shows, and moves when a rebase, merge or pull has brought in the default branch's work.
+ */
+export async function continuedBase(worktree: Worktree, earlier: Footing): Promise<string | null> {
+  const { base, head } = earlier;
+  if (base === null || head === worktree.head) return base;
+  const [{ refs }, stillHere] = await Promise.all([
+    defaultBranch(worktree),
+    findCommit(worktree, base),
+  ]);
+  const others = refs.filter((ref) => ref !== `refs/heads/${worktree.branch}`);
+  // Given several, git finds the newest commit that HEAD shares with any of them.
+  const shared = await ask(worktree, "merge-base", "HEAD", ...(stillHere ? [base] : []), ...others);
+  if (!shared) return worktree.head;
+  const nothingCameIn = head !== null && (await isAncestor(worktree, shared, head));
+  return nothingCameIn && (await isAncestor(worktree, base, shared)) ? base : shared;
+}
+
+export async function isAncestor(worktree: Worktree, older: string, newer: string) {
+  return (await ask(worktree, "merge-base", "--is-ancestor", older, newer)) !== undefined;
+}
+
+/** The default branch's name, with its local and remote refs. */
+async function defaultBranch(worktree: Worktree) {
+  const [remoteHead, configured] = await Promise.all([
+    ask(worktree, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"),
+    ask(worktree, "config", "init.defaultBranch"),
+  ]);
+  const names = [remoteHead?.replace("refs/remotes/origin/", ""), configured, ...USUAL_NAMES];
+  const candidates = names
+    .filter((name) => name !== undefined)
+    .map((name) => ({ name, refs: REF_FOLDERS.map((folder) => `${folder}/${name}`) }));
+  const wanted = candidates.flatMap(({ refs }) => refs);
+  const listed = await ask(worktree, "for-each-ref", "--format=%(refname)", ...wanted);
+  const existing = new Set(listed?.split("\n"));
+  return (
+    candidates
+      .map(({ name, refs }) => ({ name, refs: refs.filter((ref) => existing.has(ref)) }))
+      .find(({ refs }) => refs.length > 0) ?? { name: undefined, refs: [] }
+  );
+}

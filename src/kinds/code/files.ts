@@ -1,0 +1,61 @@
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { shortId } from "../../base/ids.ts";
+import type { Revision } from "../../review/events.ts";
+import { findTarget } from "../../review/load.ts";
+import { findSince, sinceInput } from "../../review/since.ts";
+import { idInput } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import { readFileList } from "./file-list.ts";
+import { hunkTextOf } from "./hunk-patch.ts";
+import { codeKind } from "./kind.ts";
+import { type CodeChange, codeChange, type FileChange, fileChange } from "./schema.ts";
+import { changesSince } from "./since.ts";
+
+export const files = defineOperation({
+  name: "code.files",
+  summary: "List the files that a code revision changes",
+  access: "read",
+  input: z.object({
+    revision: idInput.describe("One revision, or a proposal for its latest revision"),
+    ...sinceInput,
+  }),
+  output: z.object({
+    revisionId: z.string(),
+    since: z.string().nullable().describe("The revision that `before` is from; null for the base"),
+    files: z.array(
+      fileChange.extend({
+        beforeText: z.string().optional().describe("After a rebase: `before`, which is not stored"),
+        hunkText: z.string().optional().describe("Its `hunks`, as a patch has them"),
+      }),
+    ),
+  }),
+  async run(call, input) {
+    const { workspace } = call;
+    const target = await findTarget(workspace, input.revision);
+    const [revisionId, change] = [target.revision.id, changeOf(target.revision)];
+    const earlier = findSince(call, target, input);
+    if (!earlier) {
+      const { ledger } = workspace;
+      const listed = (await readFileList(ledger, change.files)).map(async (file) =>
+        file.hunks ? { ...file, hunkText: await hunkTextOf(ledger, file) } : file,
+      );
+      return { revisionId, since: null, files: await Promise.all(listed) };
+    }
+    const { files, rebased } = await changesSince(workspace, change, changeOf(earlier));
+    const withText = (file: FileChange) => {
+      const bytes = file.before?.content && rebased.get(file.before.content);
+      return bytes ? { ...file, beforeText: bytes.toString() } : file;
+    };
+    return { revisionId, since: earlier.id, files: files.map(withText) };
+  },
+});
+
+export function changeOf({ subject, payload }: Revision): CodeChange {
+  if (payload.kind === codeKind.name) return codeChange.parse(payload.change);
+  return fail(
+    "INVALID_INPUT",
+    `${shortId(subject)} is a ${payload.kind} proposal, so it has no files.`,
+    "Name a code proposal.",
+  );
+}

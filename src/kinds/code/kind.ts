@@ -1,0 +1,88 @@
+import { realpath } from "node:fs/promises";
+import { fail } from "../../base/errors.ts";
+import type { BytesRef } from "../../store/ledger/content.ts";
+import type { SubjectKind } from "../../store/workspace/kind.ts";
+import type { Call } from "../../store/workspace/operation.ts";
+import { readFileList } from "./file-list.ts";
+import { patchOfHunks } from "./hunk-patch.ts";
+import { makePatch, type Patch } from "./patch.ts";
+import { listPaths } from "./paths.ts";
+import { type CodeChange, codeChange, type FileChange } from "./schema.ts";
+import { changesSince } from "./since.ts";
+import { addedLines, textOf } from "./text.ts";
+import { pathFromRoot } from "./worktree.ts";
+
+export const codeKind: SubjectKind<CodeChange> = {
+  name: "code",
+  change: codeChange,
+  canLand: (change) => !change.hunksOnly,
+
+  async diff(call, change) {
+    const { ledger } = call.workspace;
+    const files = await readFileList(ledger, change.files);
+    if (!change.hunksOnly) return patchOf(call, files);
+    call.report("This revision was imported with its hunks only, so it cannot expand or land.");
+    return reportingOmitted(call, await patchOfHunks(ledger, files));
+  },
+
+  async diffSince(call, change, earlier) {
+    const { files, rebased } = await changesSince(call.workspace, change, earlier);
+    return patchOf(call, files, rebased);
+  },
+
+  async locate(call, change, at) {
+    const { ledger } = call.workspace;
+    const file = await findFile(call, await readFileList(ledger, change.files), at.path);
+    const side = at.side ?? (file.after ? "after" : "before");
+    const content = file.binary ? null : file[side]?.content;
+    return { path: file.path, side, text: content ? String(await ledger.bytes(content)) : null };
+  },
+
+  async files({ ledger }, change) {
+    return (await readFileList(ledger, change.files)).map((file) => ({
+      path: file.path,
+      oldPath: file.oldPath,
+      outcome: file.after && `${file.after.mode} ${file.after.hash}`,
+      text: (side) => textOf(ledger, file, side),
+    }));
+  },
+
+  async searchText({ ledger }, change) {
+    const files = await readFileList(ledger, change.files);
+    const paths = files.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path));
+    return [...paths, await addedLines(ledger, files)].join("\n");
+  },
+};
+
+async function patchOf(
+  { workspace, report }: Call,
+  files: FileChange[],
+  unstored?: ReadonlyMap<BytesRef, Buffer>,
+) {
+  const read = async (ref: BytesRef) => unstored?.get(ref) ?? workspace.ledger.bytes(ref);
+  return reportingOmitted({ report }, await makePatch(files, read));
+}
+
+function reportingOmitted({ report }: Pick<Call, "report">, { bytes, omitted }: Patch) {
+  for (const path of omitted)
+    report(`The patch leaves out ${path}: it was too large to store, or is erased or lost.`);
+  return bytes;
+}
+
+/** Takes a path from the root, as results give it, or else one from the caller's folder. */
+async function findFile(
+  call: Pick<Call, "workspace" | "cwd">,
+  files: FileChange[],
+  typed?: string,
+): Promise<FileChange> {
+  const hint = `It changes ${listPaths(files.map(({ path }) => path))}.`;
+  if (typed === undefined) fail("INVALID_INPUT", "A line of code needs its file (--file).", hint);
+  const named = (name: string) =>
+    files.find(({ path }) => path === name) ?? files.find(({ oldPath }) => oldPath === name);
+  const { root } = call.workspace.place;
+  return (
+    named(typed) ??
+    named(await pathFromRoot({ root, folder: await realpath(call.cwd) }, typed)) ??
+    fail("NOT_FOUND", `This revision does not change ${typed}.`, hint)
+  );
+}

@@ -1,0 +1,152 @@
+import { expect, test } from "vitest";
+import { PERSON } from "../../../../test/support/cli.js";
+import { arriveLike } from "../../../../test/support/review.js";
+import { numbered, openBranch } from "../../../../test/support/rounds.js";
+import { sealTree } from "../../../store/ledger/content.ts";
+import { ALLOWED_SIGNERS, lineFor } from "../../../trust/allowed-signers.ts";
+import { readFileList, storeFileList } from "../file-list.ts";
+
+async function openGate() {
+  const branch = await openBranch();
+  const accept = async (contents, input) => {
+    const proposed = await branch.propose(contents, input);
+    return { ...proposed, ...(await branch.decide(proposed, "accepted")) };
+  };
+  const gate = (input) => branch.agent("gate", { range: "main..HEAD", ...input });
+  const verdicts = async (input) =>
+    (await gate(input)).commits.map(({ covered, by }) => covered && by);
+  return { ...branch, accept, gate, verdicts };
+}
+
+test("commits stay covered through a rebase, a merge, a squash and a cherry-pick", async () => {
+  const { repo, accept, upstream, gate, verdicts } = await openGate();
+  await accept({ "a.txt": numbered({ 5: "five" }) });
+  repo.commit();
+  repo.git("mv", "a.txt", "z.txt");
+  await accept({ "z.txt": numbered({ 5: "FIVE" }), "b.txt": "B\n" });
+  repo.commit();
+  upstream({ "a.txt": numbered({ 20: "theirs" }) });
+  repo.git("rebase", "main");
+  expect(await verdicts()).toEqual(["revision", "revision"]);
+  const first = repo.git("rev-parse", "HEAD~");
+
+  upstream({ "c.txt": "c\n" });
+  repo.git("merge", "--no-edit", "main");
+  expect(await gate()).toMatchObject({ ok: true, commits: { length: 3 } });
+  repo.git("reset", "--soft", "main");
+  repo.commit("Squashed");
+  expect(await gate()).toMatchObject({ ok: true, commits: [{ revisions: { length: 2 } }] });
+  repo.git("reset", "--hard", "main");
+  repo.git("cherry-pick", first);
+  expect(await verdicts()).toEqual(["revision"]);
+});
+
+test("anything but the accepted change fails, whatever the trailer says", async () => {
+  const { repo, person, accept, verdicts } = await openGate();
+  const change = { "a.txt": numbered({ 5: "five" }), "b.txt": "B\n" };
+  const { revisionId, decisionId } = await accept(change);
+  const committed = (contents) => {
+    repo.git("reset", "--hard", "main");
+    repo.write({ ...change, ...contents });
+    repo.commit(`Trust me\n\nCountersign-Revision: ${revisionId}`);
+    return verdicts();
+  };
+  for (const tampered of [
+    { "a.txt": `${change["a.txt"]}extra\n` },
+    { "a.txt": numbered({ 5: "five " }) },
+    { "a.txt": numbered({ 6: "five" }) },
+    { "b.txt": "b\n" },
+    { "extra.txt": "" },
+  ]) {
+    expect(await committed(tampered), JSON.stringify(tampered)).toEqual([false]);
+  }
+  const tampered = repo.git("rev-parse", "HEAD");
+  expect(await committed({})).toEqual(["revision"]);
+  repo.git("replace", tampered, "HEAD");
+  expect(await verdicts({ range: `main..${tampered}` })).toEqual([false]);
+  await person("decide", { revision: revisionId, value: "rejected", replaces: [decisionId] });
+  expect(await verdicts()).toEqual([false]);
+});
+
+test("a merge that adds to its parents, or drops the work of one, fails", async () => {
+  const { repo, accept, upstream, verdicts } = await openGate();
+  await accept({ "b.txt": "B\n" });
+  const accepted = repo.commit();
+  upstream({ "c.txt": "c\n" });
+  repo.git("merge", "--no-commit", "main");
+  repo.write({ "c.txt": "slipped in\n" });
+  repo.commit();
+  expect(await verdicts()).toEqual([false, "revision"]);
+  repo.git("reset", "--hard", accepted);
+  repo.git("merge", "--no-edit", "--strategy=ours", "main");
+  expect(await verdicts()).toEqual([false, "revision"]);
+});
+
+test("a revision that shows one text and names another covers nothing", async () => {
+  const { repo, workspace, propose, person, verdicts } = await openGate();
+  const { revisionId } = await propose({ "b.txt": "harmless\n" });
+  repo.write({ "b.txt": "harmful\n" });
+  repo.commit();
+  const { change } = (await workspace.ledger.findById(revisionId)).payload;
+  const [file] = await readFileList(workspace.ledger, change.files);
+  const nodes = [];
+  const forged = { ...file, after: { ...file.after, oid: repo.git("rev-parse", "HEAD:b.txt") } };
+  const files = storeFileList([forged], (node) => nodes[nodes.push(sealTree(node)) - 1].ref);
+  await workspace.ledger.log.putContent(nodes);
+  const revision = await arriveLike(workspace, revisionId, {
+    change: { ...change, files },
+    supersedes: [revisionId],
+  });
+  await person("decide", { revision, value: "accepted" });
+  expect(await verdicts()).toEqual([false]);
+});
+
+test("a required check must have been observed to pass", async () => {
+  const { repo, agent, accept, gate } = await openGate();
+  const { proposalId: proposal } = await accept({ "b.txt": "B\n" });
+  repo.commit();
+  const required = () => gate({ requireChecks: ["test"] });
+  await agent("check.report", { proposal, name: "test", exitCode: 0 });
+  expect(await required()).toMatchObject({ ok: false, commits: [{ missingChecks: ["test"] }] });
+  await agent("check", { proposal, name: "test", command: ["git", "status"] });
+  expect((await required()).ok).toBe(true);
+  await agent("check", { proposal, name: "test", command: ["git", "no-such-command"] });
+  expect((await required()).ok).toBe(false);
+});
+
+test("with enrolled keys required, only those enrolled at the range's base count", async () => {
+  const { repo, person, accept, verdicts } = await openGate();
+  await accept({ "b.txt": "B\n" });
+  const { keys } = await person("key.list");
+  const enrolment = lineFor(keys.find(({ actor }) => actor === PERSON));
+  await accept({ [ALLOWED_SIGNERS]: `${enrolment}\n` });
+  repo.commit();
+  expect(await verdicts()).toEqual(["revision"]);
+  expect(await verdicts({ requireEnrolled: true })).toEqual([false]);
+  expect((await person("gate", { requireEnrolled: true })).unknownSigners).toEqual([
+    { actor: PERSON, did: keys.find(({ actor }) => actor === PERSON).did, events: 2 },
+  ]);
+
+  await accept({ "b.txt": "BB\n" });
+  repo.commit();
+  expect(await verdicts({ requireEnrolled: true, range: "HEAD~..HEAD" })).toEqual(["revision"]);
+});
+
+test("an erased file is left out of diffs, and neither covers nor explains a commit", async () => {
+  const { repo, person, propose, accept, verdicts } = await openGate();
+  const first = await propose({ "a.txt": numbered({ 5: "five" }) });
+  const proposal = first.proposalId;
+  await person("comment", { proposal, message: "Why?", path: "a.txt", line: 5 });
+  const { files } = await accept({ "a.txt": numbered({ 5: "five", 6: "secret" }), "b.txt": "B\n" });
+  repo.commit();
+  await person("erase", { id: files[0].after.content });
+
+  for (const since of [undefined, first.revisionId]) {
+    expect((await person("diff", { proposal, since })).patch.match(/^\+\+\+ .*/gm)).toEqual([
+      "+++ b/b.txt",
+    ]);
+  }
+  expect((await person("proposal", { id: proposal })).comments).toMatchObject([{ outdated: true }]);
+  expect(await verdicts()).toEqual([false]);
+  expect((await person("why", { path: "a.txt", line: 6 })).proposals).toEqual([]);
+});

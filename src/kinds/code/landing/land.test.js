@@ -1,0 +1,88 @@
+import { chmodSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { repository } from "../../../../test/support/folders.js";
+import { numbered, openBranch } from "../../../../test/support/rounds.js";
+import { openTestStore, refusal } from "../../../../test/support/store.js";
+
+test("only the revision is committed, once, and other work stays as it was", async () => {
+  const { repo, agent, propose, decide } = await openBranch({
+    "a.txt": numbered(),
+    "b.txt": "b\n",
+    "c.txt": "c\n",
+    gone: "gone\n",
+  });
+  repo.git("mv", "a.txt", "größe.txt");
+  rmSync(join(repo.root, "gone"));
+  const proposed = await propose(
+    { 'say "hi".bin': Buffer.from([0, 255]) },
+    { title: "Move", description: "Because." },
+  );
+  const land = () => agent("land", { proposal: proposed.proposalId });
+  expect(await refusal(land())).toBe("NOT_ACCEPTED");
+  await decide(proposed, "accepted");
+  repo.write({
+    "b.txt": "staged\n",
+    "c.txt": "edited\n",
+    "d.txt": "untracked\n",
+    ".git/hooks/pre-commit": "#!/bin/sh\ngit add --all\n",
+  });
+  chmodSync(join(repo.root, ".git/hooks/pre-commit"), 0o755);
+  repo.git("add", "b.txt");
+
+  const { commit } = await land();
+  expect(repo.git("log", "-1", "--format=%H %B")).toBe(
+    `${commit} Move\n\nBecause.\n\nCountersign-Revision: ${proposed.revisionId}`,
+  );
+  expect(repo.git("status", "--short")).toBe("M  b.txt\n M c.txt\n?? d.txt");
+  expect((await agent("propose", { range: "HEAD~..HEAD", new: true })).objectId).toBe(
+    proposed.objectId,
+  );
+  expect(await land()).toMatchObject({ commit, created: false });
+});
+
+test("an edit since the acceptance, or a commit that it would undo, is refused", async () => {
+  const { repo, agent, propose, decide } = await openBranch();
+  const proposed = await propose({ "b.txt": "B\n" });
+  await decide(proposed, "accepted");
+  const land = () => refusal(agent("land", { proposal: proposed.proposalId }));
+  repo.write({ "b.txt": "B \n" });
+  expect(await land()).toBe("CONTENT_DIFFERS");
+  const head = repo.commit();
+  repo.write({ "b.txt": "B\n" });
+  expect(await land()).toBe("STALE_BASE");
+  expect(repo.git("rev-parse", "HEAD")).toBe(head);
+});
+
+test("what an author had not yet committed completes the series", async () => {
+  const { repo, agent, propose, decide } = await openBranch();
+  await propose({ "b.txt": "first\n" });
+  repo.commit();
+  const proposed = await propose({ "b.txt": "second\n" });
+  await decide(proposed, "accepted");
+  await agent("land", { proposal: proposed.proposalId });
+  expect(await agent("gate")).toMatchObject({
+    ok: true,
+    commits: [{ by: "series" }, { by: "series" }],
+  });
+});
+
+test("a staged revision lands from the index, also as the first commit", async () => {
+  const repo = repository();
+  const { agent, person } = await openTestStore(repo.root);
+  repo.write({ "a.txt": "staged\n" });
+  repo.git("add", "a.txt");
+  repo.write({ "a.txt": "staged\nnot yet\n" });
+  const { revisionId } = await agent("propose", { staged: true });
+  await person("decide", { revision: revisionId, value: "accepted" });
+  await agent("land", { proposal: revisionId });
+  expect([repo.git("show", "HEAD:a.txt"), repo.git("diff", "--numstat")]).toEqual([
+    "staged",
+    "1\t0\ta.txt",
+  ]);
+  expect(await agent("gate")).toMatchObject({
+    ok: true,
+    base: null,
+    commits: [{ by: "revision" }],
+  });
+});

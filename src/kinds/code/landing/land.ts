@@ -1,0 +1,109 @@
+import * as z from "zod";
+import { fail } from "../../../base/errors.ts";
+import { shortId } from "../../../base/ids.ts";
+import { type Decision, decisionMade } from "../../../review/events.ts";
+import { findTarget, type Target } from "../../../review/load.ts";
+import { isAcceptance, isUndecided, statusOf } from "../../../review/settle.ts";
+import { selectFacts } from "../../../store/views/events.ts";
+import type { Database } from "../../../store/views/view.ts";
+import { idInput, messageInput } from "../../../store/workspace/fields.ts";
+import { defineOperation } from "../../../store/workspace/operation.ts";
+import { findCommit } from "../bases.ts";
+import { readFileList } from "../file-list.ts";
+import { changeOf } from "../files.ts";
+import { findWorktree, type Worktree } from "../worktree.ts";
+import { namesWhatItShows } from "./accepted.ts";
+import { commitRevision } from "./commit.ts";
+
+const TRAILER = "Countersign-Revision";
+
+export const land = defineOperation({
+  name: "land",
+  summary: "Commit exactly the accepted revision, and nothing else",
+  access: "write",
+  local: true,
+  input: z.object({
+    proposal: idInput.describe("A proposal, for its latest revision, or one revision"),
+    message: messageInput.optional().describe("By default, the title and description"),
+  }),
+  output: z.object({
+    proposalId: z.string(),
+    revisionId: z.string(),
+    commit: z.string(),
+    created: z.boolean().describe("False if the revision had been committed already"),
+  }),
+  async run({ workspace, cwd }, input) {
+    const { ledger } = workspace;
+    const target = await findTarget(workspace, input.proposal);
+    const { review, revision } = target;
+    const change = changeOf(revision);
+    if (change.hunksOnly) {
+      fail(
+        "HUNKS_ONLY",
+        `Revision ${shortId(revision.id)} was imported with its hunks only, so it cannot land.`,
+        `Make the change in your working tree, then: countersign propose --revises ${shortId(review.id)}`,
+      );
+    }
+    requireAccepted(await workspace.views.current(), target);
+    const files = await readFileList(ledger, change.files);
+    if (!(await namesWhatItShows(ledger, files))) {
+      fail(
+        "CONTENT_UNAVAILABLE",
+        `The stored files of revision ${shortId(revision.id)} are erased, or are not the ones that it names.`,
+        "Run `countersign verify`, and propose the change again with --new.",
+      );
+    }
+    const worktree = await findWorktree(cwd);
+    await requireNothingUnderWay(worktree);
+
+    const { title, description } = revision.payload;
+    const words = input.message
+      ? [input.message]
+      : [await ledger.text(title), await ledger.text(description)];
+    const paragraphs = [...words, `${TRAILER}: ${revision.id}`].flatMap(
+      (text) => text?.trim() ?? [],
+    );
+    const landing = {
+      ...change,
+      files,
+      proposalId: review.id,
+      message: `${paragraphs.join("\n\n")}\n`,
+    };
+    return {
+      proposalId: review.id,
+      revisionId: revision.id,
+      ...(await commitRevision(worktree, landing)),
+    };
+  },
+});
+
+function requireAccepted(db: Database, target: Target): void {
+  const { review, revision, namesRevision } = target;
+  const status = namesRevision ? statusOf(review, revision) : review.status;
+  if (isAcceptance(status)) return;
+  fail(
+    "NOT_ACCEPTED",
+    `Revision ${shortId(revision.id)} is not accepted; its status is ${status.replaceAll("_", " ")}.`,
+    isUndecided(status)
+      ? wayToDecision(db, target)
+      : `\`countersign show ${shortId(review.id)}\` says why.`,
+  );
+}
+
+function wayToDecision(db: Database, { review, revision }: Target): string {
+  const where = "WHERE subject = ? AND type = ? AND NOT counts";
+  const unverified = selectFacts<Decision["payload"]>(db, where, review.id, decisionMade.type).find(
+    ({ payload }) => payload.revision === revision.id,
+  );
+  return unverified
+    ? `A decision by ${unverified.actor} is unverified: \`countersign trust\` shows the key to enrol.`
+    : `Wait for a person's decision: countersign wait ${shortId(review.id)}`;
+}
+
+async function requireNothingUnderWay(worktree: Worktree): Promise<void> {
+  const marks = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
+  for (const [ref, name] of Object.entries(marks)) {
+    if (!(await findCommit(worktree, ref))) continue;
+    fail("MERGE_CONFLICT", `A ${name} is under way.`, `Finish it, or run \`git ${name} --abort\`.`);
+  }
+}

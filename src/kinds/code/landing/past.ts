@@ -1,0 +1,27 @@
+import { parseRawDiff, RAW_DIFF } from "../raw-diff.ts";
+import type { History } from "./history.ts";
+
+const FOLLOWED_COMMITS = 200;
+
+/** The commits that changed a file, newest first, through its renames. */
+export async function pastChanges(history: History, path: string) {
+  const options = [
+    "--follow",
+    `--max-count=${FOLLOWED_COMMITS}`,
+    "--format=",
+    "--root",
+    "--no-show-signature",
+  ];
+  const listed = await history.ask(["log", ...options, ...RAW_DIFF, "--", path]);
+  return listed ? parseRawDiff(listed) : [];
+}
+
+/** The commit that brought a line, and the line's place in the file as that commit left it. */
+export async function blame(history: History, path: string, line: number) {
+  const options = ["--porcelain", "--no-textconv", "--ignore-revs-file=", `-L${line},${line}`];
+  const answer = await history.ask(["-c", "core.quotePath=false", "blame", ...options, "--", path]);
+  const [, commit, then, name] = /^(\w+) (\d+) [^]*?\nfilename (.*)/.exec(String(answer)) ?? [];
+  if (!commit || /^0+$/.test(commit)) return undefined;
+  const text = await history.blob(`${commit}:${name}`);
+  return { commit, sighting: text && { text: text.toString(), line: Number(then) } };
+}

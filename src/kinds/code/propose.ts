@@ -1,0 +1,107 @@
+import { basename } from "node:path";
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import type { Revision } from "../../review/events.ts";
+import { describeProposed, findContinued, recordRevision } from "../../review/propose.ts";
+import { proposed } from "../../review/schema.ts";
+import { type Action, act } from "../../store/workspace/action.ts";
+import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import { isAncestor } from "./bases.ts";
+import { capture } from "./capture.ts";
+import { readFileList, storeFileList } from "./file-list.ts";
+import { changeOf } from "./files.ts";
+import { codeKind } from "./kind.ts";
+import { argument, type CodeChange, codeChange, type FileChange, fileChange } from "./schema.ts";
+import { defaultTitle } from "./title.ts";
+import { findWorktree, pathFromRoot } from "./worktree.ts";
+
+const named = argument.min(1, "must not be empty");
+
+const proposeInput = z.object({
+  title: titleInput.optional(),
+  description: messageInput.optional(),
+  base: named.optional().describe("Everything since the work left this commit or branch"),
+  staged: z.boolean().default(false).describe("The index instead of the working tree"),
+  range: named.optional().describe("Commits instead of the working tree: a..b or a...b"),
+  paths: z.array(named).default([]).describe("Only these files and folders"),
+  revises: idInput.optional().describe("The proposal that this is the next revision of"),
+  new: z.boolean().default(false).describe("Start a proposal even where one could be revised"),
+  evidence: z.array(idInput).default([]),
+});
+
+export const propose = defineOperation({
+  name: "propose",
+  summary: "Propose a git change for review, or revise your unfinished proposal",
+  access: "write",
+  local: true,
+  input: proposeInput,
+  output: proposed.extend({ baseCommit: codeChange.shape.baseCommit, files: z.array(fileChange) }),
+  async run(call, input) {
+    if (input.range && (input.staged || input.base)) {
+      fail("INVALID_INPUT", "A range names both of its ends.", "Drop --staged and --base.");
+    }
+    const outcome = await act(call, (action) => proposeChange(action, input));
+    const { baseCommit, files } = changeOf(outcome);
+    return {
+      ...(await describeProposed(call.workspace, outcome)),
+      baseCommit,
+      files: await readFileList(call.workspace.ledger, files),
+    };
+  },
+});
+
+async function proposeChange(action: Action, input: z.output<typeof proposeInput>) {
+  const { range, revises } = input;
+  const worktree = await findWorktree(action.call.cwd);
+  const paths = await Promise.all(input.paths.map((path) => pathFromRoot(worktree, path)));
+  const lane = [worktree.root, worktree.branch ?? "", range ?? ""];
+  const continues = (latest: Revision) => touches(action, latest, paths);
+  const part = paths.length > 0 ? { name: paths.toSorted(), continues } : undefined;
+  const continuation = { ...input, kind: codeKind.name, lane, part };
+
+  const continued = await findContinued(action.call, continuation);
+  const last = continued && changeOf(continued.latest);
+  const earlier = last && { base: last.baseCommit, head: last.headCommit };
+  const captured = await capture(worktree, { ...input, paths, earlier }, action.bytes);
+  const { base, head, files, objectId } = captured;
+
+  // `HEAD~..HEAD` after a further commit is the next change, not a revision of the last.
+  const movedOn =
+    range && !revises && earlier?.head && base && (await isAncestor(worktree, earlier.head, base));
+  const list = storeFileList(files, action.tree);
+  return recordRevision(action, {
+    ...continuation,
+    new: input.new || Boolean(movedOn),
+    objectId,
+    rebased: earlier && earlier.base !== base,
+    change: {
+      files: list,
+      baseCommit: base,
+      headCommit: head,
+      staged: input.staged || undefined,
+    } satisfies CodeChange,
+    size: sizeOf(files),
+    fallbackTitle: await defaultTitle(worktree, captured, range),
+    origin: `${range ?? worktree.branch ?? "detached HEAD"} in ${basename(worktree.root)}`,
+  });
+}
+
+/** Paths that a proposal has no file under are other work, which must not supersede it. */
+async function touches(
+  { workspace }: Action,
+  revision: Revision,
+  paths: string[],
+): Promise<boolean> {
+  const { files } = changeOf(revision);
+  if ((await workspace.ledger.content(files)).state !== "present") return false;
+  return (await readFileList(workspace.ledger, files)).some(({ path }) =>
+    paths.some((named) => named === "." || `${path}/`.startsWith(`${named}/`)),
+  );
+}
+
+function sizeOf(files: readonly FileChange[]) {
+  const total = (lines: "additions" | "deletions") =>
+    files.reduce((sum, file) => sum + file[lines], 0);
+  return { files: files.length, additions: total("additions"), deletions: total("deletions") };
+}

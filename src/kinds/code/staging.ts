@@ -1,0 +1,90 @@
+import { randomUUID } from "node:crypto";
+import { cp } from "node:fs/promises";
+import { join } from "node:path";
+import { fail, hasCode } from "../../base/errors.ts";
+import { limits } from "../../base/limits.ts";
+import { blobSizes } from "./blobs.ts";
+import { fromNulSeparated, toNulSeparated } from "./paths.ts";
+import { type EntryChange, isBlob, parseRawDiff, RAW_DIFF, SUBMODULE_MODE } from "./raw-diff.ts";
+import { type Git, run, withEnv } from "./scratch.ts";
+import type { Worktree } from "./worktree.ts";
+
+const UPDATE = ["update-index", "-z", "--add", "--remove", "--replace"];
+
+/** Git on a copy of the user's index, which is ours to change. */
+export async function copyIndex(repository: Git, worktree: Worktree, scratch: string) {
+  const copy = join(scratch, `index-${randomUUID()}`);
+  // Git reads a file again if it is as new as the index, so the copy must keep the index's age.
+  await cp(worktree.index, copy, { preserveTimestamps: true, dereference: true }).catch(
+    (error: unknown) => {
+      if (!hasCode(error, "ENOENT")) throw error;
+    },
+  );
+  return withEnv(repository, { GIT_INDEX_FILE: copy });
+}
+
+export async function requireNoConflict(index: Git): Promise<void> {
+  const [entry] = fromNulSeparated(await run(index, ["ls-files", "-z", "--unmerged"]));
+  if (entry === undefined) return;
+  fail(
+    "MERGE_CONFLICT",
+    `A merge is in conflict, in ${entry.slice(entry.indexOf("\t") + 1)}.`,
+    "Resolve each conflict and `git add` the file, or abort the merge, then try again.",
+  );
+}
+
+/**
+ * Stages what `git add --all` would, but only hashes the files. Asked to write an object that the
+ * user already has, git would touch the user's copy of it.
+ */
+export async function stageWorkingTree(index: Git, paths: readonly string[]): Promise<void> {
+  const touched = parseRawDiff(
+    await run(index, ["diff-files", ...RAW_DIFF, "--ignore-submodules=dirty", "--", ...paths]),
+  );
+  const { gone, edited } = groupPaths(touched);
+  if (gone.length > 0) {
+    await run(index, ["update-index", "-z", "--force-remove", "--stdin"], toNulSeparated(gone));
+  }
+  const untracked = fromNulSeparated(
+    await run(index, ["ls-files", "-z", "--others", "--exclude-standard", "--", ...paths]),
+  );
+  const files = untracked.filter((path) => !path.endsWith("/"));
+  requireFileCount(files.length);
+  const stage = (some: string[]) =>
+    run(index, [...UPDATE, "--info-only", "--stdin"], toNulSeparated(some));
+  await stage([...edited, ...files]);
+  for (const nested of untracked.filter((path) => path.endsWith("/"))) {
+    // A nested repository is recorded by its commit. Until it has one, there is nothing to record.
+    await stage([nested.slice(0, -1)]).catch((error: unknown) => {
+      if (!hasCode(error, "GIT_FAILED")) throw error;
+    });
+  }
+}
+
+function groupPaths(touched: readonly EntryChange[]) {
+  // A file that gave way to a nested repository goes first, and comes back as untracked.
+  const isGone = ({ before, after }: EntryChange) =>
+    !after || (after.mode === SUBMODULE_MODE && isBlob(before));
+  return {
+    gone: touched.filter(isGone).map(({ path }) => path),
+    edited: touched.filter((change) => !isGone(change)).map(({ path }) => path),
+  };
+}
+
+/** Writes the files that were only hashed. `index` is a fresh copy, so git converts them alike. */
+export async function writeNewBlobs(index: Git, changes: readonly EntryChange[]): Promise<void> {
+  const afters = changes.map(({ after }) => after).filter(isBlob);
+  // A partial clone must not ask its remote for files that were written a moment ago.
+  const known = await blobSizes(withEnv(index, { GIT_NO_LAZY_FETCH: "1" }), afters);
+  const fresh = changes.filter(({ after }) => isBlob(after) && !known.has(after.oid));
+  await run(index, [...UPDATE, "--stdin"], toNulSeparated(fresh.map(({ path }) => path)));
+}
+
+export function requireFileCount(count: number): void {
+  if (count <= limits.filesInRevision) return;
+  fail(
+    "LIMIT_EXCEEDED",
+    `The change holds at least ${count} files, over the limit of ${limits.filesInRevision}.`,
+    "Nothing was stored. Add generated folders to .gitignore, or name some paths after `--`.",
+  );
+}

@@ -1,0 +1,37 @@
+import type { Feature } from "../../store/workspace/feature.ts";
+import { acceptWithEdits } from "./accept.ts";
+import { compareVersions, diffVersions } from "./compare.ts";
+import { exportFile } from "./export.ts";
+import { importFile } from "./import.ts";
+import { exportJudgments } from "./judgments.ts";
+import { documentKind } from "./kind.ts";
+import { lineage } from "./lineage.ts";
+import { listDocuments } from "./list.ts";
+import { fileObserved } from "./observe.ts";
+import { documentProposalsView } from "./proposals.ts";
+import { proposeDocument } from "./propose.ts";
+import { showDocument } from "./read.ts";
+import { runOnDocument } from "./run.ts";
+import { createDocument, restoreVersion, saveDocument } from "./save.ts";
+
+export const documents = {
+  events: [fileObserved],
+  views: [documentProposalsView],
+  kinds: [documentKind],
+  operations: [
+    createDocument,
+    importFile,
+    saveDocument,
+    restoreVersion,
+    showDocument,
+    listDocuments,
+    compareVersions,
+    diffVersions,
+    exportFile,
+    proposeDocument,
+    runOnDocument,
+    acceptWithEdits,
+    lineage,
+    exportJudgments,
+  ],
+} satisfies Feature;

@@ -1,0 +1,103 @@
+import { resolve } from "node:path";
+import * as z from "zod";
+import { versionsView } from "../../review/versions.ts";
+import type { Fact } from "../../store/ledger/event.ts";
+import { type Action, act } from "../../store/workspace/action.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
+import { titleInput } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { findDocument, isDocumentVersion, lastHolding, loadDocument, versionsOf } from "./load.ts";
+import { fileSubject, type Observation, observeFile } from "./observe.ts";
+import { proposeText } from "./propose.ts";
+import { append, reword, saveOn } from "./save.ts";
+import { type DocumentVersion, saved } from "./schema.ts";
+import { readTextFile } from "./text-file.ts";
+import { titleOf } from "./title.ts";
+import { identify, pathInput, workingCopyOf } from "./working-copy.ts";
+
+export const importFile = defineOperation({
+  name: "doc.import",
+  summary: "Record a file as it is now, and keep a working copy of it",
+  access: "write",
+  local: true,
+  input: z.object({ path: pathInput, title: titleInput.optional() }),
+  output: saved.extend({
+    path: z.string(),
+    observationId: z.string(),
+    heads: z.array(z.string()).describe("Two, if the file and its working copy have both changed"),
+    proposalId: z.string().nullable().describe("An agent's import of a changed file is proposed"),
+  }),
+  async run(call, input) {
+    const { workspace } = call;
+    const { bytes, modifiedAt } = await readTextFile(call.cwd, input.path);
+    const file = await identify(workspace, resolve(call.cwd, input.path));
+    const seen = await observeFile(workspace, { ...file, bytes, modifiedAt });
+    const outcome = await act(call, (action) =>
+      updateWorkingCopy(action, { ...seen, path: file.path, bytes, title: input.title }),
+    );
+    const { document } = await findDocument(workspace, workingCopyOf(fileSubject(file)));
+    const version = isDocumentVersion(outcome) ? outcome : document.head;
+    return {
+      documentId: document.id,
+      versionId: version.id,
+      title: await workspace.ledger.text(version.payload.content.title),
+      unchanged: outcome.reused,
+      path: file.path,
+      observationId: seen.observation.id,
+      heads: document.heads.map(({ id }) => id),
+      proposalId: outcome.subject === document.id ? null : outcome.subject,
+    };
+  },
+});
+
+interface Import {
+  observation: Observation;
+  earlier: Observation[];
+  path: string;
+  bytes: Buffer;
+  title?: string;
+}
+
+async function updateWorkingCopy(action: Action, file: Import): Promise<Fact> {
+  const { observation, path, title } = file;
+  const body = String(file.bytes);
+  const id = workingCopyOf(observation.subject);
+  const copied = { body: observation.payload.body, observation: observation.id };
+  const db = await action.workspace.views.current(versionsView);
+  const document = loadDocument(db, id);
+  if (!document) {
+    const content = { ...copied, title: action.text(title ?? titleOf(path, body)) };
+    return append(action, id, [], content, [observation.id]);
+  }
+
+  const { ledger } = action.workspace;
+  const base =
+    (await lastHolding(ledger, document.heads, file.bytes)) ??
+    (await lastInStep(action.workspace, versionsOf(db, id), file.earlier)) ??
+    document.head;
+  const isSameBody = body === (await ledger.text(base.payload.content.body));
+  const from = isSameBody ? document.head.payload.content : base.payload.content;
+  const { was, text, wording } = await reword(action, from, { title });
+  if (isSameBody && text.title === was.title) return base;
+
+  const parent = isSameBody ? document.head : base;
+  const changed = isSameBody ? text : { ...text, body };
+  if (!isPerson(action.call.actor)) {
+    const framing = { title: `Import ${path}`, evidence: [observation.id] };
+    return proposeText(action, parent, changed, framing);
+  }
+  const content = isSameBody ? wording : { ...wording, ...copied };
+  return saveOn(action, document, [parent.id], changed, content);
+}
+
+/** The version that the file last agreed with, and so the base of whatever was done to it since. */
+async function lastInStep({ ledger }: Workspace, versions: DocumentVersion[], seen: Observation[]) {
+  for (const { payload } of seen.toReversed()) {
+    const content = await ledger.content(payload.body);
+    const held =
+      content.state === "present" && (await lastHolding(ledger, versions, content.bytes));
+    if (held) return held;
+  }
+  return undefined;
+}

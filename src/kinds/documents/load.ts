@@ -1,0 +1,94 @@
+import { fail } from "../../base/errors.ts";
+import { shortId } from "../../base/ids.ts";
+import { headsOf, versionRecorded, versionsView } from "../../review/versions.ts";
+import type { Fact } from "../../store/ledger/event.ts";
+import type { Ledger } from "../../store/ledger/ledger.ts";
+import { factsOf } from "../../store/views/events.ts";
+import type { Database } from "../../store/views/view.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
+import { lookUp } from "../../store/workspace/lookup.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { DOCUMENT, type DocumentVersion, type Wording } from "./schema.ts";
+
+export interface Document {
+  id: string;
+  /** More than one compete. */
+  heads: DocumentVersion[];
+  /** The head to show first: never a late save, while there is another. */
+  head: DocumentVersion;
+}
+
+/** `db` must be current for `versionsView`. */
+export function loadDocument(db: Database, id: string): Document | undefined {
+  const heads = headsOf(db, id).filter(isDocumentVersion);
+  const head = heads.findLast(({ payload }) => !payload.content.late) ?? heads.at(-1);
+  return head && { id, heads, head };
+}
+
+/** Takes the id of a document or of a version. `version` is the one named, else the head. */
+export async function findDocument({ views }: Workspace, id: string) {
+  const db = await views.current(versionsView);
+  const { subject, fact } = lookUp(db, id);
+  const document =
+    loadDocument(db, subject) ??
+    fail("NOT_FOUND", `"${shortId(id)}" is not a document.`, "`countersign doc list` lists them.");
+  const namesVersion = isDocumentVersion(fact);
+  return { db, document, version: namesVersion ? fact : document.head, namesVersion };
+}
+
+export function findVersion(db: Database, documentId: string, id: string): DocumentVersion {
+  const { fact } = lookUp(db, id);
+  if (isDocumentVersion(fact) && fact.subject === documentId) return fact;
+  return fail(
+    "NOT_FOUND",
+    `"${shortId(id)}" is not a version of document ${shortId(documentId)}.`,
+    `\`countersign doc history ${shortId(documentId)}\` lists them.`,
+  );
+}
+
+/** In the order that they arrived here. */
+export function versionsOf(db: Database, documentId: string): DocumentVersion[] {
+  return factsOf(db, documentId, versionRecorded).flatMap((fact) =>
+    isDocumentVersion(fact) ? [fact] : [],
+  );
+}
+
+/** The events that a document started from. */
+export function sourcesOf(versions: DocumentVersion[]): string[] {
+  const firsts = versions.filter(({ payload }) => payload.parents.length === 0);
+  return [...new Set(firsts.flatMap(({ payload }) => payload.evidence))];
+}
+
+export function isDocumentVersion(fact: Fact | undefined): fact is DocumentVersion {
+  return (
+    isOfType(fact, versionRecorded) && fact.payload.kind === DOCUMENT && !!fact.payload.content
+  );
+}
+
+export interface Text {
+  title: string;
+  body: string;
+}
+
+/** For display: unavailable content reads as a note that says so. */
+export async function shownText(ledger: Ledger, { title, body }: Wording): Promise<Text> {
+  return { title: await ledger.text(title), body: await ledger.text(body) };
+}
+
+/** For work that would go wrong with such a note in place of the body. */
+export async function exactText(ledger: Ledger, { title, body }: Wording): Promise<Text> {
+  return { title: await ledger.text(title), body: String(await ledger.bytes(body)) };
+}
+
+export function isSameText(one: Text, other: Text): boolean {
+  return one.title === other.title && one.body === other.body;
+}
+
+/** The last of `versions` whose body is exactly this. */
+export async function lastHolding(ledger: Ledger, versions: DocumentVersion[], body: Uint8Array) {
+  for (const version of versions.toReversed()) {
+    const content = await ledger.content(version.payload.content.body);
+    if (content.state === "present" && content.bytes.equals(body)) return version;
+  }
+  return undefined;
+}

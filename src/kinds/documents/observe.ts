@@ -1,0 +1,104 @@
+import * as z from "zod";
+import { hashJson } from "../../base/hash.ts";
+import { unreplaced } from "../../review/settle.ts";
+import { bytesRef, sealBytes } from "../../store/ledger/content.ts";
+import { eventId } from "../../store/ledger/event.ts";
+import { factById, factsOf } from "../../store/views/events.ts";
+import { defineEvent, type FactOf, isOfType } from "../../store/workspace/feature.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { transact } from "../../store/workspace/write.ts";
+import { versionsOf } from "./load.ts";
+
+/** One observed version of a file. Its subject is the file's identity. */
+export const fileObserved = defineEvent({
+  type: "file.observed",
+  payload: z.object({
+    path: bytesRef,
+    body: bytesRef,
+    size: z.int(),
+    follows: z.array(eventId),
+    /** The file has gone; `path` and `body` are its last. */
+    removed: z.literal(true).optional(),
+  }),
+  noun: () => "file",
+  standsForSubject: true,
+  headline: async ({ payload }, { ledger }) =>
+    `${await ledger.text(payload.path)}${payload.removed ? " (deleted)" : ""}`,
+  searchText: async ({ payload }, { ledger }) =>
+    `${await ledger.text(payload.path)}\n${await ledger.text(payload.body)}`,
+});
+
+export type Observation = FactOf<typeof fileObserved>;
+
+export interface FileIdentity {
+  /** Who looks: `file` for a path that a user named, else the name of a source. */
+  source: string;
+  /** What the source knows the file by, whatever it holds. */
+  identity: string;
+}
+
+export interface SeenFile extends FileIdentity {
+  path: string;
+  bytes: Uint8Array;
+  modifiedAt: Date;
+}
+
+export function fileSubject({ source, identity }: FileIdentity): string {
+  return hashJson([fileObserved.type, source, identity]);
+}
+
+/**
+ * Records what a file holds, unless that is what it held when last seen. An observation names the
+ * one that it follows, so a file that returns to an earlier text is observed again.
+ */
+export function observeFile(workspace: Workspace, file: SeenFile) {
+  const subject = fileSubject(file);
+  const [path, body] = [sealBytes(Buffer.from(file.path)), sealBytes(file.bytes)];
+  return transact(workspace, async (write) => {
+    write.guard(subject);
+    const earlier: Observation[] = factsOf(await workspace.views.current(), subject, fileObserved);
+    const last = unreplaced(earlier, ({ payload }) => payload.follows);
+    const same = last.find(({ payload }) => payload.body === body.ref && payload.path === path.ref);
+    if (same) return { observation: same, earlier };
+
+    const payload = {
+      path: write.keep(path),
+      body: write.keep(body),
+      size: file.bytes.length,
+      follows: last.map(({ id }) => id).sort(),
+    };
+    const draft = observationDraft(file.source, subject, payload, file.modifiedAt);
+    const observation: Observation = write.add(draft);
+    return { observation, earlier };
+  });
+}
+
+export function observationDraft(
+  source: string,
+  subject: string,
+  payload: Observation["payload"],
+  at: Date,
+) {
+  const key = hashJson([subject, payload]);
+  const occurredAt = at.toISOString();
+  return {
+    type: fileObserved.type,
+    subject,
+    actor: `source:${source}`,
+    source,
+    key,
+    occurredAt,
+    payload,
+  };
+}
+
+/** The path of the file that a document is a working copy of. */
+export async function originalOf({ views, ledger }: Workspace, documentId: string) {
+  const db = await views.current();
+  const id = versionsOf(db, documentId)
+    .map(({ payload }) => payload.content.observation)
+    .findLast(Boolean);
+  const fact = id ? factById(db, id) : undefined;
+  const path = isOfType(fact, fileObserved) ? await ledger.content(fact.payload.path) : undefined;
+  return path?.state === "present" ? String(path.bytes) : undefined;
+}

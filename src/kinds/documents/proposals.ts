@@ -1,0 +1,35 @@
+import { revisionProposed } from "../../review/events.ts";
+import { loadReview } from "../../review/load.ts";
+import type { Review } from "../../review/settle.ts";
+import type { View } from "../../store/views/view.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { DOCUMENT, documentChange } from "./schema.ts";
+
+export const documentProposalsView: View = {
+  name: "document_proposals",
+  version: 1,
+  types: [revisionProposed.type],
+  tables: {
+    document_proposals: `
+      CREATE TABLE document_proposals (document TEXT, proposal TEXT, UNIQUE (document, proposal))`,
+  },
+  hashed: ["SELECT document, proposal FROM document_proposals ORDER BY document, proposal"],
+  fold: (facts) => (db) => {
+    for (const fact of facts) {
+      if (!isOfType(fact, revisionProposed) || fact.payload.kind !== DOCUMENT) continue;
+      const document = documentChange.safeParse(fact.payload.change).data?.document;
+      if (!document) continue;
+      db.run("INSERT OR IGNORE INTO document_proposals VALUES (?, ?)", document, fact.subject);
+    }
+  },
+};
+
+/** Oldest first. */
+export async function proposalsOn({ views }: Workspace, documentId: string): Promise<Review[]> {
+  const db = await views.current(documentProposalsView);
+  const sql = "SELECT proposal FROM document_proposals WHERE document = ? ORDER BY rowid";
+  return db
+    .all<{ proposal: string }>(sql, documentId)
+    .flatMap(({ proposal }) => loadReview(db, proposal) ?? []);
+}

@@ -1,0 +1,118 @@
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { hashJson } from "../../base/hash.ts";
+import { shortId } from "../../base/ids.ts";
+import type { Revision } from "../../review/events.ts";
+import { diffLines } from "../../review/lines.ts";
+import { findTarget } from "../../review/load.ts";
+import { describeProposed, type Proposal, recordRevision } from "../../review/propose.ts";
+import { proposed } from "../../review/schema.ts";
+import { requireHeads } from "../../review/versions.ts";
+import { type Action, act } from "../../store/workspace/action.ts";
+import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { sizeOf } from "./hunks.ts";
+import { findDocument, findVersion, isSameText, type Text } from "./load.ts";
+import { proposalsOn } from "./proposals.ts";
+import { reword } from "./save.ts";
+import {
+  bodyInput,
+  DOCUMENT,
+  type DocumentChange,
+  type DocumentVersion,
+  documentChange,
+} from "./schema.ts";
+
+export const proposeDocument = defineOperation({
+  name: "doc.propose",
+  summary: "Propose a new text for a document",
+  access: "write",
+  input: z.object({
+    document: idInput,
+    base: idInput.describe("The version that was edited; it must be a head"),
+    body: bodyInput.optional().describe("The whole new body"),
+    title: titleInput.optional().describe("A new title for the document"),
+    summary: titleInput.optional().describe("One line for the inbox"),
+    description: messageInput.optional(),
+    evidence: z.array(idInput).default([]),
+    revises: idInput.optional().describe("By default, your proposal that was sent back, if any"),
+    new: z.boolean().default(false).describe("Start a proposal even where one could be revised"),
+  }),
+  output: proposed.extend({ documentId: z.string() }),
+  async run(call, { title, body, summary, ...input }) {
+    const outcome = await act(call, async (action) => {
+      const { db, document } = await findDocument(call.workspace, input.document);
+      const base = findVersion(db, document.id, input.base);
+      action.guard(document.id);
+      requireHeads(db, document.id, [base.id]);
+      const revises = input.revises ?? (input.new ? undefined : await sentBack(action, base));
+      return proposeText(action, base, { title, body }, { ...input, title: summary, revises });
+    });
+    const documentId = changeOf(outcome).document;
+    return { ...(await describeProposed(call.workspace, outcome)), documentId };
+  },
+});
+
+type Framing = Pick<Proposal, "title" | "description" | "evidence" | "revises" | "new"> &
+  Pick<DocumentChange, "run" | "madeFrom">;
+
+export async function proposeText(
+  action: Action,
+  base: DocumentVersion,
+  changed: Partial<Text>,
+  { run, madeFrom, ...framing }: Framing,
+): Promise<Revision> {
+  const document = base.subject;
+  if (framing.revises) await findProposalOn(action.workspace, document, framing.revises);
+  const { was, text, wording } = await reword(action, base.payload.content, changed);
+  if (isSameText(was, text)) {
+    fail(
+      "NOTHING_TO_PROPOSE",
+      `Version ${shortId(base.id)} has exactly this text already.`,
+      "Change the body or the title first.",
+    );
+  }
+  return recordRevision(action, {
+    ...framing,
+    kind: DOCUMENT,
+    objectId: hashJson([document, base.id, text]),
+    change: { ...wording, document, base: base.id, run, madeFrom } satisfies DocumentChange,
+    bases: [{ subject: document, parents: [base.id] }],
+    size: sizeOf(diffLines(was.body, text.body)),
+    fallbackTitle: `Edit ${was.title}`,
+  });
+}
+
+/** Takes the id of a document proposal, or of anything in one. */
+export async function findDocumentProposal(workspace: Workspace, id: string) {
+  const target = await findTarget(workspace, id);
+  const { kind } = target.revision.payload;
+  if (kind === DOCUMENT) return { ...target, change: changeOf(target.revision) };
+  return fail(
+    "INVALID_INPUT",
+    `${shortId(target.review.id)} is a ${kind} proposal, not one on a document.`,
+    "`countersign inbox` shows the kind of each.",
+  );
+}
+
+export async function findProposalOn(workspace: Workspace, documentId: string, id: string) {
+  const target = await findDocumentProposal(workspace, id);
+  if (target.change.document === documentId) return target;
+  return fail(
+    "INVALID_INPUT",
+    `${shortId(target.review.id)} is a proposal on another document.`,
+    `\`countersign doc show ${shortId(documentId)}\` lists the proposals on this one.`,
+  );
+}
+
+export function changeOf({ payload }: Revision): DocumentChange {
+  return documentChange.parse(payload.change);
+}
+
+/** Open proposals by one author are alternatives; only one that was sent back is continued. */
+async function sentBack({ call, workspace }: Action, base: DocumentVersion) {
+  return (await proposalsOn(workspace, base.subject)).findLast(
+    ({ status, latest }) => latest.actor === call.actor && status.startsWith("needs_"),
+  )?.id;
+}

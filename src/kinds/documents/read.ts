@@ -1,0 +1,127 @@
+import * as z from "zod";
+import { eventSummary } from "../../evidence/stream/log.ts";
+import { summarizeEvents } from "../../evidence/stream/summaries.ts";
+import { status } from "../../review/schema.ts";
+import { contentRef } from "../../store/ledger/content.ts";
+import type { Ledger } from "../../store/ledger/ledger.ts";
+import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+
+import {
+  type Document,
+  exactText,
+  findDocument,
+  shownText,
+  sourcesOf,
+  versionsOf,
+} from "./load.ts";
+import { originalOf } from "./observe.ts";
+import { proposalsOn } from "./proposals.ts";
+import { changeOf } from "./propose.ts";
+import type { DocumentVersion } from "./schema.ts";
+
+const origin = z.enum([
+  "created",
+  "saved",
+  "imported",
+  "restored",
+  "joined",
+  "accepted",
+  "reverted",
+]);
+
+const versionSummary = authored.extend({
+  number: z.int().describe("Its place in the order of arrival here"),
+  title: z.string(),
+  bodyRef: contentRef,
+  parents: z.array(z.string()),
+  head: z.boolean(),
+  origin,
+  restores: z.string().nullable(),
+  proposalId: z.string().nullable(),
+  revisionId: z.string().nullable(),
+});
+
+const text = z.object({ versionId: z.string(), title: z.string(), body: z.string() });
+
+export const showDocument = defineOperation({
+  name: "doc.show",
+  summary: "Read a document with its versions and proposals",
+  access: "read",
+  input: z.object({
+    document: idInput.describe("A document, for its head, or one version"),
+    exact: z.boolean().default(false).describe("Refuse if the body is lost, instead of noting it"),
+  }),
+  output: text.extend({
+    documentId: z.string(),
+    heads: z.array(z.string()),
+    competing: z.array(text).describe("The other heads, where there are several"),
+    sources: z.array(eventSummary).describe("The events that it started from"),
+    path: z.string().nullable().describe("The file that it is a working copy of"),
+    versions: z.array(versionSummary).describe("Oldest first"),
+    proposals: z.array(
+      authored.extend({
+        title: z.string(),
+        status,
+        revisionId: z.string(),
+        stale: z.boolean().describe("Its base is no longer a head"),
+      }),
+    ),
+  }),
+  async run({ workspace }, input) {
+    const { ledger } = workspace;
+    const { db, document, version } = await findDocument(workspace, input.document);
+    const versions = versionsOf(db, document.id);
+    const heads = document.heads.map(({ id }) => id);
+    const others = heads.length > 1 ? document.heads.filter(({ id }) => id !== version.id) : [];
+    const textOf = async ({ id, payload }: DocumentVersion) => ({
+      versionId: id,
+      ...(await (input.exact ? exactText : shownText)(ledger, payload.content)),
+    });
+    const proposals = (await proposalsOn(workspace, document.id)).map(async (review) => ({
+      ...authorship(review.latest),
+      id: review.id,
+      title: await ledger.text(review.latest.payload.title),
+      status: review.status,
+      revisionId: review.latest.id,
+      stale: !heads.includes(changeOf(review.latest).base),
+    }));
+    return {
+      documentId: document.id,
+      ...(await textOf(version)),
+      heads,
+      competing: await Promise.all(others.map(textOf)),
+      sources: await summarizeEvents(workspace, sourcesOf(versions)),
+      path: (await originalOf(workspace, document.id)) ?? null,
+      versions: await Promise.all(describeVersions(ledger, document, versions)),
+      proposals: await Promise.all(proposals),
+    };
+  },
+});
+
+function describeVersions(ledger: Ledger, { heads }: Document, versions: DocumentVersion[]) {
+  return versions.map(async (version, index) => {
+    const { parents, content, judgment } = version.payload;
+    return {
+      ...authorship(version),
+      number: index + 1,
+      title: await ledger.text(content.title),
+      bodyRef: content.body,
+      parents,
+      head: heads.some(({ id }) => id === version.id),
+      origin: originOf(version),
+      restores: (judgment ? undefined : content.restores) ?? null,
+      proposalId: judgment?.proposal ?? null,
+      revisionId: judgment?.revision ?? null,
+    };
+  });
+}
+
+function originOf({ payload }: DocumentVersion): z.output<typeof origin> {
+  const { parents, content, judgment } = payload;
+  if (judgment) return judgment.reverts ? "reverted" : "accepted";
+  if (content.observation) return "imported";
+  if (parents.length > 1 && !content.late) return "joined";
+  if (content.restores) return "restored";
+  return parents.length === 0 ? "created" : "saved";
+}

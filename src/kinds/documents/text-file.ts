@@ -1,0 +1,44 @@
+import { isUtf8 } from "node:buffer";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { resolve } from "node:path";
+import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
+import { limits, requireSize } from "../../base/limits.ts";
+
+/** The exact bytes of a text file. `path` is as the user typed it, which is how errors name it. */
+export async function readTextFile(cwd: string, path: string) {
+  try {
+    const file = resolve(cwd, path);
+    const { size, mtime } = await stat(file);
+    requireSize(path, size, limits.documentBytes);
+    return { bytes: await readTextStream(createReadStream(file), path), modifiedAt: mtime };
+  } catch (error) {
+    if (error instanceof CountersignError) throw error;
+    if (hasCode(error, "ENOENT", "ENOTDIR")) {
+      fail("NOT_FOUND", `There is no file ${path}.`, `Paths start from ${cwd}.`);
+    }
+    if (hasCode(error, "EISDIR")) fail("INVALID_INPUT", `${path} is a folder.`, "Name one file.");
+    return fail(
+      "INVALID_INPUT",
+      `${path} cannot be read: ${messageOf(error)}`,
+      "Check its access.",
+    );
+  }
+}
+
+export async function readTextStream(stream: AsyncIterable<Buffer>, name: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    requireSize(`What was read of ${name}`, size, limits.documentBytes);
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks);
+  if (isUtf8(bytes) && !bytes.includes(0)) return bytes;
+  return fail(
+    "INVALID_INPUT",
+    `${name} is binary, or text in another encoding than UTF-8.`,
+    "Nothing was stored. If it is text, save it as UTF-8 and try again.",
+  );
+}

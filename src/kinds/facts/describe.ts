@@ -1,0 +1,84 @@
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { shortId } from "../../base/ids.ts";
+import type { Revision } from "../../review/events.ts";
+import { lineRange } from "../../review/events.ts";
+import { findTarget } from "../../review/load.ts";
+import type { Staleness, Workspace } from "../../store/workspace/workspace.ts";
+import { stateChange } from "../records/change.ts";
+import { readJson } from "../records/collections.ts";
+import { stateHeadsView } from "../records/heads-view.ts";
+import { readCurrent } from "../records/read.ts";
+import type { MemoryEntry } from "../records/schema/memory.ts";
+import { type Fact, isInUse } from "./retire.ts";
+import { FACT_PREFIX } from "./watched-view.ts";
+
+/** A fact as every door shows it. */
+export const factSummary = z.object({
+  id: z.string(),
+  text: z.string(),
+  citations: z.array(
+    z.object({
+      path: z.string(),
+      lines: lineRange.nullable(),
+      quote: z.string().nullable().describe("Null where the fact only concerns the path"),
+    }),
+  ),
+  stale: z.object({ reason: z.string(), proposalId: z.string().nullable() }).nullable(),
+});
+export type FactSummary = z.output<typeof factSummary>;
+
+export function describeFact(
+  { id, summary, content, citations = [] }: MemoryEntry,
+  stale?: Map<string, Staleness>,
+): FactSummary {
+  return {
+    id,
+    text: content || summary,
+    citations: citations.map(({ path, lines = null, quote = null }) => ({ path, lines, quote })),
+    stale: stale?.get(id) ?? null,
+  };
+}
+
+/** Takes a fact's id or a unique start of it, with or without `fact.`, or its proposal's id. */
+export async function findFact(workspace: Workspace, given: string): Promise<Fact> {
+  const fact =
+    (await readCurrent(workspace, "memory", given)) ??
+    (await readCurrent(workspace, "memory", await idBehind(workspace, given)));
+  if (fact && isInUse(fact.value)) return fact;
+  return fail(
+    "NOT_FOUND",
+    fact ? `${fact.id} is retired.` : `"${given}" is not an accepted fact.`,
+    "`countersign fact list` shows those in use.",
+  );
+}
+
+/** The fact that a revision would make. One that it replaces comes after it. */
+export async function proposedFact({ ledger }: Workspace, { subject, payload }: Revision) {
+  const { edits = [] } = stateChange.safeParse(payload.change).data ?? {};
+  const edit = edits.find((each) => each.subject.startsWith(FACT_PREFIX));
+  const entry = await readJson<MemoryEntry>(ledger, edit?.content.body);
+  if (edit && entry) return { entry, parents: edit.parents };
+  return fail(
+    "NOT_FOUND",
+    `${shortId(subject)} proposes no fact that can be read.`,
+    `\`countersign show ${shortId(subject)}\` shows what it is.`,
+  );
+}
+
+async function idBehind(workspace: Workspace, given: string): Promise<string> {
+  const db = await workspace.views.current(stateHeadsView);
+  const start = `fact.${given.toLowerCase().replace(/^fact\./, "")}`;
+  const [one, other] = db.all<{ id: string }>(
+    "SELECT DISTINCT id FROM state_heads WHERE collection = 'memory' AND id BETWEEN ? AND ? LIMIT 2",
+    start,
+    `${start}~`,
+  );
+  if (one && other) {
+    const message = `"${given}" starts more than one id, such as ${one.id} and ${other.id}.`;
+    fail("INVALID_INPUT", message, "Type more of the id.");
+  }
+  if (one) return one.id;
+  const target = await findTarget(workspace, given).catch(() => undefined);
+  return target ? (await proposedFact(workspace, target.revision)).entry.id : given;
+}

@@ -1,0 +1,142 @@
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { decided, decideInput, decideOn, describeDecided } from "../../review/decide.ts";
+import { findTarget } from "../../review/load.ts";
+import { status } from "../../review/schema.ts";
+import { factById } from "../../store/views/events.ts";
+import { act } from "../../store/workspace/action.ts";
+import { idInput, messageInput, paged, pageSize } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import { addressOf, type StateVersion } from "../records/collections.ts";
+import { stateHeadsView } from "../records/heads-view.ts";
+import { readEach, readVersion } from "../records/read.ts";
+import type { MemoryEntry } from "../records/schema/memory.ts";
+import { describeFact, factSummary, findFact, proposedFact } from "./describe.ts";
+import { retire } from "./retire.ts";
+import { similarFacts } from "./similar.ts";
+import { staleFacts } from "./stale.ts";
+import { WATCHER } from "./watched-view.ts";
+
+export const listFacts = defineOperation({
+  name: "fact.list",
+  summary: "List the accepted facts that are in use",
+  access: "read",
+  input: z.object({
+    limit: pageSize(100),
+    after: z.string().default("").describe("The `next` of the page before"),
+  }),
+  output: z.object({ facts: z.array(factSummary), next: z.string().nullable() }),
+  async run({ workspace }, { limit, after }) {
+    const stale = await staleFacts(workspace);
+    const db = await workspace.views.current(stateHeadsView);
+    const rows = db.all<{ id: string }>(
+      `SELECT DISTINCT id FROM state_heads WHERE collection = 'memory' AND id > ?
+       AND status NOT IN ('superseded', 'rejected') ORDER BY id LIMIT ?`,
+      after,
+      limit + 1,
+    );
+    const { page, next } = paged(
+      rows.map(({ id }) => id),
+      limit,
+      (id) => id,
+    );
+    const facts = await readEach(workspace, "memory", page);
+    return { facts: facts.map(({ value }) => describeFact(value, stale)), next };
+  },
+});
+
+export const compareFact = defineOperation({
+  name: "fact.compare",
+  summary: "Show a proposed fact and its cited code, beside the facts that it resembles",
+  access: "read",
+  input: z.object({ proposal: idInput }),
+  output: z.object({
+    revisionId: z.string(),
+    status,
+    fact: factSummary,
+    before: factSummary.nullable().describe("The same fact as it was last accepted"),
+    reconfirms: z.boolean().describe("It asks whether the fact still holds on changed code"),
+    similar: z.array(factSummary),
+  }),
+  async run({ workspace }, { proposal }) {
+    const stale = await staleFacts(workspace);
+    const { db, review, revision } = await findTarget(workspace, proposal);
+    const { entry, parents } = await proposedFact(workspace, revision);
+    const [base] = parents.map((id) => factById<StateVersion["payload"]>(db, id));
+    const before = await readVersion<MemoryEntry>(workspace.ledger, base);
+    const similar = await similarFacts(workspace, entry);
+    return {
+      revisionId: revision.id,
+      status: review.status,
+      fact: describeFact(entry),
+      before: before ? describeFact(before.value, stale) : null,
+      reconfirms: revision.actor === WATCHER,
+      similar: similar.map(({ value }) => describeFact(value, stale)),
+    };
+  },
+});
+
+export const acceptFact = defineOperation({
+  name: "fact.accept",
+  summary: "Accept a proposed fact in place of others, which it retires",
+  access: "person",
+  input: decideInput.pick({ revision: true, message: true, track: true }).extend({
+    replaces: z.array(idInput).min(1).describe("The facts to retire"),
+  }),
+  output: decided,
+  async run(call, { replaces, ...choice }) {
+    const { workspace } = call;
+    const outcome = await act(call, async (action) => {
+      const { review, revision } = await findTarget(workspace, choice.revision);
+      const { entry } = await proposedFact(workspace, revision);
+      const decision = await decideOn(action, { ...choice, value: "accepted", replaces: [] });
+      if (review.decisions.some(({ id }) => id === decision.id)) refuseAccepted();
+      // Under the same judgment, so that overturning it brings the old facts back.
+      const judgment = { proposal: review.id, revision: revision.id, decision: decision.id };
+      const changed = new Set([entry.id, entry.supersedes_ref]);
+      for (const given of replaces) {
+        const old = await findFact(workspace, given);
+        if (old.id === entry.id) refuseItself(old.id);
+        if (changed.has(old.id)) continue;
+        changed.add(old.id);
+        await retire(
+          action,
+          old,
+          { status: "superseded", superseded_by_ref: entry.id },
+          { judgment },
+        );
+      }
+      return decision;
+    });
+    return describeDecided(workspace, outcome);
+  },
+});
+
+export const retireFact = defineOperation({
+  name: "fact.retire",
+  summary: "Stop serving a fact; its history stays",
+  access: "person",
+  input: z.object({ fact: idInput, message: messageInput.optional() }),
+  output: z.object({ factId: z.string(), versionId: z.string() }),
+  async run(call, { fact: given, message }) {
+    const { id, subject } = await act(call, async (action) => {
+      const fact = await findFact(call.workspace, given);
+      const review_notes = [...(fact.value.review_notes ?? []), ...(message ? [message] : [])];
+      return retire(action, fact, { review_notes });
+    });
+    return { factId: addressOf(subject).id, versionId: id };
+  },
+});
+
+function refuseAccepted(): never {
+  const hint = "Nothing was changed. Retire the older one with `countersign fact retire`.";
+  return fail("ALREADY_DECIDED", "This fact is accepted already.", hint);
+}
+
+function refuseItself(id: string): never {
+  return fail(
+    "INVALID_INPUT",
+    `${id} cannot replace itself.`,
+    "Accept it with `countersign accept`.",
+  );
+}

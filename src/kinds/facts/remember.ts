@@ -1,0 +1,146 @@
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { limits } from "../../base/limits.ts";
+import { sourceEventById } from "../../evidence/ingest/read.ts";
+import type { Revision } from "../../review/events.ts";
+import { findTarget } from "../../review/load.ts";
+import { describeProposed, findEvidence } from "../../review/propose.ts";
+import { proposed } from "../../review/schema.ts";
+import { type Action, act } from "../../store/workspace/action.ts";
+import { idInput, messageInput } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import { findPlace } from "../../store/workspace/place.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { asTitle, proposeChange } from "../records/propose.ts";
+import { readCurrent } from "../records/read.ts";
+import { type MemoryEntry, memoryEntry } from "../records/schema/memory.ts";
+import { citeGiven, placeOf } from "./citation.ts";
+import { CodeTree } from "./code-tree.ts";
+import { describeFact, factSummary, findFact, proposedFact } from "./describe.ts";
+import { type Fact, isInUse } from "./retire.ts";
+import { similarFacts } from "./similar.ts";
+import { staleFacts } from "./stale.ts";
+
+const places = z.array(z.string().min(1)).max(limits.pageItems).default([]);
+
+const rememberInput = z.object({
+  text: messageInput.describe("One statement that should hold for later work"),
+  cite: places.describe("The code that shows it, as path, path:12 or path:12-18"),
+  paths: places.describe("Files or folders that it concerns, whatever becomes of their code"),
+  evidence: z.array(idInput).default([]).describe("Events, comments or source events"),
+  type: memoryEntry.shape.memory_type.default("domain_observation"),
+  replaces: idInput.optional().describe("A fact that accepting this one retires"),
+  revises: idInput.optional().describe("The proposal that this is the next round of"),
+});
+type RememberInput = z.output<typeof rememberInput>;
+
+export const remember = defineOperation({
+  name: "remember",
+  summary: "Propose a fact, with the code and events that show it",
+  access: "write",
+  input: rememberInput,
+  output: proposed.extend({ factId: z.string(), similar: z.array(factSummary) }),
+  async run(call, input) {
+    const { workspace } = call;
+    const stale = await staleFacts(workspace);
+    let found: Promise<Fact[]> | undefined;
+    const similarTo = (entry: MemoryEntry) => (found ??= similarFacts(workspace, entry));
+    const outcome = await act(call, (action) => proposeFact(action, input, similarTo));
+    const { entry } = await proposedFact(workspace, outcome);
+    const similar = await similarTo(entry);
+    return {
+      ...(await describeProposed(workspace, outcome)),
+      factId: entry.id,
+      similar: similar.map(({ value }) => describeFact(value, stale)),
+    };
+  },
+});
+
+async function proposeFact(
+  action: Action,
+  input: RememberInput,
+  similarTo: (entry: MemoryEntry) => Promise<Fact[]>,
+): Promise<Revision> {
+  const { workspace, call } = action;
+  const text = input.text.trim();
+  // The same words are the same fact, so saying them again renews it and does not add another.
+  const key = sha256(asWords(text)).slice(0, 12);
+  const current = await readCurrent(workspace, "memory", `fact.${key}`);
+  const evidence = await evidenceIds(workspace, input.evidence);
+  const replaced = input.replaces ? await findFact(workspace, input.replaces) : undefined;
+  const inUse = current && isInUse(current.value) ? current : undefined;
+  const cited = await citationsFrom(call.cwd, input);
+  const citations = cited.length > 0 ? cited : (inUse?.value.citations ?? []);
+
+  const addsNothing = evidence.length === 0 && !replaced && !input.revises;
+  if (inUse && addsNothing && citesNoMore(cited, inUse.value)) {
+    const judged = inUse.version.payload.judgment?.revision;
+    if (judged) return (await findTarget(workspace, judged)).revision;
+  }
+  const memory: MemoryEntry = {
+    id: `fact.${key}`,
+    summary: asTitle(text),
+    content: text,
+    citations,
+    evidence_refs: evidence,
+    supersedes_ref: replaced?.id,
+    agent_ref: call.actor,
+    memory_key: key,
+    memory_type: input.type,
+    layer: "active",
+    promotion_status: "proposed",
+    confidence: 1,
+    created_at: current?.value.created_at ?? new Date().toISOString(),
+  };
+  const others = (await similarTo(memory)).filter(({ id }) => id !== replaced?.id);
+  const description = [
+    citations.length > 0 && `About ${citations.map(placeOf).join(", ")}.`,
+    replaced && `Accepting it retires ${replaced.id}.`,
+    others.length > 0 &&
+      `Similar facts exist: ${others.map(({ id }) => id).join(", ")}. \`countersign fact compare\` with this proposal shows them.`,
+  ];
+  return proposeChange(action, [{ type: "memory", memory }], {
+    title: memory.summary,
+    description: description.filter(Boolean).join("\n\n"),
+    evidence,
+    revises: input.revises,
+    lane: [memory.id],
+  });
+}
+
+type Citations = NonNullable<MemoryEntry["citations"]>;
+
+async function citationsFrom(from: string, { cite, paths }: RememberInput): Promise<Citations> {
+  if (cite.length + paths.length === 0) return [];
+  const cwd = realpathSync.native(from);
+  const tree = new CodeTree((await findPlace(cwd)).root);
+  const citations: Citations = [];
+  for (const given of new Set(cite)) citations.push(await citeGiven(tree, cwd, given));
+  for (const given of new Set(paths)) {
+    const path =
+      tree.pathOf(resolve(cwd, given)) ??
+      fail("INVALID_INPUT", `${given} is outside the project.`, `Name a path under ${tree.root}.`);
+    // What concerns the whole project needs no path.
+    if (path) citations.push({ path });
+  }
+  return citations;
+}
+
+function citesNoMore(citations: Citations, { citations: known = [] }: MemoryEntry): boolean {
+  return citations.every(({ path, quote }) =>
+    known.some((each) => each.path === path && each.quote === quote),
+  );
+}
+
+/** A source event may also be named by its own id. */
+async function evidenceIds(workspace: Workspace, given: string[]): Promise<string[]> {
+  const ids = given.map(async (id) => (await sourceEventById(workspace, id))?.eventId ?? id);
+  return findEvidence(workspace, await Promise.all(ids));
+}
+
+function asWords(text: string): string {
+  return text.normalize().toLowerCase().replace(/\s+/g, " ").replace(/\.$/, "");
+}

@@ -1,0 +1,30 @@
+import { appendVersion, type Version } from "../../review/versions.ts";
+import type { Action } from "../../store/workspace/action.ts";
+import { STATE } from "../records/collections.ts";
+import type { Current } from "../records/read.ts";
+import { keepJson } from "../records/save.ts";
+import type { MemoryEntry } from "../records/schema/memory.ts";
+
+export type Fact = Current<MemoryEntry>;
+
+export function isInUse({ status }: MemoryEntry): boolean {
+  return status !== "superseded" && status !== "rejected";
+}
+
+/** Appends the version that takes a fact out of use. Only a person's act may lead here. */
+export function retire(
+  action: Action,
+  { value, version, heads, body }: Fact,
+  marks: Partial<MemoryEntry>,
+  { evidence = [], judgment }: Partial<Pick<Version["payload"], "evidence" | "judgment">> = {},
+) {
+  const retired = { ...value, status: "rejected", ...marks };
+  return appendVersion(action, {
+    subject: version.subject,
+    kind: STATE,
+    parents: heads,
+    content: { body: keepJson(action, retired), madeFrom: [body] },
+    evidence,
+    judgment,
+  });
+}

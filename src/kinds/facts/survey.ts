@@ -1,0 +1,62 @@
+import { dirname, join } from "node:path";
+import { limits } from "../../base/limits.ts";
+import { type Citation, cite, placeOf } from "./citation.ts";
+import type { CodeTree } from "./code-tree.ts";
+import { type Stamps, stampOf } from "./stamp.ts";
+import { type Finding, traceCitation } from "./trace-citation.ts";
+
+export interface Survey {
+  stamps: Stamps;
+  /** Why the fact is stale here, if it is. */
+  reason: string | null;
+  /** The citations as they read now, where code has changed or gone and a person must look. */
+  renewed?: Citation[];
+}
+
+export async function survey(tree: CodeTree, citations: Citation[]): Promise<Survey> {
+  const stamps: Stamps = {};
+  const traced: { cited: Citation; finding: Finding }[] = [];
+  for (const cited of citations) {
+    const finding = await traceCitation(tree, cited);
+    traced.push({ cited, finding });
+    for (const path of [cited.path, finding.path]) {
+      stamps[join(tree.root, path)] = tree.file(path).stamp;
+    }
+    if (finding.state === "gone" || finding.state === "absent") {
+      // It may turn up in a file that cannot be named yet.
+      for (const path of [dirname(join(tree.root, cited.path)), await tree.indexFile()]) {
+        if (path) stamps[path] = stampOf(path);
+      }
+    }
+  }
+  const reasons = traced.flatMap(({ cited, finding }) => describe(cited, finding) ?? []);
+  const reason = reasons.join(" ") || null;
+  if (!traced.some(({ finding }) => finding.state === "changed" || finding.state === "gone")) {
+    return { stamps, reason };
+  }
+  const renewed = await Promise.all(
+    traced.map(({ cited, finding }) => renew(tree, cited, finding)),
+  );
+  return { stamps, reason, renewed: renewed.flat() };
+}
+
+async function renew(tree: CodeTree, cited: Citation, finding: Finding): Promise<Citation[]> {
+  if (finding.state === "absent") return [cited];
+  if (finding.state === "gone") return [];
+  const renewed = await cite(tree, finding.path, finding.span);
+  return Buffer.byteLength(renewed.quote) > limits.commentBytes ? [] : [renewed];
+}
+
+function describe(cited: Citation, { state, path }: Finding): string | undefined {
+  const code = `The code cited at ${placeOf(cited)}`;
+  switch (state) {
+    case "intact":
+      return undefined;
+    case "changed":
+      return `${code} has changed${path === cited.path ? "" : `, and is now in ${path}`}.`;
+    case "gone":
+      return `${code} is gone.`;
+    case "absent":
+      return `${code} is that of ${cited.branch ?? "another checkout"}, and is not on this branch.`;
+  }
+}

@@ -1,0 +1,122 @@
+import { fail } from "../../../base/errors.ts";
+import type { Action } from "../../../store/workspace/action.ts";
+import { describeRequest, evidenceRefsOf, type Request } from "../change.ts";
+import { addressOf, subjectOf } from "../collections.ts";
+import { Draft } from "../draft.ts";
+import { readCurrent } from "../read.ts";
+import type { ModelOutput, Objection } from "../schema/output.ts";
+import type { ReviewPacket } from "../schema/packet.ts";
+import { stateRecord } from "../schema/record.ts";
+import type { StoredPacket } from "./packets.ts";
+
+/** Holds an output to the packet that it answers, and drafts what it asks for. */
+export async function checkOutput(
+  action: Action,
+  output: ModelOutput,
+  requests: Request[],
+  stored: StoredPacket,
+) {
+  const { packet, fact } = stored;
+  const shown = new Set(fact.payload.bases.map(({ subject }) => subject));
+  const draft = new Draft(action);
+  const refused: Objection[] = [];
+
+  for (const request of requests) {
+    const object = (reason: string, more = {}) =>
+      refused.push({ ...describeRequest(request), reason, ...more });
+    if (output.decision === "reject") object("The output's own decision is reject.");
+    if (!packet.allowed_outputs.includes(`${request.type}_proposal`))
+      object(notAllowed(`${request.type}_proposal`));
+
+    const target = "entry" in request ? request.entry.state_object_id : undefined;
+    const startsFrom = request.type === "state" ? newRecordIn(packet, target) : undefined;
+    const exists =
+      target === undefined || startsFrom || (await readCurrent(action.workspace, "record", target));
+    if (exists && request.type !== "action") {
+      const cited = evidenceRefsOf(request);
+      const unresolved_refs = [...new Set(cited)].filter((ref) => !isUsable(packet, ref));
+      if (cited.length === 0) object("It cites no evidence.");
+      if (unresolved_refs.length > 0)
+        object(
+          `It cites evidence that the packet did not resolve: ${unresolved_refs.join(", ")}.`,
+          { unresolved_refs },
+        );
+      if (target && !shown.has(subjectOf("record", target)))
+        object(`The packet did not show ${target}.`);
+    }
+    refused.push(
+      ...(await draft.add(
+        await heldIfUnseen(action, { ...request, ...(startsFrom && { startsFrom }) }, shown),
+      )),
+    );
+  }
+  refused.push(...otherKindsRefused(output, packet));
+  return { draft, refused };
+}
+
+/** An output made from an outdated packet must not overwrite what its author never saw. */
+export function requireSameBases(draft: Draft, { fact, packet }: StoredPacket): void {
+  const moved = draft.edits.filter(({ subject, parents }) => {
+    const base = fact.payload.bases.find((each) => each.subject === subject);
+    return base && parents.some((parent) => !base.heads.includes(parent));
+  });
+  if (moved.length === 0) return;
+  fail(
+    "STALE_BASE",
+    `${moved.map(({ subject }) => addressOf(subject).id).join(" and ")} changed after packet ${packet.id} was stored.`,
+    `Nothing was stored. Answer a fresh packet: countersign packet ${String(packet.trigger.id)}`,
+  );
+}
+
+function newRecordIn({ state_context: state }: ReviewPacket, id = "") {
+  if (!state.new_record_refs?.includes(id)) return undefined;
+  return stateRecord.safeParse(state.snapshots.find((snapshot) => snapshot.id === id)).data;
+}
+
+function isUsable({ evidence_packet: evidence }: ReviewPacket, ref: string): boolean {
+  return (
+    evidence.evidence_refs.includes(ref) &&
+    !evidence.unresolved_evidence_refs.includes(ref) &&
+    evidence.resolved_evidence.some((item) => item.ref === ref)
+  );
+}
+
+/** Only a person may let a memory entry be rewritten by an author who was not shown it. */
+async function heldIfUnseen(
+  { workspace }: Action,
+  request: Request,
+  shown: Set<string>,
+): Promise<Request> {
+  if (request.type !== "memory" || shown.has(subjectOf("memory", request.memory.id)))
+    return request;
+  return (await readCurrent(workspace, "memory", request.memory.id))
+    ? { ...request, approvalRequired: true }
+    : request;
+}
+
+function otherKindsRefused(output: ModelOutput, { allowed_outputs }: ReviewPacket): Objection[] {
+  const given = [
+    ...output.rollup_requests.map(
+      ({ reason, state_object_id }) =>
+        ({
+          kind: "rollup_request",
+          proposal_type: "rollup",
+          summary: reason,
+          target_ref: state_object_id,
+        }) as const,
+    ),
+    ...output.missing_evidence.map(
+      ({ summary }) => ({ kind: "missing_evidence", proposal_type: "state", summary }) as const,
+    ),
+    ...(output.decision === "no_op"
+      ? [{ kind: "no_op", proposal_type: "state", summary: output.review_signal.summary } as const]
+      : []),
+  ];
+  return given
+    .filter(({ kind }) => !allowed_outputs.includes(kind))
+    .map(({ kind, ...objection }) => ({ ...objection, reason: notAllowed(kind) }));
+}
+
+function notAllowed(kind: string): string {
+  return `The packet does not allow ${kind}.`;
+}

@@ -1,0 +1,79 @@
+import { fail } from "../../../base/errors.ts";
+import { canonicalJson } from "../../../base/json.ts";
+import { headsOf, versionsView } from "../../../review/versions.ts";
+import type { ContentRef } from "../../../store/ledger/content.ts";
+import { factsOf } from "../../../store/views/events.ts";
+import type { Action } from "../../../store/workspace/action.ts";
+import type { Workspace } from "../../../store/workspace/workspace.ts";
+import { subjectOf } from "../collections.ts";
+import { keepJson } from "../save.ts";
+import type { ReviewPacket } from "../schema/packet.ts";
+import { type PacketFact, packetBuilt } from "./events.ts";
+import { triggerNamed } from "./triggers.ts";
+
+export interface StoredPacket {
+  fact: PacketFact;
+  packet: ReviewPacket;
+}
+
+export async function findPacket(
+  workspace: Workspace,
+  id: string,
+): Promise<StoredPacket | undefined> {
+  const [fact] = factsOf(await workspace.views.current(), `packet:${id}`, packetBuilt);
+  return fact && readPacket(workspace, fact);
+}
+
+export async function readPacket({ ledger }: Workspace, fact: PacketFact): Promise<StoredPacket> {
+  return { fact, packet: JSON.parse((await ledger.bytes(fact.payload.packet)).toString()) };
+}
+
+/** Stores a packet as it is, with the versions that what it shows has now. */
+export async function keepPacket(
+  action: Action,
+  packet: ReviewPacket,
+  { evidence = [], madeFrom = [] }: { evidence?: string[]; madeFrom?: ContentRef[] } = {},
+): Promise<PacketFact> {
+  const { workspace } = action;
+  const subject = `packet:${packet.id}`;
+  action.guard(subject);
+  const earlier = await findSamePacket(workspace, packet);
+  if (earlier) return earlier;
+  const bases = await basesOf(workspace, packet);
+  action.guard(...bases.map((base) => base.subject));
+  const trigger = (await triggerNamed(workspace, String(packet.trigger.id)))?.eventId;
+  return action.record(packetBuilt, subject, {
+    packet: keepJson(action, packet),
+    trigger,
+    bases,
+    evidence: [...new Set([...(trigger ? [trigger] : []), ...evidence])],
+    madeFrom: [...new Set(madeFrom)],
+  });
+}
+
+/** The stored packet of that id, if there is one. It must say the same. */
+export async function findSamePacket(workspace: Workspace, packet: ReviewPacket) {
+  const earlier = await findPacket(workspace, packet.id);
+  if (!earlier || saysTheSame(earlier.packet, packet)) return earlier?.fact;
+  return fail(
+    "KEY_CONFLICT",
+    `Another packet already has the id ${packet.id}.`,
+    "Nothing was stored. Give this one an id of its own.",
+  );
+}
+
+export function saysTheSame(one: ReviewPacket, other: ReviewPacket): boolean {
+  const words = (packet: ReviewPacket) => canonicalJson({ ...packet, id: "", created_at: "" });
+  return words(one) === words(other);
+}
+
+export async function basesOf(
+  { views }: Workspace,
+  { state_context, memory_context }: ReviewPacket,
+) {
+  const db = await views.current(versionsView);
+  return [
+    ...state_context.snapshots.map(({ id }) => subjectOf("record", String(id))),
+    ...memory_context.entries.map(({ id }) => subjectOf("memory", String(id))),
+  ].map((subject) => ({ subject, heads: headsOf(db, subject).map(({ id }) => id) }));
+}

@@ -1,0 +1,86 @@
+import { fail } from "../../../base/errors.ts";
+import { shortId } from "../../../base/ids.ts";
+import {
+  type StoredSourceEvent,
+  sourceEventByEventId,
+  sourceEventById,
+  sourceEventOfTrigger,
+  triggerOf,
+} from "../../../evidence/ingest/read.ts";
+import type { Trigger } from "../../../evidence/ingest/schema.ts";
+import type { TextRef } from "../../../store/ledger/content.ts";
+import { factById, factsOf } from "../../../store/views/events.ts";
+import { isOfType } from "../../../store/workspace/feature.ts";
+import { lookUp } from "../../../store/workspace/lookup.ts";
+import type { Workspace } from "../../../store/workspace/workspace.ts";
+import { readJson } from "../collections.ts";
+import { type RollupFact, rollupRequested } from "./events.ts";
+
+/** What policies call the source of a rollup's trigger. */
+const ROLLUP = "rollup";
+
+export interface StoredTrigger {
+  trigger: Trigger;
+  /** The source event or rollup request. */
+  eventId: string;
+  ref: TextRef;
+  source: string;
+  observed?: StoredSourceEvent;
+}
+
+/** By the id of the trigger, of its source event, or of the event that holds either. */
+export async function findTrigger(workspace: Workspace, id: string): Promise<StoredTrigger> {
+  const found =
+    (await triggerNamed(workspace, id)) ??
+    (await triggerOfEvent(workspace, await eventNamed(workspace, id))) ??
+    noSuchTrigger(id);
+  const original = found.observed?.duplicateOf;
+  if (!original) return found;
+  return fail(
+    "INVALID_INPUT",
+    `${id} duplicates event ${shortId(original)}, so it has no trigger to review.`,
+    `Review the original: countersign packet ${shortId(original)}`,
+  );
+}
+
+export async function triggerNamed(workspace: Workspace, id: string) {
+  const [rollup] = factsOf(await workspace.views.current(), `rollup:${id}`, rollupRequested);
+  if (rollup) return ofRollup(workspace, rollup);
+  return ofSourceEvent(
+    (await sourceEventById(workspace, id)) ?? (await sourceEventOfTrigger(workspace, id)),
+  );
+}
+
+/** Nothing, where its content is unavailable. */
+export async function triggerOfEvent(workspace: Workspace, eventId: string) {
+  const fact = factById(await workspace.views.current(), eventId);
+  if (isOfType(fact, rollupRequested)) return ofRollup(workspace, fact);
+  return ofSourceEvent(await sourceEventByEventId(workspace, eventId));
+}
+
+function ofSourceEvent(observed: StoredSourceEvent | undefined): StoredTrigger | undefined {
+  if (!observed) return undefined;
+  const { event, eventId, ref } = observed;
+  return { trigger: triggerOf(event), eventId, ref, source: event.source_system, observed };
+}
+
+async function ofRollup(
+  { ledger }: Workspace,
+  { id, payload }: RollupFact,
+): Promise<StoredTrigger | undefined> {
+  const trigger = await readJson<Trigger>(ledger, payload.trigger);
+  return trigger && { trigger, eventId: id, ref: payload.trigger, source: ROLLUP };
+}
+
+async function eventNamed({ views }: Workspace, id: string): Promise<string> {
+  if (!/^[0-9a-f]+$/i.test(id)) noSuchTrigger(id);
+  return lookUp(await views.current(), id).fact?.id ?? noSuchTrigger(id);
+}
+
+function noSuchTrigger(id: string): never {
+  return fail(
+    "NOT_FOUND",
+    `There is no trigger or source event "${id}".`,
+    "`countersign state triggers` lists those that wait.",
+  );
+}

@@ -1,0 +1,113 @@
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { describeProposed } from "../../review/propose.ts";
+import { proposed } from "../../review/schema.ts";
+import { act } from "../../store/workspace/action.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
+import { idInput, messageInput } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import { cite } from "./evidence.ts";
+import { CHOSEN_AT_START, newRecord } from "./new-record.ts";
+import { asTitle, proposeChange } from "./propose.ts";
+import { type Current, readCurrent } from "./read.ts";
+import { type Fields, fields, name, texts } from "./schema/fields.ts";
+import { type JournalEntry, type StateRecord, updateClass } from "./schema/record.ts";
+
+export const propose = defineOperation({
+  name: "state.propose",
+  summary: "Propose a change to a record, or a new record",
+  access: "write",
+  input: z.object({
+    id: name,
+    set: fields.default({}).describe("Each field replaces the old value whole"),
+    add: z
+      .record(z.string(), z.array(z.unknown()))
+      .default({})
+      .describe("Items to append to lists"),
+    evidence: z
+      .array(idInput)
+      .default([])
+      .describe("Events, source events, source refs or records"),
+    message: messageInput.optional().describe("Why; it becomes the journal entry"),
+    uncertainty: texts.default([]),
+    updateClass: updateClass.default("direct"),
+    revises: idInput.optional(),
+  }),
+  output: proposed,
+  async run(call, { id, set, add, message, uncertainty, revises, ...input }) {
+    const { workspace, actor } = call;
+    const outcome = await act(call, async (action) => {
+      const at = new Date().toISOString();
+      const current = await readCurrent(workspace, "record", id);
+      const patch = patchFor(current, set, add);
+      const startsFrom = current ? undefined : newRecord(id, at, set);
+      const cited = await Promise.all(input.evidence.map((given) => cite(workspace, given)));
+      const interpretation = message ?? describePatch(id, patch, !current);
+      const entry: JournalEntry = {
+        id: `journal.${id.replace(/^state\./, "")}`,
+        state_object_id: id,
+        created_at: at,
+        actor_ref: actor,
+        source: isPerson(actor) ? "human_edit" : "agent_reasoning",
+        update_class: input.updateClass,
+        interpretation,
+        state_patch: patch,
+        evidence_refs: [...new Set(cited.map(({ ref }) => ref))],
+        uncertainty,
+        proposed_actions: [],
+      };
+      return proposeChange(action, [{ type: "state", entry, startsFrom }], {
+        title: asTitle(interpretation),
+        evidence: cited.map(({ eventId }) => eventId),
+        revises,
+      });
+    });
+    return describeProposed(workspace, outcome);
+  },
+});
+
+function patchFor(
+  current: Current<StateRecord> | undefined,
+  set: Fields,
+  add: Record<string, unknown[]>,
+): Fields {
+  const before = new Map(Object.entries(current?.value ?? {}));
+  const patch = new Map(Object.entries(set));
+  for (const [field, items] of Object.entries(add)) {
+    const list = patch.get(field) ?? before.get(field) ?? [];
+    if (!Array.isArray(list))
+      fail("INVALID_INPUT", `${field} is not a list.`, "Replace it with --set.");
+    patch.set(field, [...list, ...items]);
+  }
+  if (patch.has("evidence_refs")) {
+    fail(
+      "INVALID_INPUT",
+      "evidence_refs follows from the evidence that is cited.",
+      "Give --evidence instead.",
+    );
+  }
+  // Competing heads are worth joining even where no field changes.
+  const isJoin = (current?.heads.length ?? 0) > 1;
+  if (
+    !isJoin &&
+    [...patch].every(([field, value]) => isDeepStrictEqual(before.get(field), value))
+  ) {
+    fail(
+      "NOTHING_TO_PROPOSE",
+      patch.size > 0 ? "The record already has these values." : "No field is set.",
+      "Give --set field=value with a new value.",
+    );
+  }
+  if (!current) for (const field of CHOSEN_AT_START) patch.delete(field);
+  return Object.fromEntries(patch);
+}
+
+function describePatch(id: string, patch: Fields, isNew: boolean): string {
+  if (isNew)
+    return `New record ${id}${typeof patch.summary === "string" ? `: ${patch.summary}` : ""}`;
+  const parts = Object.entries(patch).map(([field, value]) =>
+    typeof value === "object" ? field : `${field} = ${JSON.stringify(value)}`,
+  );
+  return `${id}: ${parts.join(", ")}`;
+}

@@ -1,0 +1,44 @@
+import type { Feature } from "../../store/workspace/feature.ts";
+import { changes } from "./changes.ts";
+import { outputCommitted, packetBuilt, rollupRequested } from "./commit/events.ts";
+import { commit, packet, showCommit, triggers } from "./commit/operations.ts";
+import { commitsView } from "./commit/view.ts";
+import { propose } from "./edit.ts";
+import { follow } from "./follow.ts";
+import { stateHeadsView } from "./heads-view.ts";
+import { history } from "./history.ts";
+import { importState } from "./import.ts";
+import { stateKind } from "./kind.ts";
+import { lifetimesView } from "./lifetimes-view.ts";
+import { counts, list } from "./list.ts";
+import { stateProposalsView } from "./proposals-view.ts";
+import { refresh } from "./refresh.ts";
+import { remove } from "./remove.ts";
+import { heads, resolve } from "./resolve.ts";
+import { show } from "./show.ts";
+import { review } from "./worker/review.ts";
+
+export const state = {
+  events: [packetBuilt, outputCommitted, rollupRequested],
+  views: [stateHeadsView, lifetimesView, stateProposalsView, commitsView],
+  kinds: [stateKind],
+  operations: [
+    list,
+    counts,
+    show,
+    history,
+    heads,
+    resolve,
+    follow,
+    propose,
+    changes,
+    refresh,
+    importState,
+    remove,
+    triggers,
+    packet,
+    commit,
+    showCommit,
+    review,
+  ],
+} satisfies Feature;

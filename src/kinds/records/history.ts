@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { eventSummary } from "../../evidence/stream/log.ts";
+import { summarizeEvents } from "../../evidence/stream/summaries.ts";
+import type { Decision } from "../../review/events.ts";
+import { factById } from "../../store/views/events.ts";
+import { authored, authorship, paged, pageSize } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { addressOf, collection, readJson, type StateVersion } from "./collections.ts";
+import { changedFields, fieldChange, valueOn } from "./compare.ts";
+import { findSubject } from "./find.ts";
+import { journalOf, versionsBefore } from "./journal.ts";
+import { type Fields, texts } from "./schema/fields.ts";
+import { journalEntry } from "./schema/record.ts";
+import { itemInput } from "./show.ts";
+
+const version = authored.extend({
+  how: z.enum(["accepted", "reverted", "imported", "removed", "resolved"]),
+  parents: texts,
+  proposalId: z.string().nullable(),
+  decidedBy: z.string().nullable().describe("A person, or a policy"),
+  changes: z.array(fieldChange),
+  journal: z.array(journalEntry),
+  evidence: z.array(eventSummary),
+});
+
+export const history = defineOperation({
+  name: "state.history",
+  summary: "Read a record's versions, newest first: what changed, why, and who decided",
+  access: "read",
+  input: itemInput.extend({
+    limit: pageSize(20),
+    before: z.int().optional().describe("`next` from an earlier page"),
+  }),
+  output: z.object({
+    id: z.string(),
+    collection,
+    versions: z.array(version),
+    next: z.int().nullable(),
+  }),
+  async run({ workspace }, { id, collection, limit, before }) {
+    const db = await workspace.views.current();
+    const subject = findSubject(db, id, collection && [collection]);
+    const { page, next } = paged(
+      versionsBefore(db, subject, limit + 1, before),
+      limit,
+      ({ position }) => position,
+    );
+    const versions = await Promise.all(page.map((each) => describeVersion(workspace, each)));
+    return { ...addressOf(subject), versions, next };
+  },
+});
+
+async function describeVersion(
+  workspace: Workspace,
+  each: StateVersion,
+): Promise<z.output<typeof version>> {
+  const { views, ledger } = workspace;
+  const db = await views.current();
+  const { parents, content, judgment, evidence } = each.payload;
+  const byReview = judgment?.reverts ? "reverted" : "accepted";
+  const alone = content ? "imported" : "removed";
+  const directly = parents.length > 1 ? "resolved" : alone;
+  return {
+    ...authorship(each),
+    how: judgment ? byReview : directly,
+    parents,
+    proposalId: judgment?.proposal ?? null,
+    decidedBy: factById<Decision["payload"]>(db, judgment?.decision ?? "")?.actor ?? null,
+    changes: changedFields({
+      ...addressOf(each.subject),
+      before: await valueOn(workspace, parents),
+      after: await readJson<Fields>(ledger, content?.body),
+    }),
+    journal: (await journalOf(db, ledger, each)).map(({ entry }) => entry),
+    evidence: await summarizeEvents(workspace, evidence),
+  };
+}

@@ -1,0 +1,69 @@
+import type { Decision } from "../../review/events.ts";
+import { versionRecorded } from "../../review/versions.ts";
+import type { TextRef } from "../../store/ledger/content.ts";
+import type { Ledger } from "../../store/ledger/ledger.ts";
+import { factById, selectFacts } from "../../store/views/events.ts";
+import type { Database } from "../../store/views/view.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { readJson, type StateVersion, subjectOf } from "./collections.ts";
+import type { JournalEntry } from "./schema/record.ts";
+
+export interface Journalled {
+  entry: JournalEntry;
+  versionId: string;
+  /** The content that holds the entry, for a `madeFrom`. */
+  body: TextRef;
+}
+
+/** A record's last entries, oldest first, without those whose acceptance was undone. */
+export async function readJournal(
+  { views, ledger }: Workspace,
+  recordId: string,
+  limit: number,
+): Promise<Journalled[]> {
+  const db = await views.current();
+  const undone = new Set<string | undefined>();
+  const found: Journalled[] = [];
+  let versions = versionsBefore(db, subjectOf("record", recordId), limit);
+  while (versions.length > 0 && found.length < limit) {
+    for (const version of versions) {
+      undone.add(version.payload.judgment?.reverts);
+      if (!undone.has(version.id)) found.unshift(...(await journalOf(db, ledger, version)));
+    }
+    versions = versionsBefore(db, subjectOf("record", recordId), limit, versions.at(-1)?.position);
+  }
+  return found.slice(-limit);
+}
+
+/** The entries that one version added. A reverting version repeats older content, and adds none. */
+export async function journalOf(
+  db: Database,
+  ledger: Ledger,
+  { id, payload }: StateVersion,
+): Promise<Journalled[]> {
+  const body = payload.content?.journal;
+  if (!body || !payload.judgment || payload.judgment.reverts) return [];
+  const decision = factById<Decision["payload"]>(db, payload.judgment.decision);
+  const approval_status = decision?.payload.policy ? "not_required" : "approved";
+  const entries = (await readJson<JournalEntry[]>(ledger, body)) ?? [];
+  return entries.map((entry) => ({ entry: { ...entry, approval_status }, versionId: id, body }));
+}
+
+/** Newest first. */
+export function versionsBefore(
+  db: Database,
+  subject: string,
+  limit: number,
+  position = Number.MAX_SAFE_INTEGER,
+) {
+  const clauses =
+    "WHERE subject = ? AND type = ? AND counts AND position < ? ORDER BY position DESC LIMIT ?";
+  return selectFacts<StateVersion["payload"]>(
+    db,
+    clauses,
+    subject,
+    versionRecorded.type,
+    position,
+    limit,
+  );
+}

@@ -1,0 +1,113 @@
+import { fail } from "../../base/errors.ts";
+import { shortId } from "../../base/ids.ts";
+import { stringsIn } from "../../base/json.ts";
+import { versionsView } from "../../review/versions.ts";
+import type { Action } from "../../store/workspace/action.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
+import type { SubjectKind } from "../../store/workspace/kind.ts";
+import { type Request, type StateChange, stateChange } from "./change.ts";
+import {
+  addressOf,
+  headlineOf,
+  readJson,
+  STATE,
+  type StateContent,
+  stateContent,
+} from "./collections.ts";
+import { changedFields, movedIn, type Sides, sidesOf } from "./compare.ts";
+import { govern } from "./governance.ts";
+import type { Fields } from "./schema/fields.ts";
+import { linesOf, patchOf } from "./unified.ts";
+
+const UNWRITTEN =
+  /^(id|type|scope|as_of|layer|memory_key|memory_type|state_traits|promotion_status|latest_journal_entry_id|(evidence|agent|supersedes|superseded_by)_refs?|\w+_at|\w+_famil(y|ies))$/;
+
+export const stateKind: SubjectKind<StateChange, StateContent> = {
+  name: STATE,
+  change: stateChange,
+
+  async diff({ workspace }, change) {
+    return Buffer.from((await sidesOf(workspace, change)).map(patchOf).join(""));
+  },
+
+  /** The id of a record stands where a file's path would. */
+  async locate({ workspace }, change, { path, side = "after" }) {
+    const edits = await sidesOf(workspace, change);
+    const edit = edits.find(({ id }) => (path === undefined ? edits.length === 1 : id === path));
+    if (edit) return { path: edit.id, side, text: linesOf(edit[side]) };
+    return fail(
+      "INVALID_INPUT",
+      path === undefined
+        ? "This proposal changes several things."
+        : `This proposal does not change ${path}.`,
+      `Give --file one of: ${edits.map(({ id }) => id).join(", ")}.`,
+    );
+  },
+
+  async searchText(workspace, change) {
+    const edits = await sidesOf(workspace, change);
+    const changed = (sides: Sides) =>
+      Object.fromEntries(changedFields(sides).map(({ field, after }) => [field, after]));
+    return wordsOf([edits.map(changed), edits.map(({ id }) => id)]);
+  },
+
+  versions: {
+    content: stateContent,
+    async apply(action, change, proposalId) {
+      if (isPerson(action.call.actor)) await requirePermitted(action, change);
+      await requireUnmoved(action, change, proposalId);
+      return stateChange.parse(change).edits;
+    },
+    async text({ ledger }, { body, journal }) {
+      const value: Fields = JSON.parse((await ledger.bytes(body)).toString());
+      const entries = (await readJson<Fields[]>(ledger, journal)) ?? [];
+      return wordsOf([
+        headlineOf(value),
+        value,
+        entries.map((entry) => entry.interpretation),
+        value.id,
+      ]);
+    },
+  },
+};
+
+/** The loop checks this too, but cannot name the way out that state has. */
+async function requireUnmoved({ workspace }: Action, change: StateChange, proposalId: string) {
+  const moved = movedIn(await workspace.views.current(versionsView), change);
+  if (moved.length === 0) return;
+  fail(
+    "STALE_BASE",
+    `${moved.map((subject) => addressOf(subject).id).join(" and ")} changed after this was proposed.`,
+    `Nothing was changed. \`countersign state refresh ${shortId(proposalId)}\` makes it again on the current version, for you to read and decide.`,
+  );
+}
+
+/** Policies may have changed while the proposal waited. */
+async function requirePermitted(action: Action, change: StateChange): Promise<void> {
+  const { actor } = action.call;
+  const requests = (await readJson<Request[]>(action.workspace.ledger, change.requests)) ?? [];
+  const { governedBy } = await govern(action, requests, [actor]);
+  for (const { id, risk, approver_refs } of governedBy) {
+    const approvers = approver_refs.filter(isPerson);
+    if (risk === "forbidden") {
+      fail(
+        "REFUSED_BY_POLICY",
+        `Policy ${id} forbids this.`,
+        "Reject the proposal, or change the policy first.",
+      );
+    }
+    if (approvers.length > 0 && !approvers.includes(actor)) {
+      fail(
+        "REFUSED_BY_POLICY",
+        `Policy ${id} leaves this to ${approvers.join(" or ")}.`,
+        "Ask them to accept it.",
+      );
+    }
+  }
+}
+
+/** What someone wrote, each text once: no ids, times, refs or words from a fixed list. */
+function wordsOf(value: unknown): string {
+  const written = [...stringsIn(value)].filter(([field]) => !UNWRITTEN.test(field));
+  return [...new Set(written.map(([, text]) => text))].join("\n");
+}

@@ -1,0 +1,55 @@
+import { fail } from "../../base/errors.ts";
+import { findEvidence } from "../../review/propose.ts";
+import { versionsFrom, versionsView } from "../../review/versions.ts";
+import { factById, selectFacts } from "../../store/views/events.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { StateVersion } from "./collections.ts";
+import { lifetimesView } from "./lifetimes-view.ts";
+import { time } from "./schema/fields.ts";
+
+const DAY = /^\d{4}-\d\d-\d\d$/;
+
+/** A subject's heads as they were at a version, after an event, or at a time. */
+export async function headsAt(
+  workspace: Workspace,
+  subject: string,
+  point: string,
+): Promise<StateVersion[]> {
+  const db = await workspace.views.current(versionsView, lifetimesView);
+  const alive = (by: "position" | "time", at: number) =>
+    selectFacts<StateVersion["payload"]>(
+      db,
+      `WHERE position IN (
+         SELECT position FROM state_lifetimes WHERE subject = ?1 AND ${by} <= ?2 AND until_${by} > ?2
+       ) ORDER BY position`,
+      subject,
+      at,
+    );
+  if (!/^[0-9a-f]+$/i.test(point)) return alive("time", momentOf(point));
+
+  const [id = ""] = await findEvidence(workspace, [point]);
+  const own = selectFacts<StateVersion["payload"]>(
+    db,
+    "WHERE id = ? AND +subject = ? AND counts",
+    id,
+    subject,
+  );
+  const fact = factById(db, id);
+  if (!fact || own.length > 0) return own;
+  // A decision and its versions are one commit, though they follow it in the log.
+  const appended = versionsFrom(db, fact.subject)
+    .filter(({ payload }) => payload.judgment?.decision === id)
+    .map((version) => factById(db, version.id)?.position ?? 0);
+  return alive("position", Math.max(fact.position, ...appended));
+}
+
+/** A day alone stands for its end, in UTC. */
+function momentOf(point: string): number {
+  const parsed = time.safeParse(DAY.test(point) ? `${point}T23:59:59.999Z` : point);
+  if (parsed.success) return Date.parse(parsed.data);
+  return fail(
+    "INVALID_INPUT",
+    `"${point}" is neither an id nor a time.`,
+    "Give a version or event id, a day such as 2026-04-28, or a time with its zone such as 2026-04-28T16:05:00Z.",
+  );
+}

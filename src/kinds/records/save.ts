@@ -1,0 +1,39 @@
+import { isDeepStrictEqual } from "node:util";
+import { requireJson } from "../../base/json.ts";
+import { limits, requireSize } from "../../base/limits.ts";
+import { appendVersion, headsOf, versionsView } from "../../review/versions.ts";
+import type { TextRef } from "../../store/ledger/content.ts";
+import type { Action } from "../../store/workspace/action.ts";
+import { type Collection, STATE, subjectOf, type Values } from "./collections.ts";
+import { readCurrent } from "./read.ts";
+
+export function keepJson(action: Action, value: unknown): TextRef {
+  requireJson(value);
+  const json = JSON.stringify(value);
+  requireSize("The JSON", Buffer.byteLength(json), limits.documentBytes);
+  return action.text(json);
+}
+
+/**
+ * Makes the value current just as it is, with no review: only for a person's own act, or a trace.
+ * Returns the head, which is the earlier one if that holds the same value.
+ */
+export async function saveAsIs<Name extends Collection>(
+  action: Action,
+  collection: Name,
+  value: Values[Name],
+) {
+  const subject = subjectOf(collection, value.id);
+  action.guard(subject);
+  const current = await readCurrent(action.workspace, collection, value.id);
+  if (current?.heads.length === 1 && isDeepStrictEqual(current.value, value))
+    return current.version;
+  const heads = headsOf(await action.workspace.views.current(versionsView), subject);
+  return appendVersion(action, {
+    subject,
+    kind: STATE,
+    parents: heads.map(({ id }) => id),
+    content: { body: keepJson(action, value), madeFrom: [] },
+    evidence: [],
+  });
+}

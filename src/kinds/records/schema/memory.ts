@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { lineRange } from "../../../review/events.ts";
+import { name, texts, time } from "./fields.ts";
+
+/** Code that a fact rests on, as it read when the fact was proposed. No lines means the whole file. */
+const citation = z.looseObject({
+  path: z.string(),
+  lines: lineRange.optional(),
+  quote: z.string().optional(),
+});
+
+export const memoryFields = z.looseObject({
+  agent_ref: z.string(),
+  memory_key: z.string(),
+  layer: z.enum(["foundation", "active", "searchable", "draft"]),
+  memory_type: z.enum([
+    "identity",
+    "preference",
+    "pattern",
+    "relationship",
+    "tooling",
+    "domain_observation",
+    "working_theory",
+    "lesson",
+  ]),
+  summary: z.string(),
+  content: z.string(),
+  confidence: z.number().min(0).max(1),
+  evidence_refs: texts,
+  related_state_refs: texts.optional(),
+  promotion_status: z.enum(["private", "candidate", "proposed", "promoted", "rejected"]),
+  supersedes_ref: z.string().optional(),
+});
+
+/**
+ * A remembered fact is a memory entry, not a record: it is one statement, and is replaced whole.
+ * `citations` is Countersign's addition to the format.
+ */
+export const memoryEntry = memoryFields.extend({
+  id: name,
+  created_at: time,
+  updated_at: time.optional(),
+  last_reviewed_at: time.optional(),
+  status: z.enum(["active", "draft", "stale", "superseded", "rejected"]).optional(),
+  superseded_by_ref: z.string().optional(),
+  promotion_target_ref: z.string().optional(),
+  review_notes: texts.optional(),
+  citations: z.array(citation).optional(),
+});
+export type MemoryEntry = z.output<typeof memoryEntry>;

@@ -1,0 +1,43 @@
+import pg from "pg";
+import { fail, hasCode, messageOf } from "../../../base/errors.ts";
+
+const CONNECT_MS = 10_000;
+
+export interface Address {
+  config: pg.ClientConfig;
+  /** For messages. It holds no password. */
+  name: string;
+}
+
+/** No refusal repeats the address: in a malformed one, any part may belong to the password. */
+export function parseAddress(url: string): Address {
+  // An unescaped / ? or # in the password would make its halves pass for a port and a database.
+  if (!/^\w+:\/\/([^/?#]*@)?[^@]*$/.test(url)) malformed();
+  const config = {
+    connectionString: url,
+    fallback_application_name: "countersign",
+    connectionTimeoutMillis: CONNECT_MS,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: CONNECT_MS,
+  };
+  try {
+    const { host, port, database } = new pg.Client(config);
+    return { config, name: `The PostgreSQL database ${database} at ${host}:${port}` };
+  } catch (error) {
+    if (!hasCode(error, "ENOENT", "EACCES")) malformed();
+    return fail(
+      "INVALID_INPUT",
+      `The PostgreSQL address names a file that cannot be read (${messageOf(error)}).`,
+      "Check its sslrootcert, sslcert and sslkey.",
+    );
+  }
+}
+
+function malformed(): never {
+  fail(
+    "INVALID_INPUT",
+    "The PostgreSQL address is malformed.",
+    "Write postgres://user@host:5432/database, and put the password in PGPASSWORD. " +
+      "Within an address, write @ / ? # % as %40 %2F %3F %23 %25.",
+  );
+}

@@ -1,0 +1,26 @@
+import { Database } from "../../../base/sqlite/database.ts";
+import type { Lease } from "../../log/port.ts";
+
+const DAY_MS = 24 * 60 * 60 * 1000;
+const FOR_GOOD_MS = 50 * 365 * DAY_MS;
+
+/** Looks into a file through a connection that cannot change it. */
+export async function inspecting<T>(file: string, look: (db: Database) => T): Promise<T> {
+  const db = Database.openToRead(file);
+  return db.patiently(() => look(db)).finally(() => db.close());
+}
+
+/** Whether every page and index is as SQLite left it. It reads the whole file. */
+export function isSound(db: Database): boolean {
+  return db.get<{ integrity_check: string }>("PRAGMA integrity_check(1)")?.integrity_check === "ok";
+}
+
+/**
+ * Leases whose holder has been gone for a day, and those that a clock set ahead granted for longer
+ * than any worker asks. One taken for good marks a crashed run, and stays.
+ */
+export function staleLeases(db: Database): Lease[] {
+  const sql = `SELECT name, holder, fence FROM leases
+    WHERE holder NOTNULL AND abs(expires_at - ?) BETWEEN ? AND ?`;
+  return db.all<Lease>(sql, Date.now(), DAY_MS, FOR_GOOD_MS);
+}

@@ -1,0 +1,124 @@
+import { fail } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { shortId } from "../../base/ids.ts";
+import type { Appended, Batch, Content, Log, StoredEntry } from "../log/port.ts";
+import { type ContentRef, hashOf, type TreeRef, unseal } from "./content.ts";
+import {
+  type Draft,
+  type Event,
+  isReadable,
+  logKey,
+  type StoredEvent,
+  toEntry,
+  type Unreadable,
+} from "./event.ts";
+import { upgraded } from "./upgrade.ts";
+
+const PAGE_EVENTS = 2_000;
+
+export interface EventBatch extends Omit<Batch, "entries"> {
+  events: readonly { event: Event; tags: readonly string[] }[];
+}
+
+export type Signer = (event: Event, isBusy: boolean) => Promise<string[]>;
+
+export type ContentRead =
+  | { state: "present"; bytes: Buffer }
+  | { state: "missing" | "corrupt" }
+  /** A person erased it. It stays on disk until the store is compacted. */
+  | { state: "removed"; onDisk: boolean };
+
+/** Events and content over any engine. This is the one read path: `verify` uses it too. */
+export class Ledger {
+  readonly log: Log;
+  /** Answered by the views, once they are open. */
+  isErased: (hash: string) => boolean = () => false;
+  readonly #sign: Signer;
+  #appending = 0;
+
+  constructor(log: Log, sign: Signer = async () => []) {
+    this.log = log;
+    this.#sign = sign;
+  }
+
+  /** For events written here, which it signs. Those from elsewhere go to the log as they are. */
+  async append({ events, contents = [], ...batch }: EventBatch): Promise<Appended[]> {
+    const isBusy = this.#appending++ > 0 || events.length > 1;
+    try {
+      const signed = events.map(async ({ event, tags }) =>
+        toEntry(event, tags, await this.#sign(event, isBusy)),
+      );
+      return await this.log.append({
+        ...batch,
+        entries: await Promise.all(signed),
+        contents: this.unerased(contents),
+      });
+    } finally {
+      this.#appending--;
+    }
+  }
+
+  /** Erased content is never stored again, by a capture or by an import. */
+  unerased(contents: readonly Content[]): Content[] {
+    return contents.filter(({ hash }) => !this.isErased(hash));
+  }
+
+  /** Everything after a position, a page at a time. */
+  async *pages(after: number): AsyncGenerator<(StoredEvent | Unreadable)[], undefined> {
+    for (let position = after; ; ) {
+      const entries = await this.log.read(position, PAGE_EVENTS);
+      const last = entries.at(-1);
+      if (!last) return;
+      yield entries.map((entry) => upgraded(entry));
+      position = last.position;
+    }
+  }
+
+  async findById(id: string): Promise<StoredEvent | undefined> {
+    return asEvent(await this.log.findById(id));
+  }
+
+  async findByKey(identity: Pick<Draft, "source" | "key">): Promise<StoredEvent | undefined> {
+    return asEvent(await this.log.findByKey(logKey(identity)));
+  }
+
+  /** Content is rehashed on every read, so damage is never served as fact. */
+  async content(ref: ContentRef): Promise<ContentRead> {
+    const stored = await this.log.getContent(hashOf(ref));
+    if (this.isErased(hashOf(ref))) return { state: "removed", onDisk: stored !== undefined };
+    if (!stored) return { state: "missing" };
+    if (sha256(stored) !== hashOf(ref)) return { state: "corrupt" };
+    return { state: "present", bytes: unseal(ref, stored) };
+  }
+
+  /** For work that cannot go on without the content. */
+  async bytes(ref: ContentRef): Promise<Buffer> {
+    const content = await this.content(ref);
+    if (content.state === "present") return content.bytes;
+    return fail(
+      "CONTENT_UNAVAILABLE",
+      `Content ${shortId(hashOf(ref))} is ${content.state}.`,
+      content.state === "removed"
+        ? "A person erased it, and it cannot be brought back."
+        : "Run `countersign verify` to see what else is affected.",
+    );
+  }
+
+  /** For display: unavailable content reads as a note that says so. */
+  text(ref: ContentRef): Promise<string>;
+  text(ref: ContentRef | null | undefined): Promise<string | null>;
+  async text(ref: ContentRef | null | undefined): Promise<string | null> {
+    if (!ref) return null;
+    const content = await this.content(ref);
+    return content.state === "present" ? content.bytes.toString() : `[content ${content.state}]`;
+  }
+
+  async tree<Node>(ref: TreeRef): Promise<Node> {
+    return JSON.parse((await this.bytes(ref)).toString());
+  }
+}
+
+function asEvent(entry: StoredEntry | undefined): StoredEvent | undefined {
+  const record = entry && upgraded(entry);
+  return record && isReadable(record) ? record : undefined;
+}

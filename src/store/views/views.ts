@@ -1,0 +1,195 @@
+import { createHash } from "node:crypto";
+import { CountersignError, hasCode } from "../../base/errors.ts";
+import { progress, type Report } from "../../base/progress.ts";
+import type { Unreadable } from "../ledger/event.ts";
+import { createView, cursorIn, dropAllViews, dropContentViews } from "./cursors.ts";
+import { isErased } from "./erased.ts";
+import { eventsView } from "./events.ts";
+import { ViewsFile } from "./file.ts";
+import { bringIn, type Feed, fold } from "./folding.ts";
+import { everythingCounts, forgetJudgment, type Judge, overturnedBy } from "./judge.ts";
+import { sweepScratchFiles, withScratchFile } from "./scratch.ts";
+import type { Database, View } from "./view.ts";
+
+/** No other process reads a scratch file, and a crash discards it. */
+const SCRATCH_PRAGMAS = "PRAGMA synchronous = OFF; PRAGMA cache_size = -50000";
+
+/** The disposable file of everything derived from the ledger. Any process may advance it. */
+export class Views {
+  /** The event, newer than this program, before which the views have stopped. */
+  haltedAt: Unreadable | undefined;
+  readonly #file: ViewsFile;
+  readonly #feed: Feed;
+  readonly #listeners = new Set<{ report: Report }>();
+  /** The database that has been seen to belong to this ledger. */
+  #matched: Database | undefined;
+
+  private constructor(file: ViewsFile, feed: Feed) {
+    this.#file = file;
+    this.#feed = feed;
+  }
+
+  static async open(file: string, feed: Feed): Promise<Views> {
+    const views = new Views(await ViewsFile.open(file), feed);
+    try {
+      await views.healing(() => views.#matchLedger(views.#db));
+    } catch (error) {
+      // `status` still has something to say of a ledger that this program cannot read.
+      if (hasCode(error, "NEWER_FORMAT")) return views;
+      views.close();
+      throw error;
+    }
+    return views;
+  }
+
+  get #db(): Database {
+    return this.#file.db;
+  }
+
+  /** The database, once the events and the given views hold every write acknowledged so far. */
+  current(...views: View[]): Promise<Database> {
+    return this.healing(async () => {
+      const db = this.#db;
+      await this.#bringIn(db);
+      for (const view of views) await fold(db, view, this.#feed, this.#report);
+      return db;
+    });
+  }
+
+  /** Brings in new events, and returns the position that they have reached. */
+  catchUp(): Promise<number> {
+    return this.healing(() => this.#bringIn(this.#db));
+  }
+
+  /** Without a look at the ledger, for when that cannot be read. */
+  async asLastFolded(view: View): Promise<Database> {
+    for (const each of [eventsView, view]) await cursorIn(this.#db, each);
+    return this.#db;
+  }
+
+  /** Runs `work`. If it fails over lost or damaged views, they are renewed and it runs once more. */
+  async healing<T>(work: () => Promise<T>, mayRepeat = async () => true): Promise<T> {
+    const sound = () => this.#file.sound((db) => this.#bringIn(db));
+    const used = await sound();
+    try {
+      return await work();
+    } catch (cause) {
+      if ((await sound()) === used) throw cause;
+      if (await mayRepeat()) return work();
+      throw new CountersignError(
+        "VIEWS_RENEWED",
+        "The views were damaged, and have been renewed. The ledger is unharmed.",
+        "Part of the request may be stored: look at `countersign log` before you repeat it.",
+        { cause },
+      );
+    }
+  }
+
+  /** Judges again at the next read, as is due once stored events have gained signatures. */
+  async doubt(): Promise<void> {
+    const db = await this.current();
+    await db.transaction(() => forgetJudgment(db));
+  }
+
+  /** Runs `work` on the views as another judge has them: these, unless the two disagree. */
+  async under<T>(judge: Judge, work: (views: Views) => Promise<T>): Promise<T> {
+    const overturned = await overturnedBy(judge, await this.current(), this.#feed.ledger);
+    if (overturned.length === 0) return work(this);
+    return this.#aside({ ...this.#feed, judgeFor: async () => judge }, work);
+  }
+
+  /** Has `fill` fold new views aside, then puts them in place. Until then, readers keep these. */
+  async replace<T>(fill: (views: Views) => Promise<T>): Promise<T> {
+    await sweepScratchFiles(this.#db.file);
+    return this.#aside(this.#feed, async (fresh) => {
+      const result = await fill(fresh);
+      await this.healing(async () => {
+        await (await fresh.current()).copyTo(this.#db.file);
+        await this.#db.checkpoint();
+      });
+      return result;
+    });
+  }
+
+  /** While `work` runs, tells `report` how any long fold is getting on. */
+  reporting<T>(report: Report, work: () => Promise<T>): Promise<T> {
+    const listener = { report };
+    this.#listeners.add(listener);
+    return work().finally(() => this.#listeners.delete(listener));
+  }
+
+  isErased(hash: string): boolean {
+    return isErased(this.#db, hash);
+  }
+
+  /** Leaves nothing that was taken from content in the file, its free pages or its WAL. */
+  async scrub(): Promise<void> {
+    await sweepScratchFiles(this.#db.file);
+    await this.healing(async () => {
+      const db = this.#db;
+      await db.transaction(() => dropContentViews(db));
+      await db.rewrite();
+    });
+  }
+
+  async clear(): Promise<void> {
+    await this.healing(() => clearAll(this.#db));
+  }
+
+  /** Equal for equal sets of events, whatever their order of arrival and whoever is trusted. */
+  hash(views: readonly View[]): Promise<string> {
+    const hashed = views.filter((view) => view.hashed);
+    return this.under(everythingCounts, async (impartial) => {
+      const db = await impartial.current(...hashed);
+      const hash = createHash("sha256");
+      const reached = progress(this.#report, "Hashing the views", "rows");
+      let rows = 0;
+      for (const sql of [eventsView, ...hashed].flatMap((view) => view.hashed ?? [])) {
+        for (const row of db.iterate(sql)) {
+          hash.update(JSON.stringify(row));
+          reached(++rows);
+        }
+      }
+      return hash.digest("hex");
+    });
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  /** Views that another ledger left behind are thrown away. */
+  async #matchLedger(db: Database): Promise<void> {
+    if (this.#matched === db) return;
+    const { position, id } = await cursorIn(db, eventsView);
+    const [entry] = await this.#feed.ledger.log.read(position - 1, 1);
+    if (position > 0 && entry?.id !== id) await clearAll(db);
+    this.#matched = db;
+  }
+
+  async #bringIn(db: Database): Promise<number> {
+    await this.#matchLedger(db);
+    const { position, haltedAt } = await bringIn(db, this.#feed, this.#report);
+    this.haltedAt = haltedAt;
+    return position;
+  }
+
+  #aside<T>(feed: Feed, work: (views: Views) => Promise<T>): Promise<T> {
+    return withScratchFile(this.#db.file, async (file) => {
+      const scratch = await Views.open(file, feed);
+      scratch.#db.exec(SCRATCH_PRAGMAS);
+      return scratch.reporting(this.#report, () => work(scratch)).finally(() => scratch.close());
+    });
+  }
+
+  readonly #report: Report = (line, kind) => {
+    for (const { report } of this.#listeners) report(line, kind);
+  };
+}
+
+function clearAll(db: Database): Promise<void> {
+  return db.transaction(() => {
+    dropAllViews(db);
+    createView(db, eventsView);
+  });
+}

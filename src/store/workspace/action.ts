@@ -1,0 +1,107 @@
+import { sha256 } from "../../base/hash.ts";
+import { sealText, type TextRef } from "../ledger/content.ts";
+import type { Fact } from "../ledger/event.ts";
+import { refusals } from "../log/refusals.ts";
+import { erasure } from "../views/erased.ts";
+import type { EventType } from "./feature.ts";
+import type { Call } from "./operation.ts";
+import type { Workspace } from "./workspace.ts";
+import { transact, type Write } from "./write.ts";
+
+const SOURCE = "countersign";
+
+/** What an actor does in one request: a write whose keys and salts follow from the request id. */
+export interface Action extends Pick<Write, "guard" | "bytes" | "tree" | "conditions"> {
+  call: Call;
+  workspace: Workspace;
+  text(text: string | Uint8Array): TextRef;
+  /** A fresh id for a subject that this action starts. */
+  newSubject(): string;
+  record<Payload>(
+    type: EventType<Payload>,
+    subject: string,
+    payload: NoInfer<Payload>,
+    options?: { tags?: readonly string[]; actor?: string },
+  ): Fact<Payload>;
+}
+
+/** `reused` says that there was nothing to record, because this earlier fact already stood. */
+export type Outcome<Payload> = Fact<Payload> & { reused: boolean };
+
+/**
+ * Runs `decide` at most once in effect, however often the request is repeated. `decide` returns
+ * the first event that it records, which is what a repeat finds, or else an earlier fact.
+ * An operation that commits more than once names each further `step`.
+ */
+export async function act<Payload>(
+  call: Call,
+  decide: (action: Action) => Promise<Fact<Payload>>,
+  step = "",
+): Promise<Outcome<Payload>> {
+  const earlier = await firstOutcome<Payload>(call, step);
+  if (earlier) return earlier;
+  try {
+    const outcome = await transact(call.workspace, async (write) => ({
+      ...(await decide(actionOn(write, call, step))),
+      reused: write.events.length === 0,
+    }));
+    if (!outcome.reused) call.onStored?.();
+    return outcome;
+  } catch (error) {
+    // The same request may have won a race against this copy of it.
+    const twin = await firstOutcome<Payload>(call, step);
+    if (twin) return twin;
+    throw error;
+  }
+}
+
+/** What this request recorded when it was first made, if this is a repeat. */
+export async function firstOutcome<Payload>(
+  call: Call,
+  step = "",
+): Promise<Outcome<Payload> | undefined> {
+  if (!call.requestDigest) return undefined;
+  const event = await findRequest(call, step);
+  if (!event) return undefined;
+  const payload = event.payload as Payload & { requestDigest?: string };
+  if (payload.requestDigest !== call.requestDigest) throw refusals.keyConflict();
+  call.onStored?.();
+  return { ...event, payload, reused: false };
+}
+
+type Request = Pick<Call, "workspace" | "actor" | "requestId">;
+
+export function findRequest(request: Request, step = "") {
+  return request.workspace.ledger.findByKey({
+    source: SOURCE,
+    key: derive(request, step, "key", 0),
+  });
+}
+
+function derive({ actor, requestId }: Request, step: string, purpose: string, index: number) {
+  return sha256(JSON.stringify([actor, requestId, step, purpose, index]));
+}
+
+function actionOn(write: Write, call: Call, step: string): Action {
+  // What it quotes or copies may be erased before it commits.
+  write.guard(erasure.type);
+  let drawn = 0;
+  const occurredAt = new Date().toISOString();
+  return {
+    call,
+    workspace: call.workspace,
+    conditions: write.conditions,
+    guard: (...tags) => write.guard(...tags),
+    bytes: (bytes) => write.bytes(bytes),
+    tree: (node) => write.tree(node),
+    text: (text) => write.keep(sealText(text, derive(call, step, "salt", drawn++))),
+    newSubject: () => derive(call, step, "subject", drawn++),
+    record({ type }, subject, payload, { tags, actor = call.actor } = {}) {
+      const index = write.events.length;
+      const key = derive(call, step, "key", index);
+      const requestDigest = index === 0 ? call.requestDigest : undefined;
+      const draft = { type, subject, actor, source: SOURCE, key, occurredAt };
+      return write.add({ ...draft, payload: { ...payload, requestDigest } }, tags);
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import envPaths from "env-paths";
+import * as z from "zod";
+import { fail, hasCode, messageOf } from "../../base/errors.ts";
+import { renameOver } from "../../base/retry.ts";
+
+/** The user's own folder, for tokens, keys and settings: nothing that a pull could change. */
+export function homePath(...parts: string[]): string {
+  const home = process.env.COUNTERSIGN_HOME || envPaths("countersign", { suffix: "" }).data;
+  return join(resolve(home), ...parts);
+}
+
+export async function readSettings<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  try {
+    return schema.parse(JSON.parse(new TextDecoder().decode(await readFile(file))));
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
+    return fail(
+      "INVALID_SETTINGS",
+      `${file} cannot be read: ${cause}`,
+      "Mend the file, or delete it.",
+    );
+  }
+}
+
+/** Private to the user, and never seen half written. */
+export async function writeSettings(
+  file: string,
+  value: unknown,
+  { keepExisting = false } = {},
+): Promise<void> {
+  const temporary = `${file}.${randomUUID()}.tmp`;
+  try {
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    await writeFile(temporary, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600, flush: true });
+    if (keepExisting) await link(temporary, file).finally(() => rm(temporary));
+    else await renameOver(temporary, file);
+  } catch (error) {
+    if (keepExisting && existsSync(file)) return;
+    fail(
+      "HOME_READ_ONLY",
+      `${file} cannot be written: ${messageOf(error)}`,
+      "Allow writes to that folder, or name another with COUNTERSIGN_HOME.",
+    );
+  }
+}

@@ -1,0 +1,59 @@
+import { fail } from "../../base/errors.ts";
+import { shortId } from "../../base/ids.ts";
+import type { Fact } from "../ledger/event.ts";
+import { factById } from "../views/events.ts";
+import type { Database } from "../views/view.ts";
+import { type EventType, isOfType } from "./feature.ts";
+
+/** A subject, or one event of it. */
+export interface Found {
+  subject: string;
+  fact?: Fact;
+}
+
+/** Finds the subject or event that an id, or a unique prefix of one, stands for. */
+export function lookUp(db: Database, given: string): Found {
+  if (db.get("SELECT 1 FROM events WHERE subject = ?", given)) return { subject: given };
+  const [id, other] = idsStartingWith(db, given.trim().toLowerCase());
+  if (!id) {
+    fail(
+      "NOT_FOUND",
+      `Nothing here has the id "${given}".`,
+      "`countersign inbox` and `countersign log` list ids.",
+    );
+  }
+  if (other) {
+    fail(
+      "INVALID_INPUT",
+      `"${given}" starts more than one id, such as ${shortId(id)} and ${shortId(other)}.`,
+      "Type more of the id.",
+    );
+  }
+  const fact = factById(db, id);
+  return { subject: fact?.subject ?? id, fact };
+}
+
+export function lookUpFact<Payload>(
+  db: Database,
+  given: string,
+  type: EventType<Payload>,
+): Fact<Payload> {
+  const { fact } = lookUp(db, given);
+  if (isOfType(fact, type)) return fact;
+  return fail(
+    "NOT_FOUND",
+    `"${shortId(given)}" is not a ${type.type} event.`,
+    `\`countersign log --type ${type.type}\` lists those.`,
+  );
+}
+
+function idsStartingWith(db: Database, prefix: string): string[] {
+  if (!/^[0-9a-f]+$/.test(prefix)) return [];
+  // The first and the last match are the same id only when the prefix is unique.
+  const ends = (column: string) =>
+    ["min", "max"].map(
+      (end) => `SELECT ${end}(${column}) AS id FROM events WHERE ${column} BETWEEN ?1 AND ?2`,
+    );
+  const sql = [...ends("id"), ...ends("subject")].join(" UNION ");
+  return db.all<{ id: string | null }>(sql, prefix, `${prefix}g`).flatMap(({ id }) => id ?? []);
+}

@@ -1,0 +1,113 @@
+import { randomUUID } from "node:crypto";
+import type * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
+import { canonicalJson } from "../../base/json.ts";
+import type { Report } from "../../base/progress.ts";
+import { isPerson } from "./actor.ts";
+import { afterStoring, isStorageFault } from "./storage-fault.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Declared once; the CLI, HTTP and every other door are built from the declaration. */
+export interface Operation<
+  Name extends string = string,
+  Input extends z.ZodObject = z.ZodObject,
+  Output extends z.ZodType = z.ZodType,
+> {
+  name: Name;
+  summary: string;
+  /** `read` changes nothing, `write` is open to agents too, and `person` is a person's act. */
+  access: "read" | "write" | "person";
+  /** A read that answers every caller alike, so a door need not find out who that is. */
+  anonymous?: true;
+  /** It takes paths or commands of the caller's machine, so it is not offered over HTTP. */
+  local?: true;
+  /** It reads `call.body`, in one of these media types, and is safe to repeat with no request id. */
+  streams?: readonly string[];
+  input: Input;
+  output: Output;
+  run(call: Call, input: z.output<Input>): Promise<z.output<Output>>;
+}
+
+export function defineOperation<
+  Name extends string,
+  Input extends z.ZodObject,
+  Output extends z.ZodType,
+>(operation: Operation<Name, Input, Output>) {
+  return operation;
+}
+
+/** What a door knows of a request. */
+export interface Caller {
+  workspace: Workspace;
+  actor: string;
+  cwd: string;
+  /** Makes a write safe to repeat. It is never stored. */
+  requestId?: string;
+  signal?: AbortSignal;
+  /** Takes a line of progress or a warning, for whoever is watching. */
+  report?: Report;
+  /** Refuses an operation that this caller's token does not cover. */
+  admit?: (operation: Operation) => void;
+  /** For an operation that `streams`. */
+  body?: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+}
+
+export interface Call extends Required<Omit<Caller, "admit">> {
+  /** Tells a repeat of this request from another under the same id. Set when the caller gave one. */
+  requestDigest?: string;
+  /** Told when something of this request is in the ledger. */
+  onStored?: () => void;
+}
+
+export async function invoke<Input extends z.ZodObject, Output extends z.ZodType>(
+  operation: Operation<string, Input, Output>,
+  caller: Caller,
+  given: z.input<Input>,
+): Promise<z.output<Output>> {
+  caller.admit?.(operation);
+  if (operation.access === "person") requirePerson(caller.actor);
+  const input = parseInput(operation.input, given);
+  const { requestId, signal = new AbortController().signal, report = () => {} } = caller;
+  const call: Call = { body: [], ...caller, signal, report, requestId: requestId || randomUUID() };
+  if (requestId) call.requestDigest = sha256(canonicalJson([requestId, operation.name, input]));
+  const { views } = caller.workspace;
+  let isStored = false;
+  call.onStored = () => {
+    isStored = true;
+  };
+  try {
+    // Over damaged views it starts again, unless it has stored something or used up its body.
+    return await views.healing(
+      () => views.reporting(report, () => operation.run(call, input)),
+      async () => !isStored && !operation.streams,
+    );
+  } catch (error) {
+    throw isStored && isStorageFault(error) ? afterStoring(error) : error;
+  }
+}
+
+export function parseInput<Schema extends z.ZodType>(
+  schema: Schema,
+  given: unknown,
+): z.output<Schema> {
+  const parsed = schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.map(({ path, message }) =>
+    path.length > 0 ? `${path.join(".")}: ${message}` : message,
+  );
+  return fail(
+    "INVALID_INPUT",
+    faults.slice(0, 5).join("; "),
+    "Nothing was stored. Correct it and try again.",
+  );
+}
+
+export function requirePerson(actor: string): void {
+  if (isPerson(actor)) return;
+  fail(
+    "PERSON_REQUIRED",
+    `Only a person can do this, and ${actor} is not one.`,
+    "Ask your person to do it in the workbench (`countersign open`), then `countersign wait` for the result.",
+  );
+}

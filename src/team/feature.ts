@@ -1,9 +1,0 @@
-import type { Feature } from "../workspace/feature.ts";
-import { createToken, listTokens, revokeToken } from "./token-operations.ts";
-
-export const team = {
-  events: [],
-  views: [],
-  kinds: [],
-  operations: [createToken, listTokens, revokeToken],
-} satisfies Feature;

@@ -1,0 +1,35 @@
+import type { Feature } from "../../store/workspace/feature.ts";
+import { importCapabilities, showCapabilities } from "./capability-operations.ts";
+import { declared } from "./declarations.ts";
+import { answerInstance } from "./federation/answer.ts";
+import { askInstances } from "./federation/ask.ts";
+import { answerKept, keepAnswer } from "./federation/keep.ts";
+import { noteSubject } from "./federation/notes.ts";
+import * as packs from "./federation/pack-operations.ts";
+import { initInstance, showInstance } from "./instance.ts";
+import { showPackage } from "./package.ts";
+import { testPackages } from "./pressure.ts";
+
+export const instances = {
+  events: [declared, answerKept],
+  views: [],
+  kinds: [],
+  operations: [
+    initInstance,
+    showInstance,
+    showCapabilities,
+    importCapabilities,
+    showPackage,
+    testPackages,
+    packs.listPacks,
+    packs.addRemoteInstance,
+    packs.locateInstance,
+    packs.grantRoute,
+    packs.importPacks,
+    packs.removePack,
+    askInstances,
+    keepAnswer,
+    noteSubject,
+    answerInstance,
+  ],
+} satisfies Feature;

@@ -1,0 +1,57 @@
+import { acceptedShelf } from "../../../agents/context/accepted.ts";
+import { clipped } from "../../../agents/context/quoting.ts";
+import { wordsOf } from "../../../agents/context/rank.ts";
+import { browse } from "../../../agents/context/shelf.ts";
+import { addressOf } from "../../../kinds/records/collections.ts";
+import { citedBy } from "../../../kinds/records/patch.ts";
+import { type Current, readEach } from "../../../kinds/records/read.ts";
+import type { StateRecord } from "../../../kinds/records/schema/record.ts";
+import type { Workspace } from "../../../store/workspace/workspace.ts";
+import type { FederationPack } from "../schema/federation-pack.ts";
+import type { Summary } from "./reply.ts";
+
+const MOST_SUMMARIES = 50;
+const MOST_EVIDENCE = 3;
+
+/** The accepted records that every asker's packs allow, newest first. */
+export async function sharedSummaries(
+  workspace: Workspace,
+  grants: FederationPack[][],
+  about: string | undefined,
+) {
+  const view = acceptedShelf(workspace, "record", describe, "shared_records");
+  const shelf = browse(await workspace.views.current(view), view, MOST_SUMMARIES + 1);
+  const found = shelf.within(
+    grants.map((packs) => packs.flatMap(keysAllowedBy)),
+    wordsOf(about),
+  );
+  const ids = found.slice(0, MOST_SUMMARIES).map(({ subject }) => addressOf(subject).id);
+  return {
+    summaries: (await readEach(workspace, "record", ids)).map(summaryOf),
+    more: found.length > MOST_SUMMARIES,
+  };
+}
+
+/** Only what is told can be searched, or an asker could probe the rest word by word. */
+function describe({ id, type, status, summary }: StateRecord) {
+  return { words: [id, status, clipped(summary)], keys: [`type:${type}`, `id:${id}`] };
+}
+
+function keysAllowedBy({ identity_boundary: boundary }: FederationPack): string[] {
+  return [
+    ...(boundary.allowed_subject_types ?? []).map((type) => `type:${type}`),
+    ...(boundary.allowed_subject_refs ?? []).map((id) => `id:${id}`),
+  ];
+}
+
+function summaryOf({ id, value, version, heads }: Current<StateRecord>): Summary {
+  return {
+    subject_ref: id,
+    type: value.type,
+    status: value.status,
+    summary: clipped(value.summary),
+    as_of: value.as_of,
+    evidence_refs: [version.id, ...citedBy(value).slice(-MOST_EVIDENCE)],
+    disputed: heads.length > 1,
+  };
+}

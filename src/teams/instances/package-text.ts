@@ -1,0 +1,62 @@
+import { named, oneLine } from "../../agents/context/quoting.ts";
+import { bullets, headed, REFRESH_NOTICE } from "../../agents/context/text.ts";
+import type { AgentPackage, QuestionRoute, Readiness } from "./schema/agent-package.ts";
+
+/** The package as an agent reads it. What every route owes is said once. */
+export function agentPackageText(given: AgentPackage): string {
+  const {
+    source_context: sources,
+    governance_context: governance,
+    question_routes: routes,
+  } = given;
+  const common = (routes[0]?.answer_contract ?? []).filter((term) =>
+    routes.every(({ answer_contract }) => answer_contract.includes(term)),
+  );
+  return [
+    `# Countersign instance ${given.instance_ref}, for ${named(given.agent_context.agent_ref)}`,
+    `Goal: ${oneLine(given.review_goal)}`,
+    ...(given.freshness.requires_refresh_before_external_action ? [`Note: ${REFRESH_NOTICE}`] : []),
+    ...headed("Sources", bullets(sources.source_readiness.map(sourceLine))),
+    ...headed(
+      "Question routes",
+      routes.flatMap((route) => routeLines(route, common)),
+    ),
+    ...headed("Every answer", bullets(common)),
+    ...headed(
+      "Governance",
+      bullets([...governance.constraints, listed("Policies", governance.governance_refs)]),
+    ),
+    ...headed("Gaps", bullets(sources.source_gap_refs)),
+    ...headed("Open questions", bullets(given.open_questions)),
+  ].join("\n");
+}
+
+function sourceLine(source: Readiness): string {
+  const facts = [
+    `access ${source.access_status}`,
+    `freshness ${source.freshness_status}`,
+    source.checked_at && `checked at ${source.checked_at}`,
+    source.source_watermark && `watermark ${named(source.source_watermark)}`,
+    source.stale_after && `stale after ${source.stale_after}`,
+  ];
+  const status = source.understanding_status.replaceAll("_", " ");
+  return `${source.connector_ref}: ${status} (${facts.filter(Boolean).join(", ")})`;
+}
+
+function routeLines(route: QuestionRoute, common: string[]): string[] {
+  const details = [
+    listed("Run", route.required_actions, ", then "),
+    listed("Tools", [...route.tool_refs, ...route.tool_action_refs]),
+    ...route.answer_contract.filter((term) => !common.includes(term)),
+    `If unavailable: ${route.fallback_policy.when_unavailable}`,
+    `If stale: ${route.fallback_policy.when_stale}`,
+  ];
+  return [
+    ...bullets([`${route.intent} [${route.id}]`]),
+    ...details.flatMap((detail) => (detail ? `  ${oneLine(detail)}` : [])),
+  ];
+}
+
+function listed(label: string, items: string[], separator = ", "): string | undefined {
+  return items.length > 0 ? `${label}: ${items.join(separator)}` : undefined;
+}

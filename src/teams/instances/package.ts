@@ -1,0 +1,144 @@
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { readAll } from "../../kinds/records/read.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { ANY_AGENT } from "./capabilities.ts";
+import { standingOf } from "./federation/standing.ts";
+import { requireInstance } from "./instance.ts";
+import { agentPackageText } from "./package-text.ts";
+import { needsRefresh, type Survey, surveyOf } from "./readiness.ts";
+import { nameIn } from "./refs.ts";
+import { federatedRoutes, sourceRoutes, stateRoute } from "./routes.ts";
+import { type AgentPackage, agentPackage } from "./schema/agent-package.ts";
+import type { Instance } from "./schema/instance.ts";
+
+export const showPackage = defineOperation({
+  name: "instance.package",
+  summary: "Tell an agent which sources are ready, where to take each question, and the gaps",
+  access: "read",
+  input: z.object({ agent: z.string().optional().describe("A persona, or an agent of the pack") }),
+  output: z.object({ text: z.string(), package: agentPackage }),
+  async run({ workspace }, { agent }) {
+    const packages = await agentPackages(workspace);
+    const isWanted = ({ agent_context: { agent_ref } }: AgentPackage) =>
+      !agent || nameIn(agent_ref).toLowerCase() === nameIn(agent).toLowerCase();
+    const found =
+      packages.find(isWanted) ??
+      fail(
+        "NOT_FOUND",
+        `This instance has no agent "${agent}".`,
+        `Choose from: ${packages.map(({ agent_context }) => agent_context.agent_ref).join(", ")}.`,
+      );
+    return { text: agentPackageText(found), package: found };
+  },
+});
+
+/** One for each agent that the capability pack names, for each persona, and for any other agent. */
+export async function agentPackages(workspace: Workspace): Promise<AgentPackage[]> {
+  const { instance, disputed } = await requireInstance(workspace);
+  const survey = await surveyOf(workspace, instance);
+  const federation = await standingOf(workspace, instance.instance_ref);
+  const policies = await readAll(workspace, "policy");
+  const personas = await readAll(workspace, "persona");
+  const { pack, readiness } = survey;
+  const { primary_agent_refs, oversight_agent_refs = [] } = pack.identity;
+  const agents = [...primary_agent_refs, ...oversight_agent_refs, ...personas.map(({ id }) => id)];
+  const now = new Date().toISOString();
+
+  return distinct([...agents, ANY_AGENT]).map((agent) => {
+    const own = withToolsOf(agent, survey);
+    const routes = [
+      stateRoute(own),
+      ...readiness.flatMap((source) => sourceRoutes(own, source)),
+      ...federation.flatMap((each) => federatedRoutes(each.pack, each.gapRefs)),
+    ];
+    return {
+      id: `instance_agent_package.${nameIn(instance.instance_ref)}.${nameIn(agent)}`,
+      package_type: "instance_agent_package",
+      created_at: now,
+      instance_ref: instance.instance_ref,
+      primary_entity_ref: instance.primary_entity_ref,
+      entity_kind: instance.entity_kind,
+      agent_context: { agent_ref: agent },
+      review_goal: `Answer questions about ${instance.display_name} from what can be shown.`,
+      source_context: {
+        source_readiness: readiness,
+        source_gap_refs: distinct(routes.flatMap(({ gap_behavior }) => gap_behavior.gap_refs)),
+      },
+      evidence_context: {
+        index_refs: pack.evidence_index.index_refs,
+        evidence_refs: [],
+        federated_instance_refs: distinct(
+          federation.flatMap((each) => each.pack.remote_instance_refs),
+        ),
+        unresolved_evidence_refs: [],
+      },
+      governance_context: {
+        governance_refs: distinct([
+          ...instance.governance_refs,
+          ...pack.governance.governance_refs,
+          ...policies.map(({ id }) => id),
+        ]),
+        constraints: [
+          `Treat what you read here as ${instance.sensitivity_default}.`,
+          "This package permits no outside action.",
+          ...pack.runtime_constraints.constraints,
+        ],
+        protected_action_authorized_by: pack.invariant.protected_action_authorized_by,
+      },
+      available_actions: distinct([
+        ...pack.action_surface.action_refs,
+        ...routes.flatMap(({ tool_action_refs }) => tool_action_refs),
+      ]),
+      federation_packs: federation.map((each) => each.pack),
+      question_routes: routes,
+      open_questions: distinct([
+        ...(disputed ? ["Two declarations of this instance compete: run instance init."] : []),
+        ...doubtsAbout(instance, survey),
+        ...federation.flatMap(({ gaps }) => gaps.map(({ message }) => message)),
+      ]),
+      freshness: {
+        generated_at: now,
+        requires_refresh_before_external_action: needsRefresh(readiness),
+        watermark_refs: readiness.flatMap(({ source_watermark }) => source_watermark ?? []),
+      },
+      invariant: {
+        agent_package_executes_retrieval: false,
+        agent_package_authorizes_execution: false,
+        source_gaps_are_visible: true,
+      },
+    };
+  });
+}
+
+function withToolsOf(agent: string, survey: Survey): Survey {
+  const tool_capability_bindings = survey.pack.tool_capability_bindings.filter(
+    ({ allowed_agent_refs }) => allowed_agent_refs.includes(agent),
+  );
+  return { ...survey, pack: { ...survey.pack, tool_capability_bindings } };
+}
+
+function doubtsAbout(
+  { kind, entity_kind }: Instance,
+  { isDisputed, readiness, sources }: Survey,
+): string[] {
+  const ofSources = readiness.flatMap(({ connector_ref: ref, understanding_status: status }) => {
+    const source = sources.get(ref);
+    if (!source) return `${ref} is declared, but no source here has its name.`;
+    return [
+      status !== "ready" && `${ref} is not ready. ${source.reason}`,
+      source.declaration?.instanceKinds.includes(entity_kind) === false &&
+        `${ref} is not meant for a ${kind} instance.`,
+    ];
+  });
+  return [
+    isDisputed && "Two capability packs compete: import one again.",
+    readiness.length === 0 && "No source has been added, so no evidence arrives by itself.",
+    ...ofSources,
+  ].filter((doubt) => typeof doubt === "string");
+}
+
+function distinct(refs: string[]): string[] {
+  return [...new Set(refs)];
+}

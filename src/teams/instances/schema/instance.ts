@@ -1,0 +1,23 @@
+import * as z from "zod";
+import { texts, time } from "../../../kinds/records/schema/fields.ts";
+import { entityKind } from "../../../sources/declaration.ts";
+import { instanceRef, refOf } from "../refs.ts";
+
+export const instanceKind = z.enum(["personal", ...entityKind.exclude(["person"]).options]);
+export const sensitivity = z.enum(["public", "internal", "confidential", "private", "restricted"]);
+
+/** Whose ledger this is. */
+export const stateInstance = z.strictObject({
+  id: z.string(),
+  instance_ref: instanceRef,
+  kind: instanceKind,
+  display_name: z.string(),
+  runtime_root: z.string(),
+  primary_entity_ref: refOf("entity"),
+  entity_kind: entityKind,
+  governance_refs: texts,
+  sensitivity_default: sensitivity,
+  created_at: time,
+  updated_at: time,
+});
+export type Instance = z.output<typeof stateInstance>;

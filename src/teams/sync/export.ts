@@ -1,0 +1,79 @@
+import { resolve } from "node:path";
+import * as z from "zod";
+import { ID_PATTERN } from "../../base/ids.ts";
+import { stringsIn } from "../../base/json.ts";
+import { type ContentRef, hashOf } from "../../store/ledger/content.ts";
+import type { Fact } from "../../store/ledger/event.ts";
+import { reach } from "../../store/ledger/reach.ts";
+import { erasedHashes } from "../../store/views/erased.ts";
+import { factById, selectFacts } from "../../store/views/events.ts";
+import { idInput } from "../../store/workspace/fields.ts";
+import { lookUp } from "../../store/workspace/lookup.ts";
+import { type Call, defineOperation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { requireNoSecrets } from "../../trust/secrets/guard.ts";
+import { openFolder, refuseFileError } from "./folder.ts";
+import { storeReplica } from "./receive.ts";
+import { inPages, type Origin } from "./replica.ts";
+import { tally, transfer } from "./transfer.ts";
+
+export const exportBundle = defineOperation({
+  name: "export",
+  summary: "Write the ledger, or chosen subjects, to a folder",
+  access: "write",
+  local: true,
+  input: z.object({
+    folder: z.string().min(1),
+    subjects: z.array(idInput).default([]).describe("Only these, with the events that they cite"),
+  }),
+  output: tally.extend({ folder: z.string() }),
+  async run(call, { folder: given, subjects }) {
+    const { workspace } = call;
+    const events = subjects.length > 0 ? await eventsOf(workspace, subjects) : undefined;
+    await requireNoSecrets(workspace, "The export", events ? { events } : "store");
+    const folder = resolve(call.cwd, given);
+    return { folder, ...(await write(call, folder, events).catch(refuseFileError)) };
+  },
+});
+
+async function write(call: Call, folder: string, only?: readonly Fact[]) {
+  const { workspace } = call;
+  const store = storeReplica(workspace, "this store");
+  const chosen: Origin = {
+    ...store,
+    async *read() {
+      for (const some of inPages(only ?? []))
+        yield { copies: await store.find(some.map(({ id }) => id)) };
+    },
+  };
+  const to = await openFolder(call, folder, "export");
+  const total = await transfer(call, { from: only ? chosen : store, to, isExport: true });
+  await to.dropContent?.(erasedHashes(await workspace.views.current()));
+  await to.publish?.();
+  return total;
+}
+
+/** The subjects' events, all that those name by id, and the erasures of any of their content. */
+async function eventsOf(
+  { views, ledger }: Workspace,
+  subjects: readonly string[],
+): Promise<Fact[]> {
+  const db = await views.current();
+  const own = subjects.flatMap((id) =>
+    selectFacts(db, "WHERE subject = ? ORDER BY position", lookUp(db, id).subject),
+  );
+  const facts = new Map<string, Fact>(own.map((fact) => [fact.id, fact]));
+  const add = (id: string) => {
+    const fact = ID_PATTERN.test(id) && !facts.has(id) && factById(db, id);
+    if (fact) facts.set(id, fact);
+  };
+  const seen = new Set<ContentRef>();
+  for (const { payload } of facts.values()) {
+    for (const [, text] of stringsIn(payload)) add(text);
+    for await (const { ref } of reach(ledger, payload, seen)) {
+      const sql = "SELECT erasure FROM erased WHERE hash = ?";
+      for (const { erasure } of db.all<{ erasure: string }>(sql, hashOf(ref))) add(erasure);
+    }
+  }
+  return [...facts.values()];
+}

@@ -1,0 +1,36 @@
+import type { Feature } from "../../store/workspace/feature.ts";
+import { exportBundle } from "./export.ts";
+import { retryQuarantine } from "./receive.ts";
+import { addRemote, listRemotes, removeRemote } from "./remote-operations.ts";
+import {
+  findEvents,
+  hello,
+  lacksContent,
+  putContent,
+  putEvents,
+  readContents,
+  readEvents,
+} from "./server-operations.ts";
+import { previewSync, sync } from "./sync.ts";
+
+export const exchange = {
+  events: [],
+  views: [],
+  kinds: [],
+  operations: [
+    exportBundle,
+    retryQuarantine,
+    previewSync,
+    sync,
+    listRemotes,
+    addRemote,
+    removeRemote,
+    hello,
+    readEvents,
+    readContents,
+    findEvents,
+    lacksContent,
+    putContent,
+    putEvents,
+  ],
+} satisfies Feature;

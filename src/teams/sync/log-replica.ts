@@ -1,0 +1,120 @@
+import { unless } from "../../base/errors.ts";
+import { ID_PATTERN } from "../../base/ids.ts";
+import { reviewTag } from "../../kinds/records/commit/commit.ts";
+import { outputCommitted } from "../../kinds/records/commit/events.ts";
+import { revisionProposed } from "../../review/events.ts";
+import { fromEntry, isReadable, toEntry } from "../../store/ledger/event.ts";
+import type { Content, Log, StoredEntry } from "../../store/log/port.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
+import { copyOf, eventIn, withSignaturesOf } from "./copy.ts";
+import { cursorAt, knowsCursor, resume, rewindTo } from "./log-cursor.ts";
+import { type Copy, inPages, PAGE_ITEMS, type Replica, type SignedEvent } from "./replica.ts";
+
+/** Few, since each may be a large file. */
+const CONTENTS_AT_ONCE = 16;
+
+/** Any engine's log as a replica. Reading passes over the entries for which `skips` holds. */
+export function logReplica(
+  log: Log,
+  name: string,
+  skips: (entry: StoredEntry) => boolean = () => false,
+): Replica {
+  return {
+    name,
+    knows: (cursor) => knowsCursor(log, cursor),
+    async *read(cursor) {
+      let { last, heard } = await resume(log, cursor);
+      const total = (await log.head()) - (last?.position ?? 0);
+      let entries: StoredEntry[];
+      do {
+        entries = await log.read(last?.position ?? 0, PAGE_ITEMS);
+        last = entries.at(-1) ?? last;
+        const copies = entries.filter((entry) => !skips(entry)).map(copyOfEntry);
+        yield { copies, cursor: cursorAt(last, heard), total };
+      } while (entries.length === PAGE_ITEMS);
+    },
+    find: async (ids) => (await entriesOf(log, ids)).map(copyOfEntry),
+    contents: (hashes) => contentsIn(log, hashes),
+    async lacks(hashes) {
+      const lacking = new Set(hashes);
+      for await (const { hash } of contentsIn(log, hashes)) lacking.delete(hash);
+      return [...lacking];
+    },
+    putContent: (contents) => log.putContent(contents),
+    putEvents: (events, from) => putArrivals(log, events, from),
+  };
+}
+
+/** `hadSome` says that events which were there already may have gained signatures. */
+export async function putArrivals(log: Log, events: readonly SignedEvent[], from: string) {
+  const { conflicts, repeated } = await appendArrivals(log, events, from);
+  // A log takes signatures only with the body that it holds, and a rival's may have come first.
+  const refitted = await withUnattached(log, from, repeated);
+  if (refitted.length > 0) await appendArrivals(log, refitted, from);
+  return { conflicts, hadSome: repeated.length > 0 };
+}
+
+async function appendArrivals(log: Log, events: readonly SignedEvent[], arrival: string) {
+  const entries = events.map(({ signatures, ...event }) => ({
+    ...toEntry(event, tagsOf({ ...event, signatures }), signatures),
+    arrival,
+  }));
+  const stored = await entriesOf(
+    log,
+    events.map(({ id }) => id),
+  );
+  const earliest = Math.min(...stored.map(({ position }) => position));
+  const cursor = stored.length > 0 ? await rewindTo(log, earliest) : undefined;
+  // Conflicts are rare, so they are looked for only once the log has refused one.
+  const plain = await unless(["KEY_CONFLICT"], log.append({ entries, cursor }));
+  const appended = plain ?? (await log.append({ entries, cursor, keepConflicts: true }));
+
+  const suspects = plain ? [] : entries.filter((_, index) => appended[index]?.created);
+  const conflicts = suspects.map(async ({ id, key }) => {
+    const first = await log.findByKey(key);
+    return first && first.id !== id ? [{ eventId: id, with: first.id }] : [];
+  });
+  const repeated = events.filter((_, index) => !appended[index]?.created);
+  return { conflicts: (await Promise.all(conflicts)).flat(), repeated };
+}
+
+/** The held copies that lack signatures of these, each with what it lacks. */
+async function withUnattached(log: Log, name: string, events: readonly SignedEvent[]) {
+  const lookups = events.map(async (event) => {
+    const entry = await log.findById(event.id);
+    const held = entry && eventIn(copyOfEntry(entry), name);
+    return (held && withSignaturesOf(event, held)) ?? [];
+  });
+  return (await Promise.all(lookups)).flat();
+}
+
+/** Tags do not travel. These are the ones that its writer gave it, and that guards here rely on. */
+export function tagsOf(event: SignedEvent): string[] {
+  const tags: (string | undefined)[] = [event.subject];
+  if (isOfType(event, revisionProposed)) {
+    tags.push(`object:${event.payload.objectId}`, event.payload.lane);
+  }
+  if (isOfType(event, outputCommitted) && event.payload.trigger) {
+    tags.push(reviewTag(event.payload.trigger));
+  }
+  return tags.filter((tag): tag is string => tag !== undefined && !tag.includes("\0"));
+}
+
+// Lookups start together, since an engine across a network makes one query of them.
+
+async function entriesOf(log: Log, ids: readonly string[]): Promise<StoredEntry[]> {
+  const lookups = ids.filter((id) => ID_PATTERN.test(id)).map((id) => log.findById(id));
+  return (await Promise.all(lookups)).filter((entry) => entry !== undefined);
+}
+
+async function* contentsIn(log: Log, hashes: readonly string[]): AsyncGenerator<Content> {
+  for (const some of inPages(hashes, CONTENTS_AT_ONCE)) {
+    const lookups = some.map(async (hash) => ({ hash, bytes: await log.getContent(hash) }));
+    for (const { hash, bytes } of await Promise.all(lookups)) if (bytes) yield { hash, bytes };
+  }
+}
+
+function copyOfEntry(entry: StoredEntry): Copy {
+  const record = fromEntry(entry);
+  return isReadable(record) ? copyOf(record) : { id: entry.id, text: entry.body };
+}

@@ -1,0 +1,139 @@
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
+import { askGit, git, spawnGit } from "../../base/git.ts";
+import { sha256 } from "../../base/hash.ts";
+import { whileContended } from "../../base/retry.ts";
+import type { Place } from "../../store/workspace/place.ts";
+
+export const LEDGER_REF = "refs/countersign/ledger";
+const HOW_TO_CONNECT =
+  /^(http|credential|url|ssh|protocol)\.|^core\.(sshcommand|askpass|gitproxy)\n/;
+
+/** A small sync rewrites large trees of hashes, and compressing them is most of its work here. */
+const SETTINGS = [
+  "core.compression=1",
+  "fastimport.unpackLimit=0",
+  "gc.autoPackLimit=200",
+  "gc.autoDetach=false",
+];
+
+export interface GitAddress {
+  name: string;
+  url: string;
+  pushUrl?: string;
+}
+
+export type Mirror = Awaited<ReturnType<typeof openMirror>>;
+
+/**
+ * A bare repository inside the store, with the tip of a remote's ledger and none of its history.
+ * All of sync's git work happens here, so the user's own repository gains no object and no ref.
+ */
+export async function openMirror({ store, root }: Place, { name, url, pushUrl = url }: GitAddress) {
+  const folder = join(store, "mirrors", sha256(name).slice(0, 16));
+  if (!existsSync(join(folder, "objects"))) {
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await patiently(() =>
+      git(["init", "--quiet", "--bare", "--template=", "--object-format=sha1"], { cwd: folder }),
+    );
+  }
+  const env = await connectionSettings(root);
+  const inMirror = ["--git-dir", folder, ...SETTINGS.flatMap((setting) => ["-c", setting])];
+  const run = (args: readonly string[], input?: string | Uint8Array) =>
+    git([...inMirror, ...args], { cwd: root, env, input });
+  const text = async (args: readonly string[], input?: string | Uint8Array) =>
+    (await run(args, input)).toString();
+  const tipIn = (listing: string) =>
+    new RegExp(`^(\\w+)\\s.*${LEDGER_REF}$`, "m").exec(listing)?.[1];
+  const localTip = async () => tipIn(await text(["for-each-ref", LEDGER_REF]));
+  const remoteTip = async () =>
+    tipIn(await text(["ls-remote", "--", url, LEDGER_REF]).catch(refuse));
+
+  function refuse(error: unknown): never {
+    if (!hasCode(error, "GIT_FAILED", "STORE_BUSY")) throw error;
+    const complaint = messageOf(error).replace(/(https?:\/\/)[^/\s]*@/g, "$1");
+    return fail(
+      "REMOTE_UNAVAILABLE",
+      `${name}: ${complaint}`,
+      hasCode(error, "STORE_BUSY")
+        ? `If no other sync runs, delete ${folder}; it is only a cache.`
+        : `Check that git can reach it, and that you may write ${LEDGER_REF} there; then sync again.`,
+    );
+  }
+
+  return {
+    run,
+    text,
+    /** What a command prints with `-z`, for a listing that may be too long to hold. */
+    async *records(args: readonly string[]): AsyncGenerator<string> {
+      const { stdout, done } = spawnGit([...inMirror, ...args], { cwd: root, env });
+      let rest = "";
+      for await (const chunk of stdout.setEncoding("utf8")) {
+        const records = `${rest}${chunk}`.split("\0");
+        rest = records.pop() ?? "";
+        yield* records;
+      }
+      await done;
+    },
+    /** The remote's commit, or nothing if it holds no ledger yet. */
+    async fetch(): Promise<string | undefined> {
+      const [theirs, ours] = await Promise.all([remoteTip(), localTip()]);
+      if (!theirs || theirs === ours) return theirs;
+      const options = ["--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head"];
+      const fetch = () => run(["fetch", ...options, "--", url, `+${LEDGER_REF}:${LEDGER_REF}`]);
+      await patiently(fetch).catch(refuse);
+      return localTip();
+    },
+    /** Never forced: it is refused if the remote has moved on from `parent`. */
+    async push(commit: string, parent: string | undefined): Promise<void> {
+      const options = ["--quiet", "--no-verify", "--no-signed", "--no-follow-tags"];
+      try {
+        await run([
+          "push",
+          ...options,
+          "--recurse-submodules=no",
+          "--",
+          pushUrl,
+          `${commit}:${LEDGER_REF}`,
+        ]);
+      } catch (cause) {
+        const isLocked = /cannot lock ref/.test(messageOf(cause));
+        if (!isLocked && (await remoteTip()) === parent) refuse(cause);
+        const hint = "Nothing is lost. Sync again.";
+        throw new CountersignError("REMOTE_MOVED", `Others kept writing to ${name}.`, hint, {
+          cause,
+        });
+      }
+      await patiently(() => run(["update-ref", LEDGER_REF, commit])).catch(refuse);
+      // Each push leaves packs, and every later command opens them all.
+      await run(["gc", "--auto", "--quiet"]).catch(() => {});
+    },
+  };
+}
+
+/** Another sync of this store may be at work in the same mirror. */
+function patiently<T>(work: () => Promise<T>): Promise<T> {
+  const isContention = (error: unknown) =>
+    /File exists|cannot lock ref|shallow file has changed/.test(messageOf(error));
+  return whileContended(isContention, work);
+}
+
+/** The repository's own credentials, proxies and URL rewrites, as a CI checkout sets them. */
+async function connectionSettings(cwd: string): Promise<NodeJS.ProcessEnv> {
+  const listed = await askGit(["config", "-z", "--show-scope", "--list"], { cwd });
+  const settings = [...(listed ?? "").matchAll(/([^\0]*)\0([^\0]*)\0/g)]
+    .filter(
+      ([, scope, setting = ""]) =>
+        /^(local|worktree)$/.test(scope ?? "") && HOW_TO_CONNECT.test(setting),
+    )
+    .map(([, , setting = ""]) => setting.split("\n"));
+  let count = Number(process.env.GIT_CONFIG_COUNT ?? 0);
+  const env: NodeJS.ProcessEnv = {};
+  for (const [key, ...value] of settings) {
+    env[`GIT_CONFIG_KEY_${count}`] = key;
+    env[`GIT_CONFIG_VALUE_${count++}`] = value.length > 0 ? value.join("\n") : "true";
+  }
+  return { ...env, GIT_CONFIG_COUNT: String(count) };
+}

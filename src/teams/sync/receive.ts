@@ -1,0 +1,80 @@
+import { watchedView } from "../../kinds/facts/watched-view.ts";
+import { proposalsView } from "../../review/proposals-view.ts";
+import { versionsView } from "../../review/versions.ts";
+import type { Content, StoredEntry } from "../../store/log/port.ts";
+import type { Call } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { showTrust } from "../../trust/trust-operations.ts";
+import { defineRetry, quarantineRecord } from "../../upkeep/health/quarantine.ts";
+import { copyOf } from "./copy.ts";
+import { openFolder } from "./folder.ts";
+import { logReplica, putArrivals } from "./log-replica.ts";
+import type { Origin, Replica, SignedEvent } from "./replica.ts";
+import { type Exchanger, type Route, type Tally, tally, transfer } from "./transfer.ts";
+
+export const arrivals = tally.extend({ unknownSigners: showTrust.output.shape.unknownSigners });
+
+/** The one way into a store for events from elsewhere. It is safe to repeat and to interrupt. */
+export function receive(
+  call: Exchanger,
+  from: Origin,
+  resuming: Pick<Route, "cursor" | "unwanted" | "reached"> = {},
+): Promise<Tally> {
+  const refused: Route["refused"] = (copy, { code }) =>
+    quarantineRecord(call.workspace, { ...copy, origin: from.name, code });
+  const to = storeReplica(call.workspace, "this store");
+  return transfer(call, { ...resuming, from, to, refused });
+}
+
+export async function receiveBundle(call: Call, folder: string): Promise<Tally> {
+  return receive(call, await openFolder(call, folder, "read"));
+}
+
+export const retryQuarantine = defineRetry((call, { id, text, origin }) =>
+  receive(call, { name: origin, read: () => [{ copies: [{ id, text }] }], contents: () => [] }),
+);
+
+/** An origin for events and content that are in memory. */
+export function originOf(
+  name: string,
+  events: readonly SignedEvent[],
+  contents: readonly Content[] = [],
+): Origin {
+  const byHash = new Map(contents.map((content) => [content.hash, content]));
+  return {
+    name,
+    read: () => [{ copies: events.map(copyOf) }],
+    contents: (hashes) => hashes.flatMap((hash) => byHash.get(hash) ?? []),
+  };
+}
+
+/** An open store as a replica: its log, under its erasures, with its views kept up. */
+export function storeReplica(
+  { ledger, views }: Workspace,
+  name: string,
+  skips?: (entry: StoredEntry) => boolean,
+): Replica {
+  const log = logReplica(ledger.log, name, skips);
+  const unerased = async (hashes: readonly string[]) => {
+    await views.catchUp();
+    return hashes.filter((hash) => !ledger.isErased(hash));
+  };
+  return {
+    ...log,
+    async *contents(hashes) {
+      yield* log.contents(await unerased(hashes));
+    },
+    lacks: async (hashes) => log.lacks(await unerased(hashes)),
+    async putContent(contents) {
+      await views.catchUp();
+      await log.putContent(ledger.unerased(contents));
+    },
+    async putEvents(events, from) {
+      const { conflicts, hadSome } = await putArrivals(ledger.log, events, from);
+      if (hadSome) await views.doubt();
+      // Else an inbox during or after a long import would have to fold all of it first.
+      await views.current(proposalsView, versionsView, watchedView);
+      return { conflicts };
+    },
+  };
+}

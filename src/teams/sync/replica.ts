@@ -1,0 +1,108 @@
+import * as z from "zod";
+import type { Event } from "../../store/ledger/event.ts";
+import type { Content } from "../../store/log/port.ts";
+import type { Call } from "../../store/workspace/operation.ts";
+
+/** How many events, or hashes, go into one step of an exchange. */
+export const PAGE_ITEMS = 500;
+
+export interface SignedEvent extends Event {
+  signatures: readonly string[];
+}
+
+/** An event as it travels: the id that it is filed under, and JSON that nobody has checked yet. */
+export const copy = z.object({ id: z.string(), text: z.string() });
+export type Copy = z.output<typeof copy>;
+
+/** Whoever waits for an exchange. */
+export type Watcher = Partial<Pick<Call, "signal" | "report">>;
+
+export type Ids = Pick<ReadonlySet<string>, "has">;
+
+export interface Page {
+  copies: Copy[];
+  /** Reading from here leaves out this page and those before it. Not every page has one. */
+  cursor?: string;
+  /** How many events there are to read in all, where that is known. */
+  total?: number;
+}
+
+/** Where events and content come from. Nothing that it gives is taken on trust. */
+export interface Origin {
+  /** Safe to print. It becomes the arrival stamp of what it brings. */
+  name: string;
+  /** All that it gained after a cursor, or everything. It may leave out the `unwanted` ids. */
+  read(cursor?: string, unwanted?: Ids): AsyncIterable<Page> | Iterable<Page>;
+  /**
+   * `read` has refused a newer format before its first page, and gives erasures first, in pages of
+   * their own. Without this, a transfer reads twice.
+   */
+  surveysItself?: true;
+  /** Those of the hashes that it holds, as stored. */
+  contents(hashes: readonly string[]): AsyncIterable<Content> | Iterable<Content>;
+}
+
+/** A place that holds a ledger: a store, a folder, a git remote or a server. */
+export interface Replica extends Origin {
+  /** Whether it still holds all that it did when it gave out the cursor. */
+  knows(cursor: string): Promise<boolean>;
+  find(ids: readonly string[]): Promise<Copy[]>;
+  lacks(hashes: readonly string[]): Promise<string[]>;
+  putContent(contents: readonly Content[]): Promise<void>;
+  /** Checked events: new ones, or ones that it holds and that have gained signatures. */
+  putEvents(events: readonly SignedEvent[], from: string): Promise<Partial<Findings>>;
+  /** Removes erased content, where the replica has no `compact` of its own. */
+  dropContent?(hashes: readonly string[]): Promise<void>;
+  /** Makes the writes so far durable. `REMOTE_MOVED` says that they must be made again. */
+  publish?(): Promise<void>;
+  close?(): Promise<void>;
+}
+
+export const problem = z.object({
+  code: z.enum([
+    "EVENT_INVALID",
+    "EVENT_ALTERED",
+    "SIGNATURE_INVALID",
+    "CONTENT_MISSING",
+    "CONTENT_CORRUPT",
+  ]),
+  message: z.string(),
+  eventId: z.string(),
+});
+export type Problem = z.output<typeof problem>;
+
+export const findings = z.object({
+  conflicts: z
+    .array(z.object({ eventId: z.string(), with: z.string() }))
+    .describe("Different facts under one key; both are kept"),
+  problems: z.array(problem).describe("Events that were left behind, and why"),
+});
+export type Findings = z.output<typeof findings>;
+
+export function* inPages<Item>(items: Iterable<Item>, size = PAGE_ITEMS): Generator<Item[]> {
+  let page: Item[] = [];
+  for (const item of items) {
+    if (page.push(item) < size) continue;
+    yield page;
+    page = [];
+  }
+  if (page.length > 0) yield page;
+}
+
+/** Groups that weigh at most `most`, or else hold a single item. */
+export async function* byWeight<Item>(
+  items: AsyncIterable<Item> | Iterable<Item>,
+  weigh: (item: Item) => number,
+  most = 8 * 1024 * 1024,
+): AsyncGenerator<Item[]> {
+  let [group, weight]: [Item[], number] = [[], 0];
+  for await (const item of items) {
+    if (group.length > 0 && weight + weigh(item) > most) {
+      yield group;
+      [group, weight] = [[], 0];
+    }
+    group.push(item);
+    weight += weigh(item);
+  }
+  if (group.length > 0) yield group;
+}

@@ -1,0 +1,147 @@
+import * as z from "zod";
+import { progress } from "../../base/progress.ts";
+import { erasure } from "../../store/views/erased.ts";
+import type { Call } from "../../store/workspace/operation.ts";
+import { listProblems, unlisted } from "../../upkeep/health/problems.ts";
+import { carryContent, contentProblem } from "./carry.ts";
+import { check, eventIn, glanceAt, isWhole, unseen, withSignaturesOf } from "./copy.ts";
+import {
+  type Copy,
+  findings,
+  type Ids,
+  inPages,
+  type Origin,
+  type Problem,
+  type Replica,
+  type SignedEvent,
+  type Watcher,
+} from "./replica.ts";
+
+export const tally = findings.extend({
+  created: z.int().describe("Events that were new where they went"),
+  existing: z.int().describe("Events that were there already"),
+  unlisted,
+});
+export type Tally = z.output<typeof tally>;
+
+/** The store whose event types and erasures apply, and whoever is watching. */
+export type Exchanger = Pick<Call, "workspace"> & Watcher;
+
+export interface Route {
+  from: Origin;
+  to: Replica;
+  cursor?: string;
+  /** Ids that need no look, since the origin has only just been given them. */
+  unwanted?: Ids;
+  /** Signatures then go unverified with a new event, since whoever imports it verifies them. */
+  isExport?: true;
+  /** Told of each cursor up to which nothing is left to bring. */
+  reached?(cursor: string): unknown;
+  /** Told of each copy that is no valid event. */
+  refused?(copy: Copy, problem: Problem): unknown;
+}
+
+/**
+ * Brings a replica what it lacks of an origin: erasures, then a page at a time content and its
+ * events. It can be cut off anywhere and run again.
+ */
+export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
+  const { from, to, unwanted } = route;
+  const total: Tally = { created: 0, existing: 0, conflicts: [], problems: [], unlisted: 0 };
+  const erasures = from.surveysItself ? new Map<string, Copy>() : await survey(call, route);
+  for (const some of inPages(erasures.values())) await bring(call, route, some, total);
+  const copied = progress(call.report ?? (() => {}), `Copying to ${to.name}`);
+  let read = 0;
+  for await (const page of from.read(route.cursor, unwanted)) {
+    const rest = page.copies.filter(({ id }) => !erasures.has(id) && !unwanted?.has(id));
+    for (const some of inPages(rest)) await bring(call, route, some, total);
+    if (page.cursor !== undefined && !isWaiting(total)) await route.reached?.(page.cursor);
+    copied((read += page.copies.length), page.total);
+  }
+  return total;
+}
+
+/** An event that waits for its content must be read again next time. */
+export function isWaiting({ problems }: Tally): boolean {
+  return problems.some(({ code }) => code.startsWith("CONTENT_"));
+}
+
+/** Finds the erasures, and throws for a newer format, before anything is written. */
+async function survey({ signal, report = () => {} }: Watcher, { from, cursor, unwanted }: Route) {
+  const surveyed = progress(report, `Looking through ${from.name}`);
+  const erasures = new Map<string, Copy>();
+  let read = 0;
+  for await (const { copies, total } of from.read(cursor, unwanted)) {
+    signal?.throwIfAborted();
+    for (const copy of copies) {
+      if (glanceAt(copy, from.name).type === erasure.type) erasures.set(copy.id, copy);
+    }
+    surveyed((read += copies.length), total);
+  }
+  return erasures;
+}
+
+async function bring(call: Exchanger, route: Route, copies: readonly Copy[], total: Tally) {
+  const { workspace, signal } = call;
+  const { from, to } = route;
+  signal?.throwIfAborted();
+  const { fresh, held, signed, problems } = await sortOut(call, route, copies);
+
+  const db = await workspace.views.current();
+  const arriving = new Set(fresh.flatMap(hashesErasedBy));
+  const isErased = (hash: string) => arriving.has(hash) || workspace.ledger.isErased(hash);
+  // An erasure that does not count here removes nothing, yet it explains what the origin lacks.
+  const isExplained = (hash: string) =>
+    arriving.has(hash) || db.get("SELECT 1 FROM erased WHERE hash = ?", hash) !== undefined;
+  // Events that are there get back what they lost, but never what someone took from them.
+  await carryContent(from, to, held, isExplained);
+  const carried = await carryContent(from, to, fresh, isErased);
+  for (const hash of carried.faults.keys()) if (isExplained(hash)) carried.faults.delete(hash);
+
+  const ready = fresh.filter((event) => {
+    const problem = contentProblem(event, carried);
+    if (problem) problems.push(problem);
+    return !problem;
+  });
+  const events = [...ready, ...signed];
+  const found = events.length > 0 ? await to.putEvents(events, from.name) : {};
+  total.created += ready.length - (found.problems?.length ?? 0);
+  total.existing += held.length;
+  total.conflicts.push(...(found.conflicts ?? []));
+  listProblems(total, [...problems, ...(found.problems ?? [])]);
+}
+
+async function sortOut({ workspace }: Exchanger, route: Route, given: readonly Copy[]) {
+  const catalogue = await workspace.catalogue();
+  const there = new Map<string, SignedEvent>();
+  for (const copy of await route.to.find(given.map(({ id }) => id))) {
+    const event = eventIn(copy, route.to.name);
+    if (event?.id === copy.id && isWhole(event)) there.set(copy.id, event);
+  }
+  const [fresh, held, signed]: [SignedEvent[], SignedEvent[], SignedEvent[]] = [[], [], []];
+  const problems: Problem[] = [];
+  for (const copy of given) {
+    const known = there.get(copy.id);
+    const checked = check(copy, route.from.name, catalogue, (event) => {
+      if (known) return unseen(event, known);
+      return route.isExport ? [] : event.signatures;
+    });
+    if ("code" in checked) {
+      problems.push(checked);
+      await route.refused?.(copy, checked);
+    } else if (known) {
+      held.push(known);
+      const more = withSignaturesOf(checked, known);
+      if (more) signed.push(more);
+      there.set(copy.id, more ?? known);
+    } else {
+      fresh.push(checked);
+      there.set(copy.id, checked);
+    }
+  }
+  return { fresh, held, signed, problems };
+}
+
+function hashesErasedBy({ type, payload }: Pick<SignedEvent, "type" | "payload">): string[] {
+  return type === erasure.type ? erasure.payload.parse(payload).hashes : [];
+}

@@ -1,4 +1,0 @@
-import type { Feature } from "../workspace/feature.ts";
-import { trace } from "./trace.ts";
-
-export const traces = { events: [], views: [], kinds: [], operations: [trace] } satisfies Feature;

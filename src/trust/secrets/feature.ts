@@ -1,0 +1,11 @@
+import type { Feature } from "../../store/workspace/feature.ts";
+import { listSecrets, overrideSecret } from "./operations.ts";
+import { secretOverridden } from "./overrides.ts";
+import { scansView } from "./scanner.ts";
+
+export const secrets = {
+  events: [secretOverridden],
+  views: [scansView],
+  kinds: [],
+  operations: [listSecrets, overrideSecret],
+} satisfies Feature;

@@ -1,0 +1,90 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import * as z from "zod";
+import { runStarted } from "../../runners/events.ts";
+import { progressOf, setProgress } from "../../runners/lease.ts";
+import { backupsHolding } from "../../store/engines/sqlite/backups.ts";
+import { inspecting, staleLeases } from "../../store/engines/sqlite/inspect.ts";
+import { ledgerFile } from "../../store/engines/sqlite/log.ts";
+import { erasedHashes } from "../../store/views/erased.ts";
+import { selectFacts } from "../../store/views/events.ts";
+import type { FactOf } from "../../store/workspace/feature.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { filesIn, quarantineFolder, temporaryFiles } from "./leftovers.ts";
+
+/** How much had been erased when quarantine was last emptied. */
+const EMPTIED_AT = "quarantine";
+
+const REMAINS =
+  "Only SQLite is rewritten in full. PostgreSQL's own log and backups, and all of Jazz's history, " +
+  "can still hold erased content.";
+
+export const compact = defineOperation({
+  name: "compact",
+  summary: "Make erasures physical: afterwards no file of the store holds their text",
+  access: "write",
+  local: true,
+  input: z.object({}),
+  output: z.object({
+    dropped: z.int(),
+    bytesFreed: z.int(),
+    backups: z.array(z.string()).describe("Backups that still hold erased content"),
+  }),
+  async run({ workspace, report }) {
+    const { ledger, views, place } = workspace;
+    const hashes = erasedHashes(await views.current());
+    const sizes: number[] = [];
+    for (const hash of hashes) {
+      const stored = await ledger.log.getContent(hash);
+      if (stored) sizes.push(stored.length);
+    }
+    await forgetProgress(workspace);
+    // Also with nothing left to drop: an earlier run may have been cut off before the rewrite.
+    await ledger.log.dropContent(hashes);
+    await views.scrub();
+    if (place.engine && hashes.length > 0) report(REMAINS);
+    const emptied = await emptyQuarantine(workspace, hashes.length);
+    if (emptied > 0) report(`Emptied quarantine (${emptied} refused by an import).`);
+    const inUse = await sweep(workspace);
+    return {
+      dropped: sizes.length,
+      bytesFreed: sizes.reduce((sum, size) => sum + size, 0),
+      backups: [
+        ...(await backupsHolding(ledger.log, place.store, hashes)),
+        ...(hashes.length > 0 ? inUse : []),
+      ],
+    };
+  },
+});
+
+/** A run that was killed leaves its last line of progress behind, which may quote its input. */
+async function forgetProgress(workspace: Workspace): Promise<void> {
+  type Started = FactOf<typeof runStarted>["payload"];
+  const db = await workspace.views.current();
+  for (const { payload } of selectFacts<Started>(db, "WHERE type = ?", runStarted.type)) {
+    if (await progressOf(workspace, payload.lease)) await setProgress(workspace, payload.lease, "");
+  }
+}
+
+/** A refused record may hold any part of any text, so after a new erasure none can be kept. */
+async function emptyQuarantine({ ledger, place }: Workspace, erased: number): Promise<number> {
+  if (erased === Number((await ledger.log.getCursor(EMPTIED_AT)) ?? 0)) return 0;
+  const files = await filesIn(quarantineFolder(place));
+  await rm(quarantineFolder(place), { recursive: true, force: true });
+  await ledger.append({ events: [], cursor: { name: EMPTIED_AT, value: String(erased) } });
+  return files.length;
+}
+
+/** Clears what killed processes left, and returns the temporary copies that may still be in use. */
+async function sweep({ ledger, place }: Workspace): Promise<string[]> {
+  const temporary = await temporaryFiles(place);
+  const stale = temporary.filter(({ isStale }) => isStale).map(({ path }) => path);
+  // Sync's copies of git remotes are a cache, and may hold what was erased.
+  for (const path of [...stale, join(place.store, "mirrors")]) {
+    await rm(path, { recursive: true, force: true });
+  }
+  const leases = place.engine ? [] : await inspecting(ledgerFile(place.store), staleLeases);
+  for (const lease of leases) await ledger.log.releaseLease(lease);
+  return temporary.filter(({ isStale }) => !isStale).map(({ path }) => path);
+}

@@ -1,0 +1,69 @@
+import * as z from "zod";
+import { hashOf, textRef } from "../../store/ledger/content.ts";
+import { erasure } from "../../store/views/erased.ts";
+import { act } from "../../store/workspace/action.ts";
+import { defineEvent } from "../../store/workspace/feature.ts";
+import { idInput, messageInput } from "../../store/workspace/fields.ts";
+import { lookUp } from "../../store/workspace/lookup.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import { erasurePlan, planErasure } from "./plan.ts";
+
+export const contentErased = defineEvent({
+  type: erasure.type,
+  // Bare hashes, not refs: an erasure does not hold what it removes.
+  payload: erasure.payload.extend({ reason: textRef.optional() }),
+  noun: () => "erasure",
+  needsAuthority: () => true,
+  async headline({ payload }, { ledger }) {
+    return (await ledger.text(payload.reason)) ?? "Erased content";
+  },
+});
+
+const wanted = z.object({
+  id: idInput.optional().describe("An event, a whole subject, or one content ref"),
+  field: z.string().optional().describe("Only this field of it, such as body"),
+  path: z.string().optional().describe("Only this file of a revision"),
+  text: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("Only content that holds this text; with no id, anywhere"),
+});
+
+export const previewErasure = defineOperation({
+  name: "erase.preview",
+  summary: "Say what an erasure would remove, and what else shares or copies it",
+  // A person's, and so sent as a POST: the text to look for does not belong in a URL.
+  access: "person",
+  input: wanted,
+  output: erasurePlan,
+  run: planErasure,
+});
+
+export const erase = defineOperation({
+  name: "erase",
+  summary: "Remove content for good; its events and their hashes stay",
+  access: "person",
+  input: wanted.extend({ message: messageInput.optional().describe("Why") }),
+  output: erasurePlan.extend({ erasureId: z.string(), hashes: z.array(z.string()) }),
+  async run(call, { message, ...input }) {
+    let plan: z.output<typeof erasurePlan> = { erased: [], sharedWith: [], copiedIn: [] };
+    const { id, payload } = await act(call, async (action) => {
+      plan = await planErasure(call, input);
+      // A quote or copy that lands meanwhile must be in the plan too.
+      const named = input.id?.includes(":") ? undefined : input.id;
+      if (named) action.guard(lookUp(await call.workspace.views.current(), named).subject);
+      action.guard(...plan.sharedWith.map(({ subject }) => subject));
+      const reason = message ? action.text(message) : undefined;
+      const payload = { hashes: plan.erased.map(hashOf), reason };
+      return action.record(contentErased, action.newSubject(), payload, { tags: [erasure.type] });
+    });
+    await call.workspace.views.catchUp();
+    if (!payload.hashes.every(call.workspace.ledger.isErased)) {
+      call.report(
+        "The erasure takes no effect until your key is enrolled: see `countersign trust`.",
+      );
+    }
+    return { erasureId: id, hashes: payload.hashes, ...plan };
+  },
+});

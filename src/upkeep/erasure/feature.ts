@@ -1,0 +1,11 @@
+import type { Feature } from "../../store/workspace/feature.ts";
+import { compact } from "./compact.ts";
+import { contentState } from "./content-state.ts";
+import { contentErased, erase, previewErasure } from "./erase.ts";
+
+export const erasure = {
+  events: [contentErased],
+  views: [],
+  kinds: [],
+  operations: [previewErasure, erase, compact, contentState],
+} satisfies Feature;

@@ -1,0 +1,125 @@
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { progress } from "../../base/progress.ts";
+import { commentAdded } from "../../review/events.ts";
+import { type ContentRef, contentRef, isTreeRef, refsIn } from "../../store/ledger/content.ts";
+import type { Fact } from "../../store/ledger/event.ts";
+import type { Ledger } from "../../store/ledger/ledger.ts";
+import { foldedSet, selectFacts } from "../../store/views/events.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
+import type { Call } from "../../store/workspace/operation.ts";
+import { findTargets, ownRefs, type Wanted } from "./targets.ts";
+
+const RANGE_EVENTS = 10_000;
+/** For more targets than this, reading every event is quicker than looking for each in it. */
+const MOST_SOUGHT = 50;
+
+const holder = z.object({ id: z.string(), type: z.string(), subject: z.string() });
+
+export const erasurePlan = z.object({
+  erased: z.array(contentRef).describe("The content asked for, and its copies"),
+  sharedWith: z.array(holder).describe("Other events that name the same content, and lose it too"),
+  copiedIn: z.array(holder).describe("Events whose own content quotes it or was made from it"),
+});
+
+/** One pass over the log is enough, since a copy is written after what it copies. */
+export async function planErasure(
+  call: Call,
+  wanted: Wanted,
+): Promise<z.output<typeof erasurePlan>> {
+  const { ledger } = call.workspace;
+  const { named, refs } = await findTargets(call, wanted);
+  if (refs.size === 0) {
+    fail(
+      "NOT_FOUND",
+      "No content matches, or it is removed already.",
+      "`countersign show <event>` lists an event's content.",
+    );
+  }
+  const namedIds = new Set(named.map(({ id }) => id));
+  const holds = holdsAny(ledger, refs);
+  const holding = new Set<string>();
+  const [sharedWith, copiedIn]: [Fact[], Fact[]] = [[], []];
+
+  for await (const fact of suspects(call, refs)) {
+    if (await holds(ownRefs(fact))) {
+      holding.add(fact.id);
+      if (!namedIds.has(fact.id)) sharedWith.push(fact);
+    }
+    const copies = (await copiesIn(fact)).filter((ref) => !refs.has(ref));
+    for (const ref of copies) refs.add(ref);
+    if (copies.length > 0) copiedIn.push(fact);
+  }
+  return {
+    erased: [...refs],
+    sharedWith: sharedWith.map(toHolder),
+    copiedIn: copiedIn.map(toHolder),
+  };
+
+  async function copiesIn(fact: Fact): Promise<ContentRef[]> {
+    if (isOfType(fact, commentAdded)) {
+      const quote = fact.payload.anchor?.quote;
+      return quote && holding.has(fact.payload.revision) && (await isQuoted(ledger, quote, refs))
+        ? [quote]
+        : [];
+    }
+    const sources = refsIn(fact.payload).filter(({ field }) => field === "madeFrom");
+    return (await holds(sources)) ? ownRefs(fact).map(({ ref }) => ref) : [];
+  }
+}
+
+/**
+ * In order, the events that name a target, a tree or what they were made from, or that quote. SQLite
+ * passes over the others unparsed. The targets may grow meanwhile.
+ */
+async function* suspects({ workspace, report }: Call, targets: ReadonlySet<ContentRef>) {
+  const db = await workspace.views.current();
+  const [end, looked] = [foldedSet(db).position, progress(report, "Looking for copies")];
+  const sql = `WHERE position > ? AND position <= ?
+    AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(payload, value)) ORDER BY position`;
+  for (let after = 0; after < end; looked(Math.min(after, end), end)) {
+    const { size } = targets;
+    const sought = size > MOST_SOUGHT ? ["{"] : ['"tree:', '"madeFrom"', '"quote"', ...targets];
+    const facts = selectFacts(db, sql, after, (after += RANGE_EVENTS), JSON.stringify(sought));
+    for (const fact of facts) {
+      yield fact;
+      if (targets.size === size || size > MOST_SOUGHT) continue;
+      after = fact.position;
+      break;
+    }
+  }
+}
+
+/** Whether any of some refs is a target, or a tree above one. Each tree is read once. */
+function holdsAny(ledger: Ledger, targets: ReadonlySet<ContentRef>) {
+  const trees = new Map<ContentRef, boolean>();
+  return async function holds(named: { ref: ContentRef }[]): Promise<boolean> {
+    for (const { ref } of named) {
+      if (isTreeRef(ref) && !trees.has(ref)) {
+        const node = await ledger.content(ref);
+        trees.set(
+          ref,
+          node.state === "present" && (await holds(refsIn(JSON.parse(node.bytes.toString())))),
+        );
+      }
+      if (targets.has(ref) || trees.get(ref)) return true;
+    }
+    return false;
+  };
+}
+
+/** White space is left out, since a quote has line endings and indentation of its own. */
+async function isQuoted(
+  ledger: Ledger,
+  quote: ContentRef,
+  targets: ReadonlySet<ContentRef>,
+): Promise<boolean> {
+  const bare = (text: string) => text.replace(/\s+/g, "");
+  const quoted = bare(await ledger.text(quote));
+  for (const ref of targets) if (bare(await ledger.text(ref)).includes(quoted)) return true;
+  return false;
+}
+
+function toHolder({ id, type, subject }: Fact) {
+  return { id, type, subject };
+}

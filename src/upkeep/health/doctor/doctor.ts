@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs";
+import * as z from "zod";
+import { explain } from "../../../base/errors.ts";
+import { formats } from "../../../base/formats.ts";
+import { inspectSqliteLog, ledgerFile } from "../../../store/engines/sqlite/log.ts";
+import type { Log } from "../../../store/log/port.ts";
+import { openLog } from "../../../store/workspace/engines.ts";
+import { defineOperation } from "../../../store/workspace/operation.ts";
+import type { Place } from "../../../store/workspace/place.ts";
+import { error, type Patient, type Problem, problem } from "./check.ts";
+import { checkFolder, checkGit, checkKeys } from "./machine.ts";
+import { checkLedger, checkLeftovers, checkTrust, checkViews } from "./store.ts";
+
+const CHECKS = {
+  folder: checkFolder,
+  ledger: checkLedger,
+  views: checkViews,
+  leftovers: checkLeftovers,
+  keys: checkKeys,
+  trust: checkTrust,
+  git: checkGit,
+};
+
+const diagnosis = z.object({
+  ok: z.boolean().describe("No problem is an error"),
+  problems: z.array(problem),
+  checks: z.array(z.object({ name: z.string(), ok: z.boolean(), summary: z.string() })),
+  formats: z.record(
+    z.string(),
+    z.object({
+      holds: z.string(),
+      current: z.int(),
+      oldestReadable: z.int(),
+      oldestMigratable: z.int(),
+    }),
+  ),
+});
+type Diagnosis = z.output<typeof diagnosis>;
+
+export const doctor = defineOperation({
+  name: "doctor",
+  summary: "Look for problems with the store, keys and git, changing nothing",
+  access: "read",
+  local: true,
+  input: z.object({}),
+  output: diagnosis,
+  run: ({ workspace: { place, ledger }, actor }) =>
+    diagnose({ place, actor, log: async () => ledger.log }),
+});
+
+/** For a store that is not open, since opening would create, upgrade or heal it. */
+export async function diagnoseClosed(place: Place, actor: string): Promise<Diagnosis> {
+  let opened: Promise<Log | undefined> | undefined;
+  try {
+    return await diagnose({ place, actor, log: () => (opened ??= existingLog(place)) });
+  } finally {
+    await (await opened?.catch(() => undefined))?.close();
+  }
+}
+
+/** Another engine has no way to open for looking only, so it must have been used from here. */
+async function existingLog({ store, engine }: Place): Promise<Log | undefined> {
+  if (engine) return existsSync(store) ? openLog(engine) : undefined;
+  return existsSync(ledgerFile(store)) ? inspectSqliteLog(store) : undefined;
+}
+
+async function diagnose(patient: Patient): Promise<Diagnosis> {
+  const problems: Problem[] = [];
+  const checks: Diagnosis["checks"] = [];
+  for (const [name, check] of Object.entries(CHECKS)) {
+    const found: Problem[] = [];
+    const summary = await check(patient, found).catch((thrown: unknown) => {
+      const { code, message, hint } = explain(thrown);
+      found.push(error(code, message, hint));
+      return "could not be checked";
+    });
+    checks.push({ name, ok: found.length === 0, summary });
+    // One fault, such as a damaged ledger, may stop several checks.
+    const known = new Set(problems.map(({ code }) => code));
+    problems.push(
+      ...found.filter(({ code, severity }) => severity !== "error" || !known.has(code)),
+    );
+  }
+  return { ok: problems.every(({ severity }) => severity !== "error"), problems, checks, formats };
+}

@@ -1,0 +1,136 @@
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { formats, newerFormat } from "../../../base/formats.ts";
+import { inspecting, isSound, staleLeases } from "../../../store/engines/sqlite/inspect.ts";
+import { ledgerFile } from "../../../store/engines/sqlite/log.ts";
+import { isIntact, isReadable } from "../../../store/ledger/event.ts";
+import { Ledger } from "../../../store/ledger/ledger.ts";
+import { cursorOf } from "../../../store/views/cursors.ts";
+import { countOf, eventsView } from "../../../store/views/events.ts";
+import { whyUnreadable } from "../../../store/views/fit.ts";
+import type { Database } from "../../../store/views/view.ts";
+import type { Place } from "../../../store/workspace/place.ts";
+import { trustAt } from "../../../trust/source.ts";
+import { temporaryFiles } from "../../erasure/leftovers.ts";
+import { refusedFiles } from "../quarantine.ts";
+import { type Check, error, type Patient, warning } from "./check.ts";
+
+const LATEST_EVENTS = 200;
+/** Reading every page of a larger file takes more than a few seconds. */
+const CHECKED_BYTES = 256 * 1024 * 1024;
+const RESTORE =
+  "`countersign verify` names what is affected. To go back to a backup, move ledger.sqlite* out " +
+  "of the store's folder, then run `countersign restore <file>`.";
+const UPGRADE = "Upgrade Countersign.";
+
+export const checkLedger: Check = async (patient, problems) => {
+  const { place } = patient;
+  const log = await patient.log();
+  if (!log) return "none yet; the first command makes it";
+  const file = ledgerFile(place.store);
+  if (!place.engine) {
+    const [version, sound] = await inspecting(
+      file,
+      (db) => [db.version(), seemsSound(db)] as const,
+    );
+    if (!sound) problems.push(error("STORE_CORRUPT", `${file} is damaged.`, RESTORE));
+    if (version > formats.sqlite.current) {
+      const { code, message } = newerFormat("sqlite", version, file);
+      problems.push(error(code, `${message} Every write is refused.`, UPGRADE));
+      return `format ${version}, for inspection only`;
+    }
+    if (version === 0) return "empty; the first command sets it up";
+    if (version < formats.sqlite.current) return `format ${version}; the next command upgrades it`;
+  }
+  const head = await log.head();
+  const { value: latest = [] } = await new Ledger(log)
+    .pages(Math.max(0, head - LATEST_EVENTS))
+    .next();
+  const altered = latest.filter(isReadable).find((event) => !isIntact(event));
+  if (altered) {
+    const message = `The event at position ${altered.position} does not match its hash.`;
+    problems.push(error("EVENT_ALTERED", message, RESTORE));
+  }
+  const rest = !place.engine && isLarge(file) ? ", and only `verify` reads every page" : "";
+  return `${head} events; the latest ${latest.length} were read and rehashed${rest}`;
+};
+
+export const checkViews: Check = async (patient, problems) => {
+  const log = await patient.log();
+  if (!log) return "none yet";
+  const seen = await lookAtViews(patient.place);
+  if (seen === DAMAGED) {
+    const fix = "They heal when the damage is next read, or now with `countersign rebuild`.";
+    problems.push(warning("VIEWS_DAMAGED", `${viewsFile(patient.place)} is damaged.`, fix));
+  }
+  const quarantined = seen.setAside + (await refusedFiles(patient.place)).length;
+  if (quarantined > 0) {
+    const fix = "`countersign quarantine list` names them, and `quarantine retry` tries again.";
+    problems.push(warning("QUARANTINED", `Records in quarantine: ${quarantined}.`, fix));
+  }
+  const { value: next = [] } = await new Ledger(log).pages(seen.position).next();
+  const newer = next
+    .flatMap((each) => (isReadable(each) ? [] : each))
+    .find(({ unreadable }) => unreadable === "newer");
+  if (newer) {
+    const { code, message } = whyUnreadable(newer);
+    problems.push(error(code, `${message} Views stop there, and writes are refused.`, UPGRADE));
+    return `stopped before position ${newer.position}`;
+  }
+  const behind = (await log.head()) - seen.position;
+  if (behind < 0) return "from another ledger; the next command renews them";
+  return behind > 0 ? `${behind} behind the ledger; the next command catches up` : "up to date";
+};
+
+export const checkTrust: Check = async ({ place }, problems) => {
+  const { trust } = trustAt(place);
+  for (const message of (await trust.current()).warnings) {
+    const fix = "Mend the file or the pin that it names; `countersign trust` shows the result.";
+    problems.push(warning("TRUST_WARNING", message, fix));
+  }
+  const { discounted } = await lookAtViews(place);
+  if (discounted > 0) {
+    const message = `Events that do not count, for want of a trusted key: ${discounted}.`;
+    problems.push(warning("UNTRUSTED_EVENTS", message, "`countersign trust` lists their signers."));
+  }
+  const { ref } = await trust.settings();
+  return ref ? `enrolled keys are read from ${ref}` : "no ref is pinned";
+};
+
+export const checkLeftovers: Check = async (patient, problems) => {
+  const fix = "`countersign compact` clears what killed processes left.";
+  const stale = (await temporaryFiles(patient.place)).filter(({ isStale }) => isStale);
+  for (const { path } of stale)
+    problems.push(warning("STALE_FILE", `${path} was left behind.`, fix));
+  const leases = await leasesOf(patient);
+  if (leases > 0) problems.push(warning("STALE_LEASE", `Stale leases: ${leases}.`, fix));
+  return `${stale.length} stale temporary files, ${leases} stale leases`;
+};
+
+const NONE = { position: 0, setAside: 0, discounted: 0 };
+const DAMAGED = { ...NONE };
+
+const viewsFile = ({ store }: Place) => join(store, "views.sqlite");
+const isLarge = (file: string) => statSync(file).size > CHECKED_BYTES;
+const seemsSound = (db: Database) => isLarge(db.file) || isSound(db);
+
+async function lookAtViews(place: Place): Promise<typeof NONE> {
+  const file = viewsFile(place);
+  return existsSync(file) ? inspecting(file, describeViews).catch(() => DAMAGED) : NONE;
+}
+
+function describeViews(db: Database): typeof NONE {
+  if (!seemsSound(db)) return DAMAGED;
+  const cursor = cursorOf(db, eventsView);
+  if (!cursor) return NONE;
+  const [setAside, discounted] = [countOf(db, "set_aside"), countOf(db, "events WHERE NOT counts")];
+  return { position: cursor.position, setAside, discounted };
+}
+
+async function leasesOf({ place }: Patient): Promise<number> {
+  const file = ledgerFile(place.store);
+  if (place.engine || !existsSync(file)) return 0;
+  return inspecting(file, (db) =>
+    db.version() === formats.sqlite.current ? staleLeases(db).length : 0,
+  );
+}

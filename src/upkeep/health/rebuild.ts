@@ -1,0 +1,20 @@
+import * as z from "zod";
+import { eventSet } from "../../store/views/events.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+
+export const rebuild = defineOperation({
+  name: "rebuild",
+  summary: "Fold the views again from the ledger, and replace the old ones",
+  access: "write",
+  input: z.object({}),
+  output: z.object({ viewHash: z.string(), eventCount: z.int(), eventSetHash: z.string() }),
+  async run({ workspace }) {
+    const declared = (await workspace.catalogue()).views;
+    return workspace.views.replace(async (views) => {
+      await views.current(...declared);
+      // Or the next inbox would have to look at every cited file again.
+      await { ...workspace, views }.staleSubjects();
+      return { viewHash: await views.hash(declared), ...eventSet(await views.current()) };
+    });
+  },
+});

@@ -1,0 +1,101 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { progress } from "../../base/progress.ts";
+import type { Entry } from "../../store/log/port.ts";
+import { type Call, defineOperation } from "../../store/workspace/operation.ts";
+import { keyOf, signingKey } from "../../trust/keys.ts";
+import { leafHash, MerkleTree } from "./merkle.ts";
+import { parseNote, signersOfNote, signNote, verifierKey } from "./note.ts";
+
+const PAGE_ENTRIES = 2_000;
+
+export const checkpoint = defineOperation({
+  name: "checkpoint",
+  summary: "Sign the Merkle root of the log, to keep elsewhere",
+  access: "read",
+  // It signs with a key of this machine.
+  local: true,
+  input: z.object({}),
+  output: z.object({
+    checkpoint: z.string(),
+    size: z.int(),
+    root: z.string(),
+    verifierKey: z.string(),
+  }),
+  run: (call) => signCheckpoint(call),
+});
+
+/** Also fills in the inclusion proof of each event that `proofs` has an empty one for. */
+export async function signCheckpoint(call: Call, proofs?: Map<string, Buffer[]>) {
+  const { log } = call.workspace.ledger;
+  const { size, root } = await treeOf(call, await log.head(), proofs);
+  const [first] = await log.read(0, 1);
+  const key = signingKey(await keyOf(call.actor));
+  const text = `countersign/${first?.id.slice(0, 16) ?? "empty"}\n${size}\n${root}\n`;
+  return {
+    checkpoint: await signNote(text, key),
+    size,
+    root,
+    verifierKey: verifierKey(key.did, key.did),
+  };
+}
+
+export function parseCheckpoint(saved: string) {
+  const note = parseNote(saved);
+  const [, origin, size, root] = /^(.+)\n(0|[1-9]\d{0,14})\n(\S+)\n/.exec(note.text) ?? [];
+  if (!origin || !size || !root) {
+    fail(
+      "INVALID_INPUT",
+      "That note is not a checkpoint.",
+      "Give the text that `countersign checkpoint` printed.",
+    );
+  }
+  return { origin, size: Number(size), root, signers: signersOfNote(note) };
+}
+
+/** No problems means that the log still starts with exactly the events that it had then. */
+export async function compareWithCheckpoint(call: Call, saved: string) {
+  const kept = parseCheckpoint(saved);
+  if (kept.signers.length === 0) {
+    return [{ code: "CHECKPOINT_INVALID", message: "The checkpoint's signature does not verify." }];
+  }
+  const { size, root } = await treeOf(call, kept.size);
+  if (size < kept.size) {
+    return [
+      {
+        code: "LOG_TRUNCATED",
+        message: `The log has ${size} events; it had ${kept.size} at the checkpoint.`,
+      },
+    ];
+  }
+  const message = `Of the first ${size} events, one was removed, altered or moved since the checkpoint, or it is another replica's.`;
+  return root === kept.root ? [] : [{ code: "LOG_DIVERGED", message }];
+}
+
+/** Signatures stay out of a leaf, since an event may gain more. */
+export function leafOf({ id, body }: Pick<Entry, "id" | "body">): Buffer {
+  return leafHash(`${id}\n${body}`);
+}
+
+async function treeOf(
+  { workspace, report, signal }: Call,
+  size: number,
+  proofs?: Map<string, Buffer[]>,
+) {
+  const { log } = workspace.ledger;
+  const hashed = progress(report, "Hashing the log");
+  const tree = new MerkleTree();
+  for (let position = 0; tree.size < size; ) {
+    const entries = await log.read(position, Math.min(PAGE_ENTRIES, size - tree.size));
+    if (entries.length === 0) break;
+    for (const entry of entries) {
+      tree.add(leafOf(entry), proofs?.get(entry.id));
+      position = entry.position;
+    }
+    hashed(tree.size, size);
+    await nextTurn();
+    signal.throwIfAborted();
+  }
+  return { size: tree.size, root: tree.finish().toString("base64") };
+}
