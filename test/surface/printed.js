@@ -52,7 +52,7 @@ function reachedFrom(checker, start) {
 
 function declarationOf(checker, symbol) {
   const { valueDeclaration } = targetOf(checker, symbol);
-  return /src\/cli\/(?!render\/)/.test(valueDeclaration?.path)
+  return /src\/doors\/cli\/(?!render\/)/.test(valueDeclaration?.path)
     ? valueDeclaration.resolve()
     : undefined;
 }
