@@ -7,13 +7,14 @@ export async function runHere(cwd, args, env = {}) {
   const spies = Object.keys(printed).map((name) =>
     vi.spyOn(process[name], "write").mockImplementation((text) => Boolean((printed[name] += text))),
   );
+  const before = { ...process.env };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   try {
     await runCommand(["-C", cwd, ...args]);
     return { ...printed, exitCode: process.exitCode ?? 0 };
   } finally {
     process.exitCode = undefined;
-    for (const name of Object.keys(env)) vi.stubEnv(name, undefined);
+    for (const name of Object.keys(env)) vi.stubEnv(name, before[name]);
     for (const spy of spies) spy.mockRestore();
   }
 }
@@ -22,7 +23,7 @@ export async function runHere(cwd, args, env = {}) {
 export function asHere(cwd, actor, env) {
   return async (...args) => {
     const { stdout, exitCode } = await runHere(cwd, ["--json", ...args], {
-      COUNTERSIGN_ACTOR: actor,
+      ...(actor && { COUNTERSIGN_ACTOR: actor }),
       ...env,
     });
     return { ...JSON.parse(stdout), exit: exitCode };

@@ -16,6 +16,8 @@ writeFileSync(
 );
 Object.assign(process.env, {
   TEST_SANDBOX: sandbox,
+  // A test has no terminal, so it names its person, as any script must.
+  COUNTERSIGN_ACTOR: "person:reviewer@example.com",
   COUNTERSIGN_HOME: join(sandbox, "home"),
   GIT_CONFIG_GLOBAL: join(sandbox, "gitconfig"),
   GIT_CONFIG_NOSYSTEM: "1",
