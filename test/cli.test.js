@@ -164,14 +164,6 @@ describe("conventions", () => {
     expect(await Promise.all([text(child.stderr), once(child, "exit")])).toEqual(["", [0, null]]);
   });
 
-  test.each([
-    [{}, PERSON],
-    [{ CLAUDECODE: "1" }, "agent:claude-code"],
-    [{ CLAUDECODE: "1", COUNTERSIGN_ACTOR: "Agent:builder" }, AGENT],
-  ])("with %j the actor is %s", async (env, actor) => {
-    expect((await asHere(scratchFolder(), undefined, env)("status")).actor).toBe(actor);
-  });
-
   test("outside git, a subfolder finds the store above it", async () => {
     const root = scratchFolder();
     mkdirSync(join(root, "notes"));

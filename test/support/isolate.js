@@ -5,7 +5,7 @@ import { afterAll, inject } from "vitest";
 // Each test file gets a home of its own, so no test sees the developer's settings, keys or agent.
 const sandbox = mkdtempSync(join(inject("scratch"), "t"));
 const inherited =
-  /^(COUNTERSIGN_(ACTOR|STORE)|GIT_|CLAUDE|CODEX|CURSOR|GEMINI|ANTHROPIC|OPENAI|INIT_CWD)/;
+  /^(COUNTERSIGN_(ACTOR|STORE)|GIT_|CLAUDE|CODEX|CURSOR|GEMINI|COPILOT|OPENCODE|(AI_)?AGENT$|ANTHROPIC|OPENAI|INIT_CWD)/;
 for (const name of Object.keys(process.env)) if (inherited.test(name)) delete process.env[name];
 // Node reads that file at every start, which can double the cost of a short process.
 delete process.env.NODE_EXTRA_CA_CERTS;

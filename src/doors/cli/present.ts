@@ -16,7 +16,7 @@ export interface Presentation {
 
 /** Brings a page before the person, from the running workbench or a new one. */
 export async function present(session: Session, page: string, { port, browser }: Presentation) {
-  const { workspace, actor, cwd } = await session.caller();
+  const { workspace, actor, whyAgent, cwd } = await session.caller();
   const person = await personBehind(actor, cwd);
   const running = port === undefined ? await runningWorkbench(workspace, person) : undefined;
   const workbench: Workbench = running ?? (await startWorkbench(workspace, person, port));
@@ -25,6 +25,11 @@ export async function present(session: Session, page: string, { port, browser }:
   const signedIn = `${plain}?token=${workbench.token}`;
   if (browser) await launch(signedIn).catch(() => session.note(NO_BROWSER));
   // The token lets its holder decide, so an agent is never shown it.
+  if (whyAgent) {
+    session.note(
+      `The printed address signs nobody in, since ${whyAgent}. \`countersign open\` in your own terminal prints one that does.`,
+    );
+  }
   return { url: isPerson(actor) ? signedIn : plain, close: workbench.close };
 }
 

@@ -4,13 +4,13 @@ import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import type * as z from "zod";
 import { fail, messageOf } from "../../base/errors.ts";
-import { currentActor } from "../../store/workspace/actor.ts";
+import { type Acting, whoIsActing } from "../../store/workspace/actor.ts";
 import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { openStore } from "../operations/open.ts";
 import { asJson, harmless, harmlessCopy, type Lines } from "./terminal.ts";
 
-const ANYONE = "agent:anyone";
+const ANYONE = { actor: "agent:anyone" };
 const CLEAR_LINE = "\r\x1b[K";
 
 export interface GlobalFlags {
@@ -25,7 +25,7 @@ export interface GlobalFlags {
 export class Session {
   flags: GlobalFlags = {};
   #workspace: Promise<Workspace> | undefined;
-  #actor: Promise<string> | undefined;
+  #acting: Promise<Acting> | undefined;
   #showsProgress = false;
   readonly #stop = new AbortController();
 
@@ -34,8 +34,8 @@ export class Session {
   }
 
   caller(): Promise<Caller> {
-    this.#actor ??= currentActor(this.cwd);
-    return this.#callerAs(this.#actor);
+    this.#acting ??= whoIsActing(this.cwd);
+    return this.#callerAs(this.#acting);
   }
 
   async run<Input extends z.ZodObject, Output extends z.ZodType>(
@@ -133,11 +133,11 @@ export class Session {
     await workspace?.close();
   }
 
-  async #callerAs(who: string | Promise<string>): Promise<Caller> {
+  async #callerAs(who: Acting | Promise<Acting>): Promise<Caller> {
     const { cwd, flags } = this;
     this.#workspace ??= openStore(cwd, flags.store);
-    const [actor, workspace] = await Promise.all([who, this.#workspace]);
+    const [acting, workspace] = await Promise.all([who, this.#workspace]);
     const report = this.note.bind(this);
-    return { workspace, actor, cwd, requestId: flags.key, signal: this.#stop.signal, report };
+    return { ...acting, workspace, cwd, requestId: flags.key, signal: this.#stop.signal, report };
   }
 }

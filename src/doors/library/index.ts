@@ -1,7 +1,7 @@
 /// <reference types="node" preserve="true" />
 import { resolve } from "node:path";
 import { fail } from "../../base/errors.ts";
-import { currentActor, parseActor } from "../../store/workspace/actor.ts";
+import { parseActor, whoIsActing } from "../../store/workspace/actor.ts";
 import { openStore } from "../operations/open.ts";
 import {
   type Input,
@@ -19,7 +19,7 @@ export interface OpenOptions {
   cwd?: string;
   /** The store's folder. By default, the one that the command line would use in `cwd`. */
   store?: string;
-  /** `agent:<name>` or `person:<email>`. By default, whoever the command line would act as. */
+  /** `agent:<name>` or `person:<email>`. By default as on the command line: a person only at a terminal. */
   actor?: string;
 }
 
@@ -50,7 +50,8 @@ export interface Countersign {
 /** Opens a project's store, creating it if need be. Other processes may have it open too. */
 export async function openCountersign(options: OpenOptions = {}): Promise<Countersign> {
   const cwd = resolve(options.cwd ?? ".");
-  const actor = options.actor === undefined ? await currentActor(cwd) : parseActor(options.actor);
+  const acting =
+    options.actor === undefined ? await whoIsActing(cwd) : { actor: parseActor(options.actor) };
   const workspace = await openStore(cwd, options.store);
   const closing = new AbortController();
   const running = new Set<Promise<unknown>>();
@@ -67,9 +68,9 @@ export async function openCountersign(options: OpenOptions = {}): Promise<Counte
   }
 
   return {
-    actor,
+    actor: acting.actor,
     async run(name, ...[input, { key, signal, report } = {}]) {
-      const caller = { workspace, actor, cwd, requestId: key, signal: until(signal), report };
+      const caller = { ...acting, workspace, cwd, requestId: key, signal: until(signal), report };
       return tracked(invokeNamed(name, caller, (input ?? {}) as Input<typeof name>));
     },
     async subscribe({ after, types, signal } = {}) {

@@ -7,6 +7,7 @@ import * as z from "zod";
 import { INSTRUCTIONS } from "../../agents/guidance.ts";
 import { explain } from "../../base/errors.ts";
 import { program } from "../../base/program.ts";
+import { agentNamed, isPerson, UNKNOWN_AGENT } from "../../store/workspace/actor.ts";
 import { type Caller, parseInput } from "../../store/workspace/operation.ts";
 import { bounded } from "./result.ts";
 import { listedSchema, type Tool } from "./tool.ts";
@@ -24,6 +25,7 @@ interface Reach {
 /** The server for one caller, over any transport. It acts as an agent, whoever the caller is. */
 export function createMcpServer(caller: Caller, { local, onCall }: Reach): McpServer {
   const mcp = new McpServer(program, { instructions: INSTRUCTIONS });
+  const isNamedAgent = !isPerson(caller.actor) && caller.actor !== UNKNOWN_AGENT;
   for (const tool of local ? tools : tools.flatMap(fromAfar)) {
     const isRead = tool.operations.every(({ access }) => access === "read");
     const listing = {
@@ -37,7 +39,7 @@ export function createMcpServer(caller: Caller, { local, onCall }: Reach): McpSe
       const client =
         introduction.safeParse(mcpReq.envelope).data?.[CLIENT_INFO_META_KEY] ??
         mcp.server.getClientVersion();
-      const actor = caller.actor.startsWith("agent:") ? caller.actor : agentNamed(client?.name);
+      const actor = isNamedAgent ? caller.actor : agentNamed(client?.name);
       const signal = AbortSignal.any([mcpReq.signal, ...(caller.signal ? [caller.signal] : [])]);
       const call = answer(tool, { ...caller, actor, signal, requestId: undefined }, given);
       onCall?.(call);
@@ -77,11 +79,4 @@ function unchecked({ input }: Tool): StandardSchemaWithJSON<object> {
       jsonSchema: { input: schema, output: schema },
     },
   };
-}
-
-/** As the command line names the same agent: `codex-mcp-client` is `agent:codex`. */
-function agentNamed(client = ""): string {
-  const words = client.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["mcp"];
-  const name = words.join("-").replace(/-(mcp-client|vscode)$/, "");
-  return `agent:${name.slice(0, 100)}`;
 }

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { fail, unless } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
+import { requirePerson } from "../../store/workspace/actor.ts";
 import {
   type Clone,
   familyName,
@@ -12,7 +13,7 @@ import {
   readLink,
 } from "../../store/workspace/clone.ts";
 import { readSettings, writeSettings } from "../../store/workspace/home.ts";
-import { parseInput, requirePerson } from "../../store/workspace/operation.ts";
+import { parseInput } from "../../store/workspace/operation.ts";
 import { findPlace, locate, sharedPlace, withoutPassword } from "../../store/workspace/place.ts";
 import { copyHistory, type Mover, opened } from "./copy.ts";
 import { deleteStore, keepOrRetire, requireClone } from "./worktree.ts";
@@ -22,7 +23,7 @@ import { deleteStore, keepOrRetire, requireClone } from "./worktree.ts";
 const member = z.object({ linkFile: z.string() });
 
 export async function link(mover: Mover, name: string, { retireSource = false }) {
-  requirePerson(mover.actor);
+  requirePerson(mover);
   const family = parseInput(familyName, name);
   const clone = await requireClone(mover.cwd);
   const linked = await readLink(clone.linkFile);
@@ -49,7 +50,7 @@ export async function link(mover: Mover, name: string, { retireSource = false })
 
 /** The clone takes the linked store's whole history with it, where that store still exists. */
 export async function unlink(mover: Mover) {
-  requirePerson(mover.actor);
+  requirePerson(mover);
   const clone = await requireClone(mover.cwd);
   if (!(await readLink(clone.linkFile)))
     fail("NOT_FOUND", "This clone is not linked.", "`countersign store list` shows its store.");
@@ -63,7 +64,7 @@ export async function unlink(mover: Mover) {
 
 /** Copies the ledger to another engine or folder. A clone that used its shared store then uses that. */
 export async function move(mover: Mover, address: string, chosen?: string) {
-  requirePerson(mover.actor);
+  requirePerson(mover);
   const from = await findPlace(mover.cwd, chosen);
   const to = { root: from.root, ...locate(mover.cwd, address) };
   const copied = await copyHistory(mover, { from, to, leaving: "Moving the store" });
@@ -85,7 +86,7 @@ export async function families() {
 
 /** Says what would go, unless `confirmed`. */
 export async function forget(mover: Mover, name: string, confirmed: boolean) {
-  requirePerson(mover.actor);
+  requirePerson(mover);
   const family = parseInput(familyName, name);
   const { store, clones } =
     (await families()).find((each) => each.name === family) ??

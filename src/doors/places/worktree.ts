@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { fail, messageOf } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
+import { requirePerson } from "../../store/workspace/actor.ts";
 import { type Clone, findClone, PLAIN_STORE } from "../../store/workspace/clone.ts";
-import { requirePerson } from "../../store/workspace/operation.ts";
 import { hasUnmigratedStore, sharedPlace } from "../../store/workspace/place.ts";
 import { copyHistory, type Mover, opened } from "./copy.ts";
 
@@ -33,7 +33,7 @@ export async function setMode({ cwd }: Mover, mode: "ephemeral" | "shared") {
 }
 
 export async function migrate(mover: Mover, { retireSource = false }) {
-  requirePerson(mover.actor);
+  requirePerson(mover);
   const clone = await requireClone(mover.cwd);
   if (!existsSync(ledgerFile(clone.worktreeStore))) {
     fail("NOT_FOUND", "This worktree has no store of its own.", "There is nothing to migrate.");

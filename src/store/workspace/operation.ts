@@ -4,7 +4,7 @@ import { fail } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import type { Report } from "../../base/progress.ts";
-import { isPerson } from "./actor.ts";
+import { type Acting, requirePerson } from "./actor.ts";
 import { afterStoring, isStorageFault } from "./storage-fault.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -38,9 +38,8 @@ export function defineOperation<
 }
 
 /** What a door knows of a request. */
-export interface Caller {
+export interface Caller extends Acting {
   workspace: Workspace;
-  actor: string;
   cwd: string;
   /** Makes a write safe to repeat. It is never stored. */
   requestId?: string;
@@ -53,7 +52,7 @@ export interface Caller {
   body?: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
-export interface Call extends Required<Omit<Caller, "admit">> {
+export interface Call extends Acting, Required<Omit<Caller, "admit" | keyof Acting>> {
   /** Tells a repeat of this request from another under the same id. Set when the caller gave one. */
   requestDigest?: string;
   /** Told when something of this request is in the ledger. */
@@ -66,7 +65,7 @@ export async function invoke<Input extends z.ZodObject, Output extends z.ZodType
   given: z.input<Input>,
 ): Promise<z.output<Output>> {
   caller.admit?.(operation);
-  if (operation.access === "person") requirePerson(caller.actor);
+  if (operation.access === "person") requirePerson(caller);
   const input = parseInput(operation.input, given);
   const { requestId, signal = new AbortController().signal, report = () => {} } = caller;
   const call: Call = { body: [], ...caller, signal, report, requestId: requestId || randomUUID() };
@@ -100,14 +99,5 @@ export function parseInput<Schema extends z.ZodType>(
     "INVALID_INPUT",
     faults.slice(0, 5).join("; "),
     "Nothing was stored. Correct it and try again.",
-  );
-}
-
-export function requirePerson(actor: string): void {
-  if (isPerson(actor)) return;
-  fail(
-    "PERSON_REQUIRED",
-    `Only a person can do this, and ${actor} is not one.`,
-    "Ask your person to do it in the workbench (`countersign open`), then `countersign wait` for the result.",
   );
 }

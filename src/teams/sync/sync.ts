@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { hasCode } from "../../base/errors.ts";
+import { requirePerson } from "../../store/workspace/actor.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
 import { requireNoSecrets } from "../../trust/secrets/guard.ts";
 import { unknownSigners } from "../../trust/trust-operations.ts";
@@ -53,7 +54,11 @@ export const sync = defineOperation({
   output: arrivals.extend({ remote: z.string(), received: z.int(), sent: z.int() }),
   async run(call, input) {
     const remote = await findRemote(call, input.remote);
-    if (!input.pull) await requireNoSecrets(call.workspace, "The sync", "store");
+    if (!input.pull) {
+      const { hasSent } = await agreementWith(call.workspace.ledger.log, remote.name);
+      if (!hasSent) requirePerson(call, `send the ledger to ${remote.name} for the first time`);
+      await requireNoSecrets(call.workspace, "The sync", "store");
+    }
     const { pulls, pushes } = await untilPublished(call, remote, input).catch(refuseFileError);
     const all = [...pulls, ...pushes];
     const sum = (some: Tally[], field: "created" | "existing" | "unlisted") =>

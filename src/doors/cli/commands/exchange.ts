@@ -1,4 +1,5 @@
 import { importFolder } from "../../../interop/pointbreak/import.ts";
+import { isPerson } from "../../../store/workspace/actor.ts";
 import { exportBundle } from "../../../teams/sync/export.ts";
 import { addRemote, listRemotes, removeRemote } from "../../../teams/sync/remote-operations.ts";
 import { previewSync, sync } from "../../../teams/sync/sync.ts";
@@ -54,7 +55,9 @@ export default ((program, session) => {
     )
     .action(async (remote, { pull, full }) => {
       const preview = !pull && (await session.run(previewSync, { remote }));
-      if (preview && preview.first) await session.confirm(renderLeaving(preview), "Send it?");
+      // An agent is not asked, since the operation would refuse its yes.
+      if (preview && preview.first && isPerson((await session.caller()).actor))
+        await session.confirm(renderLeaving(preview), "Send it?");
       const result = await session.run(sync, { remote, pull, full });
       session.print(result, (done) => [
         done.created > 0 || done.problems.length > 0

@@ -1,4 +1,4 @@
-import { currentActor } from "../../../store/workspace/actor.ts";
+import { whoIsActing } from "../../../store/workspace/actor.ts";
 import { findPlace } from "../../../store/workspace/place.ts";
 import { backup, restore } from "../../../upkeep/health/backup.ts";
 import { diagnoseClosed, doctor } from "../../../upkeep/health/doctor/doctor.ts";
@@ -42,7 +42,8 @@ export default ((program, session) => {
 
   command(program, "doctor", doctor.summary, "doctor").action(async () => {
     const { cwd, flags } = session;
-    const result = await diagnoseClosed(await findPlace(cwd, flags.store), await currentActor(cwd));
+    const { actor } = await whoIsActing(cwd);
+    const result = await diagnoseClosed(await findPlace(cwd, flags.store), actor);
     if (!result.ok) process.exitCode = 1;
     session.print(result, renderDiagnosis);
   });

@@ -1,5 +1,5 @@
 import { Argument } from "@commander-js/extra-typings";
-import { currentActor } from "../../../store/workspace/actor.ts";
+import { whoIsActing } from "../../../store/workspace/actor.ts";
 import { findPlace, withoutPassword } from "../../../store/workspace/place.ts";
 import { families, forget, link, move, unlink } from "../../places/family.ts";
 import { migrate, setMode } from "../../places/worktree.ts";
@@ -13,7 +13,7 @@ export default ((program, session) => {
   const store = command(program, "store", "Choose where the ledger lives", "store list");
   const mover = async () => {
     const { cwd } = session;
-    return { cwd, actor: await currentActor(cwd), report: (line: string) => session.note(line) };
+    return { ...(await whoIsActing(cwd)), cwd, report: (line: string) => session.note(line) };
   };
 
   command(store, "list", "Show the store in use, and your families", "store list").action(

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { shortId } from "../../../base/ids.ts";
 import { isUndecided } from "../../../review/settle.ts";
-import { currentActor, personBehind } from "../../../store/workspace/actor.ts";
+import { isPerson, whoIsActing } from "../../../store/workspace/actor.ts";
 import { command, type Declare, seconds, wholeNumber } from "../command.ts";
 import { type Presentation, present } from "../present.ts";
 import { paint } from "../terminal.ts";
@@ -14,6 +14,8 @@ import { proposeFromFlags, withProposeFlags } from "./code.ts";
 
 const PORT = ["--port <n>", "listen on this port; 0 picks a free one", wholeNumber] as const;
 const NO_BROWSER = ["--no-browser", "only print the address"] as const;
+
+const VISITOR = "person:visitor@example.com";
 
 // Long enough for the page that made the decision to read its result.
 const FAREWELL_MS = 750;
@@ -64,8 +66,15 @@ export default ((program, session) => {
     .option(...NO_BROWSER)
     .action(async (presentation) => {
       const { buildDemo, forgetDemo } = await import("../../demo/demo.ts");
-      const person = await personBehind(await currentActor(session.cwd), session.cwd);
+      const { actor } = await whoIsActing(session.cwd);
       const folder = await mkdtemp(join(tmpdir(), "countersign-demo-"));
+      const person = isPerson(actor) ? actor : VISITOR;
+      // Anyone may try the demo, but only the user signs with the user's name and key.
+      if (person === VISITOR)
+        Object.assign(process.env, {
+          COUNTERSIGN_ACTOR: VISITOR,
+          COUNTERSIGN_HOME: join(folder, "home"),
+        });
       try {
         const { root, store } = await buildDemo(folder, person);
         session.flags = { ...session.flags, C: root, store };
