@@ -1,7 +1,8 @@
 import { stripVTControlCharacters, styleText } from "node:util";
+import { markHidden, replaceHidden, spelled } from "../../base/hidden.ts";
 
-// Controls other than tab and newline, and the marks that reorder text on screen.
-const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+// Other than tab and newline.
+const CONTROLS = /[^\P{Cc}\t\n]/gu;
 
 export type Lines = readonly (string | false | null | undefined)[];
 
@@ -18,9 +19,9 @@ export const paint = {
   warning: painter("yellow"),
 };
 
-/** Stored text can neither send escape sequences nor redraw what was printed before it. */
+/** Stored text cannot send escape sequences, redraw what was printed before it, or hide anything. */
 export function harmless(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(UNSAFE, escaped);
+  return markHidden(text).replaceAll("\r\n", "\n").replace(CONTROLS, spelled);
 }
 
 /** A copy with every string made harmless, so that no renderer has to remember to. */
@@ -31,11 +32,9 @@ export function harmlessCopy<T>(value: T): T {
 }
 
 export function asJson(value: unknown): string {
-  return JSON.stringify(value, null, 2).replace(UNSAFE, escaped);
-}
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const json = JSON.stringify(value, null, 2).replace(CONTROLS, spelled);
+  // JSON escapes UTF-16 units, not code points.
+  return replaceHidden(json, (character) => character.split("").map(spelled).join(""));
 }
 
 /** Aligned columns, one line for each row. Put the free text last. */
