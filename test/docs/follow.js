@@ -1,3 +1,4 @@
+import { PERSON } from "../support/cli.js";
 import { repository } from "../support/folders.js";
 import { modelServer, wire } from "../support/model-server.js";
 import { openShell } from "./shell.js";
@@ -7,10 +8,11 @@ const ID = /did:key:\w+|\b[0-9a-f]{7,}\b/g;
 const OLLAMA = "http://localhost:11434/v1";
 
 /** Does what a page says, in a repository with one uncommitted change, and throws where it is wrong. */
-export async function follow({ steps }) {
+export async function follow({ path, steps }) {
   const repo = repository({ "README.md": "# Shop\n" });
   repo.write({ "README.md": "# Shop\n\nCharges are tried three times.\n" });
-  const shell = openShell(repo.root);
+  // A guide must work as a script. Other pages are typed by a person, whom a terminal would name.
+  const shell = openShell(repo.root, path.startsWith("docs/guides/") ? undefined : PERSON);
   const model = await modelStandIn();
   const ids = new Map();
   const real = (code) => code.replace(ID, (id) => ids.get(id) ?? id).replaceAll(OLLAMA, model.url);

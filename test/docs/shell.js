@@ -9,14 +9,15 @@ import { scratchFolder } from "../support/folders.js";
 const FAILED = /<failed (\d+)>\n/g;
 const ENDED = /<ended (\d+)>\n/;
 
-/** One bash, as in a reader's terminal: an empty home, and the built `countersign` on its PATH. */
-export function openShell(cwd) {
+/** One bash, with an empty home and the built `countersign` on its PATH. It has no terminal. */
+export function openShell(cwd, actor) {
   const [bin, home] = [scratchFolder(), scratchFolder()];
   symlinkSync(CLI, join(bin, "countersign"));
   const env = {
     ...process.env,
     PATH: [bin, dirname(process.execPath), process.env.PATH].join(delimiter),
     HOME: home,
+    COUNTERSIGN_ACTOR: actor,
     COUNTERSIGN_HOME: join(home, "countersign"),
     TMPDIR: scratchFolder(),
     BROWSER: "true",
