@@ -35,6 +35,8 @@ const base = z.object({
 });
 export type Base = z.output<typeof base>;
 
+export const objectTag = (objectId: string) => `object:${objectId}`;
+
 export const revisionProposed = defineEvent({
   type: "revision.proposed",
   payload: z.object({
@@ -51,9 +53,12 @@ export const revisionProposed = defineEvent({
     supersedes: ids,
     /** A hash of where the work is done; the next revision from there continues this proposal. */
     lane: z.string().optional(),
+    /** A hash of the part of that lane, where its parts are separate proposals. */
+    part: z.string().optional(),
     /** The same in words, such as a branch and its worktree. */
     origin: textRef.optional(),
   }),
+  tags: ({ objectId, lane, part }) => [objectTag(objectId), lane, part],
   noun: () => "proposal",
   standsForSubject: true,
   async searchText({ payload }, workspace) {

@@ -5,7 +5,7 @@ import type { Action, Outcome } from "../store/workspace/action.ts";
 import { lookUp } from "../store/workspace/lookup.ts";
 import type { Call } from "../store/workspace/operation.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
-import { type Revision, revisionProposed } from "./events.ts";
+import { objectTag, type Revision, revisionProposed } from "./events.ts";
 import { findTarget, loadReview } from "./load.ts";
 import { proposalsView } from "./proposals-view.ts";
 import { findRejections } from "./rejections.ts";
@@ -45,10 +45,8 @@ export async function recordRevision(action: Action, proposal: Proposal): Promis
   const { kind, objectId, change, bases, size, title, description, origin } = proposal;
   const lane = laneOf(call, proposal);
   // Other parts of a lane are other work, and need not wait their turn.
-  const contested = proposal.part ? hashJson([lane ?? "", ...proposal.part.name]) : lane;
-  const guarded = [`object:${objectId}`, contested ?? []].flat();
-  const tags = [...new Set([guarded, lane ?? []].flat())];
-  if (!proposal.new) action.guard(...guarded);
+  const part = proposal.part && hashJson([lane ?? "", ...proposal.part.name]);
+  if (!proposal.new) action.guard(objectTag(objectId), ...[part ?? lane ?? []].flat());
 
   const continued = await findContinued(call, proposal);
   const earlier = continued ?? (proposal.new ? undefined : await findSame(call, objectId));
@@ -72,8 +70,9 @@ export async function recordRevision(action: Action, proposal: Proposal): Promis
     bases,
     size,
     lane,
+    part,
   };
-  return action.record(revisionProposed, revised?.id ?? action.newSubject(), payload, { tags });
+  return action.record(revisionProposed, revised?.id ?? action.newSubject(), payload);
 }
 
 export async function findContinued(

@@ -195,9 +195,9 @@ describe("copies of one event with different times", () => {
   });
 
   test("share signatures when they race into a store", async () => {
-    const { ledger } = (await openTestStore()).workspace;
+    const { ledger, catalogue } = (await openTestStore()).workspace;
     const copies = [await copyAt(EARLY), await copyAt(LATE, stranger(AGENT))];
-    const replica = logReplica(ledger.log, "this store");
+    const replica = logReplica({ log: ledger.log, catalogue }, "this store");
     await Promise.all(copies.map((copy) => replica.putEvents([copy], "a test")));
     const held = await ledger.findById(copies[0].id);
     expect(held.occurredAt).toBe(EARLY);

@@ -22,6 +22,7 @@ export const changeRouted = defineEvent({
 export const contextGiven = defineEvent({
   type: "context.given",
   payload: recorded.extend({ text: textRef }),
+  tags: () => ["context.given"],
   noun: () => "context",
   searchText: unsearched,
   headline: async () => "Gave out a context package",

@@ -24,7 +24,6 @@ type Given = FactOf<typeof contextGiven>["payload"];
 
 /** A package is given out again only while it has this long left. */
 const LEAST_VALID_MS = 60 * 60 * 1000;
-const PACKAGES_TAG = "context packages";
 
 const told = z.object({
   text: z.string().describe("What an agent is given"),
@@ -42,7 +41,7 @@ export const giveContext = defineOperation({
   async run(call, input) {
     const composed = await compose(await readRequest(call, input));
     const outcome = await act(call, async (action) => {
-      action.guard(PACKAGES_TAG);
+      action.guard(contextGiven.type);
       const earlier = await sameAs(call.workspace, composed.package);
       const fresh = { ...composed.package, id: action.newSubject() };
       return earlier ?? recordPackage(action, { ...composed, package: fresh });
@@ -90,7 +89,7 @@ export function recordPackage(action: Action, { package: value, madeFrom }: Comp
     text: action.text(packageText(value)),
     madeFrom,
   };
-  return recordOnce(action, contextGiven, value.id, payload, [PACKAGES_TAG]);
+  return recordOnce(action, contextGiven, value.id, payload);
 }
 
 export async function describeGiven({ ledger }: Workspace, { payload }: Fact<Given>) {

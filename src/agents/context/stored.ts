@@ -22,7 +22,6 @@ export async function recordOnce<Payload>(
   type: EventType<Payload>,
   id: string,
   payload: NoInfer<Payload>,
-  tags?: readonly string[],
 ) {
   const subject = subjectFor(type, id);
   action.guard(subject);
@@ -33,7 +32,7 @@ export async function recordOnce<Payload>(
       "Nothing was stored. It cannot be replaced.",
     );
   }
-  return action.record(type, subject, payload, { tags });
+  return action.record(type, subject, payload);
 }
 
 /** Takes the record's id, or the id of its event or a prefix of either. */

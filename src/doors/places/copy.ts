@@ -3,11 +3,11 @@ import { fail } from "../../base/errors.ts";
 import { progress } from "../../base/progress.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { fromEntry, isReadable } from "../../store/ledger/event.ts";
+import { tagsOf } from "../../store/workspace/feature.ts";
 import { type Caller, invoke } from "../../store/workspace/operation.ts";
 import type { Place } from "../../store/workspace/place.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { carryContent } from "../../teams/sync/carry.ts";
-import { tagsOf } from "../../teams/sync/log-replica.ts";
 import { storeReplica } from "../../teams/sync/receive.ts";
 import { PAGE_ITEMS } from "../../teams/sync/replica.ts";
 import { requireNoSecrets } from "../../trust/secrets/guard.ts";
@@ -68,13 +68,14 @@ export async function copyHistory(mover: Mover, { from, to, leaving }: Journey) 
 async function copyEntries({ report = () => {} }: Mover, source: Workspace, target: Workspace) {
   const [from, to] = [storeReplica(source, "the old store"), storeReplica(target, "the new store")];
   const [total, copied] = [await source.ledger.log.head(), progress(report, "Copying")];
+  const types = (await source.catalogue()).events;
   let [created, position] = [0, 0];
   for (;;) {
     const page = await source.ledger.log.read(position, PAGE_ITEMS);
     if (page.length === 0) break;
     const events = page.map(fromEntry).filter(isReadable);
     await carryContent(from, to, events, source.ledger.isErased);
-    const tags = new Map(events.map((event) => [event.id, tagsOf(event)]));
+    const tags = new Map(events.map((event) => [event.id, tagsOf(event, types)]));
     const entries = page.map((entry) => ({ ...entry, tags: tags.get(entry.id) ?? [] }));
     const appended = await target.ledger.log.append({ entries, keepConflicts: true });
     created += appended.filter((each) => each.created).length;

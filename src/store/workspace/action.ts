@@ -21,7 +21,7 @@ export interface Action extends Pick<Write, "guard" | "bytes" | "tree" | "condit
     type: EventType<Payload>,
     subject: string,
     payload: NoInfer<Payload>,
-    options?: { tags?: readonly string[]; actor?: string },
+    options?: { actor?: string },
   ): Fact<Payload>;
 }
 
@@ -96,12 +96,12 @@ function actionOn(write: Write, call: Call, step: string): Action {
     tree: (node) => write.tree(node),
     text: (text) => write.keep(sealText(text, derive(call, step, "salt", drawn++))),
     newSubject: () => derive(call, step, "subject", drawn++),
-    record({ type }, subject, payload, { tags, actor = call.actor } = {}) {
+    record(type, subject, payload, { actor = call.actor } = {}) {
       const index = write.events.length;
       const key = derive(call, step, "key", index);
       const requestDigest = index === 0 ? call.requestDigest : undefined;
-      const draft = { type, subject, actor, source: SOURCE, key, occurredAt };
-      return write.add({ ...draft, payload: { ...payload, requestDigest } }, tags);
+      const draft = { type: type.type, subject, actor, source: SOURCE, key, occurredAt };
+      return write.add({ ...draft, payload: { ...payload, requestDigest } }, type);
     },
   };
 }

@@ -21,6 +21,8 @@ export interface EventType<Payload = unknown> {
   payload: z.ZodType<Payload>;
   /** The word for it in lists and search results. */
   noun(fact: Fact<Payload>): string;
+  /** What writes may guard it by, besides its subject, whether it is written here or arrives. */
+  tags?(payload: Payload): readonly (string | undefined)[];
   /** Search then lists the subject once, not each of these events. */
   standsForSubject?: true;
   /** Whether it exercises a person's authority, and so counts only from a key trusted for that. */
@@ -33,6 +35,17 @@ export interface EventType<Payload = unknown> {
 
 export function defineEvent<Payload>(type: EventType<Payload>): EventType<Payload> {
   return type;
+}
+
+/** Tags do not travel, so each store works them out from the event's type. */
+export function tagsOf(
+  { type, subject, payload }: Pick<Fact, "type" | "subject" | "payload">,
+  types: readonly EventType[],
+): string[] {
+  const declared = types.find((each) => each.type === type);
+  const fits = declared?.tags && declared.payload.safeParse(payload).success;
+  const tags = [subject, ...((fits && declared.tags?.(payload)) || [])];
+  return [...new Set(tags)].filter((tag): tag is string => !!tag && !tag.includes("\0"));
 }
 
 export type FactOf<Type> = Type extends EventType<infer Payload> ? Fact<Payload> : never;

@@ -5,6 +5,7 @@ import { type ContentRef, type Sealed, sealBytes, sealTree } from "../ledger/con
 import { type Draft, type Event, sealEvent } from "../ledger/event.ts";
 import type { Batch, Content } from "../log/port.ts";
 import { refusals } from "../log/refusals.ts";
+import { type EventType, tagsOf } from "./feature.ts";
 import type { Workspace } from "./workspace.ts";
 
 const HELD_BYTES = 32 * 1024 * 1024;
@@ -31,9 +32,9 @@ export class Write {
     for (const tag of tags) this.#guarded.add(tag);
   }
 
-  add<Payload>(draft: Draft<Payload>, tags: readonly string[] = []): Event<Payload> {
+  add<Payload>(draft: Draft<Payload>, type?: EventType<Payload>): Event<Payload> {
     const event = sealEvent(draft);
-    this.events.push({ event, tags: [draft.subject, ...tags] });
+    this.events.push({ event, tags: tagsOf(draft, type ? [type] : []) });
     return event;
   }
 

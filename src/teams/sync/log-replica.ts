@@ -1,11 +1,9 @@
 import { unless } from "../../base/errors.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
-import { reviewTag } from "../../kinds/records/commit/commit.ts";
-import { outputCommitted } from "../../kinds/records/commit/events.ts";
-import { revisionProposed } from "../../review/events.ts";
 import { fromEntry, isReadable, toEntry } from "../../store/ledger/event.ts";
 import type { Content, Log, StoredEntry } from "../../store/log/port.ts";
-import { isOfType } from "../../store/workspace/feature.ts";
+import { tagsOf } from "../../store/workspace/feature.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { copyOf, eventIn, withSignaturesOf } from "./copy.ts";
 import { cursorAt, knowsCursor, resume, rewindTo } from "./log-cursor.ts";
 import { type Copy, inPages, PAGE_ITEMS, type Replica, type SignedEvent } from "./replica.ts";
@@ -13,12 +11,16 @@ import { type Copy, inPages, PAGE_ITEMS, type Replica, type SignedEvent } from "
 /** Few, since each may be a large file. */
 const CONTENTS_AT_ONCE = 16;
 
+/** A log, and the event types that say how what arrives in it is tagged. */
+type TypedLog = { log: Log } & Pick<Workspace, "catalogue">;
+
 /** Any engine's log as a replica. Reading passes over the entries for which `skips` holds. */
 export function logReplica(
-  log: Log,
+  store: TypedLog,
   name: string,
   skips: (entry: StoredEntry) => boolean = () => false,
 ): Replica {
+  const { log } = store;
   return {
     name,
     knows: (cursor) => knowsCursor(log, cursor),
@@ -41,22 +43,27 @@ export function logReplica(
       return [...lacking];
     },
     putContent: (contents) => log.putContent(contents),
-    putEvents: (events, from) => putArrivals(log, events, from),
+    putEvents: (events, from) => putArrivals(store, events, from),
   };
 }
 
 /** `hadSome` says that events which were there already may have gained signatures. */
-export async function putArrivals(log: Log, events: readonly SignedEvent[], from: string) {
-  const { conflicts, repeated } = await appendArrivals(log, events, from);
+export async function putArrivals(store: TypedLog, events: readonly SignedEvent[], from: string) {
+  const { conflicts, repeated } = await appendArrivals(store, events, from);
   // A log takes signatures only with the body that it holds, and a rival's may have come first.
-  const refitted = await withUnattached(log, from, repeated);
-  if (refitted.length > 0) await appendArrivals(log, refitted, from);
+  const refitted = await withUnattached(store.log, from, repeated);
+  if (refitted.length > 0) await appendArrivals(store, refitted, from);
   return { conflicts, hadSome: repeated.length > 0 };
 }
 
-async function appendArrivals(log: Log, events: readonly SignedEvent[], arrival: string) {
+async function appendArrivals(
+  { log, catalogue }: TypedLog,
+  events: readonly SignedEvent[],
+  arrival: string,
+) {
+  const types = (await catalogue()).events;
   const entries = events.map(({ signatures, ...event }) => ({
-    ...toEntry(event, tagsOf({ ...event, signatures }), signatures),
+    ...toEntry(event, tagsOf(event, types), signatures),
     arrival,
   }));
   const stored = await entriesOf(
@@ -86,18 +93,6 @@ async function withUnattached(log: Log, name: string, events: readonly SignedEve
     return (held && withSignaturesOf(event, held)) ?? [];
   });
   return (await Promise.all(lookups)).flat();
-}
-
-/** Tags do not travel. These are the ones that its writer gave it, and that guards here rely on. */
-export function tagsOf(event: SignedEvent): string[] {
-  const tags: (string | undefined)[] = [event.subject];
-  if (isOfType(event, revisionProposed)) {
-    tags.push(`object:${event.payload.objectId}`, event.payload.lane);
-  }
-  if (isOfType(event, outputCommitted) && event.payload.trigger) {
-    tags.push(reviewTag(event.payload.trigger));
-  }
-  return tags.filter((tag): tag is string => tag !== undefined && !tag.includes("\0"));
 }
 
 // Lookups start together, since an engine across a network makes one query of them.

@@ -50,11 +50,12 @@ export function originOf(
 
 /** An open store as a replica: its log, under its erasures, with its views kept up. */
 export function storeReplica(
-  { ledger, views }: Workspace,
+  { ledger, views, catalogue }: Workspace,
   name: string,
   skips?: (entry: StoredEntry) => boolean,
 ): Replica {
-  const log = logReplica(ledger.log, name, skips);
+  const store = { log: ledger.log, catalogue };
+  const log = logReplica(store, name, skips);
   const unerased = async (hashes: readonly string[]) => {
     await views.catchUp();
     return hashes.filter((hash) => !ledger.isErased(hash));
@@ -70,7 +71,7 @@ export function storeReplica(
       await log.putContent(ledger.unerased(contents));
     },
     async putEvents(events, from) {
-      const { conflicts, hadSome } = await putArrivals(ledger.log, events, from);
+      const { conflicts, hadSome } = await putArrivals(store, events, from);
       if (hadSome) await views.doubt();
       // Else an inbox during or after a long import would have to fold all of it first.
       await views.current(proposalsView, versionsView, watchedView);

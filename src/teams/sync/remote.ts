@@ -101,7 +101,7 @@ export async function openRemote(
   remote: Remote,
   isReadOnly: boolean,
 ): Promise<Replica> {
-  const { place } = call.workspace;
+  const { place, catalogue } = call.workspace;
   const { kind, name, address, pushAddress, token } = remote;
   if (kind === "folder") return openFolder(call, address, isReadOnly ? "read" : "share");
   if (kind === "git") return openGitRemote(call, { name, url: address, pushUrl: pushAddress });
@@ -111,7 +111,7 @@ export async function openRemote(
     fail("INVALID_INPUT", `${name} is this store itself.`, "Name another.");
   }
   const log = await openLog(address);
-  return { ...logReplica(log, name), close: () => log.close() };
+  return { ...logReplica({ log, catalogue }, name), close: () => log.close() };
 }
 
 function gitAt(cwd: string, url: string): Remote {

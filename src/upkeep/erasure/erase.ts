@@ -13,6 +13,7 @@ export const contentErased = defineEvent({
   // Bare hashes, not refs: an erasure does not hold what it removes.
   payload: erasure.payload.extend({ reason: textRef.optional() }),
   noun: () => "erasure",
+  tags: () => [erasure.type],
   needsAuthority: () => true,
   async headline({ payload }, { ledger }) {
     return (await ledger.text(payload.reason)) ?? "Erased content";
@@ -56,7 +57,7 @@ export const erase = defineOperation({
       action.guard(...plan.sharedWith.map(({ subject }) => subject));
       const reason = message ? action.text(message) : undefined;
       const payload = { hashes: plan.erased.map(hashOf), reason };
-      return action.record(contentErased, action.newSubject(), payload, { tags: [erasure.type] });
+      return action.record(contentErased, action.newSubject(), payload);
     });
     await call.workspace.views.catchUp();
     if (!payload.hashes.every(call.workspace.ledger.isErased)) {

@@ -26,9 +26,6 @@ interface CommitOptions {
 
 export const commitIdOf = ({ id }: ModelOutput) => derivedId(id, "model_output", "commit");
 
-/** Every commit for a trigger carries this tag, so that a review can make sure to be the first. */
-export const reviewTag = (triggerEventId: string) => `reviewed:${triggerEventId}`;
-
 /** Checks a model's output, and records it with all that follows from it, or with why it was refused. */
 export async function commitOutput(
   action: Action,
@@ -69,20 +66,15 @@ export async function commitOutput(
 
   const { trigger } = fact.payload;
   const shown = revision ? result : inStatus(result, result.status);
-  const commit = action.record(
-    outputCommitted,
-    `commit:${id}`,
-    {
-      result: keepJson(action, shown),
-      output: keepJson(action, output),
-      packet: fact.id,
-      trigger,
-      proposal: revision?.subject,
-      trial: byFixture && !revision ? true : undefined,
-      madeFrom: [fact.payload.packet],
-    },
-    { tags: trigger ? [reviewTag(trigger)] : [] },
-  );
+  const commit = action.record(outputCommitted, `commit:${id}`, {
+    result: keepJson(action, shown),
+    output: keepJson(action, output),
+    packet: fact.id,
+    trigger,
+    proposal: revision?.subject,
+    trial: byFixture && !revision ? true : undefined,
+    madeFrom: [fact.payload.packet],
+  });
   await queueRollups(action, commit, shown);
   return commit;
 }

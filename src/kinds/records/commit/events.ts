@@ -25,6 +25,9 @@ export const packetBuilt = defineEvent({
   searchText: async ({ subject }) => subject.replace("packet:", ""),
 });
 
+/** Every commit for a trigger carries this tag, so that a review can make sure to be the first. */
+export const reviewTag = (triggerEventId: string) => `reviewed:${triggerEventId}`;
+
 /** Its subject is `commit:` and the commit's id. One that a trace preloads has only a result. */
 export const outputCommitted = defineEvent({
   type: "output.committed",
@@ -38,6 +41,7 @@ export const outputCommitted = defineEvent({
     trial: z.literal(true).optional(),
     madeFrom,
   }),
+  tags: ({ trigger }) => [trigger && reviewTag(trigger)],
   noun: () => "commit",
   async headline({ payload }, { ledger }) {
     const result = await readJson<CommitResult>(ledger, payload.result);
