@@ -1,6 +1,8 @@
+import { fail } from "../base/errors.ts";
 import { factById } from "../store/views/events.ts";
 import type { Action } from "../store/workspace/action.ts";
 import { kindNamed } from "../store/workspace/kind.ts";
+import { watcherOf } from "../store/workspace/watcher.ts";
 import type { Decision, Revision } from "./events.ts";
 import type { Status } from "./schema.ts";
 import { isAcceptance, isUndecided, unreplaced } from "./settle.ts";
@@ -24,7 +26,15 @@ export async function applyDecision(
   const applied = inForce(versionsFrom(db, revision.subject), revision);
   const judgment = { proposal: revision.subject, revision: revision.id, decision: decision.id };
 
-  if (!isAcceptance(status)) {
+  const watcher = watcherOf(action.workspace, revision);
+  if (watcher) {
+    const accepted = isAcceptance(status);
+    if (!accepted && status !== "rejected") refuseRequest();
+    const answer = { proposalId: revision.subject, change: decision.payload.amended ?? change };
+    for (const next of await watcher.apply(action, { ...answer, accepted })) {
+      await appendVersion(action, { ...next, kind, evidence, judgment }, decision.actor);
+    }
+  } else if (!isAcceptance(status)) {
     for (const { id, subject, payload } of applied) {
       const [parent] = payload.parents;
       const content = parent ? factById<Version["payload"]>(db, parent)?.payload.content : null;
@@ -44,6 +54,14 @@ export async function applyDecision(
       await appendVersion(action, { ...next, kind, evidence, judgment }, decision.actor);
     }
   }
+}
+
+function refuseRequest(): never {
+  return fail(
+    "INVALID_INPUT",
+    "Countersign asked this itself, so there is no author to answer a request.",
+    "Accept it, reject it, or reword it.",
+  );
 }
 
 /** The versions that accepting the revision appended, less those reverted since. */

@@ -4,6 +4,7 @@ import { countOf, factsOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { paged, pageSize } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
+import { type DraftRevision, draftRevisions, openDraft } from "../store/workspace/watcher.ts";
 import { blockedAgents } from "./blocked.ts";
 import { checkRecorded, commentAdded, type Revision } from "./events.ts";
 import { loadReview } from "./load.ts";
@@ -37,15 +38,24 @@ export const inbox = defineOperation({
   output: z.object({ items: z.array(listedItem), next: z.string().nullable(), waiting: z.int() }),
   async run({ workspace }, { all, kind, limit, after }) {
     const { views, ledger } = workspace;
-    await workspace.staleSubjects();
+    const drafts = await draftRevisions(workspace);
     const blocked = await blockedAgents(workspace);
     const db = await views.current(proposalsView, versionsView);
-    const range = { kind: kind ?? null, limit, after: after?.split("-").map(Number) ?? [] };
+    const draftOf = new Map(drafts.map((draft) => [draft.proposalId, draft]));
+    const range = {
+      drafts: asRows(drafts),
+      kind: kind ?? null,
+      limit,
+      after: after?.split("-").map(Number) ?? [],
+    };
     const { page, next } = all
       ? newestPage(db, range)
       : waitingPage(db, range, [...blocked.keys()]);
     const items = page
-      .flatMap(({ id }) => loadReview(db, id) ?? [])
+      .flatMap(({ id }) => {
+        const draft = draftOf.get(id);
+        return loadReview(db, id, draft && openDraft(workspace, draft)) ?? [];
+      })
       .map(async (review) => ({
         ...(await describeItem(db, ledger, review)),
         blocked: blocked.get(review.id) ?? [],
@@ -54,12 +64,33 @@ export const inbox = defineOperation({
     return {
       items: await Promise.all(items),
       next,
-      waiting: countOf(db, "proposals WHERE waiting"),
+      waiting: countWaiting(db, drafts),
     };
   },
 });
 
+/** Drafts have no position in the log, and count as newer than all that has. */
+const DRAFTS_FROM = 10 ** 14;
+
+/** The recorded proposals, and the drafted ones, which are the first parameter. */
+const LISTED = `(
+  SELECT id, kind, waiting, position FROM proposals
+  UNION ALL SELECT value ->> 0, value ->> 1, 1, value ->> 2 FROM json_each(?)
+  WHERE NOT EXISTS (SELECT 1 FROM proposals WHERE proposals.id = value ->> 0))`;
+
+function asRows(drafts: DraftRevision[]): string {
+  return JSON.stringify(
+    drafts.map((each) => [each.proposalId, each.kind, DRAFTS_FROM + each.order]),
+  );
+}
+
+/** `db` needs `proposalsView`. */
+export function countWaiting(db: Database, drafts: DraftRevision[]): number {
+  return countOf(db, `${LISTED} WHERE waiting`, asRows(drafts));
+}
+
 interface Range {
+  drafts: string;
   kind: string | null;
   limit: number;
   after: number[];
@@ -70,10 +101,11 @@ interface Row {
   position: number;
 }
 
-function newestPage(db: Database, { kind, limit, after: [before] }: Range) {
+function newestPage(db: Database, { drafts, kind, limit, after: [before] }: Range) {
   const rows = db.all<Row>(
-    `SELECT id, position FROM proposals WHERE kind = coalesce(?, kind) AND position < ?
+    `SELECT id, position FROM ${LISTED} WHERE kind = coalesce(?, kind) AND position < ?
       ORDER BY position DESC LIMIT ?`,
+    drafts,
     kind,
     before ?? Number.MAX_SAFE_INTEGER,
     limit + 1,
@@ -85,14 +117,15 @@ function newestPage(db: Database, { kind, limit, after: [before] }: Range) {
  * Agents start and stop waiting between two pages. So the key holds how far the list got by age,
  * then the positions that were listed ahead of their turn, and no item is missed or repeated.
  */
-function waitingPage(db: Database, { kind, limit, after }: Range, blockedIds: string[]) {
+function waitingPage(db: Database, { drafts, kind, limit, after }: Range, blockedIds: string[]) {
   const [reached = 0, ...ahead] = after;
   const select = (among: "IN" | "NOT IN") =>
     db.all<Row>(
-      `SELECT id, position FROM proposals
+      `SELECT id, position FROM ${LISTED}
         WHERE id ${among} (SELECT value FROM json_each(?)) AND waiting AND kind = coalesce(?, kind)
           AND position > ? AND position NOT IN (SELECT value FROM json_each(?))
         ORDER BY position LIMIT ?`,
+      drafts,
       JSON.stringify(blockedIds),
       kind,
       reached,

@@ -4,7 +4,12 @@ import type { Fact } from "../store/ledger/event.ts";
 import { selectFacts } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { type EventType, isOfType } from "../store/workspace/feature.ts";
-import { lookUp } from "../store/workspace/lookup.ts";
+import {
+  draftRevisions,
+  lookUpWithDrafts,
+  openDraft,
+  watcherOf,
+} from "../store/workspace/watcher.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import {
   clarificationGiven,
@@ -15,7 +20,7 @@ import {
   type Revision,
   revisionProposed,
 } from "./events.ts";
-import { type Review, settle } from "./settle.ts";
+import { isFinished, type Review, settle } from "./settle.ts";
 
 /** The events that bear on where a proposal stands. */
 export const SETTLING_TYPES = [
@@ -29,8 +34,9 @@ export const SETTLING_TYPES = [
 
 const SETTLING = `WHERE subject = ? AND type IN ('${SETTLING_TYPES.join("', '")}') AND counts ORDER BY position`;
 
-export function loadReview(db: Database, proposalId: string): Review | undefined {
+export function loadReview(db: Database, proposalId: string, draft?: Fact): Review | undefined {
   const facts: Fact[] = selectFacts(db, SETTLING, proposalId);
+  if (draft && !facts.some(({ id }) => id === draft.id)) facts.push(draft);
   const ofType = <Payload>(type: EventType<Payload>) =>
     facts.filter((fact) => isOfType(fact, type));
   return settle({
@@ -43,6 +49,14 @@ export function loadReview(db: Database, proposalId: string): Review | undefined
   });
 }
 
+/** With the revision that a watcher has drafted for it, if there is one. */
+export async function loadWithDraft(workspace: Workspace, db: Database, proposalId: string) {
+  const review = loadReview(db, proposalId);
+  if (review && (isFinished(review.status) || !watcherOf(workspace, review.latest))) return review;
+  const [draft] = await draftRevisions(workspace, proposalId);
+  return draft ? loadReview(db, proposalId, openDraft(workspace, draft)) : review;
+}
+
 export interface Target {
   db: Database;
   review: Review;
@@ -52,11 +66,11 @@ export interface Target {
 }
 
 /** Takes the id of a proposal, or of anything in one. */
-export async function findTarget({ views }: Workspace, id: string): Promise<Target> {
-  const db = await views.current();
-  const { subject, fact } = lookUp(db, id);
+export async function findTarget(workspace: Workspace, id: string): Promise<Target> {
+  const db = await workspace.views.current();
+  const { subject, fact } = await lookUpWithDrafts(workspace, id, db);
   const review =
-    loadReview(db, subject) ??
+    (await loadWithDraft(workspace, db, subject)) ??
     fail(
       "NOT_FOUND",
       `"${shortId(id)}" is not a proposal.`,

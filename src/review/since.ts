@@ -30,7 +30,7 @@ export function findSince(
 }
 
 export function revisionOf(db: Database, review: Review, given: string): Revision {
-  const { fact } = lookUp(db, given);
+  const fact = review.revisions.find(({ id }) => id === given) ?? lookUp(db, given).fact;
   return (
     review.revisions.find(({ id }) => id === fact?.id) ??
     fail(

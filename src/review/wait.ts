@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { countOf } from "../store/views/events.ts";
 import { idInput } from "../store/workspace/fields.ts";
-import { lookUp } from "../store/workspace/lookup.ts";
 import { type Call, defineOperation } from "../store/workspace/operation.ts";
 import { positions } from "../store/workspace/watch.ts";
+import { lookUpWithDrafts } from "../store/workspace/watcher.ts";
 import { markBlocked } from "./blocked.ts";
 import { findTarget, type Target } from "./load.ts";
 import { describeProposal } from "./proposal.ts";
@@ -27,7 +27,7 @@ export const wait = defineOperation({
   async run(call, { proposal, timeout }) {
     const { workspace } = call;
     const { db, review } = await findTarget(workspace, proposal);
-    const named = lookUp(db, proposal).fact?.id;
+    const named = (await lookUpWithDrafts(workspace, proposal, db)).fact?.id;
     const questionId = review.questions.find(({ id }) => id === named)?.id;
     await waitUntil(call, review.id, timeout, ({ review }) =>
       questionId ? !awaitsAnswer(review, questionId) : !isUndecided(review.status),
@@ -47,7 +47,7 @@ export async function waitUntil(
   const { workspace, signal } = call;
   let unmark: ReturnType<typeof markBlocked> | undefined;
   let isMet = false;
-  let eventsSeen = 0;
+  let eventsSeen = -1;
   try {
     for await (const _ of positions(workspace, signal, timeout)) {
       // Most of what a busy store records is about something else.

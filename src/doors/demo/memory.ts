@@ -9,7 +9,7 @@ export function isRefundable(order, now = Date.now()) {
 
 /** One fact that holds, one whose code has changed, and a new one that resembles the first. */
 export async function stageMemory(stage: Stage): Promise<void> {
-  const { agent, person, git, workspace } = stage;
+  const { agent, person, git } = stage;
   const commitRefunds = async (days: number, message: string) => {
     await stage.write({ "src/refund.js": refunds(days) });
     await git("add", "src/refund.js");
@@ -25,7 +25,6 @@ export async function stageMemory(stage: Stage): Promise<void> {
     await person("decide", { revision: revisionId, value: "accepted" });
   }
   await commitRefunds(14, "Shorten the refund window");
-  await workspace.staleSubjects();
   await agent("remember", {
     text: "Gateway calls go through post(), which reads the address from GATEWAY_URL",
     cite: ["src/gateway.js:7-8"],

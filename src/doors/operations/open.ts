@@ -1,4 +1,4 @@
-import { findStale } from "../../kinds/facts/stale.ts";
+import { citationWatcher } from "../../kinds/facts/stale.ts";
 import { findPlace, type Place } from "../../store/workspace/place.ts";
 import { openWorkspace, type Workspace } from "../../store/workspace/workspace.ts";
 import { trustAt } from "../../trust/source.ts";
@@ -10,5 +10,5 @@ export async function openStore(cwd: string, store?: string): Promise<Workspace>
 
 export function openPlace(place: Place): Promise<Workspace> {
   const catalogue = async () => (await import("./registry.ts")).catalogue;
-  return openWorkspace(place, { catalogue, findStale, ...trustAt(place) });
+  return openWorkspace(place, { catalogue, watchers: [citationWatcher], ...trustAt(place) });
 }

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { revisionProposed } from "../../review/events.ts";
-import { loadReview } from "../../review/load.ts";
+import { loadWithDraft } from "../../review/load.ts";
 import { describeProposal } from "../../review/proposal.ts";
 import { proposalDetail } from "../../review/schema.ts";
 import { headsOf, versionsView } from "../../review/versions.ts";
 import { idInput } from "../../store/workspace/fields.ts";
-import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { lookUpWithDrafts } from "../../store/workspace/watcher.ts";
 import { describeEvent, eventDetail, subjectKindOf } from "./event.ts";
 import { eventSummary, log } from "./log.ts";
 import { searchTextOf } from "./wording.ts";
@@ -34,11 +34,11 @@ export const show = defineOperation({
   async run(call, { id }) {
     const { workspace } = call;
     const db = await workspace.views.current(versionsView);
-    const { subject, fact } = lookUp(db, id);
+    const { subject, fact } = await lookUpWithDrafts(workspace, id, db);
     if (fact && fact.type !== revisionProposed.type) {
       return { object: "event" as const, ...(await describeEvent(workspace, fact.id)) };
     }
-    const review = loadReview(db, subject);
+    const review = await loadWithDraft(workspace, db, subject);
     if (review)
       return { object: "proposal" as const, ...(await describeProposal(workspace, review)) };
 

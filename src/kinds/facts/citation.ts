@@ -20,6 +20,8 @@ const citation = z.object({
   occurrences: z.int().optional(),
   /** The other files that held the same lines, which it therefore cannot have moved to. */
   copies: z.array(z.string()).optional(),
+  /** The `CodeTree` that it was made in. */
+  checkout: z.string().optional(),
   branch: z.string().optional(),
   commit: z
     .string()

@@ -1,13 +1,18 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { hostname } from "node:os";
 import { join, resolve } from "node:path";
 import { askGit } from "../../base/git.ts";
+import { sha256 } from "../../base/hash.ts";
 import { limits } from "../../base/limits.ts";
 import { pathWithin } from "../../base/paths.ts";
+import { Gathering } from "../../store/log/gathering.ts";
 import { linesOf } from "./passage.ts";
 import { stampOf } from "./stamp.ts";
 
 const MOST_CANDIDATES = 200;
+/** Searches that share one `git grep`: as many as fit on any system's command line. */
+const SEARCH_LOAD = { weigh: (texts: string[]) => texts.join(" -e ").length + 4, most: 24_000 };
 
 export interface CodeFile {
   stamp: string;
@@ -18,11 +23,16 @@ export interface CodeFile {
 /** One look at a worktree or a plain folder. Each file is read once, and git is asked once. */
 export class CodeTree {
   readonly root: string;
+  /** Tells this checkout from others, without saying where it is. */
+  readonly id: string;
   readonly #files = new Map<string, CodeFile>();
   readonly #answers = new Map<string, Promise<string | undefined>>();
+  readonly #searches = new Gathering((each: string[][]) => this.#searchAll(each), SEARCH_LOAD);
+  #lastQuestion: Promise<unknown> = Promise.resolve();
 
   constructor(root: string) {
     this.root = root;
+    this.id = sha256(JSON.stringify([hostname(), root])).slice(0, 12);
   }
 
   file(path: string): CodeFile {
@@ -40,16 +50,21 @@ export class CodeTree {
     return path?.split("/").includes(".git") ? undefined : path;
   }
 
+  /** Questions take turns, since a thousand facts may each have one. */
   git(...args: string[]): Promise<string | undefined> {
     const key = JSON.stringify(args);
-    const answer =
-      this.#answers.get(key) ?? askGit(["--literal-pathspecs", ...args], { cwd: this.root });
+    const known = this.#answers.get(key);
+    if (known) return known;
+    const ask = () => askGit(["--literal-pathspecs", ...args], { cwd: this.root });
+    const answer = this.#lastQuestion.then(ask);
+    this.#lastQuestion = answer;
     this.#answers.set(key, answer);
     return answer;
   }
 
-  async checkout(): Promise<{ branch?: string; commit?: string }> {
+  async checkout(): Promise<{ checkout: string; branch?: string; commit?: string }> {
     return {
+      checkout: this.id,
       branch: await this.git("symbolic-ref", "--quiet", "--short", "HEAD"),
       commit: await this.git("rev-parse", "--quiet", "--verify", "HEAD"),
     };
@@ -63,11 +78,25 @@ export class CodeTree {
 
   /** The files, ignored ones aside, that hold any of the texts. */
   async filesHolding(texts: string[]): Promise<string[]> {
-    if (texts.length === 0) return [];
-    if (!(await this.indexFile())) return this.#searchFolder("", texts).slice(0, MOST_CANDIDATES);
+    return texts.length > 0 ? this.#searches.submit(texts) : [];
+  }
+
+  async #searchAll(searches: string[][]): Promise<string[][]> {
+    const found = await this.#search([...new Set(searches.flat())]);
+    const files = found.map((path) => ({ path, text: this.file(path).lines?.join("\n") ?? "" }));
+    return searches.map((texts) =>
+      files
+        .filter(({ text }) => texts.some((each) => text.includes(each)))
+        .slice(0, MOST_CANDIDATES)
+        .map(({ path }) => path),
+    );
+  }
+
+  async #search(texts: string[]): Promise<string[]> {
+    if (!(await this.indexFile())) return this.#searchFolder("", texts);
     const flags = ["-lzIF", "--untracked", "--no-color", "--no-recurse-submodules"];
     const found = await this.git("grep", ...flags, ...texts.flatMap((text) => ["-e", text]));
-    return (found ?? "").split("\0").filter(Boolean).slice(0, MOST_CANDIDATES);
+    return (found ?? "").split("\0").filter(Boolean);
   }
 
   #searchFolder(folder: string, texts: string[]): string[] {

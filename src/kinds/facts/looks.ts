@@ -1,5 +1,7 @@
+import type { HeldEvent } from "../../store/ledger/held.ts";
 import type { Database } from "../../store/views/view.ts";
-import type { Staleness } from "../../store/workspace/workspace.ts";
+import type { DraftRevision, Staleness } from "../../store/workspace/watcher.ts";
+import { STATE } from "../records/collections.ts";
 import { type Stamps, stampOf } from "./stamp.ts";
 
 /** What one worktree last found of the facts that cite its code. `db` needs `watchedView`. */
@@ -14,7 +16,10 @@ export interface Look {
   /** The verdict stands until one of these changes, or an event bears on the fact. */
   stamps: Stamps;
   reason: string | null;
-  proposalId: string | null;
+  proposalId?: string;
+  /** The question, while it is not recorded, and a hash of what it was drafted from. */
+  draft?: HeldEvent;
+  basis?: string;
 }
 
 /** With `among`, only those subjects are of interest. */
@@ -53,9 +58,14 @@ export function looksFrom(db: Database, root: string, among?: readonly string[])
     /** `looks` must cover every fact that was `due`. */
     keep(looks: readonly (Watched & Look)[]): Promise<void> {
       return db.transaction(() => {
-        for (const { subject, touched, stamps, reason, proposalId } of looks) {
-          const sql = "REPLACE INTO looks VALUES (?, ?, ?, ?, ?)";
-          db.run(sql, root, subject, touched, reason, proposalId);
+        for (const { subject, touched, stamps, reason, proposalId, basis, draft } of looks) {
+          const sql = "REPLACE INTO looks VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+          const drafted = [
+            draft?.event.id ?? null,
+            basis ?? null,
+            draft ? JSON.stringify(draft) : null,
+          ];
+          db.run(sql, root, subject, touched, reason, proposalId ?? null, ...drafted);
           db.run("DELETE FROM look_stamps WHERE subject = ? AND root = ?", subject, root);
           for (const [path, stamp] of Object.entries(stamps)) {
             db.run("INSERT INTO look_stamps VALUES (?, ?, ?, ?)", root, path, stamp, subject);
@@ -73,7 +83,31 @@ export function looksFrom(db: Database, root: string, among?: readonly string[])
       );
       return new Map(rows.map(({ subject, ...why }) => [subject, why]));
     },
+
+    drafts(idPrefix = "") {
+      const rows = select<
+        Omit<DraftRevision, "kind" | "load"> & { subject: string; draft: string }
+      >(
+        `SELECT subject, proposal AS proposalId, revision AS revisionId, touched AS "order", draft
+         FROM looks WHERE root = ?1 AND reason NOTNULL AND draft NOTNULL AND ${wanted}
+         AND (proposal BETWEEN ?3 AND ?4 OR revision BETWEEN ?3 AND ?4)`,
+        idPrefix,
+        `${idPrefix}g`,
+      );
+      return rows.map(({ draft, ...row }) => ({
+        ...row,
+        kind: STATE,
+        load: (): HeldEvent => JSON.parse(draft),
+      }));
+    },
   };
+}
+
+export function lastDraft(db: Database, root: string, subject: string, basis: string) {
+  const sql =
+    "SELECT draft FROM looks WHERE root = ? AND subject = ? AND basis = ? AND draft NOTNULL";
+  const row = db.get<{ draft: string }>(sql, root, subject, basis);
+  return row && (JSON.parse(row.draft) as HeldEvent);
 }
 
 /** Every fact that was last touched at or before the cursor has been looked at since. */

@@ -1,88 +1,73 @@
-import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { basename } from "node:path";
-import { hasCode } from "../../base/errors.ts";
+import { hashJson } from "../../base/hash.ts";
 import { loadReview } from "../../review/load.ts";
-import { decisionsOn, isFinished, type Review } from "../../review/settle.ts";
-import { requireHeads, versionsView } from "../../review/versions.ts";
-import { withdraw } from "../../review/withdraw.ts";
-import { act } from "../../store/workspace/action.ts";
-import { type Call, invoke } from "../../store/workspace/operation.ts";
+import { isFinished, type Review } from "../../review/settle.ts";
+import { versionsFrom, versionsView } from "../../review/versions.ts";
+import { type Action, dryRun } from "../../store/workspace/action.ts";
+import { kindNamed, type NextVersion } from "../../store/workspace/kind.ts";
+import type { Answer } from "../../store/workspace/watcher.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import type { StateChange } from "../records/change.ts";
-import { addressOf, readJson } from "../records/collections.ts";
+import { type StateChange, stateChange } from "../records/change.ts";
+import { addressOf, readJson, STATE } from "../records/collections.ts";
+import { movedIn } from "../records/compare.ts";
 import { Draft } from "../records/draft.ts";
 import { asTitle, recordDraft } from "../records/propose.ts";
 import { readCurrent } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 import { type Citation, citationsOf } from "./citation.ts";
 import { CodeTree } from "./code-tree.ts";
-import type { Look } from "./looks.ts";
-import { type Fact, isInUse, retire } from "./retire.ts";
-import { stampOf } from "./stamp.ts";
-import { type Survey, survey } from "./survey.ts";
+import { type Look, lastDraft, type Watched } from "./looks.ts";
+import { type Fact, isInUse, retirementOf } from "./retire.ts";
+import { survey } from "./survey.ts";
 import { WATCHER, watchedView } from "./watched-view.ts";
 
-const UNWATCHED: Look = { stamps: {}, reason: null, proposalId: null };
-
-/** Compares facts with this worktree's code, and brings the inbox in line with what it finds. */
-export function examiner(workspace: Workspace) {
+/** Compares facts with this worktree's code, all at once, so that they share their searches. */
+export function examine(workspace: Workspace, due: readonly Watched[]) {
   const tree = new CodeTree(workspace.place.root);
-  const examine = async (subject: string, attemptsLeft = 3): Promise<Look> => {
-    try {
-      return await examineFact(workspace, tree, subject);
-    } catch (error) {
-      // A person decided meanwhile.
-      if (attemptsLeft === 0 || !hasCode(error, "STALE_BASE", "ALREADY_DECIDED")) throw error;
-      return examine(subject, attemptsLeft - 1);
-    }
-  };
-  return examine;
+  return Promise.all(
+    due.map(async (each) => ({ ...each, ...(await examineFact(workspace, tree, each.subject)) })),
+  );
 }
 
-async function examineFact(workspace: Workspace, tree: CodeTree, subject: string) {
-  const reviews = await reconfirmationsOf(workspace, subject);
+async function examineFact(workspace: Workspace, tree: CodeTree, subject: string): Promise<Look> {
   const fact = await readCurrent(workspace, "memory", addressOf(subject).id);
-  const isOnHead = (review: Review) =>
-    editOf(review)?.parents.every((id) => fact?.heads.includes(id));
-  const [asked, unfinished] = [reviews.filter(isOnHead), reviews.filter(isUnfinished)];
-  // Views that stop at a newer event take no writes, but a stale fact is still marked.
-  const mayWrite = !workspace.views.haltedAt;
-  for (const outdated of mayWrite ? unfinished.filter((review) => !isOnHead(review)) : []) {
-    await takeBack(workspace, outdated, "The fact has a newer version.");
-  }
-  if (!fact || !isInUse(fact.value)) return UNWATCHED;
-  const refused = asked.find(({ status }) => status === "rejected");
-  if (refused && mayWrite) {
-    await retireAsRefused(workspace, fact, refused);
-    return UNWATCHED;
+  if (!fact || !isInUse(fact.value)) return { stamps: {}, reason: null };
+  const { stamps, reason, renewed } = await survey(tree, citationsOf(fact.value));
+  if (!reason || !renewed) return { stamps, reason };
+
+  const db = await workspace.views.current(watchedView);
+  const sql = "SELECT proposal FROM reconfirmations WHERE subject = ? ORDER BY rowid";
+  const asked = db
+    .all<{ proposal: string }>(sql, subject)
+    .flatMap(({ proposal }) => loadReview(db, proposal) ?? [])
+    .filter((review) => editOf(review)?.parents.every((id) => fact.heads.includes(id)));
+  const open = asked.findLast(({ status }) => !isFinished(status));
+  const standing = open ?? asked.findLast(isDismissed);
+  const body = standing && editOf(standing)?.content.body;
+  const shown = await readJson<MemoryEntry>(workspace.ledger, body);
+  if (shown && quotesOf(citationsOf(shown)) === quotesOf(renewed)) {
+    return { stamps, reason, proposalId: open?.id };
   }
 
-  const found = await survey(tree, citationsOf(fact.value));
-  const open = asked.findLast(isUnfinished);
-  const elsewhere = open && (await askedElsewhere(workspace, open));
-  if (open && elsewhere) {
-    const reason = found.reason ?? `The code that it cites has changed in ${basename(elsewhere)}.`;
-    const stamps = { ...found.stamps, [elsewhere]: stampOf(elsewhere) };
-    return { stamps, reason, proposalId: open.id };
-  }
-  const proposalId = mayWrite ? await bringInLine(workspace, fact, found, open) : null;
-  return { stamps: found.stamps, reason: found.reason, proposalId };
+  // Code that only moves keeps its draft, and with it the ids that a person may have read.
+  const basis = hashJson([fact.heads, asked.map(({ latest }) => latest.id), quotesOf(renewed)]);
+  const draft =
+    lastDraft(db, tree.root, subject, basis) ??
+    (await draftQuestion(workspace, fact, { basis, reason, renewed, isNew: !open }));
+  return { stamps, reason, proposalId: draft?.event.subject, basis, draft };
 }
 
-/** Returns the proposal that asks for the fact to be reconfirmed, if it needs one. */
-async function bringInLine(workspace: Workspace, fact: Fact, found: Survey, open?: Review) {
-  const { reason, renewed } = found;
-  if (!renewed) {
-    if (open) await takeBack(workspace, open, "The change to the cited code is no longer here.");
-    return null;
-  }
-  const shown = await readJson<MemoryEntry>(workspace.ledger, open && editOf(open)?.content.body);
-  if (open && shown && quotesOf(citationsOf(shown)) === quotesOf(renewed)) return open.id;
+interface Question {
+  basis: string;
+  reason: string;
+  renewed: Citation[];
+  isNew: boolean;
+}
 
-  const revision = await act(watcherCall(workspace), async (action) => {
-    action.guard(fact.version.subject);
-    requireHeads(await workspace.views.current(versionsView), fact.version.subject, fact.heads);
+/** Any process that finds the same code drafts the same event, so each knows the other's ids. */
+function draftQuestion(workspace: Workspace, fact: Fact, question: Question) {
+  const { reason, renewed, isNew } = question;
+  const requestId = JSON.stringify([fact.value, question]);
+  return dryRun({ workspace, actor: WATCHER, requestId }, async (action) => {
     const draft = new Draft(action);
     const concerns = fact.value.citations?.filter(({ quote }) => quote === undefined) ?? [];
     const memory = { ...fact.value, citations: [...renewed, ...concerns] };
@@ -92,52 +77,41 @@ async function bringInLine(workspace: Workspace, fact: Fact, found: Survey, open
     return recordDraft(action, draft, verdict, {
       title: asTitle(`Still true? ${fact.value.summary}`),
       description: `${reason}\n\nAccept to reconfirm the fact on the code as it is now. Reject to retire it.`,
-      origin: workspace.place.root,
       evidence: [fact.version.id],
       lane: fact.heads,
+      new: isNew,
     });
   });
-  return revision.subject;
 }
 
-/** Worktrees share one inbox. Only the one that asked takes a question back, or they would take turns. */
-async function askedElsewhere({ ledger, place }: Workspace, { latest }: Review) {
-  const origin = (await ledger.text(latest.payload.origin)) ?? place.root;
-  const isFromReplica = Boolean((await ledger.findById(latest.id))?.arrival);
-  return isFromReplica || (origin !== place.root && existsSync(origin)) ? origin : undefined;
+/** Accepting renews the fact's citations, and rejecting retires it. A second answer follows the first. */
+export async function applyAnswer(action: Action, answer: Answer): Promise<NextVersion[]> {
+  const { workspace } = action;
+  const db = await workspace.views.current(versionsView);
+  const earlier = versionsFrom(db, answer.proposalId);
+  const proposed = stateChange.parse(answer.change);
+  const edits = proposed.edits.map((edit) => {
+    const last = earlier.findLast(({ subject }) => subject === edit.subject);
+    return last ? { ...edit, parents: [last.id] } : edit;
+  });
+  const change = { ...proposed, edits };
+  if (answer.accepted) {
+    const { versions } = await kindNamed(workspace, STATE);
+    return (await versions?.apply(action, change, answer.proposalId)) ?? [];
+  }
+  // A fact that has changed since is not the one that was asked about.
+  const [edit] = movedIn(db, change).length > 0 ? [] : edits;
+  const fact = edit && (await readCurrent(workspace, "memory", addressOf(edit.subject).id));
+  return fact && isInUse(fact.value) ? [retirementOf(action, fact)] : [];
 }
 
-async function retireAsRefused(workspace: Workspace, fact: Fact, review: Review) {
-  const evidence = decisionsOn(review, review.latest).map(({ id }) => id);
-  // Whoever notices the decision, here or in a replica, appends the very same version.
-  const call = watcherCall(workspace, JSON.stringify([evidence, fact.heads, fact.value]));
-  await act(call, (action) => retire(action, fact, {}, { evidence }));
-}
-
-function takeBack(workspace: Workspace, { id }: Review, message: string) {
-  return invoke(withdraw, watcherCall(workspace), { proposal: id, message });
-}
-
-async function reconfirmationsOf({ views }: Workspace, subject: string): Promise<Review[]> {
-  const db = await views.current(watchedView);
-  const sql = "SELECT proposal FROM reconfirmations WHERE subject = ? ORDER BY rowid";
-  return db
-    .all<{ proposal: string }>(sql, subject)
-    .flatMap(({ proposal }) => loadReview(db, proposal) ?? []);
-}
-
-function watcherCall(workspace: Workspace, requestId: string = randomUUID()): Call {
-  const { signal } = new AbortController();
-  const cwd = workspace.place.root;
-  return { workspace, actor: WATCHER, cwd, requestId, signal, report() {}, body: [] };
+/** A person took it out of the inbox, where it stays out until the code changes again. */
+function isDismissed({ status, withdrawals }: Review): boolean {
+  return status === "withdrawn" && withdrawals.at(-1)?.actor !== WATCHER;
 }
 
 function editOf({ latest }: Review) {
   return (latest.payload.change as StateChange).edits[0];
-}
-
-function isUnfinished({ status }: Review): boolean {
-  return !isFinished(status);
 }
 
 function quotesOf(citations: Citation[]): string {

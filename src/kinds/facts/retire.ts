@@ -14,17 +14,20 @@ export function isInUse({ status }: MemoryEntry): boolean {
 /** Appends the version that takes a fact out of use. Only a person's act may lead here. */
 export function retire(
   action: Action,
-  { value, version, heads, body }: Fact,
+  fact: Fact,
   marks: Partial<MemoryEntry>,
-  { evidence = [], judgment }: Partial<Pick<Version["payload"], "evidence" | "judgment">> = {},
+  judgment?: Version["payload"]["judgment"],
+) {
+  const version = retirementOf(action, fact, marks);
+  return appendVersion(action, { ...version, kind: STATE, evidence: [], judgment });
+}
+
+export function retirementOf(
+  action: Action,
+  { value, version, heads, body }: Fact,
+  marks: Partial<MemoryEntry> = {},
 ) {
   const retired = { ...value, status: "rejected", ...marks };
-  return appendVersion(action, {
-    subject: version.subject,
-    kind: STATE,
-    parents: heads,
-    content: { body: keepJson(action, retired), madeFrom: [body] },
-    evidence,
-    judgment,
-  });
+  const content = { body: keepJson(action, retired), madeFrom: [body] };
+  return { subject: version.subject, parents: heads, content };
 }

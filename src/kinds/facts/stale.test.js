@@ -4,7 +4,12 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { PERSON } from "../../../test/support/cli.js";
 import { repository, scratchFolder } from "../../../test/support/folders.js";
 import { openTestStore } from "../../../test/support/store.js";
+import { openPlace } from "../../doors/operations/open.ts";
+import { decide as decideOperation } from "../../review/decide.ts";
+import { inbox } from "../../review/inbox.ts";
+import { refsIn } from "../../store/ledger/content.ts";
 import { act } from "../../store/workspace/action.ts";
+import { invoke } from "../../store/workspace/operation.ts";
 import { saveAsIs } from "../records/save.ts";
 import { CodeTree } from "./code-tree.ts";
 import { staleFacts } from "./stale.ts";
@@ -135,16 +140,113 @@ describe("a fact returns to the inbox when", () => {
 });
 
 describe("a reconfirmation", () => {
-  test("follows further edits in one proposal, and ignores moves", async () => {
-    const { repo, waiting } = await remembered();
-    for (const [text, revisionCount] of [
-      [FIVE, 1],
-      [`\n\n${FIVE}`, 1],
-      [PAY.replace("= 3", "= 9"), 2],
-    ]) {
-      repo.write({ "pay.js": text });
-      expect(await waiting()).toMatchObject([{ revisionCount }]);
+  test("keeps its ids while the code only moves, and refuses them once it changes again", async () => {
+    const { repo, waiting, person } = await remembered();
+    repo.write({ "pay.js": FIVE });
+    const [read] = await waiting();
+    repo.write({ "pay.js": `\n\n${FIVE}` });
+    expect(await waiting()).toEqual([read]);
+    repo.write({ "pay.js": PAY.replace("= 3", "= 9") });
+    for (const revision of [read.id, read.revisionId]) {
+      await expect(person("decide", { revision, value: "accepted" })).rejects.toMatchObject({
+        code: "NOT_FOUND",
+      });
     }
+    expect(await waiting()).toMatchObject([{ revisionCount: 1 }]);
+  });
+
+  test("appends nothing while it is only read, and a passing edit leaves no trace", async () => {
+    const { repo, waiting, person, agent } = await remembered();
+    const { eventSetHash } = await person("status");
+    repo.write({ "pay.js": FIVE });
+    const [{ id, revisionId, origin }] = await waiting();
+    expect(origin).toBeNull();
+    expect(await person("show", { id: id.slice(0, 10) })).toMatchObject({ status: "open" });
+    expect(await person("proposal", { id, revision: revisionId })).toMatchObject({ revisionId });
+    expect((await person("diff", { proposal: revisionId })).patch).toContain("= 5");
+    expect(await person("secrets.list", { subject: id })).toMatchObject({ open: 0 });
+    expect(await agent("wait", { proposal: id, timeout: 0 })).toMatchObject({ status: "open" });
+    expect((await person("inbox", { all: true })).items[0].id).toBe(id);
+    await agent("context.preview");
+    await person("rebuild");
+    expect(await person("status")).toMatchObject({ eventSetHash, waiting: 1 });
+    repo.git("checkout", "pay.js");
+    expect(await person("status")).toMatchObject({ eventSetHash, waiting: 0 });
+  });
+
+  test("is decided by its id in a process that never listed it, and stores no path", async () => {
+    const { repo, waiting, reason, workspace } = await remembered();
+    repo.write({ "pay.js": FIVE });
+    const [{ id }] = await waiting();
+    const { person } = await openTestStore(repo.root);
+    await person("rebuild");
+    await person("decide", { revision: id.slice(0, 10), value: "accepted" });
+    expect([await waiting(), await reason()]).toEqual([[], undefined]);
+    expect(await person("verify")).toMatchObject({ ok: true });
+    for await (const page of workspace.ledger.pages(0)) {
+      for (const { ref } of refsIn(page))
+        expect(await workspace.ledger.text(ref)).not.toContain(repo.root);
+    }
+  });
+
+  test("is recorded with its first comment, and further edits become its revisions", async () => {
+    const { repo, waiting, person, decide } = await remembered();
+    repo.write({ "pay.js": FIVE });
+    const [{ id, revisionId }] = await waiting();
+    await person("comment", { proposal: id, message: "Who raised it?" });
+    expect(await waiting()).toMatchObject([{ id, revisionCount: 1, commentCount: 1 }]);
+    repo.write({ "pay.js": PAY.replace("= 3", "= 9") });
+    expect(await waiting()).toMatchObject([{ id, revisionCount: 2, commentCount: 1 }]);
+    await expect(
+      person("decide", { revision: revisionId, value: "accepted" }),
+    ).rejects.toMatchObject({ code: "STALE_REVISION" });
+    await decide("accepted");
+    expect((await person("fact.list")).facts[0].citations[0].quote).toContain("= 9");
+  });
+
+  test("settles after answers that disagree, and follows the one that replaces them", async () => {
+    const { repo, waiting, person, decide, workspace } = await remembered();
+    repo.write({ "pay.js": FIVE });
+    const { revisionId: revision, decisionId } = await decide("rejected");
+    const other = { workspace, actor: "person:other@example.com", cwd: repo.root };
+    const rival = await invoke(decideOperation, other, { revision, value: "accepted" });
+    const { eventCount } = await person("status");
+    expect([await waiting(), await waiting()]).toMatchObject(
+      Array(2).fill([{ status: "ambiguous" }]),
+    );
+    expect(await person("status")).toMatchObject({ eventCount });
+    const replaces = [decisionId, rival.decisionId];
+    await person("decide", { revision, value: "accepted", replaces });
+    expect((await person("fact.list")).facts).toMatchObject([{ stale: null }]);
+  });
+
+  test("takes no request for changes, and stays out once a person withdraws it", async () => {
+    const { repo, waiting, person, decide, reason } = await remembered();
+    repo.write({ "pay.js": FIVE });
+    await expect(decide("needs_changes")).rejects.toThrow("no author");
+    await person("withdraw", { proposal: (await waiting())[0].id });
+    expect([await waiting(), await reason()]).toEqual([[], expect.stringContaining("changed")]);
+    repo.write({ "pay.js": PAY.replace("= 3", "= 9") });
+    expect(await waiting()).toHaveLength(1);
+  });
+
+  test("is listed after what is recorded, a page at a time", async () => {
+    const { repo, agent, person } = await remembered();
+    const second = await agent("remember", { text: "Three attempts", cite: ["pay.js:4"] });
+    await person("decide", { revision: second.revisionId, value: "accepted" });
+    await agent("remember", { text: "Refunds are posted" });
+    repo.write({ "pay.js": FIVE });
+    const titles = [];
+    for (let after; after !== null; ) {
+      const page = await person("inbox", { limit: 1, after });
+      titles.push(...page.items.map(({ title }) => title));
+      after = page.next;
+    }
+    expect(titles).toEqual([
+      "Refunds are posted",
+      "Still true? Payments retry three times",
+      "Still true? Three attempts",
+    ]);
   });
 
   test("is made once, however many look at the same time", async () => {
@@ -155,7 +257,7 @@ describe("a reconfirmation", () => {
     expect(await waiting()).toMatchObject([{ revisionCount: 1 }]);
   });
 
-  test("is taken back when the code comes back, and made again when it goes", async () => {
+  test("leaves when the code comes back, and returns when it goes", async () => {
     const { repo, waiting, reason } = await remembered();
     for (let round = 0; round < 2; round++) {
       repo.write({ "pay.js": FIVE });
@@ -182,20 +284,46 @@ describe("a reconfirmation", () => {
 });
 
 describe("branches and worktrees", () => {
-  test("only the worktree that changed the code takes its question back", async () => {
-    const { repo, factId, waiting, reason, person } = await remembered();
+  test("only the worktree that changed the code asks", async () => {
+    const { repo, factId, waiting, reason } = await remembered();
     const linked = join(scratchFolder(), "linked");
     repo.git("worktree", "add", "--quiet", linked);
     const there = watching(await openTestStore(linked), factId);
     writeFileSync(join(linked, "pay.js"), FIVE);
-    const asked = await there.waiting();
-    const { eventCount } = await person("status");
-    expect([await waiting(), await there.waiting()]).toEqual([asked, asked]);
-    expect(await reason()).toContain("has changed in linked");
-    expect(await person("status")).toMatchObject({ eventCount });
-
-    repo.git("worktree", "remove", "--force", linked);
+    expect(await there.waiting()).toHaveLength(1);
     expect([await waiting(), await reason()]).toEqual([[], undefined]);
+  });
+
+  test.for([
+    ["a server's plain folder", () => scratchFolder()],
+    ["another repository", () => repository({ "README.md": "Server\n" }).root],
+  ])("a file that %s does not have is unknown there, and stays cited", async ([, makeRoot]) => {
+    const repo = repository({ "pay.js": PAY, "limit.js": "const limit = 1;\n" });
+    const { agent, person, workspace } = await openTestStore(repo.root);
+    const made = await agent("remember", { text: "Limited", cite: ["pay.js:4", "limit.js"] });
+    await person("decide", { revision: made.revisionId, value: "accepted" });
+    const root = makeRoot();
+    const server = await openPlace({ ...workspace.place, root });
+    onTestFinished(() => server.close());
+    const call = { workspace: server, actor: PERSON, cwd: root };
+    expect([(await invoke(inbox, call, {})).items, await staleFacts(server)]).toEqual([
+      [],
+      new Map(),
+    ]);
+
+    writeFileSync(join(root, "limit.js"), "const limit = 2;\n");
+    const [{ id }] = (await invoke(inbox, call, {})).items;
+    await invoke(decideOperation, call, { revision: id, value: "accepted" });
+    expect((await person("fact.list")).facts[0].citations).toMatchObject([
+      { path: "pay.js", quote: "  const attempts = 3;" },
+      { path: "limit.js", quote: "const limit = 2;" },
+    ]);
+  });
+
+  test("a file that a sparse checkout leaves out is not deleted", async () => {
+    const { repo, reason } = await remembered({ files: { "lib/a.js": PAY }, cite: "lib/a.js:4" });
+    repo.git("sparse-checkout", "set", "docs");
+    expect(await reason()).toBeUndefined();
   });
 
   test("a branch that never had the code marks the fact, and asks nobody", async () => {

@@ -1,28 +1,41 @@
-import type { Staleness, Workspace } from "../../store/workspace/workspace.ts";
+import type { Staleness, Watcher } from "../../store/workspace/watcher.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { looksFrom } from "./looks.ts";
-import { FACT_PREFIX, watchedView } from "./watched-view.ts";
+import { FACT_PREFIX, WATCHER, watchedView } from "./watched-view.ts";
+
+/** Every inbox pays for the watcher, so the code that examines a fact loads only when one is due. */
+const loadExaminer = () => import("./reconfirm.ts");
+
+/** Asks "Still true?" of each fact whose cited code has changed in this worktree. */
+export const citationWatcher: Watcher = {
+  actor: WATCHER,
+  stale: async (workspace, among) => (await look(workspace, among)).stale(),
+  async drafts(workspace, idPrefix) {
+    // A draft that is known by its id needs a look at its own fact only.
+    const known = idPrefix ? (await lastLooks(workspace)).drafts(idPrefix) : [];
+    const among = known.length > 0 ? known.map(({ subject }) => subject) : undefined;
+    return (await look(workspace, among)).drafts(idPrefix);
+  },
+  apply: async (action, answer) => (await loadExaminer()).applyAnswer(action, answer),
+};
 
 /** The facts that are stale in this worktree, by id: among `ids`, or else among all. */
 export async function staleFacts(
   workspace: Workspace,
   ids?: readonly string[],
 ): Promise<Map<string, Staleness>> {
-  const stale = [...(await workspace.staleSubjects(ids?.map((id) => FACT_PREFIX + id)))];
+  const among = ids?.map((id) => FACT_PREFIX + id);
+  const stale = [...(await citationWatcher.stale(workspace, among))];
   return new Map(stale.map(([subject, why]) => [subject.slice(FACT_PREFIX.length), why]));
 }
 
-/** Every inbox pays for this, so the code that examines a fact loads only when one is due. */
-export async function findStale(
-  workspace: Workspace,
-  among?: readonly string[],
-): Promise<Map<string, Staleness>> {
-  const looks = looksFrom(await workspace.views.current(watchedView), workspace.place.root, among);
+async function look(workspace: Workspace, among?: readonly string[]) {
+  const looks = await lastLooks(workspace, among);
   const due = looks.due();
-  if (due.length > 0) {
-    const examine = (await import("./reconfirm.ts")).examiner(workspace);
-    const taken = [];
-    for (const fact of due) taken.push({ ...fact, ...(await examine(fact.subject)) });
-    await looks.keep(taken);
-  }
-  return looks.stale();
+  if (due.length > 0) await looks.keep(await (await loadExaminer()).examine(workspace, due));
+  return looks;
+}
+
+async function lastLooks({ views, place }: Workspace, among?: readonly string[]) {
+  return looksFrom(await views.current(watchedView), place.root, among);
 }

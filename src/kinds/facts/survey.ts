@@ -22,7 +22,7 @@ export async function survey(tree: CodeTree, citations: Citation[]): Promise<Sur
     for (const path of [cited.path, finding.path]) {
       stamps[join(tree.root, path)] = tree.file(path).stamp;
     }
-    if (finding.state === "gone" || finding.state === "absent") {
+    if (finding.state !== "intact" && finding.state !== "changed") {
       // It may turn up in a file that cannot be named yet.
       for (const path of [dirname(join(tree.root, cited.path)), await tree.indexFile()]) {
         if (path) stamps[path] = stampOf(path);
@@ -41,7 +41,7 @@ export async function survey(tree: CodeTree, citations: Citation[]): Promise<Sur
 }
 
 async function renew(tree: CodeTree, cited: Citation, finding: Finding): Promise<Citation[]> {
-  if (finding.state === "absent") return [cited];
+  if (finding.state === "absent" || finding.state === "unknown") return [cited];
   if (finding.state === "gone") return [];
   const renewed = await cite(tree, finding.path, finding.span);
   return Buffer.byteLength(renewed.quote) > limits.commentBytes ? [] : [renewed];
@@ -51,6 +51,7 @@ function describe(cited: Citation, { state, path }: Finding): string | undefined
   const code = `The code cited at ${placeOf(cited)}`;
   switch (state) {
     case "intact":
+    case "unknown":
       return undefined;
     case "changed":
       return `${code} has changed${path === cited.path ? "" : `, and is now in ${path}`}.`;

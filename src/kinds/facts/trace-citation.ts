@@ -1,18 +1,23 @@
 import { type Citation, passageOf, telling } from "./citation.ts";
 import type { CodeTree } from "./code-tree.ts";
 import { findChanged, findIntact, type Span } from "./passage.ts";
+import { MISSING } from "./stamp.ts";
 
 /** How much of a passage another file must hold to be its file under a new name. */
 const RENAMED_LIKENESS = 0.5;
 
-/** What became of cited code. `absent` is code of another branch, which never was on this one. */
+/**
+ * What became of cited code. `absent` is code of another branch, which never was on this one, and
+ * `unknown` is in a file that this checkout does not have, as on a server.
+ */
 export interface Finding {
-  state: "intact" | "changed" | "gone" | "absent";
+  state: "intact" | "changed" | "gone" | "absent" | "unknown";
   path: string;
   span?: Span;
 }
 
 export async function traceCitation(tree: CodeTree, cited: Citation): Promise<Finding> {
+  if (!(await hasHadFile(tree, cited))) return { state: "unknown", path: cited.path };
   const finding = await follow(tree, cited);
   if (finding.state === "intact" || !(await isOfAnotherBranch(tree, cited))) return finding;
   return { state: "absent", path: cited.path };
@@ -47,6 +52,16 @@ function findIn(tree: CodeTree, cited: Citation, path: string): Finding & { like
   const intact = findIntact(passage, lines);
   if (intact) return { state: "intact", path, span: intact, likeness };
   return span ? { state: "changed", path, span, likeness } : { state: "gone", path, likeness };
+}
+
+/** A missing file was deleted only if it was cited here, or is in this checkout's history. */
+async function hasHadFile(tree: CodeTree, { path, checkout }: Citation): Promise<boolean> {
+  if (tree.file(path).stamp !== MISSING) return true;
+  if (!(await tree.indexFile())) return checkout === tree.id;
+  // A sparse checkout tracks files that it does not have, and marks them "S".
+  const tracked = await tree.git("ls-files", "-t", "--", path);
+  if (tracked) return !tracked.startsWith("S");
+  return checkout === tree.id || Boolean(await tree.git("rev-list", "-1", "HEAD", "--", path));
 }
 
 /** Nobody has touched the file here since the two branches parted, so nothing here changed it. */

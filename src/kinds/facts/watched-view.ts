@@ -31,6 +31,7 @@ export const watchedView: View = {
     looks: `
       CREATE TABLE looks (
         root TEXT, subject TEXT, touched INTEGER, reason TEXT, proposal TEXT,
+        revision TEXT, basis TEXT, draft TEXT,
         PRIMARY KEY (root, subject)
       );
       CREATE INDEX looks_stale ON looks (root) WHERE reason NOTNULL`,

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import type { Staleness, Workspace } from "../../store/workspace/workspace.ts";
+import { type Staleness, staleSubjects } from "../../store/workspace/watcher.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { addressOf } from "./collections.ts";
 
 export const staleness = z
@@ -13,5 +14,5 @@ export async function staleAmong(
   subjects: readonly string[],
 ): Promise<Map<string, Staleness>> {
   const memories = subjects.filter((subject) => addressOf(subject).collection === "memory");
-  return memories.length > 0 ? workspace.staleSubjects(memories) : new Map();
+  return memories.length > 0 ? staleSubjects(workspace, memories) : new Map();
 }

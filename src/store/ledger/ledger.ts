@@ -12,6 +12,7 @@ import {
   toEntry,
   type Unreadable,
 } from "./event.ts";
+import { contentsOf, HeldEvents } from "./held.ts";
 import { upgraded } from "./upgrade.ts";
 
 const PAGE_EVENTS = 2_000;
@@ -33,6 +34,7 @@ export class Ledger {
   readonly log: Log;
   /** Answered by the views, once they are open. */
   isErased: (hash: string) => boolean = () => false;
+  readonly held = new HeldEvents();
   readonly #sign: Signer;
   #appending = 0;
 
@@ -45,14 +47,17 @@ export class Ledger {
   async append({ events, contents = [], ...batch }: EventBatch): Promise<Appended[]> {
     const isBusy = this.#appending++ > 0 || events.length > 1;
     try {
-      const signed = events.map(async ({ event, tags }) =>
+      const held = this.held.namedBy(events);
+      const signed = [...held, ...events].map(async ({ event, tags }) =>
         toEntry(event, tags, await this.#sign(event, isBusy)),
       );
-      return await this.log.append({
+      const appended = await this.log.append({
         ...batch,
         entries: await Promise.all(signed),
-        contents: this.unerased(contents),
+        contents: this.unerased([...held.flatMap(contentsOf), ...contents]),
       });
+      this.held.release(held);
+      return appended.slice(held.length);
     } finally {
       this.#appending--;
     }
@@ -75,7 +80,7 @@ export class Ledger {
   }
 
   async findById(id: string): Promise<StoredEvent | undefined> {
-    return asEvent(await this.log.findById(id));
+    return asEvent(await this.log.findById(id)) ?? this.held.event(id);
   }
 
   async findByKey(identity: Pick<Draft, "source" | "key">): Promise<StoredEvent | undefined> {
@@ -84,7 +89,7 @@ export class Ledger {
 
   /** Content is rehashed on every read, so damage is never served as fact. */
   async content(ref: ContentRef): Promise<ContentRead> {
-    const stored = await this.log.getContent(hashOf(ref));
+    const stored = this.held.content(hashOf(ref)) ?? (await this.log.getContent(hashOf(ref)));
     if (this.isErased(hashOf(ref))) return { state: "removed", onDisk: stored !== undefined };
     if (!stored) return { state: "missing" };
     if (sha256(stored) !== hashOf(ref)) return { state: "corrupt" };

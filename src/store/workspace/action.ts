@@ -1,12 +1,13 @@
 import { sha256 } from "../../base/hash.ts";
 import { sealText, type TextRef } from "../ledger/content.ts";
 import type { Fact } from "../ledger/event.ts";
+import type { HeldEvent } from "../ledger/held.ts";
 import { refusals } from "../log/refusals.ts";
 import { erasure } from "../views/erased.ts";
 import type { EventType } from "./feature.ts";
 import type { Call } from "./operation.ts";
 import type { Workspace } from "./workspace.ts";
-import { transact, type Write } from "./write.ts";
+import { transact, Write } from "./write.ts";
 
 const SOURCE = "countersign";
 
@@ -70,6 +71,24 @@ export async function firstOutcome<Payload>(
 }
 
 type Request = Pick<Call, "workspace" | "actor" | "requestId">;
+
+/** The one event that `decide` would record, if any. Nothing is appended. */
+export async function dryRun(
+  request: Request,
+  decide: (action: Action) => Promise<unknown>,
+): Promise<HeldEvent | undefined> {
+  const { workspace } = request;
+  const { signal } = new AbortController();
+  const call = { ...request, cwd: workspace.place.root, signal, report() {}, body: [] };
+  const write = new Write(workspace);
+  await decide(actionOn(write, call, ""));
+  const [first] = write.events;
+  const contents = write.contents.map(({ hash, bytes }) => [
+    hash,
+    Buffer.from(bytes).toString("base64"),
+  ]);
+  return first && { ...first, contents: Object.fromEntries(contents) };
+}
 
 export function findRequest(request: Request, step = "") {
   return request.workspace.ledger.findByKey({

@@ -59,6 +59,10 @@ export class Write {
     return ref;
   }
 
+  get contents(): readonly Content[] {
+    return this.#contents;
+  }
+
   async commit(readAt: number): Promise<void> {
     if (this.events.length === 0 && !this.conditions.cursor) return;
     const appended = await this.workspace.ledger.append({

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, pageSize } from "../../store/workspace/fields.ts";
-import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { lookUpWithDrafts } from "../../store/workspace/watcher.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { exclusionReport, finding, findSecrets } from "./findings.ts";
 import { secretOverridden } from "./overrides.ts";
@@ -58,7 +58,7 @@ export const overrideSecret = defineOperation({
 
 async function findingsOf(workspace: Workspace, id: string | undefined) {
   if (!id) return findSecrets(workspace, "store");
-  const found = lookUp(await workspace.views.current(), id);
+  const found = await lookUpWithDrafts(workspace, id, await workspace.views.current());
   return findSecrets(workspace, { subjects: [found.subject] });
 }
 

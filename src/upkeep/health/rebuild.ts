@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { eventSet } from "../../store/views/events.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { staleSubjects } from "../../store/workspace/watcher.ts";
 
 export const rebuild = defineOperation({
   name: "rebuild",
@@ -13,7 +14,7 @@ export const rebuild = defineOperation({
     return workspace.views.replace(async (views) => {
       await views.current(...declared);
       // Or the next inbox would have to look at every cited file again.
-      await { ...workspace, views }.staleSubjects();
+      await staleSubjects({ ...workspace, views });
       return { viewHash: await views.hash(declared), ...eventSet(await views.current()) };
     });
   },

@@ -1,12 +1,14 @@
 import * as z from "zod";
 import { hasCode } from "../../base/errors.ts";
 import { formats } from "../../base/formats.ts";
+import { countWaiting } from "../../review/inbox.ts";
 import { proposalsView } from "../../review/proposals-view.ts";
 import { inspecting } from "../../store/engines/sqlite/inspect.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { countOf, eventSet } from "../../store/views/events.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { withoutPassword } from "../../store/workspace/place.ts";
+import { draftRevisions } from "../../store/workspace/watcher.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { inventory, takeInventory } from "./inventory.ts";
 import { refusedFiles } from "./quarantine.ts";
@@ -46,7 +48,7 @@ export const status = defineOperation({
       actor,
       ...eventSet(db),
       proposalCount: countOf(db, "proposals"),
-      waiting: countOf(db, "proposals WHERE waiting"),
+      waiting: countWaiting(db, isReadable ? await draftRevisions(workspace) : []),
       haltedAt: views.haltedAt?.position ?? null,
       quarantined:
         countOf(db, "set_aside") + (views.haltedAt ? 1 : 0) + (await refusedFiles(place)).length,

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { explain } from "../../../base/errors.ts";
-import { findStale } from "../../../kinds/facts/stale.ts";
 import { readJsonFile } from "../../../kinds/records/json-file.ts";
 import type { Call } from "../../../store/workspace/operation.ts";
 import { openWorkspace } from "../../../store/workspace/workspace.ts";
@@ -55,7 +54,7 @@ async function askStore(
     if (!place) return "unreachable";
     // Under its own trust, not the asker's: whose packs count there is not for the asker to say.
     const { catalogue } = call.workspace;
-    const workspace = await openWorkspace(place, { catalogue, findStale, ...trustAt(place) });
+    const workspace = await openWorkspace(place, { catalogue, ...trustAt(place) });
     return await answerer({ ...call, workspace, cwd: place.root }, question).finally(() =>
       workspace.close(),
     );
