@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { basename } from "node:path";
 import { messageOf } from "../../base/errors.ts";
+import { fetchOutside } from "../../base/fetch.ts";
 import { summarize } from "../../evidence/stream/log.ts";
 import type { PlacedFact } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -25,7 +26,7 @@ export async function send(
   const timeUp = new AbortController();
   const timer = setTimeout(() => timeUp.abort(new Error("no answer in time")), SEND_TIMEOUT_MS);
   try {
-    const response = await fetch(url, {
+    const response = await fetchOutside(url, {
       method: "POST",
       headers: {
         "content-type": "application/json",

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { fetchOutside } from "../../base/fetch.ts";
 import type { Connection } from "../module.ts";
 import { type Answer, numberIn, patiently, refuseToken, tokenOf } from "../service.ts";
 
@@ -25,7 +26,7 @@ export async function get(connection: Connection, url: string, etag?: string) {
     service: GITHUB,
     limitedFor,
     send: (signal) =>
-      request({ method: "GET", url, headers, request: { signal, log } }).catch(
+      request({ method: "GET", url, headers, request: { signal, log, fetch: fetchOutside } }).catch(
         (error: Error & { response?: Answer }) => error.response ?? Promise.reject(error),
       ),
   });

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { fetchOutside } from "../../base/fetch.ts";
 import type { Connection } from "../module.ts";
 import { type Answer, numberIn, patiently, refuseToken, shaped, tokenOf } from "../service.ts";
 
@@ -23,7 +24,7 @@ export async function query<Data extends z.ZodType>(
     service: LINEAR,
     limitedFor,
     async send(signal) {
-      const response = await fetch(String(connection.options.url), {
+      const response = await fetchOutside(String(connection.options.url), {
         method: "POST",
         headers: { authorization, "content-type": "application/json" },
         body: JSON.stringify(request),

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { fail, messageOf } from "../../base/errors.ts";
+import { fetchOutside } from "../../base/fetch.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
 import type { Content } from "../../store/log/port.ts";
@@ -108,14 +109,14 @@ function clientOf(address: string, token: string, signal?: AbortSignal) {
         "content-type": "application/json",
         "idempotency-key": randomUUID(),
       };
-      return fetch(url, { ...common, method: "POST", headers, body: JSON.stringify(input) });
+      return fetchOutside(url, { ...common, method: "POST", headers, body: JSON.stringify(input) });
     }
     for (const [field, given] of Object.entries(input)) {
       for (const value of [given].flat()) {
         if (typeof value === "string") url.searchParams.append(field, value);
       }
     }
-    return fetch(url, { ...common, headers: { authorization } });
+    return fetchOutside(url, { ...common, headers: { authorization } });
   };
   const unreachable = (error: unknown) =>
     fail(

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { explain } from "../../../base/errors.ts";
+import { fetchOutside } from "../../../base/fetch.ts";
 import { readJsonFile } from "../../../kinds/records/json-file.ts";
 import type { Call } from "../../../store/workspace/operation.ts";
 import { openWorkspace } from "../../../store/workspace/workspace.ts";
@@ -75,7 +76,7 @@ async function askServer(
     for (const value of [given ?? []].flat()) url.searchParams.append(field, value);
   }
   const patience = AbortSignal.timeout(HOP_MS * (MOST_HOPS - question.via.length));
-  const response = await fetch(url, {
+  const response = await fetchOutside(url, {
     headers: { authorization: `Bearer ${token}` },
     redirect: "error",
     signal: AbortSignal.any([call.signal, patience]),

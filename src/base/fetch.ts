@@ -1,0 +1,18 @@
+import type { Dispatcher } from "undici";
+import { isLoopback } from "./loopback.ts";
+
+// Callers set their own time limits. undici's 300 s would cut off a model that is still thinking.
+const UNTIMED = { headersTimeout: 0, bodyTimeout: 0 };
+
+let direct: Dispatcher | undefined;
+let byEnvironment: Dispatcher | undefined;
+
+/** `fetch` that honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY. Loopback never goes to a proxy. */
+export async function fetchOutside(url: string | URL, init: RequestInit): Promise<Response> {
+  const { Agent, EnvHttpProxyAgent, fetch } = await import("undici");
+  const dispatcher = isLoopback(new URL(url))
+    ? (direct ??= new Agent(UNTIMED))
+    : (byEnvironment ??= new EnvHttpProxyAgent(UNTIMED));
+  // undici and Node each declare the same types.
+  return fetch(url, { ...(init as object), dispatcher }) as Promise<unknown> as Promise<Response>;
+}
