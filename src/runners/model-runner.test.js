@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import timers from "undici/lib/util/timers.js";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import * as z from "zod";
 import { modelServer, wire } from "../../test/support/model-server.js";
@@ -25,8 +26,15 @@ describe.each(Object.entries(wire))("%s", (kind, provider) => {
   async function against(...replies) {
     const { url, requests } = await modelServer(...replies);
     const store = await openRunStore();
-    const model = "claude-sonnet-4-5";
-    await store.person("runner.add", { name: "m", kind, model, url, keyVariable: "MODEL_ACCESS" });
+    const model = "claude-sonnet-5-5";
+    await store.person("runner.add", {
+      name: "m",
+      kind,
+      model,
+      url,
+      keyVariable: "MODEL_ACCESS",
+      maxOutputTokens: 900,
+    });
     return { ...store, requests };
   }
 
@@ -95,6 +103,42 @@ describe.each(Object.entries(wire))("%s", (kind, provider) => {
     cut();
     expect(await ended(run)).toMatchObject({ status: "failed", output: ANSWER });
     expect(requests).toHaveLength(1);
+  });
+
+  test.each([
+    [2048, "failed"],
+    [9000, "succeeded"],
+  ])("a long input of which %i tokens were read has %s", async (inputTokens, status) => {
+    const { run } = await against(answers(ANSWER, { inputTokens }));
+    const instructions = "The launch moves to Friday, once billing is ready. ".repeat(800);
+    const ended = await run("m", { instructions });
+    expect(ended.status).toBe(status);
+    if (status === "failed") expect(ended.error.message).toMatch(/read only 2048 tokens of about/);
+  });
+
+  test("a model that is silent for over five minutes is waited for, and asked once", async () => {
+    let answer;
+    const { start, ended, requests } = await against((response) => {
+      answer = () => answers(ANSWER)(response);
+    });
+    const run = await start("m");
+    await expect.poll(() => requests.length, { timeout: 20_000 }).toBe(1);
+    // The HTTP client's own clock, which takes one tick to start a timer.
+    for (const ms of [1000, 301_000]) timers.tick(ms);
+    answer();
+    expect([(await ended(run)).status, requests.length]).toEqual(["succeeded", 1]);
+  });
+
+  test("the limit of output goes by the other name where `max_tokens` is refused", async () => {
+    const { run, requests } = await against(
+      refuses(400, "'max_tokens' is not supported. Use 'max_completion_tokens' instead."),
+      answers(ANSWER),
+    );
+    expect((await run("m")).status).toBe("succeeded");
+    expect(requests.map(({ body }) => [body.max_tokens, body.max_completion_tokens])).toEqual([
+      [900, undefined],
+      [undefined, 900],
+    ]);
   });
 
   test("invalid output is kept", async () => {

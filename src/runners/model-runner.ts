@@ -9,10 +9,12 @@ import {
 } from "ai";
 import * as z from "zod";
 import { CountersignError, fail } from "../base/errors.ts";
+import { fetchOutside } from "../base/fetch.ts";
 import { limits } from "../base/limits.ts";
 import type { ModelDeclaration } from "./declaration.ts";
 import { type Exchange, tooLong } from "./exchange.ts";
 import { promptOf, type RunRequest } from "./request.ts";
+import { requireWholeInput } from "./truncation.ts";
 
 /** Only for a request that was turned away. An answer that has begun is never asked for again. */
 const RETRIES = 2;
@@ -26,9 +28,11 @@ export async function askModel(
   { request, signal, progress, reply }: Exchange,
 ): Promise<void> {
   progress(`Waiting for ${runner.model}`);
+  const { system, prompt } = promptOf(request);
   const { fullStream } = streamText({
     model: modelFor(runner, apiKey, request),
-    ...promptOf(request),
+    system,
+    prompt,
     maxOutputTokens: runner.maxOutputTokens,
     maxRetries: RETRIES,
     abortSignal: signal,
@@ -48,6 +52,7 @@ export async function askModel(
       if (part.type === "finish") {
         const { inputTokens, outputTokens } = part.totalUsage;
         reply.usage = { inputTokens, outputTokens };
+        requireWholeInput(system + prompt, inputTokens);
         return requireComplete(part.finishReason, part.rawFinishReason);
       }
     }
@@ -58,13 +63,7 @@ export async function askModel(
 }
 
 function modelFor(runner: ModelDeclaration, apiKey: string | undefined, request: RunRequest) {
-  const connection = {
-    baseURL: runner.url,
-    apiKey,
-    // A redirect could carry the input, and the key, to a host that nobody declared.
-    fetch: (...[url, init]: Parameters<typeof fetch>) =>
-      fetch(url, { ...init, redirect: "manual" }),
-  };
+  const connection = { baseURL: runner.url, apiKey, fetch: post as typeof fetch };
   const isAnthropic = runner.kind === "anthropic";
   const provider = isAnthropic
     ? createAnthropic({ ...connection, apiKey: apiKey ?? "" })
@@ -80,6 +79,17 @@ function modelFor(runner: ModelDeclaration, apiKey: string | undefined, request:
   // Not `Output.object`, which parses the whole answer again at every token.
   const settings = { responseFormat: { type: "json", schema: request.outputSchema } } as const;
   return wrapLanguageModel({ model, middleware: defaultSettingsMiddleware({ settings }) });
+}
+
+/** OpenAI's reasoning models refuse `max_tokens`, the only name that Ollama knows for the limit. */
+async function post(url: string, init: RequestInit & { body: string }): Promise<Response> {
+  // A redirect could carry the input, and the key, to a host that nobody declared.
+  const send = (body: string) => fetchOutside(url, { ...init, body, redirect: "manual" });
+  const response = await send(init.body);
+  if (response.status !== 400) return response;
+  const { max_tokens: limit, ...rest } = JSON.parse(init.body);
+  const isRenamed = limit && (await response.clone().text()).includes("max_completion_tokens");
+  return isRenamed ? send(JSON.stringify({ ...rest, max_completion_tokens: limit })) : response;
 }
 
 /** Whether the schema takes keys of any name, or a value of any type, somewhere. */

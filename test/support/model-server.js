@@ -14,8 +14,8 @@ export const wire = {
     schemaIn: (body) => body.output_config?.format?.schema,
     error: (message) => ({ type: "error", error: { type: "api_error", message } }),
     errorEvent: (message) => event(wire.anthropic.error(message)),
-    stream(text, { atLimit } = {}) {
-      const usage = { input_tokens: 25, output_tokens: 1 };
+    stream(text, { atLimit, inputTokens = 25 } = {}) {
+      const usage = { input_tokens: inputTokens, output_tokens: 1 };
       const message = { id: "msg_1", type: "message", role: "assistant", content: [], usage };
       const opening = [
         { type: "message_start", message },
@@ -43,12 +43,12 @@ export const wire = {
     error: (message) => ({ error: { message, type: "server_error", param: null, code: null } }),
     errorEvent: (message) =>
       `data: ${JSON.stringify(wire["openai-compatible"].error(message))}\n\n`,
-    stream(text, { atLimit } = {}) {
+    stream(text, { atLimit, inputTokens = 25 } = {}) {
       const chunk = (fields) =>
         `data: ${JSON.stringify({ id: "chatcmpl-1", object: "chat.completion.chunk", ...fields })}\n\n`;
       const choice = (delta, finish_reason = null) =>
         chunk({ choices: [{ index: 0, delta, finish_reason }] });
-      const usage = { prompt_tokens: 25, completion_tokens: 15, total_tokens: 40 };
+      const usage = { prompt_tokens: inputTokens, completion_tokens: 15 };
       return [
         choice({ role: "assistant" }) +
           halves(text)

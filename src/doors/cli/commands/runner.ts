@@ -22,7 +22,7 @@ function runnerCommands(parent: Command, session: Session): void {
     parent,
     "add <name> [command...]",
     addRunner.summary,
-    "runner add claude --anthropic --model claude-sonnet-4-5",
+    "runner add claude --anthropic --model claude-sonnet-5-5",
     "runner add llama --url http://localhost:11434/v1 --model llama3.2",
     "runner add agent --pipe --remote -- claude -p",
     "runner add mine -- node my-runner.js",
