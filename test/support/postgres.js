@@ -47,6 +47,14 @@ export async function startPostgres({ durable = false } = {}) {
     start: () => run("pg_ctl", "start", "--wait", "--log", join(folder, "log")),
     /** "immediate" is a crash: the next start recovers from the write-ahead log. */
     stop: (mode) => run("pg_ctl", "stop", "--wait", "--mode", mode),
+    /** Offers TLS from now on, with a certificate that nobody vouches for. */
+    async offerTls() {
+      const files = ["-keyout", "server.key", "-out", "server.crt"];
+      const request = "req -x509 -newkey ed25519 -nodes -subj /CN=elsewhere".split(" ");
+      await promisify(execFile)("openssl", [...request, ...files], { cwd: data, ...owner });
+      await straightAt(urlOf("postgres"), "ALTER SYSTEM SET ssl = on");
+      await run("pg_ctl", "reload");
+    },
     /** The address of a new, empty database. */
     async newDatabase(options = "") {
       const name = `store_${++databases}`;

@@ -14,7 +14,7 @@ export function parseAddress(url: string): Address {
   // An unescaped / ? or # in the password would make its halves pass for a port and a database.
   if (!/^\w+:\/\/([^/?#]*@)?[^@]*$/.test(url)) malformed();
   const config = {
-    connectionString: url,
+    connectionString: asLibpqReadsIt(url),
     fallback_application_name: "countersign",
     connectionTimeoutMillis: CONNECT_MS,
     keepAlive: true,
@@ -31,6 +31,17 @@ export function parseAddress(url: string): Address {
       "Check its sslrootcert, sslcert and sslkey.",
     );
   }
+}
+
+/** The driver otherwise takes `require` for `verify-full`, also where PGSSLMODE says it. */
+function asLibpqReadsIt(url: string): string {
+  const [place, query] = url.split(/\?(.*)/);
+  const settings = new URLSearchParams(query);
+  const mode = settings.get("sslmode") ?? process.env.PGSSLMODE;
+  if (mode !== "require") return url;
+  settings.set("sslmode", mode);
+  settings.set("uselibpqcompat", "true");
+  return `${place}?${settings.toString()}`;
 }
 
 function malformed(): never {

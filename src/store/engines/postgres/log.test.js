@@ -300,6 +300,21 @@ describe.skipIf(lacksPostgres)("a PostgreSQL store", () => {
     }
   });
 
+  test("`sslmode=require` encrypts without checking the certificate, as in libpq", async () => {
+    const url = await server.newDatabase();
+    const outcome = (address) =>
+      openPostgresLog(address).then(
+        (log) => log.close().then(() => "opened"),
+        (refusal) => refusal.message,
+      );
+    expect(await outcome(`${url}?sslmode=require`)).toMatch(/does not support SSL/);
+    await server.offerTls();
+    await expect.poll(() => outcome(`${url}?sslmode=require`), { timeout: 20_000 }).toBe("opened");
+    expect(await outcome(`${url}?sslmode=verify-full`)).toMatch(/self.signed/);
+    vi.stubEnv("PGSSLMODE", "require");
+    expect(await outcome(url)).toBe("opened");
+  });
+
   test("a standby, or any database that takes no writes, is read and says so", async () => {
     const { url } = await newStore();
     const log = await open(`${url}?options=-c%20default_transaction_read_only%3Don`);
