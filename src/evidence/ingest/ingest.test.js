@@ -215,3 +215,16 @@ test("a cursor moves only once its whole batch is stored", async () => {
   await ingestEvents(workspace, three, { cursor });
   expect(await workspace.ledger.log.getCursor("tracker")).toBe("page-2");
 });
+
+test("two systems may use the same idempotency key, though not the same id", async () => {
+  const { send } = await ingesting();
+  const idempotency = { key: "1", dedupe_strategy: "source_event_id" };
+  const from = (source_system, id) => sampleEvent(0, { id, source_system, idempotency });
+  const { results } = await send(jsonLines([from("a", "a.1"), from("b", "b.1"), from("b", "b.2")]));
+  expect(results.map(({ duplicateReason }) => duplicateReason)).toEqual([
+    null,
+    null,
+    "idempotency_key",
+  ]);
+  expect(await refusal(send(jsonLines([from("c", "a.1")])))).toBe("KEY_CONFLICT");
+});

@@ -6,7 +6,7 @@ import { transact, type Write } from "../../store/workspace/write.ts";
 import { type Observation, type Observed, observe } from "./observation.ts";
 import { selectRows } from "./read.ts";
 import type { IngestResult, SourceEvent } from "./schema.ts";
-import { findDuplicate, placeWatermark } from "./verdicts.ts";
+import { type Delivery, findDuplicate, placeWatermark } from "./verdicts.ts";
 import { sourceEventsView } from "./view.ts";
 
 type Conditions = Write["conditions"];
@@ -58,16 +58,15 @@ export async function* storeBatch(
 
 /** Returns how far it got: an id that returns under another key is judged after all before it. */
 function addWhatIsNew(write: Write, db: Database, batch: readonly Observation[], readAt: number) {
-  const added = new Map<string, Observed>();
+  const added = new Map<string, Delivery>();
   for (const [index, { id, content, draft }] of batch.entries()) {
-    const { subject, payload } = draft;
-    const holder =
-      added.get(subject) ?? selectFacts<Observed>(db, "WHERE subject = ?", subject)[0]?.payload;
+    const { subject, actor, payload } = draft;
+    const holder = added.get(subject) ?? selectFacts<Observed>(db, "WHERE subject = ?", subject)[0];
     if (!holder) {
       write.guard(subject);
       write.keep(content);
-      added.set(subject, write.add(draft).payload);
-    } else if (holder.idempotencyKey !== payload.idempotencyKey) {
+      added.set(subject, write.add(draft));
+    } else if (holder.actor !== actor || holder.payload.idempotencyKey !== payload.idempotencyKey) {
       if (index > 0) return batch.slice(0, index);
       if (!findDuplicate(db, draft, readAt)) refuseReusedId(id);
     }

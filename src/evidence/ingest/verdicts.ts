@@ -1,3 +1,4 @@
+import { sha256 } from "../../base/hash.ts";
 import type { Fact } from "../../store/ledger/event.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Observed } from "./observation.ts";
@@ -14,9 +15,10 @@ export interface Duplicate {
   reason: DuplicateReason;
 }
 
-export function marksOf(payload: Observed): [DuplicateReason, string | undefined][] {
+export function marksOf({ actor, payload }: Delivery): [DuplicateReason, string | undefined][] {
   return [
-    ["idempotency_key", payload.idempotencyKey],
+    // Two systems may use the same key, and the stored digest does not tell them apart.
+    ["idempotency_key", sha256(actor + payload.idempotencyKey).slice(0, 32)],
     ["source_event_id", payload.sourceEventId],
     ["semantic_fingerprint", payload.fingerprint],
   ];
@@ -26,9 +28,9 @@ export function findDuplicate(db: Database, given: Delivery, upTo: number): Dupl
   return byMark(db, given, upTo) ?? byTransition(db, given, upTo);
 }
 
-export function byMark(db: Database, { payload }: Delivery, upTo: number): Duplicate | undefined {
+export function byMark(db: Database, given: Delivery, upTo: number): Duplicate | undefined {
   const sql = "SELECT position FROM source_marks WHERE mark = unhex(?) AND position <= ?";
-  for (const [reason, mark] of marksOf(payload)) {
+  for (const [reason, mark] of marksOf(given)) {
     const duplicate = mark && repeatOf(db, db.get(sql, mark, upTo), reason);
     if (duplicate) return duplicate;
   }

@@ -12,7 +12,7 @@ import { byMark, byTransition, marksOf, placeWatermark, repeatOf } from "./verdi
  */
 export const sourceEventsView: View = {
   name: "source_events",
-  version: 1,
+  version: 2,
   types: [sourceObserved.type],
   foldSize: 5_000,
   tables: {
@@ -71,11 +71,11 @@ function insert(db: Database, fact: PlacedFact<Observed>): void {
 }
 
 /** Whether all of them were new. A mark stays with the first event that had it. */
-function claimMarks(db: Database, { position, payload }: PlacedFact<Observed>): boolean {
-  const marks = marksOf(payload).flatMap(([, mark]) => mark ?? []);
+function claimMarks(db: Database, fact: PlacedFact<Observed>): boolean {
+  const marks = marksOf(fact).flatMap(([, mark]) => mark ?? []);
   const rows = marks.map((_, index) => `(unhex(?${index + 2}), ?1)`);
   const sql = `INSERT OR IGNORE INTO source_marks VALUES ${rows.join()}`;
-  return db.run(sql, position, ...marks).changes === marks.length;
+  return db.run(sql, fact.position, ...marks).changes === marks.length;
 }
 
 /** Only another replica can bring a second event under one id. The id still has one trigger. */
