@@ -4,7 +4,7 @@ import { serviceText, serviceTime } from "../service.ts";
 
 /** Only fields that both the REST API and webhooks carry, so that either gives the same event. */
 
-const PAGE = /([^/]+)\/([^/]+)\/(issues|pull)\/(\d+)(#.*)?$/;
+const PAGE = /([^/]+\/[^/]+)\/(issues|pull)\/(\d+)(#.*)?$/;
 const account = z.object({ login: z.string() }).nullish();
 const written = z.object({ html_url: z.string().regex(PAGE), body: serviceText, user: account });
 
@@ -25,8 +25,8 @@ export const comment = written.extend({ updated_at: serviceTime, path: z.string(
 
 export const review = written.extend({ state: z.string(), submitted_at: serviceTime.nullish() });
 
-export function issueEvent(seen: z.output<typeof issue>, ending?: string) {
-  const { name, isPullRequest, ...about } = aboutPage(seen.html_url);
+export function issueEvent(place: string, seen: z.output<typeof issue>, ending?: string) {
+  const { name, isPullRequest, ...about } = aboutPage(place, seen.html_url);
   const isMerged = seen.merged_at ?? seen.pull_request?.merged_at;
   const unmerged = seen.draft && seen.state === "open" ? "draft" : seen.state;
   const status = ending ?? (isMerged ? "merged" : unmerged);
@@ -52,8 +52,8 @@ export function issueEvent(seen: z.output<typeof issue>, ending?: string) {
   );
 }
 
-export function commentEvent(seen: z.output<typeof comment>, isDeleted = false) {
-  const { name, ...about } = aboutPage(seen.html_url);
+export function commentEvent(place: string, seen: z.output<typeof comment>, isDeleted = false) {
+  const { name, ...about } = aboutPage(place, seen.html_url);
   const { body, path, updated_at: at } = seen;
   const actor = actorOf(seen);
   const summary = isDeleted
@@ -64,10 +64,10 @@ export function commentEvent(seen: z.output<typeof comment>, isDeleted = false) 
 }
 
 /** A review that is still pending is its author's alone. */
-export function reviewEvents(seen: z.output<typeof review>) {
+export function reviewEvents(place: string, seen: z.output<typeof review>) {
   const { body, submitted_at: at } = seen;
   if (!at) return [];
-  const { name, ...about } = aboutPage(seen.html_url);
+  const { name, ...about } = aboutPage(place, seen.html_url);
   const [actor, verdict] = [actorOf(seen), seen.state.toLowerCase()];
   const summary = `${actor} reviewed ${name} (${verdict}) ${body}`;
   const change = { ...about, kind: "github.review", at, actor, summary };
@@ -78,13 +78,14 @@ function actorOf({ user }: z.output<typeof written>): string {
   return `github:${user?.login ?? "ghost"}`;
 }
 
-function aboutPage(url: string) {
-  const [, owner, repository, section, number] = PAGE.exec(url) ?? [];
-  const name = `${owner}/${repository}#${number}`;
-  const id = slug(`github.${owner}.${repository}.${number}`);
+/** The record and the object go by the source's `place`, which outlasts a rename on GitHub. */
+function aboutPage(place: string, url: string) {
+  const [, repository = "", section, number] = PAGE.exec(url) ?? [];
+  const name = `${repository}#${number}`;
+  const id = slug(`github.${place.replace("/", ".")}.${number}`);
   return {
     system: "github",
-    object: url,
+    object: repository.toLowerCase() === place ? url : url.replace(`/${repository}/`, `/${place}/`),
     refs: [url],
     record: { id, type: "obligation", summary: name },
     name,

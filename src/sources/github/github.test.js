@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { skipBackoffs } from "../../../test/support/pauses.js";
 import {
   loopbackService,
@@ -39,7 +39,15 @@ async function server(lists = {}) {
     if (service.isExpired || headers.authorization !== `Bearer ${TOKEN}`) {
       return { status: 401, json: { message: "Bad credentials" } };
     }
-    const list = url.pathname.split(`/api/v3/repos/${PLACE.toLowerCase()}/`)[1];
+    if (service.allowance-- <= 0) {
+      return { status: 403, headers: { "x-ratelimit-remaining": 0, "x-ratelimit-reset": 1 } };
+    }
+    const [, path] = url.pathname.split(`/api/v3/repos/${PLACE.toLowerCase()}`);
+    if (service.renamedTo && path !== undefined) {
+      return { status: 301, headers: { location: `/api/v3/repositories/7${path}${url.search}` } };
+    }
+    const list = (path ?? url.pathname.split("/repositories/7")[1]).slice(1);
+    if (!list) return { json: { full_name: service.renamedTo ?? PLACE } };
     const { since = "", page = 1 } = Object.fromEntries(url.searchParams);
     const all = (lists[list] ?? [])
       .filter(({ updated_at = "" }) => !since || updated_at > since)
@@ -85,6 +93,54 @@ test("paging misses nothing: many in one second, an empty page, an edit between 
   await pull();
   expect(service.requests.slice(-3).map(({ status }) => status)).toEqual([304, 304, 304]);
   expect(await workspace.ledger.log.head()).toBe(head);
+});
+
+test("more pull requests than the rate limit allows arrive over several pulls", async () => {
+  const numbers = Array.from({ length: 9 }, (_, index) => index + 1);
+  const page = (number) => `https://github.com/${PLACE}/pull/${number}`;
+  const reviewOf = (number) => [
+    `pulls/${number}/reviews`,
+    [{ html_url: `${page(number)}#review`, state: "APPROVED", submitted_at: at(1) }],
+  ];
+  const service = await server({
+    issues: numbers.map((number) =>
+      issueAt(number, 1, { html_url: page(number), pull_request: {} }),
+    ),
+    ...Object.fromEntries(numbers.map(reviewOf)),
+  });
+  const { pull, events } = await storeWith(service.setting);
+  skipBackoffs();
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => vi.useRealTimers());
+  const statuses = [];
+  for (let hour = 0; hour < 6; hour++) {
+    vi.setSystemTime(Date.now() + 3_600_000);
+    service.allowance = 8;
+    statuses.push((await pull()).status);
+  }
+  expect([statuses[0], statuses.at(-1)]).toEqual(["failed", "pulled"]);
+  expect(await events()).toHaveLength(18);
+  expect(
+    service.requests.filter(({ url, status }) => /reviews/.test(url) && status === 200),
+  ).toHaveLength(9);
+});
+
+test("a renamed repository keeps its records, by polling and by webhook", async () => {
+  const issues = [issueAt(1, 1)];
+  const service = await server({ issues });
+  const { pull, watch, events } = await storeWith(service.setting);
+  await pull();
+  service.renamedTo = "Acme/Greeter";
+  const renamed = (minute, state) =>
+    issueAt(1, minute, { state, html_url: "https://github.com/Acme/Greeter/issues/1" });
+  issues[0] = renamed(2, "closed");
+  await pull();
+  const deliver = await watch({ port: 0 });
+  const payload = { action: "reopened", repository: { full_name: "Acme/Greeter" } };
+  expect(await deliver(...signed("issues", { ...payload, issue: renamed(3, "open") }))).toBe(200);
+  expect((await events()).map((event) => event.candidate_state_refs)).toEqual(
+    Array(3).fill(["github.codertocat.hello-world.1"]),
+  );
 });
 
 test("an issue that only a comment touched is no news, and one that is reopened is", async () => {
@@ -137,7 +193,7 @@ test("polling and webhooks record the very same events, and a redelivery adds no
   expect((await hooked.events()).at(-1).change.new_value.status).toBe("merged");
 });
 
-test("every example payload gives one valid event, or none if it is not of interest", () => {
+test("every example payload gives one valid event, or none if it is not of interest", async () => {
   const kinds = /^(issues|issue_comment|pull_request(_review(_comment)?)?)$/;
   let taken = 0;
   for (const { name, examples: payloads } of examples) {
@@ -147,7 +203,9 @@ test("every example payload gives one valid event, or none if it is not of inter
         body: Buffer.from(JSON.stringify(payload)),
       };
       const place = payload.repository?.full_name?.toLowerCase() ?? "a/b";
-      const events = github.webhook.eventsOf(delivery, { place }).map(checkedEvent);
+      const events = (await github.webhook.eventsOf(delivery, { place, options: {} })).map(
+        checkedEvent,
+      );
       const expected = Number(kinds.test(name) && !payload.action.endsWith("pinned"));
       expect(events, `${name} ${payload.action}`).toHaveLength(expected);
       taken += expected;

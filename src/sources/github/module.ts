@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { memoize } from "../../base/memoize.ts";
 import { readOnlyDeclaration } from "../declaration.ts";
 import type { Connection, Delivery, SourceModule } from "../module.ts";
 import { isSigned, serviceUrl, shaped, tokenOf } from "../service.ts";
@@ -9,9 +10,10 @@ import { poll } from "./poll.ts";
 
 const PUBLIC_API = "https://api.github.com";
 
+const named = z.object({ full_name: z.string().toLowerCase() });
 const envelope = z.looseObject({
   action: z.string().default(""),
-  repository: z.object({ full_name: z.string() }).optional(),
+  repository: named.optional(),
 });
 
 export default {
@@ -72,26 +74,37 @@ function apiOf(host = "github.com"): string {
   return host.endsWith(".ghe.com") ? `https://api.${host}` : `https://${host}/api/v3`;
 }
 
-function eventsOf({ headers, body }: Delivery, { place }: Connection) {
+/** GitHub redirects a repository's former name. One webhook may cover a whole organisation. */
+const isNamed = memoize(
+  ({ options, place }: Connection, name: string) => `${options.url} ${place} ${name}`,
+  async (connection: Connection, name: string) => {
+    if (name === connection.place) return true;
+    const { data } = await get(connection, repositoryUrl(connection));
+    return shaped(GITHUB, named, data).full_name === name;
+  },
+);
+
+async function eventsOf({ headers, body }: Delivery, connection: Connection) {
+  const { place } = connection;
   const text = new TextDecoder().decode(body);
   const isForm = headers.get("content-type")?.startsWith("application/x-www-form-urlencoded");
   const json = isForm ? (new URLSearchParams(text).get("payload") ?? "") : text;
   const { action, repository, ...sent } = shaped(GITHUB, envelope, JSON.parse(json));
-  if (repository?.full_name.toLowerCase() !== place) return [];
+  if (!repository || !(await isNamed(connection, repository.full_name))) return [];
   switch (headers.get("x-github-event")) {
     case "issues": {
       // These two come without the issue's state, and change nothing that is recorded.
       if (action === "pinned" || action === "unpinned") return [];
       const ending = action === "deleted" || action === "transferred" ? action : undefined;
-      return [issueEvent(shaped(GITHUB, issue, sent.issue), ending)];
+      return [issueEvent(place, shaped(GITHUB, issue, sent.issue), ending)];
     }
     case "pull_request":
-      return [issueEvent(shaped(GITHUB, issue, sent.pull_request))];
+      return [issueEvent(place, shaped(GITHUB, issue, sent.pull_request))];
     case "issue_comment":
     case "pull_request_review_comment":
-      return [commentEvent(shaped(GITHUB, comment, sent.comment), action === "deleted")];
+      return [commentEvent(place, shaped(GITHUB, comment, sent.comment), action === "deleted")];
     case "pull_request_review":
-      return reviewEvents(shaped(GITHUB, review, sent.review));
+      return reviewEvents(place, shaped(GITHUB, review, sent.review));
     default:
       return [];
   }

@@ -5,24 +5,40 @@ import { latestOf, OVERLAP_MS, serviceTime, shaped } from "../service.ts";
 import { GITHUB, get, repositoryUrl } from "./api.ts";
 import { comment, commentEvent, issue, issueEvent, review, reviewEvents } from "./events.ts";
 
-const LISTS = { "/issues": issueEvents, "/issues/comments": comments, "/pulls/comments": comments };
+const LISTS = ["/issues", "/issues/comments", "/pulls/comments"];
 const dated = z.array(z.object({ updated_at: serviceTime }));
 
 /** How far one list has been read, and its `etag` from there on. */
 interface Mark {
   latest?: string;
   etag?: string;
+  /** Pull requests that may be listed again, each with the time as of which its reviews are stored. */
+  reviewed?: Record<number, string>;
 }
 
 export async function* poll(connection: Connection, cursor?: string): AsyncGenerator<Page> {
   const marks: Record<string, Mark> = JSON.parse(cursor ?? "{}");
-  for (const [list, eventsOf] of Object.entries(LISTS)) {
-    for await (const { items, mark } of changedPages(connection, list, marks[list] ?? {})) {
-      const events = await eventsOf(items, connection);
-      marks[list] = mark;
+  for (const list of LISTS) {
+    const mark = (marks[list] ??= {});
+    for await (const events of changesIn(connection, list, mark)) {
       const watermark = latestOf(...Object.values(marks).map(({ latest }) => latest));
       yield { events, cursor: JSON.stringify(marks), watermark };
     }
+  }
+}
+
+/** Moves `mark` along with what it yields. */
+async function* changesIn(connection: Connection, list: string, mark: Mark) {
+  const { place } = connection;
+  for await (const { items, reached } of changedPages(connection, list, { ...mark })) {
+    if (list === "/issues")
+      yield* withReviews(connection, shaped(GITHUB, z.array(issue), items), mark);
+    else yield shaped(GITHUB, z.array(comment), items).map((item) => commentEvent(place, item));
+    const listedAgain = ([, at]: [string, string]) =>
+      Date.parse(at) >= Date.parse(reached.latest ?? at) - OVERLAP_MS;
+    const reviewed = Object.fromEntries(Object.entries(mark.reviewed ?? {}).filter(listedAgain));
+    Object.assign(mark, reached, { reviewed });
+    yield [];
   }
 }
 
@@ -45,28 +61,36 @@ async function* changedPages(connection: Connection, list: string, before: Mark)
     // An etag covers one page of one URL, so it serves only if the next pull would ask just that.
     const isWhole = url === first && !answer.next && !hasAdvanced;
     const etag = isWhole ? answer.headers.etag?.toString() : undefined;
-    yield { items: answer.data, mark: { latest, etag } };
+    yield { items: answer.data, reached: { latest, etag } };
     // An edit moves its item to the end, and every later item up a place, past a page's edge.
     // Asking anew from the last time misses none; the link is for pages that share one second.
     url = answer.next && hasAdvanced ? from(latest, 1000) : answer.next;
   }
 }
 
-async function issueEvents(items: unknown, connection: Connection): Promise<SourceEvent[]> {
+/** A page's reviews can take more requests than an hour allows, so each pull request is a step. */
+async function* withReviews(connection: Connection, items: z.output<typeof issue>[], mark: Mark) {
+  const { place } = connection;
+  const reviewed = (mark.reviewed ??= {});
   const events: SourceEvent[] = [];
-  for (const item of shaped(GITHUB, z.array(issue), items)) {
-    events.push(issueEvent(item));
-    let url =
-      item.pull_request && repositoryUrl(connection, `/pulls/${item.number}/reviews?per_page=100`);
+  for (const item of items) {
+    const { number, updated_at: at } = item;
+    events.push(issueEvent(place, item));
+    if (!item.pull_request || reviewed[number] === at) continue;
+    // A review within the same moment would leave the time as it is.
+    const isSettled = Date.now() - Date.parse(at) > OVERLAP_MS;
+    let url: string | undefined = repositoryUrl(
+      connection,
+      `/pulls/${number}/reviews?per_page=100`,
+    );
     while (url) {
       const { data, next } = await get(connection, url);
-      events.push(...shaped(GITHUB, z.array(review), data).flatMap(reviewEvents));
+      const reviews = shaped(GITHUB, z.array(review), data);
+      events.push(...reviews.flatMap((each) => reviewEvents(place, each)));
       url = next;
     }
+    if (isSettled) reviewed[number] = at;
+    yield events.splice(0);
   }
-  return events;
-}
-
-async function comments(items: unknown): Promise<SourceEvent[]> {
-  return shaped(GITHUB, z.array(comment), items).map((item) => commentEvent(item));
+  yield events;
 }

@@ -5,13 +5,20 @@ import { serviceText, serviceTime } from "../service.ts";
 /** Only fields that both queries and webhooks carry, so that either gives the same event. */
 
 export const ISSUE_FIELDS =
-  "id identifier updatedAt title description priority trashed state { name } assignee { name }";
-export const COMMENT_FIELDS = "id updatedAt body user { id } issue { identifier }";
+  "id identifier previousIdentifiers updatedAt title description priority trashed state { name } assignee { name }";
+export const COMMENT_FIELDS =
+  "id updatedAt body user { id } issue { identifier previousIdentifiers }";
 
 const dated = z.object({ id: z.string(), updatedAt: serviceTime });
 
-export const issue = dated.extend({
+/** An issue gets a new identifier in each team that it moves to. */
+export const identifiers = z.object({
   identifier: z.string(),
+  previousIdentifiers: z.array(z.string()).default([]),
+});
+
+export const issue = dated.extend({
+  ...identifiers.shape,
   title: serviceText,
   description: serviceText,
   priority: z.number(),
@@ -23,7 +30,7 @@ export const issue = dated.extend({
 export const comment = dated.extend({
   body: serviceText,
   user: z.object({ id: z.string() }).nullish(),
-  issue: z.object({ identifier: z.string() }).nullish(),
+  issue: identifiers.nullish(),
 });
 
 export function issueEvents(seen: z.output<typeof issue>, isRemoved = false) {
@@ -38,7 +45,7 @@ export function issueEvents(seen: z.output<typeof issue>, isRemoved = false) {
     actor: "system.linear",
     summary: `${identifier} is ${status}: ${title}`,
     refs: [`linear:issue:${identifier}`],
-    record: recordOf(identifier, title),
+    record: recordOf(seen, title),
   };
   const assignee = seen.assignee?.name ?? null;
   return [snapshotEventOf(change, "issue", { status, title, description, priority, assignee })];
@@ -57,11 +64,18 @@ export function commentEvents(seen: z.output<typeof comment>, isRemoved = false)
     actor: seen.user ? `linear:user:${seen.user.id}` : "system.linear",
     summary: `A comment on ${identifier}${isRemoved ? " was deleted" : `: ${seen.body}`}`,
     refs: [object],
-    record: recordOf(identifier, identifier),
+    record: recordOf(seen.issue, identifier),
   };
   return [snapshotEventOf(change, "latest_comment", isRemoved ? null : { body: seen.body })];
 }
 
-function recordOf(identifier: string, summary: string) {
-  return { id: `linear.${slug(identifier)}`, type: "obligation", summary };
+function recordOf(
+  { identifier, previousIdentifiers }: z.output<typeof identifiers>,
+  summary: string,
+) {
+  return {
+    id: `linear.${slug(previousIdentifiers[0] ?? identifier)}`,
+    type: "obligation",
+    summary,
+  };
 }

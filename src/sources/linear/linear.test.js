@@ -32,7 +32,13 @@ async function server(lists = {}) {
     if (service.isExpired || headers.authorization !== KEY)
       return refusal({ type: "authentication error" });
     const { query, variables } = JSON.parse(body);
-    const { filter, after = 0 } = variables;
+    const { filter, after = 0, id } = variables;
+    if (id)
+      return {
+        json: {
+          data: { issue: { identifier: id, previousIdentifiers: lists.former?.[id] ?? [] } },
+        },
+      };
     const name = /list: (\w+)/.exec(query)[1];
     const { key } = filter.team ?? filter.issue?.team ?? filter;
     const all = (key.eq === "ENG" ? ({ teams: [{ id: "team" }], ...lists }[name] ?? []) : [])
@@ -105,6 +111,33 @@ test("changes of state and comments are the same events by webhook and by pollin
     "ENG-1 is Done: Issue 1",
     "ENG-1 is Todo: Issue 1",
   ]);
+});
+
+test("an issue that moves between teams keeps its record and its webhooks", async () => {
+  const moved = { ...issueAt(1, 2), identifier: "OPS-7", previousIdentifiers: ["ENG-1"] };
+  const back = {
+    ...issueAt(1, 5, "Done"),
+    identifier: "ENG-9",
+    previousIdentifiers: ["ENG-1", "OPS-7"],
+  };
+  const lists = { former: { "OPS-7": ["ENG-1"] } };
+  const { watch, events, pull } = await storeWith((await server(lists)).setting);
+  const commentOn = (identifier) => ({
+    id: identifier,
+    updatedAt: at(3),
+    body: "Ours",
+    issue: { identifier },
+  });
+  lists.issues = [issueAt(1, 1), back];
+  await pull();
+  const deliver = await watch({ port: 0 });
+  expect(await deliver(...signed("Issue", { ...moved, state: { name: "Started" } }))).toBe(200);
+  for (const identifier of ["OPS-7", "OPS-8"]) {
+    expect(await deliver(...signed("Comment", commentOn(identifier)))).toBe(200);
+  }
+  expect((await events()).map((event) => event.candidate_state_refs)).toEqual(
+    Array(4).fill(["linear.eng-1"]),
+  );
 });
 
 test("a forged, replayed or other team's webhook stores nothing, and a removal does", async () => {

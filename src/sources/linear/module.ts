@@ -9,6 +9,7 @@ import {
   comment,
   commentEvents,
   ISSUE_FIELDS,
+  identifiers,
   issue,
   issueEvents,
 } from "./events.ts";
@@ -21,16 +22,14 @@ const LISTS = [
     type: "Issue",
     fields: ISSUE_FIELDS,
     inTeam: (team: object) => ({ team }),
-    eventsOf: (node: unknown, isRemoved?: boolean) =>
-      issueEvents(shaped(LINEAR, issue, node), isRemoved),
+    eventsOf: (node: unknown) => issueEvents(shaped(LINEAR, issue, node)),
   },
   {
     name: "comments",
     type: "Comment",
     fields: COMMENT_FIELDS,
     inTeam: (team: object) => ({ issue: { team } }),
-    eventsOf: (node: unknown, isRemoved?: boolean) =>
-      commentEvents(shaped(LINEAR, comment, node), isRemoved),
+    eventsOf: (node: unknown) => commentEvents(shaped(LINEAR, comment, node)),
   },
 ];
 
@@ -151,7 +150,7 @@ async function requireTeam(connection: Connection): Promise<void> {
   );
 }
 
-function eventsOf({ body }: Delivery, { place }: Connection) {
+async function eventsOf({ body }: Delivery, connection: Connection) {
   const sent = shaped(LINEAR, envelope, JSON.parse(new TextDecoder().decode(body)));
   if (Math.abs(Date.now() - (sent.webhookTimestamp ?? Date.now())) > REPLAY_MS) {
     fail(
@@ -160,10 +159,23 @@ function eventsOf({ body }: Delivery, { place }: Connection) {
       "Check this machine's clock. The next pull brings the change.",
     );
   }
-  const list = LISTS.find(({ type }) => type === sent.type);
+  const isRemoved = sent.action === "remove";
   // One webhook may cover all of a workspace's teams.
-  return (list?.eventsOf(sent.data, sent.action === "remove") ?? []).filter(
-    ({ candidate_state_refs }) =>
-      candidate_state_refs?.[0]?.startsWith(`linear.${place.toLowerCase()}-`),
-  );
+  const wasInTeam = ({ identifier, previousIdentifiers }: z.output<typeof identifiers>) =>
+    [identifier, ...previousIdentifiers].some((each) => each.startsWith(`${connection.place}-`));
+  if (sent.type === "Issue") {
+    const seen = shaped(LINEAR, issue, sent.data);
+    return wasInTeam(seen) ? issueEvents(seen, isRemoved) : [];
+  }
+  if (sent.type !== "Comment") return [];
+  const seen = shaped(LINEAR, comment, sent.data);
+  const about = seen.issue && (await identifiersOf(connection, seen.issue.identifier));
+  return about && wasInTeam(about) ? commentEvents({ ...seen, issue: about }, isRemoved) : [];
+}
+
+/** A comment's webhook gives only its issue's present identifier. */
+async function identifiersOf(connection: Connection, id: string) {
+  const text = "query ($id: String!) { issue(id: $id) { identifier previousIdentifiers } }";
+  const request = { query: text, variables: { id } };
+  return (await query(connection, request, z.object({ issue: identifiers }))).issue;
 }
