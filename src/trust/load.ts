@@ -52,7 +52,10 @@ export async function loadTrust(
         signature: signatures.length > 0 ? proven : unproven,
         signers: [...new Set(signatures.map(({ signer }) => signer))],
         ...(time !== event.occurredAt && { signedTime: time }),
-        attribution: attributionOf(actors.get(event.actor) ?? {}, time),
+        attribution: {
+          ...attributionOf(actors.get(event.actor) ?? {}, time),
+          ...(actorWarnings.length > 0 && { warning: actorWarnings.join("\n") }),
+        },
       };
     },
   };

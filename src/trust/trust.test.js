@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test, vi } from "vitest";
-import { AGENT, PERSON } from "../../test/support/cli.js";
+import { AGENT, PERSON, run } from "../../test/support/cli.js";
 import { scratchFolder } from "../../test/support/folders.js";
 import { openReview } from "../../test/support/review.js";
 import { openTestStore, refusal } from "../../test/support/store.js";
@@ -239,7 +239,7 @@ test("the allowed signers read as people save them, and a line not understood gr
 
 describe("the delegation map", () => {
   async function delegated() {
-    const { repo, workspace, person, read } = await openReview();
+    const { repo, workspace, person, read, proposal } = await openReview();
     const { occurredAt } = (await read()).revisions[0];
     async function under(committed, local) {
       const text = (entry) =>
@@ -250,7 +250,7 @@ describe("the delegation map", () => {
       workspace.trust.refresh();
       return (await read()).revisions[0].provenance.attribution;
     }
-    return { repo, person, under, occurredAt };
+    return { repo, person, under, occurredAt, proposal };
   }
   const from = "2020-01-01";
 
@@ -280,6 +280,16 @@ describe("the delegation map", () => {
     });
     repo.git("add", "--force", ".countersign/actors.local.json");
     expect(await under(committed)).toMatchObject({ name: "Builder", actsFor: ["person:a"] });
+  });
+
+  test("a malformed local file is named wherever attribution is shown", async () => {
+    const { repo, under, proposal } = await delegated();
+    expect(await under({ name: "Builder" }, "{")).toMatchObject({
+      name: "Builder",
+      warning: expect.stringContaining("actors.local.json grants nothing"),
+    });
+    const { stdout } = await run(repo.root, ["show", proposal]);
+    expect(stdout).toContain("actors.local.json grants nothing");
   });
 
   test.each([

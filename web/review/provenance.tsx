@@ -25,14 +25,22 @@ export function ProvenanceMarks({ of: { signature, attribution } }: { of: Proven
   );
 }
 
-export function ActsFor({ actsFor, ambiguous }: Provenance["attribution"]) {
-  if (actsFor.length === 0) return null;
+export function ActsFor({ actsFor, ambiguous, warning }: Provenance["attribution"]) {
   const people = actsFor.map((person) => person.replace(/^person:/, "")).join(" or ");
   return (
-    <span className="muted truncate">
-      for {people}
-      {ambiguous && " (ambiguous)"}
-    </span>
+    <>
+      {people && (
+        <span className="muted truncate">
+          for {people}
+          {ambiguous && " (ambiguous)"}
+        </span>
+      )}
+      {warning && (
+        <Badge tone="warn" title={warning}>
+          Actors file ignored
+        </Badge>
+      )}
+    </>
   );
 }
 

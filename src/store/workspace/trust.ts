@@ -8,6 +8,7 @@ export const attribution = z.object({
   kind: z.string().nullable(),
   actsFor: z.array(z.string()).describe("The person for whom an agent acted at that time"),
   ambiguous: z.boolean().describe("Windows for several people overlap there"),
+  warning: z.string().optional().describe("Why an actors file was left out"),
 });
 export type Attribution = z.output<typeof attribution>;
 

@@ -13,12 +13,13 @@ const SIGNATURE = {
 export function provenanceWords({
   signature,
   signedTime,
-  attribution: { name, actsFor, ambiguous },
+  attribution: { name, actsFor, ambiguous, warning },
 }: Provenance): string {
   const delegation =
     actsFor.length > 0 && `for ${actsFor.join(" or ")}${ambiguous ? " (ambiguous)" : ""}`;
   const dated = signedTime && `signed as of ${signedTime}`;
-  return [name, delegation, SIGNATURE[signature], dated].filter(Boolean).join(", ");
+  const ignored = warning && paint.warning(warning.replace(/\s+/g, " "));
+  return [name, delegation, SIGNATURE[signature], dated, ignored].filter(Boolean).join(", ");
 }
 
 export function renderUnknownSigners(signers: Output<"trust">["unknownSigners"]): string[] {

@@ -7,7 +7,7 @@ import { ownKeys, signingKey } from "../../../trust/keys.ts";
 import { filesIn } from "../../erasure/leftovers.ts";
 import { type Check, error, type Problem, warning } from "./check.ts";
 
-const OLDEST_GIT = { major: 2, minor: 32 };
+const OLDEST_GIT = { major: 2, minor: 38 };
 const ELSEWHERE = "name a folder on a local disk with --store or COUNTERSIGN_STORE";
 const SYNCED_FOLDER =
   /[\\/](Dropbox|OneDrive|Google ?Drive|My Drive|iCloud ?Drive|Mobile Documents|CloudStorage|Nextcloud|ownCloud|pCloudDrive)( [-(][^\\/]*)?([\\/]|$)/i;
