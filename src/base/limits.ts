@@ -35,3 +35,15 @@ export function requireSize(what: string, bytes: number, limit: number): void {
     "Nothing was stored. Shorten it, or split it into parts.",
   );
 }
+
+/** All of a stream, which is closed as soon as it passes the limit. */
+export async function readUpTo(stream: AsyncIterable<Buffer>, name: string, limit: number) {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    requireSize(`What was read of ${name}`, size, limit);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}

@@ -50,6 +50,7 @@ export async function waitUntil(
   let eventsSeen = -1;
   try {
     for await (const _ of positions(workspace, signal, timeout)) {
+      await call.reauthenticate?.();
       // Most of what a busy store records is about something else.
       const events = countOf(
         await workspace.views.current(),

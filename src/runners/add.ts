@@ -2,7 +2,8 @@ import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { stringsIn } from "../base/json.ts";
 import { act, firstOutcome } from "../store/workspace/action.ts";
-import { defineOperation, parseInput } from "../store/workspace/operation.ts";
+import { parseInput } from "../store/workspace/input.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
 import {
   addedDeclaration,
   type Declaration,

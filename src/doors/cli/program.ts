@@ -24,6 +24,9 @@ export async function buildProgram(args: readonly string[], session: Session): P
     .hook("preSubcommand", ({ args }, command) => refuseMistyped(command, args[1]))
     .hook("preAction", (_, command) => {
       session.flags = command.optsWithGlobals();
+      // Commands hand their flags to an operation, which would refuse these.
+      for (const option of program.options)
+        command.setOptionValue(option.attributeName(), undefined);
     });
 
   const name = args.find((arg, index) => !arg.startsWith("-") && !takesValue(args[index - 1]));

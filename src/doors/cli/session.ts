@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
-import { text } from "node:stream/consumers";
 import type * as z from "zod";
-import { fail, messageOf } from "../../base/errors.ts";
+import { CountersignError, fail, messageOf } from "../../base/errors.ts";
+import { limits, readUpTo } from "../../base/limits.ts";
 import { type Acting, whoIsActing } from "../../store/workspace/actor.ts";
+import type { Exactly } from "../../store/workspace/input.ts";
 import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { openStore } from "../operations/open.ts";
@@ -38,13 +39,13 @@ export class Session {
     return this.#callerAs(this.#acting);
   }
 
-  async run<Input extends z.ZodObject, Output extends z.ZodType>(
+  async run<Input extends z.ZodObject, Output extends z.ZodType, Given extends z.input<Input>>(
     operation: Operation<string, Input, Output>,
-    input: z.input<Input>,
+    input: Exactly<z.input<Input>, Given>,
   ): Promise<z.output<Output>> {
     // Finding out who calls can take a git process, which is a twentieth of a quick command.
     const caller = await (operation.anonymous ? this.#callerAs(ANYONE) : this.caller());
-    const result = await invoke(operation, caller, input);
+    const result = await invoke<Input, Output, Given>(operation, caller, input);
     // Spares the next read the folding. The write stands, so a fault here is that read's to report.
     if (operation.access !== "read") await caller.workspace.views.catchUp().catch(() => {});
     this.#clearProgress();
@@ -75,18 +76,28 @@ export class Session {
   }
 
   /** A text argument, where `-` stands for standard input. */
-  text(given: string): Promise<string>;
-  text(given: string | undefined): Promise<string | undefined>;
-  async text(given: string | undefined): Promise<string | undefined> {
-    return given === "-" ? text(process.stdin) : given;
+  text(given: string, limit?: number): Promise<string>;
+  text(given: string | undefined, limit?: number): Promise<string | undefined>;
+  async text(given: string | undefined, limit: number = limits.commentBytes) {
+    return given === "-" ? this.file(given, limit) : given;
   }
 
   /** The text of a file that an argument names, where `-` stands for standard input. */
-  async file(path: string): Promise<string> {
-    return text(path === "-" ? process.stdin : createReadStream(resolve(this.cwd, path))).catch(
-      (error: unknown) =>
-        fail("INVALID_INPUT", `${path} cannot be read: ${messageOf(error)}`, "Check the path."),
-    );
+  async file(path: string, limit: number = limits.inputBytes): Promise<string> {
+    const [stream, name] =
+      path === "-"
+        ? [process.stdin, "standard input"]
+        : [createReadStream(resolve(this.cwd, path)), path];
+    try {
+      return new TextDecoder().decode(await readUpTo(stream, name, limit));
+    } catch (error) {
+      if (error instanceof CountersignError) throw error;
+      return fail(
+        "INVALID_INPUT",
+        `${name} cannot be read: ${messageOf(error)}`,
+        "Check the path.",
+      );
+    }
   }
 
   /** Shows what is about to happen, and goes on only after a yes, at the terminal or by `--yes`. */

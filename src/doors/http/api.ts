@@ -6,10 +6,11 @@ import { explain, fail, messageOf } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
 import { contentRef } from "../../store/ledger/content.ts";
 import { findRequest } from "../../store/workspace/action.ts";
-import { type Call, type Caller, invoke, parseInput } from "../../store/workspace/operation.ts";
+import { parseInput } from "../../store/workspace/input.ts";
+import { type Call, type Caller, invoke } from "../../store/workspace/operation.ts";
 import { positions } from "../../store/workspace/watch.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import type { Env } from "./guards.ts";
+import type { Env, Identity } from "./guards.ts";
 import { openApi } from "./openapi.ts";
 import { inputFromQuery } from "./query.ts";
 import { type Change, offered, type RequestOutcome, type SignedIn } from "./routes.ts";
@@ -19,8 +20,8 @@ const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp|avif|bmp|x-icon|svg\+xml)$/;
 export const limitBody = bodyLimit({ maxSize: limits.inputBytes, onError: refuseLargeBody });
 
 export function callerOf(workspace: Workspace, c: Context<Env>): Caller {
-  const { actor, admit } = c.var.identity;
-  return { workspace, actor, admit, cwd: workspace.place.root };
+  const { actor, admit, reauthenticate } = c.var.identity;
+  return { workspace, actor, admit, reauthenticate, cwd: workspace.place.root };
 }
 
 /** A route for each operation: GET for those that read, POST for those that write. */
@@ -36,7 +37,7 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
     app.post(`/${operation.name}`, async (c) => {
       if (Number(c.req.header("content-length")) > limits.inputBytes) refuseLargeBody();
       const input = inputFromQuery(operation.input, c.req.queries());
-      const body = withinLimit(c.req.raw.body ?? []);
+      const body = admitted(c.req.raw.body ?? [], c.var.identity);
       const run = (report?: Call["report"]) =>
         invoke(operation, { ...caller(c), body, report, signal: closing }, input);
       return c.req.header("accept")?.includes("text/event-stream")
@@ -59,6 +60,7 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
     }
     app.post(`/${operation.name}`, async (c) => {
       const requestId = c.req.header("idempotency-key") || refuseUnnamedRequest();
+      for (const name of Object.keys(c.req.query())) refuseQueryField(name);
       // A write runs on when its client goes away, so that its outcome can be looked up.
       const outcome = c.req
         .json()
@@ -80,7 +82,11 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
   app.get("/changes", (c) =>
     streamSSE(c, async (stream) => {
       for await (const position of positions(workspace, untilGone(c))) {
-        if (!(await c.var.identity.isValid())) break;
+        try {
+          await c.var.identity.reauthenticate();
+        } catch {
+          break;
+        }
         const data = JSON.stringify({ position } satisfies Change);
         await stream.writeSSE({ event: "change", data, retry: 1000 });
       }
@@ -127,11 +133,13 @@ function withProgress(c: Context, run: (report: Call["report"]) => Promise<unkno
   });
 }
 
-async function* withinLimit(body: Call["body"]) {
+/** A body's chunks, for as long as it is within the limit and its token holds. */
+async function* admitted(body: Call["body"], identity: Identity) {
   let bytes = 0;
   for await (const chunk of body) {
     bytes += chunk.length;
     if (bytes > limits.inputBytes) refuseLargeBody();
+    await identity.reauthenticate();
     yield chunk;
   }
 }
@@ -139,6 +147,11 @@ async function* withinLimit(body: Call["body"]) {
 function refuseLargeBody(): never {
   const message = `The body is over the limit of ${formatBytes(limits.inputBytes)}.`;
   return fail("LIMIT_EXCEEDED", message, "Nothing was stored. Send it in parts.");
+}
+
+function refuseQueryField(name: string): never {
+  const hint = "Nothing was stored. Put every field in the JSON body.";
+  return fail("INVALID_INPUT", `A write takes no query, and this has "${name}".`, hint);
 }
 
 function refuseUnnamedRequest(): never {

@@ -11,8 +11,7 @@ const COOKIE_SECONDS = 90 * 24 * 60 * 60;
 export interface Identity extends Pick<Caller, "actor" | "admit"> {
   /** Refuses a path that the token does not cover, whether or not it is an operation's. */
   admitPath?: (path: string) => void;
-  /** Whether the token still holds, for a stream that outlasts its request's start. */
-  isValid(): Promise<boolean>;
+  reauthenticate: NonNullable<Caller["reauthenticate"]>;
 }
 
 export type Env = { Bindings: HttpBindings; Variables: { identity: Identity } };
@@ -23,7 +22,7 @@ export interface Access {
   storeId: string;
   /** The address at which a proxy serves it. */
   origin?: string;
-  identify(token: string): Promise<Omit<Identity, "isValid"> | undefined>;
+  identify(token: string): Promise<Omit<Identity, "reauthenticate"> | undefined>;
   howToSignIn: string;
 }
 
@@ -94,7 +93,9 @@ export function requireIdentity(access: Access): MiddlewareHandler<Env> {
     identity.admitPath?.(c.req.path);
     c.set("identity", {
       ...identity,
-      isValid: async () => (await access.identify(token)) !== undefined,
+      async reauthenticate() {
+        if (!(await access.identify(token))) refuseStranger(access);
+      },
     });
     return next();
   };

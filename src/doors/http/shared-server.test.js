@@ -5,7 +5,9 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
+import { connect } from "../../../test/support/mcp.js";
 import { openPlainReview } from "../../../test/support/plain-review.js";
+import { sampleEvent } from "../../../test/support/source-events.js";
 import { refusal } from "../../../test/support/store.js";
 import { homePath } from "../../store/workspace/home.ts";
 import { REVIEWERS_ONLY } from "../../teams/tokens/roles.ts";
@@ -100,11 +102,13 @@ test("every route answers each role as its operation says", async () => {
 test("the actor comes from the token, and neither token nor content is logged or stored", async () => {
   const { tokenFor, send, read, logged, proposal } = await served();
   const token = await tokenFor("agent:remote");
-  await send(token, "/api/comment", {
-    proposal,
-    message: "Confidential",
+  const comment = { proposal, message: "Confidential" };
+  await send(token, "/api/comment", comment);
+  const posing = await send(token, "/api/comment", {
+    ...comment,
     actor: "person:lead@example.com",
   });
+  expect(posing.status).toBe(400);
   await send(token, "/api/search?text=Confidential");
   await send(token, `/Confidential?token=${token}`);
   expect((await read()).comments).toMatchObject([{ actor: "agent:remote" }]);
@@ -136,6 +140,43 @@ test("a revoked or expired token is refused at once, and its stream ends", async
     401,
   );
   expect(await refusal(tokenFor("agent:remote", { role: "reviewer" }))).toBe("INVALID_INPUT");
+});
+
+test("a wait that is open when its token is revoked returns nothing written afterwards", async () => {
+  const { person, tokenFor, send, proposal, url } = await served();
+  const agents = ["agent:waiting", "agent:polling", "agent:mcp"];
+  const [waiting, polling, overMcp] = await Promise.all(agents.map((actor) => tokenFor(actor)));
+  const requestInit = { headers: { authorization: `Bearer ${overMcp}` } };
+  const mcp = await connect(
+    new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit }),
+  );
+  const waits = [
+    send(waiting, `/api/wait?proposal=${proposal}`).then(({ body }) => body),
+    send(polling, "/api/feedback", { proposal }).then(({ body }) => body),
+    mcp.call("wait", { proposal }),
+  ];
+  const blocked = async () => (await person("inbox")).items[0].blocked;
+  await expect.poll(blocked, { timeout: 30_000 }).toHaveLength(3);
+  for (const id of agents) await person("token.revoke", { id });
+  await person("decide", { revision: proposal, value: "rejected", message: "Not for you" });
+  for (const answer of await Promise.all(waits))
+    expect(answer).toEqual({ error: expect.objectContaining({ code: "UNAUTHENTICATED" }) });
+
+  const { body } = await send(await tokenFor("agent:polling"), "/api/feedback", { proposal });
+  expect(body.items).toMatchObject([{ type: "decision" }]);
+});
+
+test("an upload stops when its token is revoked", async () => {
+  const { person, tokenFor, begin } = await served();
+  const count = async () => (await person("log", { type: "source.observed" })).events.length;
+  const upload = begin(await tokenFor("agent:remote"), "/api/ingest", "POST");
+  const answered = once(upload, "response");
+  upload.write(`${JSON.stringify(sampleEvent(1))}\n`);
+  await expect.poll(count, { timeout: 30_000 }).toBe(1);
+  await person("token.revoke", { id: "agent:remote" });
+  upload.end(`${JSON.stringify(sampleEvent(2))}\n`);
+  expect(await text((await answered)[0])).toContain("UNAUTHENTICATED");
+  expect(await count()).toBe(1);
 });
 
 test("an actor over its rate is told when to return, and others go on", async () => {

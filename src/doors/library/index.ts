@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import { fail } from "../../base/errors.ts";
 import { parseActor, whoIsActing } from "../../store/workspace/actor.ts";
+import { refuseUnknownFields } from "../../store/workspace/input.ts";
 import { openStore } from "../operations/open.ts";
 import {
   type Input,
@@ -49,6 +50,7 @@ export interface Countersign {
 
 /** Opens a project's store, creating it if need be. Other processes may have it open too. */
 export async function openCountersign(options: OpenOptions = {}): Promise<Countersign> {
+  refuseUnknownFields(["cwd", "store", "actor"], options);
   const cwd = resolve(options.cwd ?? ".");
   const acting =
     options.actor === undefined ? await whoIsActing(cwd) : { actor: parseActor(options.actor) };
@@ -69,11 +71,13 @@ export async function openCountersign(options: OpenOptions = {}): Promise<Counte
 
   return {
     actor: acting.actor,
-    async run(name, ...[input, { key, signal, report } = {}]) {
+    async run(name, ...[input, { key, signal, report, ...others } = {}]) {
+      refuseUnknownFields(["key", "signal", "report"], others);
       const caller = { ...acting, workspace, cwd, requestId: key, signal: until(signal), report };
       return tracked(invokeNamed(name, caller, (input ?? {}) as Input<typeof name>));
     },
-    async subscribe({ after, types, signal } = {}) {
+    async subscribe({ after, types, signal, ...others } = {}) {
+      refuseUnknownFields(["after", "types", "signal"], others);
       const ended = until(signal);
       const events = follow(workspace, after ?? (await workspace.ledger.log.head()), types, ended);
       return { [Symbol.asyncIterator]: () => ({ next: () => tracked(events.next()) }) };

@@ -8,7 +8,8 @@ import { INSTRUCTIONS } from "../../agents/guidance.ts";
 import { explain } from "../../base/errors.ts";
 import { program } from "../../base/program.ts";
 import { agentNamed, isPerson, UNKNOWN_AGENT } from "../../store/workspace/actor.ts";
-import { type Caller, parseInput } from "../../store/workspace/operation.ts";
+import { parseInput } from "../../store/workspace/input.ts";
+import type { Caller } from "../../store/workspace/operation.ts";
 import { bounded } from "./result.ts";
 import { listedSchema, type Tool } from "./tool.ts";
 import { tools } from "./tools.ts";
@@ -60,7 +61,7 @@ async function answer(tool: Tool, caller: Caller, given: object) {
   try {
     // Some models fill every optional field, with null or an empty text.
     const present = Object.entries(given).filter(([, value]) => value !== null && value !== "");
-    const input = parseInput(tool.input.strict(), Object.fromEntries(present));
+    const input = parseInput(tool.input, Object.fromEntries(present));
     return { content: [{ type: "text" as const, text: await tool.run(caller, input) }] };
   } catch (thrown) {
     const text = bounded({ error: explain(thrown) });

@@ -79,5 +79,7 @@ export function invokeNamed<Name extends OperationName>(
   caller: Caller,
   input: Input<Name>,
 ) {
-  return invoke(operationNamed(name), caller, input) as Promise<Output<Name>>;
+  return invoke(operationNamed(name), caller, input as Record<string, unknown>) as Promise<
+    Output<Name>
+  >;
 }

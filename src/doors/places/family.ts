@@ -13,7 +13,7 @@ import {
   readLink,
 } from "../../store/workspace/clone.ts";
 import { readSettings, writeSettings } from "../../store/workspace/home.ts";
-import { parseInput } from "../../store/workspace/operation.ts";
+import { parseInput } from "../../store/workspace/input.ts";
 import { findPlace, locate, sharedPlace, withoutPassword } from "../../store/workspace/place.ts";
 import { copyHistory, type Mover, opened } from "./copy.ts";
 import { deleteStore, keepOrRetire, requireClone } from "./worktree.ts";

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
-import { limits, requireSize } from "../../base/limits.ts";
+import { limits, readUpTo, requireSize } from "../../base/limits.ts";
 
 /** The exact bytes of a text file. `path` is as the user typed it, which is how errors name it. */
 export async function readTextFile(cwd: string, path: string) {
@@ -27,14 +27,7 @@ export async function readTextFile(cwd: string, path: string) {
 }
 
 export async function readTextStream(stream: AsyncIterable<Buffer>, name: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
-    requireSize(`What was read of ${name}`, size, limits.documentBytes);
-    chunks.push(chunk);
-  }
-  const bytes = Buffer.concat(chunks);
+  const bytes = await readUpTo(stream, name, limits.documentBytes);
   if (isUtf8(bytes) && !bytes.includes(0)) return bytes;
   return fail(
     "INVALID_INPUT",

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type * as z from "zod";
-import { fail } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import type { Report } from "../../base/progress.ts";
 import { type Acting, requirePerson } from "./actor.ts";
+import { type Exactly, parseInput } from "./input.ts";
 import { afterStoring, isStorageFault } from "./storage-fault.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -48,27 +48,43 @@ export interface Caller extends Acting {
   report?: Report;
   /** Refuses an operation that this caller's token does not cover. */
   admit?: (operation: Operation) => void;
+  /** Refuses to go on once the caller's token has been revoked or has expired. */
+  reauthenticate?: () => Promise<void>;
   /** For an operation that `streams`. */
   body?: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
-export interface Call extends Acting, Required<Omit<Caller, "admit" | keyof Acting>> {
+export interface Call extends Caller {
+  requestId: string;
+  signal: AbortSignal;
+  report: Report;
+  body: NonNullable<Caller["body"]>;
   /** Tells a repeat of this request from another under the same id. Set when the caller gave one. */
   requestDigest?: string;
   /** Told when something of this request is in the ledger. */
   onStored?: () => void;
 }
 
-export async function invoke<Input extends z.ZodObject, Output extends z.ZodType>(
+export async function invoke<
+  Input extends z.ZodObject,
+  Output extends z.ZodType,
+  Given extends z.input<Input>,
+>(
   operation: Operation<string, Input, Output>,
   caller: Caller,
-  given: z.input<Input>,
+  given: Exactly<z.input<Input>, Given>,
 ): Promise<z.output<Output>> {
   caller.admit?.(operation);
   if (operation.access === "person") requirePerson(caller);
   const input = parseInput(operation.input, given);
   const { requestId, signal = new AbortController().signal, report = () => {} } = caller;
-  const call: Call = { body: [], ...caller, signal, report, requestId: requestId || randomUUID() };
+  const call: Call = {
+    body: [],
+    ...caller,
+    signal,
+    report,
+    requestId: requestId || randomUUID(),
+  };
   if (requestId) call.requestDigest = sha256(canonicalJson([requestId, operation.name, input]));
   const { views } = caller.workspace;
   let isStored = false;
@@ -77,27 +93,14 @@ export async function invoke<Input extends z.ZodObject, Output extends z.ZodType
   };
   try {
     // Over damaged views it starts again, unless it has stored something or used up its body.
-    return await views.healing(
+    const result = await views.healing(
       () => views.reporting(report, () => operation.run(call, input)),
       async () => !isStored && !operation.streams,
     );
+    // It may have read what was written after a revocation. A write that stands is acknowledged.
+    if (!isStored) await caller.reauthenticate?.();
+    return result;
   } catch (error) {
     throw isStored && isStorageFault(error) ? afterStoring(error) : error;
   }
-}
-
-export function parseInput<Schema extends z.ZodType>(
-  schema: Schema,
-  given: unknown,
-): z.output<Schema> {
-  const parsed = schema.safeParse(given);
-  if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues.map(({ path, message }) =>
-    path.length > 0 ? `${path.join(".")}: ${message}` : message,
-  );
-  return fail(
-    "INVALID_INPUT",
-    faults.slice(0, 5).join("; "),
-    "Nothing was stored. Correct it and try again.",
-  );
 }

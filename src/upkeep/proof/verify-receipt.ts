@@ -6,7 +6,7 @@ import { checkRecorded, decisionMade, revisionProposed } from "../../review/even
 import { fromEntry, isReadable } from "../../store/ledger/event.ts";
 import { checkSignatures } from "../../store/ledger/signature.ts";
 import type { EventType } from "../../store/workspace/feature.ts";
-import { parseInput } from "../../store/workspace/operation.ts";
+import { parseInput } from "../../store/workspace/input.ts";
 import { leafOf, parseCheckpoint } from "./checkpoint.ts";
 import { rootFrom } from "./merkle.ts";
 import { receiptFile } from "./receipt.ts";
@@ -74,7 +74,7 @@ function parseReceipt(text: string) {
       "Give the file that `countersign receipt` wrote.",
     );
   }
-  const version = parseInput(z.object({ receipt: z.int() }), json).receipt;
+  const version = parseInput(z.looseObject({ receipt: z.int() }), json).receipt;
   if (version > formats.receipt.current) throw newerFormat("receipt", version, "The receipt");
-  return parseInput(receiptFile, json);
+  return parseInput(receiptFile.loose(), json);
 }

@@ -8,7 +8,7 @@ import { proposal } from "../../../review/proposal.ts";
 import { isAcceptance } from "../../../review/settle.ts";
 import { submitReview } from "../../../review/submit.ts";
 import { withdraw } from "../../../review/withdraw.ts";
-import { parseInput } from "../../../store/workspace/operation.ts";
+import { parseInput } from "../../../store/workspace/input.ts";
 import { command, type Declare } from "../command.ts";
 import { statusWords } from "../render/status.ts";
 import type { Session } from "../session.ts";

@@ -1,5 +1,5 @@
 import { shortId } from "../../../base/ids.ts";
-import { formatBytes } from "../../../base/limits.ts";
+import { formatBytes, limits } from "../../../base/limits.ts";
 import { compact } from "../../../upkeep/erasure/compact.ts";
 import { erase, previewErasure } from "../../../upkeep/erasure/erase.ts";
 import { command, type Declare } from "../command.ts";
@@ -17,7 +17,11 @@ export default ((program, session) => {
     )
     .option("-m, --message <text>", "the reason")
     .action(async (id, { message, text, ...options }) => {
-      const wanted = { ...options, id, text: (await session.text(text))?.replace(/\r?\n$/, "") };
+      const wanted = {
+        ...options,
+        id,
+        text: (await session.text(text, limits.documentBytes))?.replace(/\r?\n$/, ""),
+      };
       // A repeat under its key finds nothing left to preview.
       if (!session.flags.key || !session.flags.yes) {
         const { erased, sharedWith, copiedIn } = await session.run(previewErasure, wanted);
