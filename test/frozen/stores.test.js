@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { program } from "../../src/base/program.ts";
 import { catalogue } from "../../src/doors/operations/registry.ts";
 import { verifyReceipt } from "../../src/upkeep/proof/verify-receipt.ts";
 import { scratchFolder } from "../support/folders.js";
@@ -82,11 +83,12 @@ test("a store can be frozen with every event type", async () => {
   const folder = name ? join(STORES, name) : join(scratchFolder(), "frozen");
   await freeze(folder, { withPostgres: Boolean(name) });
   const { root, answers } = thaw(folder);
-  expect(typesBeyond(typesIn(answers))).toEqual([]);
+  expect(typesBeyond(typesIn(answers)), "Add a step to history.js").toEqual([]);
   await expectAnswers(await openTestStore(root), answers);
 });
 
-test("every event type is in a frozen store", () => {
-  const held = frozen.flatMap(([, folder]) => typesIn(thaw(folder).answers));
-  expect(typesBeyond(held), "Freeze another store; CONTRIBUTING.md says how").toEqual([]);
+// Between releases the test above covers new event types. Raising the version demands their store.
+test("the version in package.json has a frozen store", () => {
+  const advice = "Freeze one; CONTRIBUTING.md says how";
+  expect(readdirSync(STORES), advice).toContain(program.version);
 });

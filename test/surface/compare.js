@@ -9,22 +9,32 @@ import {
   UPPER_BOUNDS,
 } from "./facts.js";
 
-/** Each way in which a program written for the lines `before` could fail on the lines `after`. */
-export function breaksBetween(before, after) {
+/**
+ * Each way in which a program written for the lines `before` could fail on the lines `after`,
+ * except in the places that `mayBreak`.
+ */
+export function breaksBetween(before, after, mayBreak = () => false) {
   // Where an output is still that of the same operation, the operation answers for it.
   const kept = new Set(before.filter((line) => SAME_OUTPUT.test(line) && after.includes(line)));
   const [was, now] = [before, after].map((lines) =>
     readFacts(lines.filter((line) => !kept.has(line))),
   );
   const changed = [...was].flatMap(([place, fact]) => {
+    if (mayBreak(place)) return [];
     if (now.has(place)) return faultsOf(fact, now.get(place)).map((fault) => `${place} ${fault}`);
     // What went with its parent is not listed again.
-    const parent = fact.way && parentOf(fact.path);
-    const holder = parent && placeOf({ ...fact, path: parent.path });
+    const holder = holderOf(fact);
     return was.has(holder) && !now.has(holder) ? [] : `${place} is gone`;
   });
-  const demanded = [...now].filter(([place, fact]) => !was.has(place) && isDemanded(fact, was));
+  const demanded = [...now].filter(
+    ([place, fact]) => !was.has(place) && isDemanded(fact, was) && !mayBreak(holderOf(fact)),
+  );
   return [...changed, ...demanded.map(([place]) => `${place} is newly required`)];
+}
+
+function holderOf(fact) {
+  const parent = fact.way && parentOf(fact.path);
+  return parent && placeOf({ ...fact, path: parent.path });
 }
 
 function faultsOf(was, now) {

@@ -1,10 +1,11 @@
 // `record` brings the snapshots of the public surface up to date, and `reference` its pages.
 import { collectSurface } from "./collect.js";
+import { readExcuses } from "./excuses.js";
 import { writeReference } from "./reference.js";
 import { FROZEN, record, snapshotsOf } from "./snapshots.js";
 
 const jobs = {
-  record: (surface) => record(FROZEN, snapshotsOf(surface)),
+  record: (surface) => record(FROZEN, snapshotsOf(surface), readExcuses()),
   reference: writeReference,
 };
 

@@ -126,15 +126,17 @@ export function readSnapshots(folder) {
 }
 
 /** A command's output may be given as an operation's, so the files are read together. */
-export function breaksSince(recorded, snapshots) {
-  return breaksBetween(Object.values(recorded).flat(), Object.values(snapshots).flat());
+export function breaksSince(recorded, snapshots, mayBreak) {
+  return breaksBetween(Object.values(recorded).flat(), Object.values(snapshots).flat(), mayBreak);
 }
 
-/** Records what has grown, unless anything was lost. */
-export function record(folder, snapshots) {
-  const breaks = breaksSince(readSnapshots(folder), snapshots);
+/** Records the surface, unless it broke in a place that may not. */
+export function record(folder, snapshots, mayBreak) {
+  const breaks = breaksSince(readSnapshots(folder), snapshots, mayBreak);
   if (breaks.length > 0)
-    throw new Error(`Nothing was recorded, since the surface may only grow:\n${breaks.join("\n")}`);
+    throw new Error(
+      `Nothing was recorded. Undo each break, or give its upgrade step in CHANGELOG.md:\n${breaks.join("\n")}`,
+    );
   mkdirSync(folder, { recursive: true });
   for (const [file, lines] of Object.entries(snapshots))
     writeFileSync(join(folder, file), `${lines.join("\n")}\n`);

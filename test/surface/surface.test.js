@@ -11,7 +11,8 @@ beforeAll(async () => {
 });
 
 test("nothing in the frozen surface is gone or narrowed", () => {
-  const advice = "Programs rely on these. Keep them, and add what is new beside them";
+  const advice =
+    "Keep these, or give their upgrade steps in CHANGELOG.md and run `npm run surface`";
   expect(breaksSince(readSnapshots(FROZEN), snapshotsOf(surface)), advice).toEqual([]);
 });
 
@@ -21,7 +22,7 @@ test("all that has been added to the surface is recorded", () => {
     const known = new Set(recorded[file]);
     return lines.filter((line) => !known.has(line));
   });
-  const advice = "The surface has grown. If this is to stay for good, run `npm run surface`";
+  const advice = "The surface has grown. Run `npm run surface`";
   expect(added, advice).toEqual([]);
 });
 
