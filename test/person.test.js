@@ -51,7 +51,8 @@ describe.skipIf(lacksTerminal)("at a terminal", () => {
     const { cwd, id, decisions } = await proposed();
     const both = `countersign accept ${id}; "${process.execPath}" .git/accept.mjs`;
     const { output } = await inTerminal(cwd, both, env);
-    expect(output.match(new RegExp(`PERSON_REQUIRED.*: ${marker} is set`, "g"))).toHaveLength(2);
+    const named = [...output.matchAll(/PERSON_REQUIRED.*: (\w+) is set/g)].map(([, name]) => name);
+    expect(named).toEqual([marker, marker]);
     expect(await decisions()).toEqual([]);
   });
 

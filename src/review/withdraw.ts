@@ -2,7 +2,7 @@ import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { act } from "../store/workspace/action.ts";
-import { isPerson } from "../store/workspace/actor.ts";
+import { requirePerson } from "../store/workspace/actor.ts";
 import { idInput, messageInput } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import { proposalWithdrawn } from "./events.ts";
@@ -29,13 +29,8 @@ export const withdraw = defineOperation({
           "Only a new decision can replace that.",
         );
       }
-      if (!isPerson(call.actor) && !review.revisions.some(({ actor }) => actor === call.actor)) {
-        fail(
-          "PERSON_REQUIRED",
-          "An agent can withdraw only its own proposals.",
-          "Ask a person to withdraw this one.",
-        );
-      }
+      if (!review.revisions.some(({ actor }) => actor === call.actor))
+        requirePerson(call, "withdraw another's proposal");
       const revisions = review.heads.map(({ id }) => id);
       const body = message ? action.text(message) : undefined;
       return action.record(proposalWithdrawn, review.id, { revisions, body });

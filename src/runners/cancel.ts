@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { fail } from "../base/errors.ts";
 import { act } from "../store/workspace/action.ts";
-import { isPerson } from "../store/workspace/actor.ts";
+import { requirePerson } from "../store/workspace/actor.ts";
 import { idInput } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import { endOf, recordEnd } from "./end.ts";
@@ -21,9 +20,7 @@ export const cancelRun = defineOperation({
   async run(call, input) {
     const { workspace, actor } = call;
     const started = await findRun(workspace, input.run);
-    if (!isPerson(actor) && actor !== started.actor) {
-      fail("PERSON_REQUIRED", "An agent can cancel only its own runs.", "Ask a person to do it.");
-    }
+    if (actor !== started.actor) requirePerson(call, "cancel another's run");
     const before = await summarise(workspace, started);
     if (before.status === "crashed") return before;
     await act(call, async (action) => {

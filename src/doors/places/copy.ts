@@ -16,7 +16,7 @@ import { verify } from "../../upkeep/health/verify.ts";
 import { openPlace } from "../operations/open.ts";
 
 /** Someone who chooses a store, and so has none open yet. */
-export type Mover = Pick<Caller, "actor" | "cwd" | "report">;
+export type Mover = Pick<Caller, "actor" | "whyAgent" | "cwd" | "report">;
 
 interface Journey {
   from: Place;
