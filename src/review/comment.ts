@@ -39,6 +39,15 @@ export const commentInput = z.object({
   replyTo: idInput.optional(),
 });
 
+export const reviewComments = z
+  .array(
+    commentInput
+      .omit({ proposal: true })
+      .extend({ revision: idInput.optional().describe("Another revision of the same proposal") })
+      .strict(),
+  )
+  .max(limits.pageItems);
+
 const commented = z.object({ commentId: z.string(), proposalId: z.string() });
 
 export const comment = defineOperation({
@@ -105,6 +114,30 @@ export const resolveComment = defineOperation({
     return { commentId: payload.comment, proposalId: subject, resolved };
   },
 });
+
+/** The comments of one review, on `revisionId` unless they name another revision. */
+export async function addComments(
+  action: Action,
+  revisionId: string,
+  comments: z.output<typeof reviewComments>,
+): Promise<Comment[]> {
+  if (comments.length === 0) return [];
+  const { review } = await findTarget(action.workspace, revisionId);
+  const batch = action.newSubject();
+  const added: Comment[] = [];
+  for (const { revision = revisionId, ...input } of comments) {
+    const each = await addComment(action, { ...input, proposal: revision }, batch);
+    if (each.subject !== review.id) {
+      fail(
+        "INVALID_INPUT",
+        `${shortId(revision)} is no revision of ${shortId(review.id)}.`,
+        "Nothing was stored. A review holds comments on one proposal.",
+      );
+    }
+    added.push(each);
+  }
+  return added;
+}
 
 export async function addComment(
   action: Action,

@@ -4,6 +4,7 @@ import { limits } from "../base/limits.ts";
 import { act } from "../store/workspace/action.ts";
 import { refusal } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
+import { reviewComments } from "./comment.ts";
 import { decided, decideInput, decideOn, describeDecided } from "./decide.ts";
 
 const outcome = z.object({
@@ -19,15 +20,20 @@ export const decideEach = defineOperation({
   access: "person",
   input: decideInput.omit({ revision: true, replaces: true }).extend({
     revisions: z.array(decideInput.shape.revision).min(1).max(limits.pageItems),
+    comments: z
+      .record(z.string(), reviewComments)
+      .optional()
+      .describe("What goes with each decision, by the revision as it is given"),
   }),
   output: z.object({ results: z.array(outcome) }),
-  async run(call, { revisions, ...choice }) {
+  async run(call, { revisions, comments = {}, ...choice }) {
     const results: z.output<typeof outcome>[] = [];
     // One after another: an acceptance can make the base of the next one stale.
     for (const [index, revision] of revisions.entries()) {
       const step = index === 0 ? undefined : `revision ${index}`;
       try {
-        const input = { ...choice, revision, replaces: [] };
+        const own = new Map(Object.entries(comments)).get(revision);
+        const input = { ...choice, revision, replaces: [], comments: own, inBulk: true };
         const made = await act(call, (action) => decideOn(action, input), step);
         results.push({
           revision,

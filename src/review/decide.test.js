@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { storeWithDocument } from "../../test/support/documents.js";
 import { arriveLike, openReview } from "../../test/support/review.js";
 import { refusal } from "../../test/support/store.js";
 import { decisionValue } from "./events.ts";
@@ -199,4 +200,42 @@ test("a rival revision stays aside when the decision that chose against it is re
     replaces: [decisionId],
   });
   expect(overturned.status).toBe("accepted");
+});
+
+test("comments on any revision of the proposal go with a decision, or nothing does", async () => {
+  const { person, revise, read, proposal, revision: first } = await openReview();
+  const { revisionId: revision } = await revise("second\n");
+  const other = await revise("another\n", { new: true });
+  const decide = (on) => {
+    const comments = [{ message: "Now" }, { revision: on, message: "Then" }];
+    return person("decide", { revision, value: "needs_changes", comments }, { requestId: on });
+  };
+  expect(await refusal(decide(other.revisionId))).toBe("INVALID_INPUT");
+  expect(await decide(first)).toEqual(await decide(first));
+  expect(await read()).toMatchObject({
+    id: proposal,
+    decisions: [{ value: "needs_changes" }],
+    comments: [
+      { body: "Now", revisionId: revision },
+      { body: "Then", revisionId: first },
+    ],
+  });
+});
+
+test("a preview gives the refusal that deciding gives, and records nothing", async () => {
+  const { workspace, person, propose, save } = await storeWithDocument();
+  const { revisionId: revision } = await propose();
+  await save("Rewritten.\n");
+  const head = await workspace.ledger.log.head();
+  const { outcomes } = await person("decide.preview", { revisions: [revision] });
+  const error = await person("decide", { revision, value: "accepted" }).catch((thrown) => thrown);
+  expect(error.code).toBe("STALE_BASE");
+  expect(outcomes.map((each) => each.refusal)).toEqual([
+    error.toJSON(),
+    error.toJSON(),
+    null,
+    null,
+    null,
+  ]);
+  expect(await workspace.ledger.log.head()).toBe(head);
 });

@@ -1,18 +1,23 @@
-import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { type Action, act, type Outcome } from "../store/workspace/action.ts";
 import { idInput, messageInput } from "../store/workspace/fields.ts";
-import { kindNamed } from "../store/workspace/kind.ts";
 import { lookUp } from "../store/workspace/lookup.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
+import { watcherOf } from "../store/workspace/watcher.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
-import { applyDecision } from "./apply.ts";
+import { appliedVersions, recordEffect } from "./apply.ts";
+import { addComments, reviewComments } from "./comment.ts";
+import {
+  type DecisionCommand,
+  type DecisionState,
+  decisionEvents,
+  refuseStale,
+} from "./decision-rules.ts";
 import { type Decision, decisionMade, decisionValue, type Revision } from "./events.ts";
 import { findTarget, type Target } from "./load.ts";
 import { status, trackInput } from "./schema.ts";
-import { decisionsOn, isAcceptance, type Review, statusOf, unreplaced } from "./settle.ts";
+import { decisionsOn, type Review } from "./settle.ts";
 import { versionsFrom, versionsView } from "./versions.ts";
 
 export const decideInput = z.object({
@@ -20,7 +25,12 @@ export const decideInput = z.object({
   value: decisionValue,
   message: messageInput.optional(),
   track: trackInput,
-  replaces: z.array(idInput).default([]).describe("Earlier decisions, or competing revisions"),
+  replaces: z
+    .array(idInput)
+    .default([])
+    .describe("Others' decisions, or competing revisions; your own decision is always replaced"),
+  overturn: z.boolean().optional().describe("Confirms that it may undo your acceptance"),
+  comments: reviewComments.optional().describe("Recorded with the decision, or not at all"),
 });
 
 export const decided = z.object({
@@ -44,54 +54,32 @@ export const decide = defineOperation({
   },
 });
 
-type Choice = Omit<z.output<typeof decideInput>, "revision"> & Pick<Decision["payload"], "amended">;
+type Choice = Omit<DecisionCommand, "actor">;
 
 /** A person's decision. `amended` is what they accept in place of the proposed change. */
 export async function decideOn(
   action: Action,
-  { revision: id, ...choice }: Choice & { revision: string },
-) {
+  input: z.output<typeof decideInput> & Pick<Choice, "amended" | "inBulk">,
+): Promise<Decision> {
+  const { revision: id, comments = [], ...choice } = input;
   const target = await findTarget(action.workspace, id);
-  const { db, review, revision } = target;
+  const { review, revision, namesRevision } = target;
   action.guard(review.id);
-  requireCurrent(target);
-  const replaces = choice.replaces.map((given) => {
-    const replaced = lookUp(db, given).fact?.id;
-    const others = [...review.decisions, ...review.heads.filter((head) => head !== revision)];
-    return (
-      others.find((other) => other.id === replaced)?.id ??
-      fail(
-        "INVALID_INPUT",
-        `${shortId(given)} is neither a decision on this proposal nor a competing revision.`,
-        `\`countersign show ${shortId(review.id)}\` lists both.`,
-      )
-    );
+  if (!namesRevision && review.revisions.length > 1) {
+    const message = `${shortId(review.id)} has several revisions, so its id does not say which you read.`;
+    refuseStale(review, message);
+  }
+  const decision = await recordDecision(action, review, revision, {
+    ...choice,
+    replaces: fullIds(target, choice.replaces),
+    hasComments: comments.length > 0,
   });
-  return (
-    (await alreadyMade(action, target, { ...choice, replaces })) ??
-    recordDecision(action, review, revision, {
-      ...choice,
-      replaces: allReplaced(action, target, { ...choice, replaces }),
-    })
-  );
+  await addComments(action, revision.id, comments);
+  return decision;
 }
 
-/**
- * Asking for clarification puts a decision off, so the asker's next one takes its place. The rival
- * revisions that a replaced decision set aside stay aside.
- */
-function allReplaced({ call }: Action, { review, revision }: Target, choice: Choice): string[] {
-  const isOwnRequest = ({ actor, payload }: Decision) =>
-    payload.value === "needs_clarification" &&
-    actor === call.actor &&
-    payload.track === choice.track;
-  const replaced = decisionsOn(review, revision).filter(
-    (decision) => choice.replaces.includes(decision.id) || isOwnRequest(decision),
-  );
-  const rivals = replaced
-    .flatMap(({ payload }) => payload.replaces)
-    .filter((id) => review.revisions.some((rival) => rival.id === id));
-  return [...new Set([...choice.replaces, ...replaced.map(({ id }) => id), ...rivals])];
+export function fullIds({ db }: Target, given: string[]): string[] {
+  return given.map((id) => lookUp(db, id).fact?.id ?? id);
 }
 
 /** Records the decision and its effect together. A policy that decides names its own version. */
@@ -99,15 +87,41 @@ export async function recordDecision(
   action: Action,
   review: Review,
   revision: Revision,
-  { message, ...choice }: Choice,
+  choice: Choice,
   policy?: { actor: string; version: string },
 ): Promise<Decision> {
-  if (isAcceptance(choice.value)) requireNoBlockingQuestion(review);
+  const state = await readState(action.workspace, review, revision);
+  const actor = policy?.actor ?? action.call.actor;
+  return recordEvents(action, state, { ...choice, actor, policy: policy?.version });
+}
+
+export async function readState(
+  workspace: Workspace,
+  review: Review,
+  revision: Revision,
+): Promise<DecisionState> {
+  const reasons = decisionsOn(review, revision).map(
+    async ({ id, payload }) => [id, await workspace.ledger.text(payload.body)] as const,
+  );
+  const applied = await appliedVersions(workspace, revision);
+  const isWatched = watcherOf(workspace, revision) !== undefined;
+  return { review, revision, reasons: new Map(await Promise.all(reasons)), applied, isWatched };
+}
+
+export async function recordEvents(
+  action: Action,
+  state: DecisionState,
+  command: DecisionCommand,
+): Promise<Decision> {
+  const { review, revision } = state;
+  const [event, ...effects] = decisionEvents(state, command);
+  if (event.type === "repeated") return event.decision;
+
+  const { message, ...fields } = event.fields;
   const body = message ? action.text(message) : undefined;
-  const payload = { revision: revision.id, ...choice, body, policy: policy?.version };
-  const decision = action.record(decisionMade, review.id, payload, { actor: policy?.actor });
-  const standing = unreplaced([...review.decisions, decision], (each) => each.payload.replaces);
-  await applyDecision(action, revision, decision, statusOf({ ...review, standing }, revision));
+  const payload = { revision: revision.id, ...fields, body };
+  const decision = action.record(decisionMade, review.id, payload, { actor: command.actor });
+  for (const effect of effects) await recordEffect(action, revision, decision, effect);
   return decision;
 }
 
@@ -127,65 +141,4 @@ export async function describeDecided(
       .filter((each) => each.payload.judgment?.decision === id)
       .map((each) => each.id),
   };
-}
-
-function requireCurrent({ review, revision, namesRevision }: Target): void {
-  const heads = review.heads.map(({ id }) => shortId(id)).join(" or ");
-  const hint = `Read revision ${heads} (\`countersign diff ${shortId(review.latest.id)}\`), then decide on it by that id.`;
-  if (!namesRevision && review.revisions.length > 1) {
-    fail(
-      "STALE_REVISION",
-      `${shortId(review.id)} has several revisions, so its id does not say which you read.`,
-      hint,
-    );
-  }
-  if (!review.heads.includes(revision)) {
-    fail("STALE_REVISION", `Revision ${shortId(revision.id)} has been superseded.`, hint);
-  }
-  if (statusOf(review, revision) === "withdrawn") {
-    fail(
-      "WITHDRAWN",
-      `${shortId(review.id)} was withdrawn.`,
-      "There is nothing to decide until it is proposed again.",
-    );
-  }
-}
-
-function requireNoBlockingQuestion({ openQuestions }: Review): void {
-  const id = openQuestions.find(({ payload }) => payload.blocking)?.id;
-  if (!id) return;
-  fail(
-    "OPEN_QUESTION",
-    `Question ${shortId(id)} blocks acceptance until it has one standing answer.`,
-    `Answer it first: countersign answer ${shortId(id)} -m "…"`,
-  );
-}
-
-/** A repeat adds nothing: the same words from the same person, or a change that is applied already. */
-async function alreadyMade(
-  { call, workspace }: Action,
-  { review, revision }: Target,
-  choice: Choice,
-) {
-  const { versions } = await kindNamed(workspace, revision.payload.kind);
-  const isApplied = versions && isAcceptance(statusOf(review, revision));
-  for (const decision of decisionsOn(review, revision)) {
-    const { value, track, body, replaces, amended } = decision.payload;
-    if (value !== choice.value || !choice.replaces.every((id) => replaces.includes(id))) continue;
-    if (isApplied && choice.amended === undefined && amended === undefined) return decision;
-    const isSameVoice = decision.actor === call.actor && track === choice.track;
-    const saysNoMore = !choice.message || choice.message === (await workspace.ledger.text(body));
-    if (isSameVoice && saysNoMore && isDeepStrictEqual(amended, choice.amended)) return decision;
-  }
-  const isEdited = [choice, ...decisionsOn(review, revision).map(({ payload }) => payload)].some(
-    ({ amended }) => amended !== undefined,
-  );
-  if (isApplied && isAcceptance(choice.value) && isEdited) {
-    fail(
-      "STALE_BASE",
-      "This revision is already applied.",
-      "Make your edits on the version that it appended.",
-    );
-  }
-  return undefined;
 }

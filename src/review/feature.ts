@@ -3,6 +3,7 @@ import { reportCheck } from "./check.ts";
 import { comment, correctComment, resolveComment } from "./comment.ts";
 import { decide } from "./decide.ts";
 import { decideEach } from "./decide-each.ts";
+import { previewDecision } from "./decide-preview.ts";
 import { diff } from "./diff.ts";
 import * as events from "./events.ts";
 import { inbox } from "./inbox.ts";
@@ -44,6 +45,7 @@ export const review = {
     reportCheck,
     decide,
     decideEach,
+    previewDecision,
     submitReview,
     withdraw,
     withdrawEach,

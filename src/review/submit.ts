@@ -1,12 +1,11 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
-import { limits } from "../base/limits.ts";
 import type { Fact } from "../store/ledger/event.ts";
 import { factsOf } from "../store/views/events.ts";
 import { type Action, act } from "../store/workspace/action.ts";
 import { isOfType } from "../store/workspace/feature.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
-import { addComment, commentInput } from "./comment.ts";
+import { addComments, reviewComments } from "./comment.ts";
 import { decideInput, decideOn } from "./decide.ts";
 import { commentAdded } from "./events.ts";
 import { findTarget } from "./load.ts";
@@ -14,11 +13,8 @@ import { status } from "./schema.ts";
 
 const submitInput = z.object({
   revision: decideInput.shape.revision,
-  comments: z
-    .array(commentInput.omit({ proposal: true }).strict())
-    .max(limits.pageItems)
-    .default([]),
-  decision: decideInput.omit({ revision: true }).optional(),
+  comments: reviewComments.default([]),
+  decision: decideInput.omit({ revision: true, comments: true }).optional(),
 });
 
 export const submitReview = defineOperation({
@@ -35,8 +31,8 @@ export const submitReview = defineOperation({
   }),
   async run(call, input) {
     const first = await act(call, (action) => recordReview(action, input));
-    const { db, review } = await findTarget(call.workspace, first.subject);
-    const { revision } = first.payload;
+    const { db, review, ...named } = await findTarget(call.workspace, input.revision);
+    const revision = named.namesRevision ? named.revision.id : first.payload.revision;
     const batch = isOfType(first, commentAdded) ? first.payload.batch : undefined;
     const comments = factsOf(db, review.id, commentAdded).filter(
       ({ payload }) => batch && payload.batch === batch,
@@ -59,11 +55,7 @@ async function recordReview(
   action: Action,
   { revision, comments, decision }: z.output<typeof submitInput>,
 ) {
-  const batch = action.newSubject();
-  const recorded: Fact<{ revision: string }>[] = [];
-  for (const comment of comments) {
-    recorded.push(await addComment(action, { ...comment, proposal: revision }, batch));
-  }
+  const recorded: Fact<{ revision: string }>[] = await addComments(action, revision, comments);
   if (decision) recorded.push(await decideOn(action, { ...decision, revision }));
   return (
     recorded[0] ?? fail("INVALID_INPUT", "The review is empty.", "Give a comment or a decision.")

@@ -83,7 +83,7 @@ const RULES = {
     return {};
   },
 
-  decide(model, { revision, value, replaces, text }, record) {
+  decide(model, { actor, revision, value, replaces, text }, record) {
     const { proposal, kind } = eventOf(model, revision);
     const was = statusOf(model, revision);
     if (all(model, "revision", { proposal }).at(-1).id !== revision) return "STALE_REVISION";
@@ -95,7 +95,9 @@ const RULES = {
     if (accepts(value) && openQuestions(model, proposal).some(({ advisory }) => !advisory)) {
       return "OPEN_QUESTION";
     }
-    const id = record("decision", { proposal, revision, value, replaces, text });
+    const own = standing(all(model, "decision", { revision, actor }), model).map(({ id }) => id);
+    const replaced = [...replaces, ...own];
+    const id = record("decision", { proposal, revision, value, replaces: replaced, text });
     return (kind !== "code" && followDecision(model, revision, record)) || id;
   },
 

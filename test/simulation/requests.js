@@ -106,7 +106,13 @@ export const KINDS = {
     },
     send: ({ revision, value, replaces, text }, id) => [
       "decide",
-      { revision: id(revision), value, replaces: replaces.map((each) => id(each)), message: text },
+      {
+        revision: id(revision),
+        value,
+        replaces: replaces.map((each) => id(each)),
+        message: text,
+        overturn: true,
+      },
       "decisionId",
     ],
   },

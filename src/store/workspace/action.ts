@@ -56,6 +56,11 @@ export async function act<Payload>(
   }
 }
 
+/** An action that is never committed, to learn what a write would record or refuse. */
+export function dryRun(call: Call): Action {
+  return actionOn(new Write(call.workspace), call, "");
+}
+
 /** What this request recorded when it was first made, if this is a repeat. */
 export async function firstOutcome<Payload>(
   call: Call,

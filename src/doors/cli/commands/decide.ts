@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { fail, messageOf } from "../../../base/errors.ts";
+import { CountersignError, fail, messageOf } from "../../../base/errors.ts";
 import { shortId } from "../../../base/ids.ts";
 import { decide } from "../../../review/decide.ts";
 import { decideEach } from "../../../review/decide-each.ts";
@@ -38,20 +38,26 @@ export default ((program, session) => {
     command(program, `${name} <revision...>`, summary, `${name} 91d0 -m "${reason}"`)
       .option("-m, --message <text>", "the reason; - reads standard input")
       .option("--track <name>", "the lane of review, such as security")
-      .option("--replaces <id...>", "earlier decisions or competing revisions that this settles");
+      .option("--replaces <id...>", "others' decisions or competing revisions that this settles");
 
   async function record(revisions: string[], value: DecisionValue, flags: Flags) {
     const { track, replaces } = flags;
     const choice = { value, track, message: (await session.text(flags.message)) || undefined };
     const [revision, another] = revisions;
     if (revision !== undefined && another === undefined) {
-      const result = await session.run(decide, { ...choice, revision, replaces });
+      const result = await askingToOverturn(session, (overturn) =>
+        session.run(decide, { ...choice, revision, replaces, overturn }),
+      );
       const step = session.flags.json ? "" : await stepAfter(session, result);
       return session.print(result, (made) => [...renderDecided(made, value), next(step)]);
     }
     if (replaces)
       fail("INVALID_INPUT", "--replaces goes with one revision.", "Decide that one on its own.");
-    const result = await session.run(decideEach, { ...choice, revisions });
+    const result = await session.run(decideEach, {
+      ...choice,
+      revisions,
+      overturn: session.flags.yes,
+    });
     if (result.results.some(({ error }) => error)) process.exitCode = 1;
     session.print(result, ({ results }) => [
       ...results.flatMap(({ revision, decided, error }) =>
@@ -85,8 +91,15 @@ export default ((program, session) => {
       `\nThe file, or standard input for -, holds JSON such as:\n  ${REVIEW_EXAMPLE}`,
     )
     .action(async (revision, file) => {
-      const written = parseReview(await session.file(file));
-      session.print(await session.run(submitReview, { ...written, revision }), (result) => [
+      const { comments, decision } = parseReview(await session.file(file));
+      const submitted = await askingToOverturn(session, (overturn) =>
+        session.run(submitReview, {
+          revision,
+          comments,
+          decision: decision && { overturn, ...decision },
+        }),
+      );
+      session.print(submitted, (result) => [
         `Submitted ${plural(result.commentIds.length, "comment")}; the proposal is now ${statusWords(result.status)}.`,
         next(`show ${shortId(result.proposalId)}`),
       ]);
@@ -105,6 +118,19 @@ export default ((program, session) => {
       ]);
     });
 }) satisfies Declare;
+
+async function askingToOverturn<Result>(
+  session: Session,
+  run: (overturn?: boolean) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await run(session.flags.yes);
+  } catch (error) {
+    if (!(error instanceof CountersignError) || error.code !== "CONFIRMATION_REQUIRED") throw error;
+    await session.confirm([], `${error.message} Go ahead?`);
+    return run(true);
+  }
+}
 
 async function stepAfter(session: Session, { status, proposalId, revisionId }: Decided) {
   if (status === "ambiguous") return `show ${shortId(proposalId)}`;
