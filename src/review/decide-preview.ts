@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { CountersignError } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
-import { dryRun } from "../store/workspace/action.ts";
+import { uncommittedAction } from "../store/workspace/action.ts";
 import { refusal } from "../store/workspace/fields.ts";
 import { type Call, defineOperation } from "../store/workspace/operation.ts";
 import { decideInput, fullIds, readState, recordEvents } from "./decide.ts";
@@ -48,7 +48,7 @@ async function outcomeOf(call: Call, state: DecisionState, command: DecisionComm
   const { review, revision } = state;
   const about = { revisionId: revision.id, value: command.value };
   try {
-    const decision = await recordEvents(dryRun(call), state, command);
+    const decision = await recordEvents(uncommittedAction(call), state, command);
     const isNew = !review.decisions.includes(decision);
     const wasAccepted = decisionsOn(review, revision).some(({ payload }) =>
       isAcceptance(payload.value),

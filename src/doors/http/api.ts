@@ -7,7 +7,7 @@ import { formatBytes, limits } from "../../base/limits.ts";
 import { contentRef } from "../../store/ledger/content.ts";
 import { findRequest } from "../../store/workspace/action.ts";
 import { parseInput } from "../../store/workspace/input.ts";
-import { type Call, type Caller, invoke } from "../../store/workspace/operation.ts";
+import { type Call, type Caller, invoke, requireAccess } from "../../store/workspace/operation.ts";
 import { positions } from "../../store/workspace/watch.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import type { Env, Identity } from "./guards.ts";
@@ -108,7 +108,8 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
 
   app.get("/session", (c) => {
     const name = basename(workspace.place.root);
-    return c.json({ actor: c.var.identity.actor, storeId, name } satisfies SignedIn);
+    const refused = refusedWrites(caller(c));
+    return c.json({ actor: c.var.identity.actor, storeId, name, refused } satisfies SignedIn);
   });
   app.get("/openapi.json", () => Response.json(openApi()));
   app.all("*", ({ req }) =>
@@ -119,6 +120,18 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
     ),
   );
   return app;
+}
+
+function refusedWrites(caller: Caller): SignedIn["refused"] {
+  const refused: SignedIn["refused"] = {};
+  for (const operation of offered.filter(({ access }) => access !== "read")) {
+    try {
+      requireAccess(operation, caller);
+    } catch (error) {
+      refused[operation.name] = explain(error).message;
+    }
+  }
+  return refused;
 }
 
 /** Any number of `progress` events, then one `result` or one `error`. */

@@ -4,7 +4,14 @@ import { operations } from "../operations/registry.ts";
 /** Those that take paths or commands of the server's machine have no route. */
 export const offered = operations.filter(({ local }) => !local);
 
-const signedIn = z.object({ actor: z.string(), storeId: z.string(), name: z.string() });
+const signedIn = z.object({
+  actor: z.string(),
+  storeId: z.string(),
+  name: z.string(),
+  refused: z
+    .record(z.string(), z.string())
+    .describe("Why this caller may not make a write, by operation"),
+});
 export type SignedIn = z.output<typeof signedIn>;
 
 const requestOutcome = z.object({ recorded: z.boolean(), eventId: z.string().optional() });

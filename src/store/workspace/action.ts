@@ -57,7 +57,7 @@ export async function act<Payload>(
 }
 
 /** An action that is never committed, to learn what a write would record or refuse. */
-export function dryRun(call: Call): Action {
+export function uncommittedAction(call: Call): Action {
   return actionOn(new Write(call.workspace), call, "");
 }
 

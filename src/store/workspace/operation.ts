@@ -74,8 +74,7 @@ export async function invoke<
   caller: Caller,
   given: Exactly<z.input<Input>, Given>,
 ): Promise<z.output<Output>> {
-  caller.admit?.(operation);
-  if (operation.access === "person") requirePerson(caller);
+  requireAccess(operation, caller);
   const input = parseInput(operation.input, given);
   const { requestId, signal = new AbortController().signal, report = () => {} } = caller;
   const call: Call = {
@@ -103,4 +102,9 @@ export async function invoke<
   } catch (error) {
     throw isStored && isStorageFault(error) ? afterStoring(error) : error;
   }
+}
+
+export function requireAccess(operation: Operation, caller: Caller): void {
+  caller.admit?.(operation);
+  if (operation.access === "person") requirePerson(caller);
 }
