@@ -32,7 +32,8 @@ export interface DecisionCommand extends Fields {
 }
 
 type Decided = { type: "decided"; fields: Fields };
-export type Effect = { type: "applied" | "declined"; change: unknown } | { type: "reverted"; version: Version };
+export type Effect =
+  { type: "applied" | "declined"; change: unknown } | { type: "reverted"; version: Version };
 
 /** What a decision records, or the earlier one that it repeats. It fails if it is refused. */
 export function decisionEvents(
