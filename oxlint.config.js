@@ -75,7 +75,7 @@ export default {
       },
     },
     restrict("web/**/*.{ts,tsx}", {
-      regex: "^(\\.\\./)+src/",
+      group: ["**/src/**", "!**/src/base", "!**/src/base/hidden.ts"],
       allowTypeImports: true,
       message: "The pages talk to the HTTP API alone; import only types from src/.",
     }),

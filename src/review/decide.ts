@@ -31,6 +31,10 @@ export const decideInput = z.object({
     .describe("Others' decisions, or competing revisions; your own decision is always replaced"),
   overturn: z.boolean().optional().describe("Confirms that it may undo your acceptance"),
   comments: reviewComments.optional().describe("Recorded with the decision, or not at all"),
+  readAll: z
+    .boolean()
+    .optional()
+    .describe("If false, later rounds leave out only the files that were marked as read"),
 });
 
 export const decided = z.object({

@@ -33,7 +33,7 @@ export const diff = defineOperation({
     const { change } = revision.payload;
     const partial =
       earlier &&
-      (await (kind.diffSince?.(call, change, earlier.payload.change) ??
+      (await (kind.diffSince?.(call, change, { revision: earlier.id, onlyRead: input.sinceReview }) ??
         diffTexts(call, revision, earlier)));
     if (earlier && !partial)
       call.report("These revisions cannot be compared, so this is the whole change.");
@@ -49,7 +49,7 @@ export const diff = defineOperation({
   },
 });
 
-/** For a change to one text. What only its new base brought is left out. */
+/** For a change to one text. What only its new base brought is left out, but a conflict shows. */
 async function diffTexts({ workspace }: Call, revision: Revision, earlier: Revision) {
   const [oldBase, reviewed, base, proposed] = await Promise.all(
     [earlier, revision].flatMap((each) =>
@@ -57,7 +57,7 @@ async function diffTexts({ workspace }: Call, revision: Revision, earlier: Revis
     ),
   );
   if (!oldBase || !reviewed || !base || !proposed) return undefined;
-  const before = carryOver(oldBase.text ?? "", reviewed.text ?? "", base.text ?? "").text;
+  const before = carryOver(oldBase.text ?? "", base.text ?? "", reviewed.text ?? "").text;
   const after = proposed.text ?? "";
   if (before === after) return Buffer.alloc(0);
   const name = proposed.path ?? revision.payload.kind;

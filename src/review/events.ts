@@ -155,6 +155,8 @@ export const decisionMade = defineEvent({
     track: z.string().optional(),
     /** Earlier decisions, or competing revisions. */
     replaces: ids,
+    /** If false, it does not say that the person read the whole revision. */
+    readAll: z.boolean().optional(),
     /** What was accepted in place of the revision's change, when the person edited it. */
     amended: z.unknown().optional(),
     /** The event that recorded the policy's version, when a policy decided. */

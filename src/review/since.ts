@@ -13,7 +13,7 @@ import type { Review } from "./settle.ts";
 
 export const sinceInput = {
   since: idInput.optional().describe("Only what changed since this revision of the proposal"),
-  sinceReview: z.boolean().default(false).describe("Only what changed since you last reviewed it"),
+  sinceReview: z.boolean().default(false).describe("Leave out what you read up to your last review, or up to `since`"),
 };
 
 /** The revision that a reader asks to start from, if any. */
@@ -43,8 +43,7 @@ export function revisionOf(db: Database, review: Review, given: string): Revisio
 
 /**
  * The last revision, up to the target, on which a person decided or commented. Comments on the
- * target are a review still under way, so they leave its start where it was. An agent is told of
- * any person's review.
+ * target are a review still under way, so they leave its start where it was.
  */
 export function lastReviewed(
   { db, review, revision }: Omit<Target, "namesRevision">,
@@ -56,9 +55,14 @@ export function lastReviewed(
   );
   const reviewed = new Set(
     [...review.decisions, ...comments]
-      .filter((fact) => (isPerson(actor) ? fact.actor === actor : isPerson(fact.actor)))
+      .filter((fact) => isReader(actor, fact))
       .map(({ payload }) => payload.revision),
   );
   const upToTarget = review.revisions.slice(0, review.revisions.indexOf(revision) + 1);
   return upToTarget.findLast(({ id }) => reviewed.has(id));
+}
+
+/** Whether a fact is part of `actor`'s review. An agent is told of any person's. */
+export function isReader(actor: string, fact: { actor: string }): boolean {
+  return isPerson(actor) ? fact.actor === actor : isPerson(fact.actor);
 }

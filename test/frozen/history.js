@@ -44,6 +44,7 @@ async function reviewCode({ agent, person }, repo) {
 
   repo.write({ "logo.bin": Buffer.from([0, 255, 13, 10]), "src/cap.js": "export default 3;\r\n" });
   const second = await agent("propose");
+  await person("code.read", { revision: second.revisionId, paths: ["logo.bin"] });
   const unclear = { revision: second.revisionId, value: "needs_clarification", message: "A logo?" };
   await person("decide", unclear);
   await agent("comment", { proposal, message: "It is shown on receipts" });

@@ -35,6 +35,8 @@ interface Kind {
    * shows all others.
    */
   Body: ComponentType;
+  /** Names, in the form to accept, what the reader has not read. */
+  Unread?: ComponentType;
 }
 
 /** Filled before the first page renders, so that features find each other without importing each other. */

@@ -1,6 +1,6 @@
 import { read, readText } from "../api/client.ts";
 import { readKey, textKey } from "../api/keys.ts";
-import { type FileChange, foldReason, formOf, storedRefs } from "../code/file-facts.ts";
+import { type FileChange, fileListInput, foldReason, formOf, storedRefs } from "../code/file-facts.ts";
 import { comparePaths } from "../code/tree.ts";
 
 export interface Ahead {
@@ -26,8 +26,9 @@ export async function readAhead(): Promise<Ahead> {
     if (kind !== "code") return ahead;
 
     const since = lastReviewed === revision ? undefined : (lastReviewed ?? undefined);
-    const list = await read("code.files", { revision, since });
-    ahead.results.push([readKey("code.files", { revision, since }, true), list]);
+    const input = fileListInput(revision, since);
+    const list = await read("code.files", input);
+    ahead.results.push([readKey("code.files", input, true), list]);
     const [file] = list.files
       .filter((each) => formOf(each) === "text" && !foldReason(each))
       .sort((a, b) => comparePaths(a.path, b.path));

@@ -5,6 +5,7 @@ import { queryClient } from "../api/queries.ts";
 import { diffQuery } from "../code/file-diff.ts";
 import { loadTheme } from "../code/highlighter.tsx";
 import { features } from "../features.ts";
+import { keepHiddenMarked } from "../ui/hidden.ts";
 import { installed } from "./feature.ts";
 import type { Ahead } from "./read-ahead.ts";
 import { routerOfPages } from "./router.tsx";
@@ -14,6 +15,7 @@ export async function start(
   session: PromiseSettledResult<void>,
   { results, firstFile }: Ahead,
 ): Promise<void> {
+  keepHiddenMarked(document.body);
   const root = createRoot(document.getElementById("root") ?? document.body);
   if (session.status === "rejected") return root.render(<SignIn error={session.reason} />);
   installed.push(...features);

@@ -100,7 +100,7 @@ export function CodeBody() {
         {(files) =>
           round.since && files.length === 0 ? (
             <Empty icon={Equal} title={`Nothing has changed since revision ${round.since.number}`}>
-              What only a newer base brought is left out.
+              What you have read, and what only a newer base brought, is left out.
             </Empty>
           ) : (
             <Files

@@ -1,9 +1,10 @@
 import { FileCode } from "lucide-react";
 import type { Feature } from "../app/feature.ts";
 import { CodeBody } from "./code-body.tsx";
+import { UnreadFiles } from "./unread.tsx";
 
 export const code: Feature = {
   kinds: {
-    code: { icon: FileCode, Body: CodeBody },
+    code: { icon: FileCode, Body: CodeBody, Unread: UnreadFiles },
   },
 };

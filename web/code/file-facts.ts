@@ -63,3 +63,8 @@ export function changeKey({ oldPath, before, after }: FileChange): string {
 export function storedRefs({ before, after, beforeText }: FileChange) {
   return [beforeText === undefined ? before : null, after].flatMap((side) => side?.content ?? []);
 }
+
+/** A round leaves out only what this reader read, up to the revision `since`. */
+export function fileListInput(revision: string, since: string | undefined) {
+  return since ? { revision, since, sinceReview: true } : { revision };
+}

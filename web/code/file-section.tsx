@@ -14,6 +14,7 @@ import { FileHeader } from "./file-header.tsx";
 import { FileSummary } from "./file-summary.tsx";
 import { type Layout, LINE_HEIGHT, LineDiff } from "./line-diff.tsx";
 import type { Line, Selection } from "./lines.ts";
+import { OnceSeen } from "./once-seen.tsx";
 import type { Reading } from "./reading.ts";
 
 interface FileProps {
@@ -49,7 +50,9 @@ export function FileSection(props: FileProps) {
         ) : (
           <>
             <FileNotes file={file} where={() => true} />
-            <FileSummary file={file} />
+            <OnceSeen onSeen={() => reading.markRead(file)}>
+              <FileSummary file={file} />
+            </OnceSeen>
           </>
         ))}
     </div>
@@ -100,7 +103,8 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
         </Notice>
       )}
       {diff ? (
-        <LineDiff
+        <OnceSeen onSeen={() => reading.markRead(file)}>
+<LineDiff
           {...{ diff, layout, noted, onSelect }}
           expectedHeight={expectedHeight(file)}
           wholeFile={!file.hunks && reading.isWhole(file)}
@@ -109,7 +113,7 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
             <FileNotes beside file={file} where={(at) => at?.side === side && at.line === line} />
           )}
           onComment={(selection) => startComment(file, selection)}
-        />
+        /></OnceSeen>
       ) : (
         <div aria-busy style={{ height: expectedHeight(file) }} />
       )}

@@ -6,6 +6,7 @@ import {
   VirtualizerContext,
 } from "@pierre/diffs/react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { keepHiddenMarked } from "../ui/hidden.ts";
 import { bringIntoView, type Drawn } from "./bring-into-view.ts";
 import { THEME } from "./highlighter.tsx";
 import type { Line, Selection } from "./lines.ts";
@@ -64,6 +65,7 @@ export function LineDiff({ diff, layout, wholeFile, selection, noted, ...props }
         if (phase === "unmount") return;
         drawn.current = { host, instance };
         nameButtons(host);
+        if (host.shadowRoot) keepHiddenMarked(host.shadowRoot);
         setReady(true);
       },
     }),

@@ -3,12 +3,14 @@ import { useReview } from "../review/context.ts";
 import { useStored } from "../ui/stored.ts";
 import { changeKey, type FileChange, foldReason } from "./file-facts.ts";
 import { useFileList } from "./shown-files.ts";
+import { useMarkRead } from "./unread.tsx";
 
 export type Reading = ReturnType<typeof useReading>;
 
-/** Which files the reader has viewed, folded, or opened in full. Only viewed marks are kept. */
+/** Which files the reader has read, ticked as viewed, folded, or opened in full. */
 export function useReading() {
   const [marks, setMarks] = useMarks();
+  const markRead = useMarkRead();
   const [folds, setFolds] = useState(new Map<string, boolean>());
   const [whole, setWhole] = useState(new Map<string, boolean>());
 
@@ -17,12 +19,14 @@ export function useReading() {
     setFolds((earlier) => new Map(earlier).set(path, folded));
 
   return {
+    markRead,
     isViewed,
     setFolded,
     isFolded: (file: FileChange) => folds.get(file.path) ?? (isViewed(file) || !!foldReason(file)),
     isWhole: ({ path }: FileChange) => whole.get(path) === true,
     toggleWhole: ({ path }: FileChange) => setWhole(new Map(whole).set(path, !whole.get(path))),
     toggleViewed(file: FileChange) {
+      if (!isViewed(file)) markRead(file);
       setMarks({ ...marks, [markOf(file)]: !isViewed(file) });
       setFolded(file, !isViewed(file));
     },

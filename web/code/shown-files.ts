@@ -2,11 +2,12 @@ import { useMemo } from "react";
 import { Refusal } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useReview } from "../review/context.ts";
-import type { FileChange } from "./file-facts.ts";
+import { type FileChange, fileListInput } from "./file-facts.ts";
 import { comparePaths } from "./tree.ts";
 
 export function useFileList(revision: string | undefined, since?: string) {
-  return useRead("code.files", revision ? { revision, since } : undefined, { immutable: true });
+  const input = revision ? fileListInput(revision, since) : undefined;
+  return useRead("code.files", input, { immutable: true });
 }
 
 /** The files to read, in the tree's order: all of them, or those that changed in this round. */

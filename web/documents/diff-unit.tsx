@@ -3,8 +3,8 @@ import { type ReactNode, useMemo } from "react";
 import { IconButton } from "../ui/controls.tsx";
 import type { Comparison } from "./comparison.ts";
 import { Marked } from "./marks.tsx";
-import { Prose } from "./prose.tsx";
-import { type Row, sideOf } from "./rows.ts";
+import { MARKED_CHARACTERS, Prose } from "./prose.tsx";
+import { changesOnlySpacing, type Row, sideOf } from "./rows.ts";
 
 /** Lets the reader leave hunks out. */
 export interface Choice {
@@ -28,7 +28,6 @@ export interface DiffProps {
 
 /** One line or one passage, under the names of the hunks that start in it. */
 export function Unit({ rows, comparison, rendered, choice, notes }: DiffProps & { rows: Row[] }) {
-  const [first] = rows;
   const hunks = rows.flatMap(({ startsHunk, hunk }) => (startsHunk && hunk) || []);
   const isSkipped = ({ hunk }: Row) => hunk !== undefined && choice?.skipped.includes(hunk);
   const changed = rows.filter(({ hunk }) => hunk);
@@ -42,14 +41,20 @@ export function Unit({ rows, comparison, rendered, choice, notes }: DiffProps & 
           ))}
         </div>
       )}
-      {rendered ? (
+      {rendered && (changed.length === 0 || rendersChanges(rows)) ? (
         <Passage rows={rows} skipped={skipped} notes={notes} />
       ) : (
-        first && <Line row={first} skipped={skipped} notes={notes} />
+        rows.map((row, index) => <Line key={index} row={row} skipped={!!isSkipped(row)} notes={notes} />)
       )}
       {notes && rows.filter(notes.has).map(notes.under)}
     </>
   );
+}
+
+/** Where rendering would not show what changed, the passage stays as source. */
+function rendersChanges(rows: Row[]): boolean {
+  const length = rows.reduce((sum, { text }) => sum + text.length, 0);
+  return length <= MARKED_CHARACTERS && !changesOnlySpacing(rows);
 }
 
 function HunkLabel({ hunk, of, choice }: { hunk: number; of: number; choice?: Choice }) {
@@ -108,9 +113,9 @@ function Passage({ rows, skipped, notes }: { rows: Row[]; skipped: boolean; note
       : (["same"] as const);
     return kinds.map((kind) => {
       const side = kind === "removed" ? "before" : "after";
-      const { text, marks } = sideOf(rows, side);
+      const { text, ...changes } = sideOf(rows, side);
       const own = rows.filter((row) => row[side] && row.text.trim());
-      const marking = { tag: kind === "added" ? ("ins" as const) : ("del" as const), marks };
+      const marking = { tag: kind === "added" ? ("ins" as const) : ("del" as const), ...changes };
       return { kind, text, marking, own, line: own[0]?.[side] };
     });
   }, [rows]);

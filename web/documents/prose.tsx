@@ -1,22 +1,28 @@
 import { useMemo } from "react";
 import { batches, Gradual } from "../ui/gradual.tsx";
 import { Markdown } from "../ui/markdown.tsx";
-import { Marked, type Marking, markingPlugin } from "./marks.tsx";
+import { type Changes, markingPlugin } from "./marking-plugin.ts";
+import { Marked } from "./marks.tsx";
 import { linesOf, passagesOf, type Range, sideOf } from "./rows.ts";
 
 const FRONT_MATTER = /^\uFEFF?(?:---[ \t]*\r?\n.*?\n(?:---|\.\.\.)[ \t]*(?:\r?\n|$))?/s;
 const BATCH_CHARACTERS = 12_000;
+/** A longer text is drawn in batches, without marks. */
+export const MARKED_CHARACTERS = 2 * BATCH_CHARACTERS;
 
 /** A document as it reads. `continues` says that the text is not the document's start. */
-export function Prose(props: { text: string; marking?: Marking; continues?: boolean }) {
+export function Prose(props: { text: string; marking?: Changes; continues?: boolean }) {
   const { text, marking, continues } = props;
   const front = (!continues && FRONT_MATTER.exec(text)?.[0]) || "";
   const body = text.slice(front.length);
   const plugins = useMemo(() => {
-    const moved = marking?.marks.map(
-      ([from, to]): Range => [from - front.length, to - front.length],
-    );
-    return marking && moved && [markingPlugin(body, { ...marking, marks: moved })];
+    if (!marking) return undefined;
+    const moved = (ranges: Range[]) =>
+      ranges
+        .filter(([, to]) => to > front.length)
+        .map(([from, to]): Range => [Math.max(0, from - front.length), to - front.length]);
+    const { tag, marks, lines } = marking;
+    return [markingPlugin(body, { tag, marks: moved(marks), lines: moved(lines) })];
   }, [body, front, marking]);
   return (
     <div className="prose">
@@ -25,7 +31,7 @@ export function Prose(props: { text: string; marking?: Marking; continues?: bool
           <Marked text={front.trimEnd()} marking={marking} />
         </pre>
       )}
-      {body.length > 2 * BATCH_CHARACTERS ? (
+      {body.length > MARKED_CHARACTERS ? (
         <Long text={body} />
       ) : (
         <Markdown text={body} plugins={plugins} />

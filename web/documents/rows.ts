@@ -61,20 +61,33 @@ export function textWithout(rows: Row[], skipped: number[]): string {
   return kept.map(({ text }) => text).join("");
 }
 
-/** The text of some rows as one side has it, with the marks moved along. */
+/** The text of some rows as one side has it, with the marks moved along and the changed lines. */
 export function sideOf(rows: Row[], side: "before" | "after") {
   const standsAlone = rows.every((row) => row.hunk || isBlank(row));
   const worded = new Set(rows.flatMap(({ marks, hunk }) => (marks ? hunk : [])));
   let text = "";
   const marks: Range[] = [];
+  const lines: Range[] = [];
   for (const row of rows.filter((each) => each[side])) {
     // Among lines that stay, one that came or went whole must stand out too.
     const isWhole = row.hunk && !standsAlone && !worded.has(row.hunk);
     const own: Range[] = isWhole ? [[0, row.text.trimEnd().length]] : (row.marks ?? []);
     for (const [from, to] of own) marks.push([text.length + from, text.length + to]);
+    if (row.hunk) lines.push([text.length, text.length + row.text.length]);
     text += row.text;
   }
-  return { text, marks };
+  return { text, marks, lines };
+}
+
+/** Whether some hunk changes nothing but spaces and line breaks, which rendering would lose. */
+export function changesOnlySpacing(rows: Row[]): boolean {
+  const words = (hunk: Row[], kind: Row["kind"]) =>
+    hunk.flatMap((row) => (row.kind === kind && row.text.match(/\S+/g)) || []).join(" ");
+  const hunks = Map.groupBy(
+    rows.filter(({ hunk }) => hunk),
+    ({ hunk }) => hunk,
+  );
+  return [...hunks.values()].some((hunk) => words(hunk, "removed") === words(hunk, "added"));
 }
 
 /** Splits where Markdown can be rendered apart: at blank lines, outside fences and hunks. */

@@ -3,11 +3,13 @@ import { check } from "./check.ts";
 import { files } from "./files.ts";
 import { codeKind } from "./kind.ts";
 import { propose } from "./propose.ts";
+import { markRead, unread } from "./reading.ts";
+import { filesRead } from "./seen.ts";
 import { applySuggestion } from "./suggestion.ts";
 
 export const code = {
-  events: [],
+  events: [filesRead],
   views: [],
   kinds: [codeKind],
-  operations: [propose, files, check, applySuggestion],
+  operations: [propose, files, markRead, unread, check, applySuggestion],
 } satisfies Feature;

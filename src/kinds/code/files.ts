@@ -10,6 +10,7 @@ import { readFileList } from "./file-list.ts";
 import { hunkTextOf } from "./hunk-patch.ts";
 import { codeKind } from "./kind.ts";
 import { type CodeChange, codeChange, type FileChange, fileChange } from "./schema.ts";
+import { seenSince } from "./seen.ts";
 import { changesSince } from "./since.ts";
 
 export const files = defineOperation({
@@ -42,7 +43,8 @@ export const files = defineOperation({
       );
       return { revisionId, since: null, files: await Promise.all(listed) };
     }
-    const { files, rebased } = await changesSince(workspace, change, changeOf(earlier));
+    const seen = await seenSince(call, { revision: earlier.id, onlyRead: input.sinceReview });
+    const { files, rebased } = await changesSince(workspace, change, seen);
     const withText = (file: FileChange) => {
       const bytes = file.before?.content && rebased.get(file.before.content);
       return bytes ? { ...file, beforeText: bytes.toString() } : file;

@@ -8,6 +8,7 @@ import { patchOfHunks } from "./hunk-patch.ts";
 import { makePatch, type Patch } from "./patch.ts";
 import { listPaths } from "./paths.ts";
 import { type CodeChange, codeChange, type FileChange } from "./schema.ts";
+import { seenSince } from "./seen.ts";
 import { changesSince } from "./since.ts";
 import { addedLines, textOf } from "./text.ts";
 import { pathFromRoot } from "./worktree.ts";
@@ -25,8 +26,9 @@ export const codeKind: SubjectKind<CodeChange> = {
     return reportingOmitted(call, await patchOfHunks(ledger, files));
   },
 
-  async diffSince(call, change, earlier) {
-    const { files, rebased } = await changesSince(call.workspace, change, earlier);
+  async diffSince(call, change, since) {
+    const seen = await seenSince(call, since);
+    const { files, rebased } = await changesSince(call.workspace, change, seen);
     return patchOf(call, files, rebased);
   },
 

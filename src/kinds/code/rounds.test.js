@@ -80,6 +80,107 @@ describe("since the last review", () => {
   });
 });
 
+describe("a round leaves out only what this person saw", () => {
+  async function reviewing(files) {
+    const branch = await openBranch();
+    const { person } = branch;
+    const first = await branch.propose(files);
+    const id = first.proposalId;
+    return {
+      ...branch,
+      first,
+      read: ({ revisionId }, ...paths) => person("code.read", { revision: revisionId, paths }),
+      sendBack: ({ revisionId }) =>
+        person("decide", { revision: revisionId, value: "needs_changes", readAll: false }),
+      shown: async (who = person) =>
+        changedLines(await who("diff", { proposal: id, sinceReview: true })),
+      unread: async (who = person) => (await who("code.unread", { revision: id })).paths,
+    };
+  }
+  const THREE = { "x.txt": "x\n", "y.txt": "y\n", "z.txt": "z\n" };
+
+  test("a conflict that the author settles their own way shows, and the rest stays out", async () => {
+    const own = { "a.txt": numbered({ 5: "five", 25: "seen" }), "b.txt": "B\n" };
+    const { repo, first, decide, propose, shown, unread } = await reviewing(own);
+    await decide(first, "needs_changes");
+    repo.git("restore", ".");
+    repo.git("rm", "b.txt");
+    repo.write({ "a.txt": numbered({ 5: "check()\nFIVE" }) });
+    repo.commit("Upstream");
+    repo.git("branch", "--force", "main");
+    await propose(own);
+    expect(await shown()).toEqual(["-check()", "-FIVE", "+five", "+B"]);
+    expect(await unread()).toEqual(["a.txt", "b.txt"]);
+  });
+
+  test("a rename that was read does not hide the return of a file that the base deleted", async () => {
+    const { repo, person, propose, decide } = await openBranch();
+    repo.git("mv", "b.txt", "c.txt");
+    const first = await propose({});
+    await decide(first, "needs_changes");
+    repo.git("rm", "--force", "c.txt");
+    repo.commit("Upstream");
+    repo.git("branch", "--force", "main");
+    await propose({ "c.txt": "b\n" });
+    const input = { revision: first.proposalId, sinceReview: true };
+    expect((await person("code.files", input)).files).toMatchObject([
+      { path: "c.txt", status: "added" },
+    ]);
+  });
+
+  test("a comment vouches for no file, and a decision for all of them", async () => {
+    const { person, first, decide, propose, shown } = await reviewing(THREE);
+    await person("comment", { proposal: first.revisionId, message: "Why?", path: "x.txt" });
+    const second = await propose({ "x.txt": "X\n" });
+    expect(await shown()).toEqual(["+X", "+y", "+z"]);
+    await decide(second, "needs_changes");
+    await propose({ "y.txt": "Y\n" });
+    expect(await shown()).toEqual(["-y", "+Y"]);
+  });
+
+  test("each file starts from where it was last read, and by this person", async () => {
+    const { as, first, read, sendBack, propose, shown, unread } = await reviewing(THREE);
+    await read(first, "x.txt", "y.txt");
+    await sendBack(first);
+    expect(await shown()).toEqual(["+z"]);
+    const second = await propose({ "x.txt": "x\n2\n", "y.txt": "y\n2\n" });
+    await read(second, "x.txt");
+    expect(await unread()).toEqual(["y.txt", "z.txt"]);
+    await sendBack(second);
+    await propose({ "x.txt": "x\n2\n3\n" });
+    expect(await shown()).toEqual(["+3", "+2", "+z"]);
+    expect(await unread(as("person:other@example.com"))).toEqual(Object.keys(THREE));
+  });
+
+  test("a file stays read across a rebase, but not once it has left and come back", async () => {
+    const files = { "a.txt": numbered({ 5: "five" }), "b.txt": "B\n" };
+    const { repo, first, read, sendBack, propose, upstream, shown, unread } =
+      await reviewing(files);
+    await read(first, "a.txt", "b.txt");
+    repo.commit();
+    upstream({ "a.txt": numbered({ 20: "theirs" }) });
+    repo.git("rebase", "main");
+    await sendBack(await propose({ "b.txt": "b\n" }));
+    expect(await unread()).toEqual([]);
+    await propose({ "b.txt": "B\n" });
+    expect(await shown()).toEqual(["-b", "+B"]);
+  });
+
+  test("only a person marks files, of a revision that they name, and once", async () => {
+    const { agent, person, first, read, propose } = await reviewing(THREE);
+    await read(first, "x.txt");
+    await read(first, "x.txt");
+    expect((await person("log", { type: "files.read" })).events).toHaveLength(1);
+    expect(await refusal(read(first, "a.txt"))).toBe("NOT_FOUND");
+    await propose({ "x.txt": "X\n" });
+    const input = { revision: first.proposalId, paths: ["x.txt"] };
+    expect(await refusal(person("code.read", input))).toBe("STALE_REVISION");
+    expect(await refusal(agent("code.read", input))).toBe(
+      await refusal(agent("decide", { revision: first.revisionId, value: "accepted" })),
+    );
+  });
+});
+
 describe("comments", () => {
   async function commented(files, at) {
     const branch = await openBranch();

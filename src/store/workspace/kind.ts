@@ -16,7 +16,7 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
   /** The change as a patch, for a terminal or a pipe. */
   diff(call: Call, change: Change): Promise<Uint8Array>;
   /** What differs from an earlier revision. Without it, the loop compares what `locate` gives. */
-  diffSince?(call: Call, change: Change, earlier: Change): Promise<Uint8Array>;
+  diffSince?(call: Call, change: Change, since: Since): Promise<Uint8Array>;
   /**
    * The text that a comment's lines refer to (`null` where there are no lines), and the file's
    * own spelling of its path. Refuses a place that the change does not have.
@@ -41,6 +41,13 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
     /** A version in words, its title on the first line. */
     text(workspace: Workspace, content: Content): Promise<string>;
   };
+}
+
+/** The earlier revision that a comparison starts from. */
+export interface Since {
+  revision: string;
+  /** Of that revision and those before it, only what the caller read is left out. */
+  onlyRead: boolean;
 }
 
 export interface Located {
