@@ -23,6 +23,8 @@ test.each([
   ["src/store/log/conformance/a.ts", "../../engines/sqlite/log.ts", refused],
   ["src/kinds/code/a.ts", "../facts/remember.ts", refused],
   ["web/a.ts", "../src/review/decide.ts", refused],
+  ["web/ui/a.ts", "../../src/base/git.ts", refused],
+  ["web/ui/a.ts", "../../src/base/hidden.ts", []],
 ])("%s importing %s gives %j", (file, imported, expected) => {
   expect(complaints(file, `export { a } from "${imported}";\n`)).toEqual(expected);
 });

@@ -18,7 +18,8 @@ const ORDINARY = [
   String.raw`[\u00ad\u061c\u180e\u200b-\u200f\u2060\ufeff](?!\p{DI})`,
 ].join("|");
 
-const HIDDEN = new RegExp(String.raw`(${FLAG})|\p{DI}(?<!${ORDINARY})`, "gu");
+/** Matches one hidden character, or else a flag as its first group. */
+export const HIDDEN = new RegExp(String.raw`(${FLAG})|\p{DI}(?<!${ORDINARY})`, "gu");
 
 export function replaceHidden(text: string, replace: (character: string) => string): string {
   return text.replace(HIDDEN, (found, flag?: string) => flag ?? replace(found));

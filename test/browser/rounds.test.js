@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundInBothThemes, expectSoundPage } from "../support/browser.js";
+import { describeInBrowser, expectSoundInBothThemes, expectSoundPage, openPage } from "../support/browser.js";
 import { EDITED, PLAN } from "../support/documents.js";
 import {
   AFTER,
@@ -8,8 +8,10 @@ import {
   eventually,
   field,
   file,
+  line,
   reviewing,
   startComment,
+  steps,
   visit,
 } from "./scene.js";
 
@@ -97,6 +99,83 @@ describeInBrowser("rounds of review", () => {
     await file(page, "src/retry.ts").getByText("line 31, from revision 1").waitFor();
     await button(page, "Since my review").click();
     await page.getByText("0 of 2 viewed").waitFor();
+  });
+
+  test("files that were never on screen are named before accepting, and come again in the next round", async () => {
+    const { page, server, person, proposalId, revisionId, revise } = await reviewing({
+      after: { "a.ts": "one\n", "b.ts": steps(200), "c.ts": "three\n", "d.ts": "four\n" },
+    });
+    const unread = async () => (await person("code.unread", { revision: revisionId })).paths;
+    await eventually(unread).toEqual(["b.ts", "c.ts", "d.ts"]);
+    await button(page, "Accept").click();
+    const named = (within) => within.getByRole("list", { name: "Unread files" }).locator("li");
+    await eventually(() => named(page).allTextContents()).toEqual(["b.ts", "c.ts", "d.ts"]);
+    await expectSoundInBothThemes(page);
+    await page.screenshot({ path: "/tmp/rounds-1.png" });
+    await page.getByRole("radio", { name: "Request changes" }).check();
+    await button(page, "Send back revision 1").click();
+    await eventually(() => person("proposal", { id: proposalId })).toMatchObject({
+      status: "needs_changes",
+    });
+    await revise({ "a.ts": "one\ntwo\n" });
+
+    // Another browser has nothing of the first one's storage.
+    const other = await openPage(`${server.origin}/proposals/${proposalId}?token=${server.token}`);
+    await other.getByText("0 of 4 viewed").waitFor();
+    await file(other, "a.ts").getByText("+1", { exact: true }).waitFor();
+    await line(other, "two").waitFor();
+    await file(other, "b.ts").getByRole("checkbox").check();
+    await line(other, "four").waitFor();
+    await eventually(() => person("code.unread", { revision: proposalId })).toMatchObject({
+      paths: [],
+    });
+  });
+
+  test("no page hides a character, and the Rendered view hides no change", async () => {
+    const tags = "\u{e0068}\u{e0069}";
+    const spelled = "\\u{e0068}\\u{e0069}";
+    const { page, agent, person, proposalId } = await reviewing({
+      after: { [`a${tags}.ts`]: `run("❤️‍🔥${tags}");\n` },
+    });
+    await line(page, `run("❤️‍🔥${spelled}");`).waitFor();
+    await agent("comment", { proposal: proposalId, message: "Fine&#xE0068;&#xE0069;" });
+    await page.getByText(`Fine${spelled}`).waitFor();
+    expect(await page.locator("body").textContent()).not.toContain(tags);
+
+    const passages = (word) => [
+      `A **${word}** word.`,
+      `[^1]: A ${word} footnote`,
+      `[ref]: https://example.com/${word}`,
+      `<!-- ${word} -->`,
+      `A [link](https://example.com/${word}) in a line.`,
+      `A [link](https://example.com "${word}") with a title.`,
+      `An ![image](${word}.png) in a line.`,
+      `\`\`\`${word}\ncode\n\`\`\``,
+      `| a |\n| - |\n| b | ${word} |`,
+    ];
+    const text = (parts) => `${parts.map((part, n) => `${part}\n\nPart ${n}${tags}`).join("\n\n")}\n`;
+    const made = await person("doc.new", { title: "Plan", body: text(passages("former")) });
+    const body = `${text(passages("latter")).replace("\nPart 8", "\n\nPart 8")}\n[new]: /added\n\n## New\n\n- *Plain* words\n`;
+    const change = { document: made.documentId, base: made.versionId, body };
+    await visit(page, `/proposals/${(await agent("doc.propose", change)).proposalId}`);
+    await button(page, "Rendered").click();
+    for (const [tag, word] of [
+      ["del", "former"],
+      ["ins", "latter"],
+    ]) {
+      await eventually(() => page.locator(`.prose-diff ${tag}`, { hasText: word }).count()).toBe(9);
+    }
+    const source = (await page.locator(".as-source").allTextContents()).join("");
+    expect(source).toContain("[new]: /added");
+    expect(source).not.toMatch(/word|New/);
+    await page.getByText(`Part 0${spelled}`).waitFor();
+    await expectSoundInBothThemes(page);
+    await page.screenshot({ path: "/tmp/rounds-2.png" });
+
+    await visit(page, `/documents/${made.documentId}`);
+    await page.locator("[data-spelled]").first().waitFor();
+    expect(await field(page, "Body").textContent()).toContain(tags);
+    await page.screenshot({ path: "/tmp/rounds-3.png" });
   });
 
   test("a change that comes back says why it was rejected, and a document has rounds too", async () => {

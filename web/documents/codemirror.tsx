@@ -4,6 +4,7 @@ import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { hiddenMarks } from "./hidden-marks.ts";
 import { stateOf, textOf } from "./exact-text.ts";
 
 const LONG_CHARACTERS = 20_000;
@@ -19,6 +20,7 @@ const highlighting = HighlightStyle.define([
 
 const extensions = [
   history(),
+  hiddenMarks,
   markdownLanguage,
   syntaxHighlighting(highlighting),
   keymap.of([...markdownKeymap, ...defaultKeymap, ...historyKeymap]),

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { applyHunks } from "../../src/kinds/documents/hunks.ts";
 import { markWords } from "../../src/kinds/documents/words.ts";
 import { diffLines } from "../../src/review/lines.ts";
-import { foreignHunks, passagesOf, rowsOf, sideOf, textWithout } from "./rows.ts";
+import { changesOnlySpacing, foreignHunks, passagesOf, rowsOf, sideOf, textWithout } from "./rows.ts";
 
 function compare(before, after) {
   const diff = diffLines(before, after);
@@ -43,6 +43,17 @@ test("a new paragraph is a passage of its own, and a new list item is marked in 
     ["", "\nTwo\n"],
   ]);
   expect(sideOf(compare("- a\n", "- a\n- b\n"), "after").marks).toEqual([[4, 7]]);
+});
+
+test("a hunk of spaces, blank lines or line endings alone is told from one of words", () => {
+  const after = ["a b\n\n\nc\n", "a b  \n\nc\n", "a\nb\n\nc\n", "a b\r\n\nc\n", "ab\n\nc\n"];
+  expect(after.map((text) => changesOnlySpacing(compare("a b\n\nc\n", text)))).toEqual([
+    true,
+    true,
+    true,
+    true,
+    false,
+  ]);
 });
 
 test("a merge starts from what each head changed itself", () => {
