@@ -1,5 +1,5 @@
 import { git } from "../../base/git.ts";
-import { isDefaultBranch } from "./bases.ts";
+import { forkPoint } from "./bases.ts";
 import { fromNulSeparated } from "./paths.ts";
 import { inFolder, type Worktree } from "./worktree.ts";
 
@@ -9,7 +9,7 @@ import { inFolder, type Worktree } from "./worktree.ts";
  * as far as it can be, and the paths that only they touch.
  */
 export async function unrelatedWork(worktree: Worktree, base: string | null, own: Set<string>) {
-  const isShared = worktree.head !== base && (await isDefaultBranch(worktree));
+  const isShared = worktree.head !== base && !(await forkPoint(worktree));
   const commits = isShared ? await commitsSince(worktree, base) : [];
   const related = commits.filter(({ paths }) => paths.some((path) => own.has(path)));
   const leading = related[0] ? commits.slice(0, commits.indexOf(related[0])) : commits;
