@@ -33,8 +33,10 @@ export const diff = defineOperation({
     const { change } = revision.payload;
     const partial =
       earlier &&
-      (await (kind.diffSince?.(call, change, { revision: earlier.id, onlyRead: input.sinceReview }) ??
-        diffTexts(call, revision, earlier)));
+      (await (kind.diffSince?.(call, change, {
+        revision: earlier.id,
+        onlyRead: input.sinceReview,
+      }) ?? diffTexts(call, revision, earlier)));
     if (earlier && !partial)
       call.report("These revisions cannot be compared, so this is the whole change.");
     const patch = Buffer.from(partial ?? (await kind.diff(call, change)));

@@ -13,7 +13,10 @@ import type { Review } from "./settle.ts";
 
 export const sinceInput = {
   since: idInput.optional().describe("Only what changed since this revision of the proposal"),
-  sinceReview: z.boolean().default(false).describe("Leave out what you read up to your last review, or up to `since`"),
+  sinceReview: z
+    .boolean()
+    .default(false)
+    .describe("Leave out what you read up to your last review, or up to `since`"),
 };
 
 /** The revision that a reader asks to start from, if any. */

@@ -1,5 +1,10 @@
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundInBothThemes, expectSoundPage, openPage } from "../support/browser.js";
+import {
+  describeInBrowser,
+  expectSoundInBothThemes,
+  expectSoundPage,
+  openPage,
+} from "../support/browser.js";
 import { EDITED, PLAN } from "../support/documents.js";
 import {
   AFTER,
@@ -153,7 +158,8 @@ describeInBrowser("rounds of review", () => {
       `\`\`\`${word}\ncode\n\`\`\``,
       `| a |\n| - |\n| b | ${word} |`,
     ];
-    const text = (parts) => `${parts.map((part, n) => `${part}\n\nPart ${n}${tags}`).join("\n\n")}\n`;
+    const text = (parts) =>
+      `${parts.map((part, n) => `${part}\n\nPart ${n}${tags}`).join("\n\n")}\n`;
     const made = await person("doc.new", { title: "Plan", body: text(passages("former")) });
     const body = `${text(passages("latter")).replace("\nPart 8", "\n\nPart 8")}\n[new]: /added\n\n## New\n\n- *Plain* words\n`;
     const change = { document: made.documentId, base: made.versionId, body };

@@ -1,6 +1,12 @@
 import { read, readText } from "../api/client.ts";
 import { readKey, textKey } from "../api/keys.ts";
-import { type FileChange, fileListInput, foldReason, formOf, storedRefs } from "../code/file-facts.ts";
+import {
+  type FileChange,
+  fileListInput,
+  foldReason,
+  formOf,
+  storedRefs,
+} from "../code/file-facts.ts";
 import { comparePaths } from "../code/tree.ts";
 
 export interface Ahead {

@@ -104,16 +104,17 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
       )}
       {diff ? (
         <OnceSeen onSeen={() => reading.markRead(file)}>
-<LineDiff
-          {...{ diff, layout, noted, onSelect }}
-          expectedHeight={expectedHeight(file)}
-          wholeFile={!file.hunks && reading.isWhole(file)}
-          selection={cursor?.selection}
-          renderNote={({ side, line }) => (
-            <FileNotes beside file={file} where={(at) => at?.side === side && at.line === line} />
-          )}
-          onComment={(selection) => startComment(file, selection)}
-        /></OnceSeen>
+          <LineDiff
+            {...{ diff, layout, noted, onSelect }}
+            expectedHeight={expectedHeight(file)}
+            wholeFile={!file.hunks && reading.isWhole(file)}
+            selection={cursor?.selection}
+            renderNote={({ side, line }) => (
+              <FileNotes beside file={file} where={(at) => at?.side === side && at.line === line} />
+            )}
+            onComment={(selection) => startComment(file, selection)}
+          />
+        </OnceSeen>
       ) : (
         <div aria-busy style={{ height: expectedHeight(file) }} />
       )}

@@ -4,8 +4,8 @@ import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
 import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useRef } from "react";
-import { hiddenMarks } from "./hidden-marks.ts";
 import { stateOf, textOf } from "./exact-text.ts";
+import { hiddenMarks } from "./hidden-marks.ts";
 
 const LONG_CHARACTERS = 20_000;
 const PAUSE_MS = 600;

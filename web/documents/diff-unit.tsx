@@ -44,7 +44,9 @@ export function Unit({ rows, comparison, rendered, choice, notes }: DiffProps & 
       {rendered && (changed.length === 0 || rendersChanges(rows)) ? (
         <Passage rows={rows} skipped={skipped} notes={notes} />
       ) : (
-        rows.map((row, index) => <Line key={index} row={row} skipped={!!isSkipped(row)} notes={notes} />)
+        rows.map((row, index) => (
+          <Line key={index} row={row} skipped={!!isSkipped(row)} notes={notes} />
+        ))
       )}
       {notes && rows.filter(notes.has).map(notes.under)}
     </>

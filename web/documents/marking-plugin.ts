@@ -73,7 +73,9 @@ export function markingPlugin(source: string, { tag, marks, lines }: Changes) {
       // The whole line came or went, so its formatting is plain to see.
       const words = source.slice(start, end).replace(FORMATTING, (form) => " ".repeat(form.length));
       const least = own.length > 0 ? MARKED : DRAWN;
-      return words.split("").some((unit, at) => unit !== " " && (shown[start + at] ?? UNDRAWN) < least);
+      return words
+        .split("")
+        .some((unit, at) => unit !== " " && (shown[start + at] ?? UNDRAWN) < least);
     }
 
     const children = tree.children?.flatMap(marked) ?? [];

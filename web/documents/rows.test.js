@@ -2,7 +2,14 @@ import { expect, test } from "vitest";
 import { applyHunks } from "../../src/kinds/documents/hunks.ts";
 import { markWords } from "../../src/kinds/documents/words.ts";
 import { diffLines } from "../../src/review/lines.ts";
-import { changesOnlySpacing, foreignHunks, passagesOf, rowsOf, sideOf, textWithout } from "./rows.ts";
+import {
+  changesOnlySpacing,
+  foreignHunks,
+  passagesOf,
+  rowsOf,
+  sideOf,
+  textWithout,
+} from "./rows.ts";
 
 function compare(before, after) {
   const diff = diffLines(before, after);

@@ -41,7 +41,9 @@ export async function seenSince({ workspace, actor }: Call, since: Since): Promi
     read:
       !since.onlyRead || whollyRead.includes(id)
         ? "all"
-        : new Set(marks.flatMap((mark) => (mark.payload.revision === id ? mark.payload.files : []))),
+        : new Set(
+            marks.flatMap((mark) => (mark.payload.revision === id ? mark.payload.files : [])),
+          ),
   });
   const seen = revisions.slice(0, revisions.indexOf(target.revision) + 1).map(seenOf);
   const firstRead = seen.findIndex(({ read }) => read === "all" || read.size > 0);

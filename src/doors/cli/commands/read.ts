@@ -53,7 +53,9 @@ function hiddenLines(patch: string): string[] {
   return patch
     .split("\n")
     .flatMap((line, index) =>
-      markHidden(line) === line ? [] : `Hidden characters in line ${index + 1} of the patch: ${line}`,
+      markHidden(line) === line
+        ? []
+        : `Hidden characters in line ${index + 1} of the patch: ${line}`,
     );
 }
 
