@@ -81,13 +81,13 @@ export function sideOf(rows: Row[], side: "before" | "after") {
 
 /** Whether some hunk changes nothing but spaces and line breaks, which rendering would lose. */
 export function changesOnlySpacing(rows: Row[]): boolean {
-  const words = (hunk: Row[], kind: Row["kind"]) =>
-    hunk.flatMap((row) => (row.kind === kind && row.text.match(/\S+/g)) || []).join(" ");
-  const hunks = Map.groupBy(
-    rows.filter(({ hunk }) => hunk),
-    ({ hunk }) => hunk,
+  const words = (hunk: Row["hunk"], kind: Row["kind"]) =>
+    rows
+      .flatMap((row) => (row.hunk === hunk && row.kind === kind && row.text.match(/\S+/g)) || [])
+      .join(" ");
+  return rows.some(
+    ({ startsHunk, hunk }) => startsHunk && words(hunk, "removed") === words(hunk, "added"),
   );
-  return [...hunks.values()].some((hunk) => words(hunk, "removed") === words(hunk, "added"));
 }
 
 /** Splits where Markdown can be rendered apart: at blank lines, outside fences and hunks. */

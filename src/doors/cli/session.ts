@@ -3,6 +3,7 @@ import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
 import type * as z from "zod";
 import { CountersignError, fail, messageOf } from "../../base/errors.ts";
+import { markHidden } from "../../base/hidden.ts";
 import { limits, readUpTo } from "../../base/limits.ts";
 import { type Acting, whoIsActing } from "../../store/workspace/actor.ts";
 import type { Exactly } from "../../store/workspace/input.ts";
@@ -59,6 +60,15 @@ export class Session {
     process.stdout.write(
       lines.map((line) => (typeof line === "string" ? `${line}\n` : "")).join(""),
     );
+  }
+
+  /** As `print`, but a file or pipe gets `exact` as it is, with its hidden characters named apart. */
+  printExact<Result>(exact: Buffer | string, result: Result, render: (result: Result) => Lines) {
+    if (this.flags.json || process.stdout.isTTY) return this.print(result, render);
+    process.stdout.write(exact);
+    for (const [index, line] of exact.toString().split("\n").entries()) {
+      if (markHidden(line) !== line) this.note(`Line ${index + 1} has hidden characters: ${line}`);
+    }
   }
 
   /** Warnings and progress. On a terminal, progress takes one line until something else is said. */

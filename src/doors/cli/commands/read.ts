@@ -1,4 +1,3 @@
-import { markHidden } from "../../../base/hidden.ts";
 import { shortId } from "../../../base/ids.ts";
 import { show } from "../../../evidence/stream/show.ts";
 import { diff } from "../../../review/diff.ts";
@@ -33,13 +32,9 @@ export default ((program, session) => {
       if (result.since && !result.patch)
         session.note(`Nothing has changed since revision ${shortId(result.since)}.`);
       const patch = Buffer.from(result.patch, result.encoding);
-      if (!session.flags.json && !process.stdout.isTTY) {
-        process.stdout.write(patch);
-        for (const warning of hiddenLines(patch.toString())) session.note(warning);
-      } else
-        session.print(result, () =>
-          harmless(patch.toString()).trimEnd().split("\n").map(paintPatchLine),
-        );
+      session.printExact(patch, result, () =>
+        harmless(patch.toString()).trimEnd().split("\n").map(paintPatchLine),
+      );
     });
 
   command(program, "wait <proposal>", wait.summary, "wait 3f9a --timeout 600")
@@ -47,17 +42,6 @@ export default ((program, session) => {
     .addHelpText("after", "\nExits 0 if accepted, 3 if decided otherwise, and 4 if still open.")
     .action((proposal, { timeout }) => waitFor(session, proposal, timeout));
 }) satisfies Declare;
-
-/** A piped patch must stay exact, so its hidden characters are spelled out beside it. */
-function hiddenLines(patch: string): string[] {
-  return patch
-    .split("\n")
-    .flatMap((line, index) =>
-      markHidden(line) === line
-        ? []
-        : `Hidden characters in line ${index + 1} of the patch: ${line}`,
-    );
-}
 
 function paintPatchLine(line: string): string {
   if (/^(diff |--- |\+\+\+ )/.test(line)) return paint.strong(line);
