@@ -116,7 +116,6 @@ describeInBrowser("rounds of review", () => {
     const named = (within) => within.getByRole("list", { name: "Unread files" }).locator("li");
     await eventually(() => named(page).allTextContents()).toEqual(["b.ts", "c.ts", "d.ts"]);
     await expectSoundInBothThemes(page);
-    await page.screenshot({ path: "/tmp/rounds-1.png" });
     await page.getByRole("radio", { name: "Request changes" }).check();
     await button(page, "Send back revision 1").click();
     await eventually(() => person("proposal", { id: proposalId })).toMatchObject({
@@ -176,12 +175,10 @@ describeInBrowser("rounds of review", () => {
     expect(source).not.toMatch(/word|New/);
     await page.getByText(`Part 0${spelled}`).waitFor();
     await expectSoundInBothThemes(page);
-    await page.screenshot({ path: "/tmp/rounds-2.png" });
 
     await visit(page, `/documents/${made.documentId}`);
     await page.locator("[data-spelled]").first().waitFor();
     expect(await field(page, "Body").textContent()).toContain(tags);
-    await page.screenshot({ path: "/tmp/rounds-3.png" });
   });
 
   test("a change that comes back says why it was rejected, and a document has rounds too", async () => {
