@@ -2,13 +2,14 @@ import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import { fail } from "../../base/errors.ts";
 import { limits } from "../../base/limits.ts";
+import { type Attributes, attributesOf } from "./attributes.ts";
 import type { Footing } from "./bases.ts";
 import { blobSizes, type StoreBytes, type StoredBlob, storeBlobs } from "./blobs.ts";
 import { findChanges, type Selection } from "./changes.ts";
 import { compare } from "./compare.ts";
 import { objectIdOf } from "./file-list.ts";
-import { declaredGenerated, hasGeneratedName } from "./generated.ts";
-import { byPath } from "./paths.ts";
+import { hasGeneratedName } from "./generated.ts";
+import { byPath, listPaths } from "./paths.ts";
 import {
   type CountedChange,
   type Entry,
@@ -27,6 +28,8 @@ export interface Capture extends Footing {
   objectId: string;
   /** Sorted by path. */
   files: FileChange[];
+  /** Untracked credential files. */
+  leftOut?: string[];
 }
 
 /** Takes a snapshot, and leaves the repository as it was. A refusal comes before any `store`. */
@@ -39,7 +42,7 @@ export function capture(
     const repository = await borrowRepository(worktree, scratch);
     const { changes, ...footing } = await findChanges(repository, worktree, scratch, selection);
     await requireKnownPaths(worktree, selection.paths, changes);
-    if (changes.length === 0) nothingToPropose(selection);
+    if (changes.length === 0) nothingToPropose(selection, footing.leftOut);
     // However the renames pair up, the list is at least as long as either side.
     requireFileCount(changes.filter(({ before }) => before).length);
     requireFileCount(changes.filter(({ after }) => after).length);
@@ -55,12 +58,12 @@ export function capture(
     const pairing = compare(neutral, changes, [...RAW_DIFF, "--numstat"]).then(parseRawDiff);
     // Only where the renames decide whether the list fits must storing wait for them.
     if (changes.length > limits.filesInRevision) requireFileCount((await pairing).length);
-    const [paired, blobs, declared] = await Promise.all([
+    const [paired, blobs, attributes] = await Promise.all([
       pairing,
       storeBlobs(neutral, sizes, store),
-      declaredGenerated(repository, changes),
+      attributesOf(repository, changes),
     ]);
-    const files = paired.map((change) => describeFile(change, blobs, declared)).sort(byPath);
+    const files = paired.map((change) => describeFile(change, blobs, attributes.get(change.path))).sort(byPath);
     return { ...footing, objectId: objectIdOf(files), files };
   });
 }
@@ -68,7 +71,7 @@ export function capture(
 function describeFile(
   change: CountedChange,
   blobs: ReadonlyMap<string, StoredBlob>,
-  declared: ReadonlyMap<string, boolean>,
+  { generated, filter }: Attributes = {},
 ): FileChange {
   const { path, before, after } = change;
   // A marker that the change itself adds must not fold a file that someone wrote.
@@ -81,7 +84,8 @@ function describeFile(
   return {
     ...change,
     status: statusOfFile(change),
-    generated: declared.get(path) ?? (marked || hasGeneratedName(path)),
+    generated: generated ?? (marked || hasGeneratedName(path)),
+    ...(filter && { filter }),
     binary: [before, after].some((side) => side && blobs.get(side.oid)?.binary),
     before: version(before),
     after: version(after),
@@ -105,10 +109,18 @@ async function requireKnownPaths(
   }
 }
 
-function nothingToPropose({ staged, range, paths, earlier }: Selection): never {
+export function sayLeftOut(paths: readonly string[]): string {
+  return `Left out as credentials: ${listPaths(paths)}. Add such files to .gitignore, or name one's own path to take it in.`;
+}
+
+function nothingToPropose(
+  { staged, range, paths, earlier }: Selection,
+  leftOut: readonly string[] = [],
+): never {
   const where = paths.length > 0 ? ` under ${paths.join(", ")}` : "";
   const refuse = (what: string, hint: string) =>
     fail("NOTHING_TO_PROPOSE", `${what}${where}.`, hint);
+  if (leftOut.length > 0) return refuse("Only credential files have changed", sayLeftOut(leftOut));
   if (range !== undefined) return refuse(`${range} changes nothing`, "Name the older end first.");
   if (staged) return refuse("Nothing is staged", "Use `git add`, or leave out --staged.");
   return refuse(

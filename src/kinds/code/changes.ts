@@ -17,6 +17,8 @@ export interface Selection {
 
 export interface Changes extends Footing {
   changes: EntryChange[];
+  /** Untracked credential files. */
+  leftOut?: string[];
 }
 
 export const DIFF = [...RAW_DIFF, "--no-renames", "--ignore-submodules=none"];
@@ -38,10 +40,11 @@ export async function findChanges(
   const chosen = ref === undefined ? undefined : await namedBase(worktree, ref);
   const index = await copyIndex(repository, worktree, scratch);
   await requireNoConflict(index);
-  if (!staged) await stageWorkingTree(index, paths);
+  const leftOut = staged ? [] : await stageWorkingTree(index, paths);
   const against = async (base: string | null) => ({
     base,
     head,
+    leftOut,
     changes: await indexChanges(index, base, paths),
   });
 

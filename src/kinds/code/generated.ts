@@ -1,6 +1,3 @@
-import { fromNulSeparated, toNulSeparated } from "./paths.ts";
-import { type Git, run } from "./scratch.ts";
-
 const MARKER_BYTES = 512;
 
 const NAMES = [
@@ -20,17 +17,4 @@ export function hasGeneratedName(path: string): boolean {
 
 export function hasGeneratedMarker(bytes: Buffer): boolean {
   return MARKER.test(bytes.toString("latin1", 0, MARKER_BYTES));
-}
-
-/** What `linguist-generated` in the repository's attributes says, for the paths that it names. */
-export async function declaredGenerated(repository: Git, files: readonly { path: string }[]) {
-  const paths = toNulSeparated(files.map(({ path }) => path));
-  const ask = ["check-attr", "-z", "--stdin", "linguist-generated"];
-  const fields = fromNulSeparated(await run(repository, ask, paths));
-  const declared = new Map<string, boolean>();
-  for (const [index, { path }] of files.entries()) {
-    const value = fields[index * 3 + 2];
-    if (value !== "unspecified") declared.set(path, value === "set" || value === "true");
-  }
-  return declared;
 }

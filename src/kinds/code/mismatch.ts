@@ -14,7 +14,8 @@ export function pathsThatDiffer(
   return withScratch(async (scratch) => {
     const index = await copyIndex(await borrowRepository(worktree, scratch), worktree, scratch);
     await requireNoConflict(index);
-    if (!staged) await stageWorkingTree(index, []);
+    const named = files.map(({ path }) => path);
+    if (!staged) await stageWorkingTree(index, [], named);
     const found = outcomes(await indexChanges(index, base, []));
     const expected = outcomes(withoutRenames(files));
     const paths = new Set([...found.keys(), ...expected.keys()]);

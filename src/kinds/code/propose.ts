@@ -7,8 +7,9 @@ import { proposed } from "../../review/schema.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { warnOfCredentials } from "../../trust/secrets/scanner.ts";
 import { isAncestor } from "./bases.ts";
-import { capture } from "./capture.ts";
+import { capture, sayLeftOut } from "./capture.ts";
 import { readFileList, storeFileList } from "./file-list.ts";
 import { changeOf } from "./files.ts";
 import { codeKind } from "./kind.ts";
@@ -42,12 +43,10 @@ export const propose = defineOperation({
       fail("INVALID_INPUT", "A range names both of its ends.", "Drop --staged and --base.");
     }
     const outcome = await act(call, (action) => proposeChange(action, input));
-    const { baseCommit, files } = changeOf(outcome);
-    return {
-      ...(await describeProposed(call.workspace, outcome)),
-      baseCommit,
-      files: await readFileList(call.workspace.ledger, files),
-    };
+    const change = changeOf(outcome);
+    const files = await readFileList(call.workspace.ledger, change.files);
+    await warnOfCredentials(call, files);
+    return { ...(await describeProposed(call.workspace, outcome)), baseCommit: change.baseCommit, files };
   },
 });
 
@@ -64,7 +63,8 @@ async function proposeChange(action: Action, input: z.output<typeof proposeInput
   const last = continued && changeOf(continued.latest);
   const earlier = last && { base: last.baseCommit, head: last.headCommit };
   const captured = await capture(worktree, { ...input, paths, earlier }, action.bytes);
-  const { base, head, files, objectId } = captured;
+  const { base, head, files, objectId, leftOut = [] } = captured;
+  if (leftOut.length > 0) action.call.report(sayLeftOut(leftOut));
 
   // `HEAD~..HEAD` after a further commit is the next change, not a revision of the last.
   const movedOn =

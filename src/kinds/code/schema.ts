@@ -27,6 +27,7 @@ export const fileChange = z.object({
   status: z.enum(["added", "modified", "deleted", "renamed"]),
   binary: z.boolean(),
   generated: z.boolean().describe("A lock file, or the output of a tool"),
+  filter: z.string().optional().describe("The git filter, such as lfs, whose output is stored"),
   additions: z.int(),
   deletions: z.int(),
   before: fileVersion.nullable(),

@@ -3,6 +3,7 @@ import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { fail, hasCode } from "../../base/errors.ts";
 import { limits } from "../../base/limits.ts";
+import { isCredentialAt } from "../../trust/secrets/withheld.ts";
 import { blobSizes } from "./blobs.ts";
 import { fromNulSeparated, toNulSeparated } from "./paths.ts";
 import { type EntryChange, isBlob, parseRawDiff, RAW_DIFF, SUBMODULE_MODE } from "./raw-diff.ts";
@@ -35,9 +36,10 @@ export async function requireNoConflict(index: Git): Promise<void> {
 
 /**
  * Stages what `git add --all` would, but only hashes the files. Asked to write an object that the
- * user already has, git would touch the user's copy of it.
+ * user already has, git would touch the user's copy of it. Untracked credential files are left out
+ * unless they are `named`, and are returned.
  */
-export async function stageWorkingTree(index: Git, paths: readonly string[]): Promise<void> {
+export async function stageWorkingTree(index: Git, paths: readonly string[], named = paths) {
   const touched = parseRawDiff(
     await run(index, ["diff-files", ...RAW_DIFF, "--ignore-submodules=dirty", "--", ...paths]),
   );
@@ -50,15 +52,19 @@ export async function stageWorkingTree(index: Git, paths: readonly string[]): Pr
   );
   const files = untracked.filter((path) => !path.endsWith("/"));
   requireFileCount(files.length);
+  const leftOut = new Set<string>();
+  for (const path of files) if (await isCredentialAt(join(index.cwd, path))) leftOut.add(path);
+  for (const path of named) leftOut.delete(path);
   const stage = (some: string[]) =>
     run(index, [...UPDATE, "--info-only", "--stdin"], toNulSeparated(some));
-  await stage([...edited, ...files]);
+  await stage([...edited, ...files.filter((path) => !leftOut.has(path))]);
   for (const nested of untracked.filter((path) => path.endsWith("/"))) {
     // A nested repository is recorded by its commit. Until it has one, there is nothing to record.
     await stage([nested.slice(0, -1)]).catch((error: unknown) => {
       if (!hasCode(error, "GIT_FAILED")) throw error;
     });
   }
+  return [...leftOut];
 }
 
 function groupPaths(touched: readonly EntryChange[]) {

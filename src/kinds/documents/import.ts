@@ -7,6 +7,7 @@ import { isPerson } from "../../store/workspace/actor.ts";
 import { titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { warnOfCredentials } from "../../trust/secrets/scanner.ts";
 import { findDocument, isDocumentVersion, lastHolding, loadDocument, versionsOf } from "./load.ts";
 import { fileSubject, type Observation, observeFile } from "./observe.ts";
 import { proposeText } from "./propose.ts";
@@ -33,6 +34,7 @@ export const importFile = defineOperation({
     const { bytes, modifiedAt } = await readTextFile(call.cwd, input.path);
     const file = await identify(workspace, resolve(call.cwd, input.path));
     const seen = await observeFile(workspace, { ...file, bytes, modifiedAt });
+    await warnOfCredentials(call, [seen.observation.payload]);
     const outcome = await act(call, (action) =>
       updateWorkingCopy(action, { ...seen, path: file.path, bytes, title: input.title }),
     );

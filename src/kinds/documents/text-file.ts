@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
+import { realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
 import { limits, readUpTo, requireSize } from "../../base/limits.ts";
+import { withheldByGit } from "../../trust/secrets/withheld.ts";
 
 /** The exact bytes of a text file. `path` is as the user typed it, which is how errors name it. */
 export async function readTextFile(cwd: string, path: string) {
@@ -11,7 +12,15 @@ export async function readTextFile(cwd: string, path: string) {
     const file = resolve(cwd, path);
     const { size, mtime } = await stat(file);
     requireSize(path, size, limits.documentBytes);
-    return { bytes: await readTextStream(createReadStream(file), path), modifiedAt: mtime };
+    const bytes = await readTextStream(createReadStream(file), path);
+    // A pipe has no real path, and is no file of a checkout.
+    const [reason] = (await withheldByGit([await realpath(file).catch(() => file)])).values();
+    if (!reason) return { bytes, modifiedAt: mtime };
+    return fail(
+      "INVALID_INPUT",
+      `${path} cannot go into the ledger: ${reason}.`,
+      "Nothing was stored. If the text may be shared, use a copy that git would store as it is.",
+    );
   } catch (error) {
     if (error instanceof CountersignError) throw error;
     if (hasCode(error, "ENOENT", "ENOTDIR")) {

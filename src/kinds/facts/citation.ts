@@ -1,9 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { formatBytes, limits, requireSize } from "../../base/limits.ts";
+import type { Report } from "../../base/progress.ts";
 import { lineRange } from "../../review/events.ts";
+import { withheldAmong } from "../../trust/secrets/withheld.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 import type { CodeTree } from "./code-tree.ts";
 import { type Passage, passageAt, type Span, startsOf } from "./passage.ts";
@@ -51,8 +53,13 @@ export function passageOf(cited: Citation): Passage {
   return { quote: quote.split("\n"), above, below, start: (lines?.start ?? 1) - 1, occurrences };
 }
 
-/** Reads `path`, `path:12` or `path:12-18`, as typed in `cwd`. */
-export function citeGiven(tree: CodeTree, cwd: string, given: string): Promise<Citation> {
+/** Reads `path`, `path:12` or `path:12-18`, as typed in `cwd`. A withheld file is only named. */
+export async function citeGiven(
+  tree: CodeTree,
+  cwd: string,
+  given: string,
+  report: Report,
+): Promise<Citation | { path: string }> {
   const [, name = given, first, last = first] = existsSync(resolve(cwd, given))
     ? []
     : (/^(.+?)(?::|#L)(\d+)(?:-L?(\d+))?$/s.exec(given) ?? []);
@@ -82,11 +89,21 @@ export function citeGiven(tree: CodeTree, cwd: string, given: string): Promise<C
   const quoted = lines.slice(span?.start, span?.end);
   if (!quoted.some(Boolean)) refuse(`${given} is blank.`, "Cite the lines that show the fact.");
   requireSize(`The code at ${given}`, Buffer.byteLength(quoted.join("\n")), limits.commentBytes);
-  return cite(tree, path, span);
+  const cited = await cite(tree, path, span);
+  if (cited) return cited;
+  const reason = await whyWithheld(tree, path);
+  report(`The fact names ${path} without its lines, so it will not go stale with them: ${reason}.`);
+  return { path };
 }
 
-/** The code as it reads now. No span means the whole file. */
-export async function cite(tree: CodeTree, path: string, span?: Span): Promise<Citation> {
+async function whyWithheld({ root }: CodeTree, path: string): Promise<string | undefined> {
+  const file = realpathSync.native(join(root, path));
+  return (await withheldAmong([file])).get(file);
+}
+
+/** The code as it reads now, unless its file is withheld. No span means the whole file. */
+export async function cite(tree: CodeTree, path: string, span?: Span) {
+  if (await whyWithheld(tree, path)) return undefined;
   const { lines = [] } = tree.file(path);
   const { quote, above, below, occurrences } = passageAt(
     lines,
@@ -103,7 +120,7 @@ export async function cite(tree: CodeTree, path: string, span?: Span): Promise<C
     ...(occurrences > 1 && { occurrences }),
     ...(copies.length > 0 && { copies }),
     ...(await tree.checkout()),
-  };
+  } satisfies Citation;
 }
 
 /** The longest lines, as those least likely to stand anywhere else. */

@@ -11,7 +11,7 @@ import { describeProposed, findEvidence } from "../../review/propose.ts";
 import { proposed } from "../../review/schema.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { idInput, messageInput } from "../../store/workspace/fields.ts";
-import { defineOperation } from "../../store/workspace/operation.ts";
+import { type Call, defineOperation } from "../../store/workspace/operation.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { asTitle, proposeChange } from "../records/propose.ts";
@@ -72,7 +72,7 @@ async function proposeFact(
   const evidence = await evidenceIds(workspace, input.evidence);
   const replaced = input.replaces ? await findFact(workspace, input.replaces) : undefined;
   const inUse = current && isInUse(current.value) ? current : undefined;
-  const cited = await citationsFrom(call.cwd, input);
+  const cited = await citationsFrom(call, input);
   const citations = cited.length > 0 ? cited : (inUse?.value.citations ?? []);
 
   const addsNothing = evidence.length === 0 && !replaced && !input.revises;
@@ -113,12 +113,12 @@ async function proposeFact(
 
 type Citations = NonNullable<MemoryEntry["citations"]>;
 
-async function citationsFrom(from: string, { cite, paths }: RememberInput): Promise<Citations> {
+async function citationsFrom(call: Call, { cite, paths }: RememberInput): Promise<Citations> {
   if (cite.length + paths.length === 0) return [];
-  const cwd = realpathSync.native(from);
+  const cwd = realpathSync.native(call.cwd);
   const tree = new CodeTree((await findPlace(cwd)).root);
   const citations: Citations = [];
-  for (const given of new Set(cite)) citations.push(await citeGiven(tree, cwd, given));
+  for (const given of new Set(cite)) citations.push(await citeGiven(tree, cwd, given, call.report));
   for (const given of new Set(paths)) {
     const path =
       tree.pathOf(resolve(cwd, given)) ??

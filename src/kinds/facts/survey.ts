@@ -44,7 +44,7 @@ async function renew(tree: CodeTree, cited: Citation, finding: Finding): Promise
   if (finding.state === "absent" || finding.state === "unknown") return [cited];
   if (finding.state === "gone") return [];
   const renewed = await cite(tree, finding.path, finding.span);
-  return Buffer.byteLength(renewed.quote) > limits.commentBytes ? [] : [renewed];
+  return renewed && Buffer.byteLength(renewed.quote) <= limits.commentBytes ? [renewed] : [];
 }
 
 function describe(cited: Citation, { state, path }: Finding): string | undefined {

@@ -4,7 +4,7 @@ import { basename, resolve } from "node:path";
 import { fail, messageOf } from "../../base/errors.ts";
 import { readOnlyDeclaration } from "../declaration.ts";
 import type { SourceModule } from "../module.ts";
-import { IGNORE_FILES, isPassedOver, walk } from "./walk.ts";
+import { IGNORE_FILES, isPassedOver, listDocuments } from "./walk.ts";
 
 export default {
   declaration: readOnlyDeclaration({
@@ -30,14 +30,12 @@ export default {
 
   async preflight(connection) {
     await requireFolder(connection.place);
-    let count = 0;
-    for await (const _ of walk(connection)) count++;
-    return `Markdown and text files: ${count}.`;
+    return `Markdown and text files: ${(await listDocuments(connection)).length}.`;
   },
 
   async *documents(connection) {
     await requireFolder(connection.place);
-    yield* walk(connection);
+    yield* await listDocuments(connection);
   },
 
   async watch({ place, signal, report }, changed) {

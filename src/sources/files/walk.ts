@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
-import { readdir, readFile, stat } from "node:fs/promises";
+import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { hasCode } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
+import { withheldAmong } from "../../trust/secrets/withheld.ts";
 import type { Connection, ListedDocument } from "../module.ts";
 
 export const IGNORE_FILES = [".gitignore", ".ignore", ".countersignignore"];
@@ -20,8 +21,22 @@ export function isPassedOver(name: string): boolean {
   return /^(\.|~\$)/.test(name) || name === "node_modules";
 }
 
+/** Git is asked too: it knows the filters, and the ignore rules from outside the folder. */
+export async function listDocuments(connection: Connection): Promise<ListedDocument[]> {
+  const folder = await realpath(connection.place);
+  const found = new Map<string, ListedDocument>();
+  for await (const document of walk(connection)) found.set(join(folder, document.path), document);
+  const withheld = await withheldAmong([...found.keys()]);
+  const [first, ...others] = withheld;
+  if (first) {
+    const more = others.length > 0 ? ` So were ${others.length} more.` : "";
+    connection.report(`${found.get(first[0])?.path} was passed over: ${first[1]}.${more}`);
+  }
+  return [...found].flatMap(([file, document]) => (withheld.has(file) ? [] : document));
+}
+
 /** Links are not followed, so nothing outside the folder is read. */
-export async function* walk(
+async function* walk(
   connection: Connection,
   folder = "",
   above: Rules[] = [],

@@ -10,7 +10,7 @@ import { type Holder, holdersAmong, holdersInStore, scanning } from "./view.ts";
 
 export const finding = z.object({
   id: z.string(),
-  rule: z.string().describe("The secretlint rule, such as github or privatekey"),
+  rule: z.string().describe("The secretlint rule, such as github, or credential-file"),
   status: z.enum(["open", "overridden"]).describe("An open one blocks whatever would send it"),
   overrideId: z.string().nullable(),
   field: z.string().describe("What the event calls the content, such as body or output"),
@@ -18,7 +18,7 @@ export const finding = z.object({
   side: z.enum(["before", "after"]).nullable(),
   onlyBefore: z.boolean().describe("It is only in what changes replace, so git has it already"),
   line: z.int(),
-  offset: z.int(),
+  offset: z.int().describe("-1 for a whole file"),
   content: contentRef.describe("What `erase` takes, to remove it"),
   events: z.array(z.object({ id: z.string(), type: z.string(), subject: z.string() })),
 });

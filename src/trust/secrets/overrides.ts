@@ -4,6 +4,7 @@ import { eventId } from "../../store/ledger/event.ts";
 import { selectFacts } from "../../store/views/events.ts";
 import { defineEvent, type FactOf } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { WHOLE_FILE } from "./scanner.ts";
 import { scanning } from "./view.ts";
 
 export const secretOverridden = defineEvent({
@@ -32,6 +33,7 @@ export async function loadOverrides(workspace: Workspace): Promise<Map<string, s
     const overrides = new Map<string, string>();
     for (const { id, payload } of facts) {
       const ref = `${payload.form}:${payload.hash}` as const;
+      if (payload.offset === WHOLE_FILE) overrides.set(ref, id);
       for (const { content, offset, fingerprint } of await scanner.inContent(ref)) {
         if (content === ref && offset === payload.offset) overrides.set(fingerprint, id);
       }

@@ -1,10 +1,15 @@
 import { type ContentRef, contentRef, isTreeRef, refsIn } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import type { Database, View } from "../../store/views/view.ts";
+import type { Call } from "../../store/workspace/operation.ts";
+import { isCredentialFile } from "./credentials.ts";
 import { type Match, scanBytes } from "./scan.ts";
 
 /** Shorter text is scanned again sooner than it is looked up. */
 const REMEMBERED_FROM_BYTES = 1024;
+
+/** The offset of a finding that is a whole file. */
+export const WHOLE_FILE = -1;
 
 /** A match, with the content that holds it and what an event calls that content. */
 export interface Hit extends Match, Spot {
@@ -20,7 +25,7 @@ interface Spot {
 /** What each content holds, filled by whoever scans it first. A tree holds all that is below it. */
 export const scansView: View = {
   name: "secret_scans",
-  version: 1,
+  version: 2,
   types: [],
   readsContent: true,
   tables: {
@@ -54,7 +59,7 @@ export function scannerOver(db: Database, ledger: Ledger) {
       return ref ? (await inContent(ref)).map((hit) => ({ ...hit, field })) : [];
     }
     if (!(value instanceof Object)) return [];
-    const hits: Hit[] = [];
+    const hits = await asCredentialFile(ledger, value);
     for (const [key, item] of Object.entries(value)) {
       const side = key === "before" || key === "after" ? key : null;
       const found = await inValue(item, Array.isArray(value) ? field : key);
@@ -81,6 +86,35 @@ export function scannerOver(db: Database, ledger: Ledger) {
   }
 
   return { inContent, inValue, save, hasLearnt: () => learnt.size > 0 };
+}
+
+/** An entry of a revision, or an observation. */
+interface StoredFile {
+  path?: unknown;
+  status?: unknown;
+  after?: { content?: unknown } | null;
+  body?: unknown;
+}
+
+/** A file that git had before the change is left to the rules, since it has travelled already. */
+async function asCredentialFile(ledger: Ledger, file: StoredFile): Promise<Hit[]> {
+  const stored = file.status === "added" ? file.after?.content : file.body;
+  const content = typeof file.path === "string" && contentRef.safeParse(stored).data;
+  if (!content) return [];
+  const ref = contentRef.safeParse(file.path).data;
+  const path = ref ? await ledger.text(ref) : String(file.path);
+  if (!(await isCredentialFile(path, async () => Buffer.from(await ledger.text(content))))) return [];
+  const match = { rule: "credential-file", offset: WHOLE_FILE, line: 1, fingerprint: content };
+  const shown = (await scanBytes(Buffer.from(path))).length > 0 ? null : path;
+  return [{ ...match, content, field: "content", path: shown, side: "after" }];
+}
+
+export async function warnOfCredentials({ workspace, report }: Call, files: readonly StoredFile[]) {
+  for (const file of files) {
+    for (const { path } of await asCredentialFile(workspace.ledger, file)) {
+      report(`${path ?? "A file"} is stored, and looks like credentials: see \`countersign secrets\`.`);
+    }
+  }
 }
 
 export type Scanner = ReturnType<typeof scannerOver>;
