@@ -8,6 +8,7 @@ import { wait, waitUntil } from "../review/wait.ts";
 import { countOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
+import { forModel } from "../trust/secrets/for-model.ts";
 import { describeItem, type FeedbackItem, feedbackItem, saidAfter } from "./feedback-items.ts";
 
 /** A page ends at either. Its first item comes whatever its size. */
@@ -57,7 +58,7 @@ export const feedback = defineOperation({
     const { kind, status, revisionId } = detail;
     const more = saidAfter(await workspace.views.current(), id, actor, cursor, 1).length > 0;
     const openQuestions = review.openQuestions.length;
-    return { id, kind, status, revisionId, items, openQuestions, cursor, more };
+    return { id, kind, status, revisionId, items: await forModel(workspace, items), openQuestions, cursor, more };
   },
 });
 

@@ -6,7 +6,7 @@ import { factById } from "../store/views/events.ts";
 import type { Action } from "../store/workspace/action.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { addedBy, type Snapshot } from "./events.ts";
-import type { Part, Task } from "./task.ts";
+import type { Task } from "./task.ts";
 
 /** All that a runner is given, whatever its kind. */
 export const runRequest = z.object({
@@ -44,18 +44,26 @@ export async function keepSnapshot(action: Action, task: Task, request: RunReque
   const db = await action.workspace.views.current();
   const namedBy = (source?: string) =>
     refsIn(source && factById(db, source)?.payload).map(({ ref }) => ref);
-  const keep = (part: Part): Snapshot["parts"][number] => ({
-    role: part.role,
-    title: part.title ? action.text(part.title) : undefined,
-    addedBy: part.addedBy,
-    source: part.source,
-    text: "ref" in part ? part.ref : action.text(part.text),
-    madeFrom: [...(("text" in part && part.madeFrom) || namedBy(part.source))],
-  });
+  const parts: Snapshot["parts"] = [];
+  for (const [index, part] of task.parts.entries()) {
+    const { title, text = "" } = request.parts[index] ?? {};
+    const ref = "ref" in part ? part.ref : undefined;
+    // What was redacted is stored as the runner had it.
+    const isAsStored = ref && text === String(await action.workspace.ledger.bytes(ref));
+    const sources = ("text" in part && part.madeFrom) || namedBy(part.source);
+    parts.push({
+      role: part.role,
+      title: title ? action.text(title) : undefined,
+      addedBy: part.addedBy,
+      source: part.source,
+      text: isAsStored ? ref : action.text(text),
+      madeFrom: [...new Set([...sources, ...(ref && !isAsStored ? [ref] : [])])],
+    });
+  }
   return {
     instructions: action.text(request.instructions),
     outputSchema: action.text(JSON.stringify(request.outputSchema)),
-    parts: task.parts.map(keep),
+    parts,
   };
 }
 

@@ -1,5 +1,6 @@
 import { fail } from "../base/errors.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
+import { forModel } from "../trust/secrets/for-model.ts";
 import { requireNoSecrets } from "../trust/secrets/guard.ts";
 import { askCommand } from "./command-runner.ts";
 import { type Declaration, isRemote, type ModelDeclaration } from "./declaration.ts";
@@ -12,21 +13,26 @@ export type Send = (exchange: Omit<Exchange, "request">) => Promise<void>;
 
 /**
  * The only way to a runner. Whatever must hold before a request may go is checked here, before
- * anything is stored or sent; the function returned sends that very request.
+ * anything is stored or sent; `send` sends the very request that is returned with it.
  */
 export async function clearToSend(
   workspace: Workspace,
   runner: Declaration,
   task: Task,
-  request: RunRequest,
-): Promise<Send> {
+  given: RunRequest,
+): Promise<{ request: RunRequest; send: Send }> {
   if (isRemote(runner)) {
-    const texts = request.parts.flatMap(({ role, title, text }) => [
+    const texts = given.parts.flatMap(({ role, title, text }) => [
       { name: `${role}'s title`, text: title ?? "" },
       { name: role, text },
     ]);
     await requireNoSecrets(workspace, `Runner ${runner.name}`, { texts });
   }
+  const request = { ...given, parts: await forModel(workspace, given.parts) };
+  return { request, send: await senderOf(runner, task, request) };
+}
+
+async function senderOf(runner: Declaration, task: Task, request: RunRequest): Promise<Send> {
   switch (runner.kind) {
     case "fixture":
       return async ({ reply }) => {

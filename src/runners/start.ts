@@ -37,8 +37,8 @@ export async function startRun<Output>(
   const earlier = await firstOutcome(call, step);
   if (earlier) return earlier.subject;
 
-  const request = await requestFor(workspace, task);
-  const send = await clearToSend(workspace, runner, task, request);
+  const asked = await requestFor(workspace, task);
+  const { request, send } = await clearToSend(workspace, runner, task, asked);
   // Held before the run is recorded, so that no reader finds it without a holder.
   const lease = await holdLease(workspace, `run:${randomUUID()}`);
   if (!lease) throw refusals.leaseLost("this run");

@@ -48,7 +48,9 @@ function describe(file: FileChange): string {
       return [moved, mode, "The content is the same."].filter(Boolean).join(" ");
     }
     default:
-      return `Binary file: ${sizes}`;
+      return file.filter
+        ? `Unreadable here, because it is kept as git's ${file.filter} filter stores it: ${sizes}`
+        : `Binary file: ${sizes}`;
   }
 }
 

@@ -2,6 +2,7 @@ import { fail } from "../../base/errors.ts";
 import { proposalsView } from "../../review/proposals-view.ts";
 import type { ContentRef } from "../../store/ledger/content.ts";
 import { countOf } from "../../store/views/events.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 import { BYTES_PER_TOKEN, estimateTokens, fit, type Gathered, isIn, type Offer } from "./budget.ts";
 import { gatherChanges } from "./changes.ts";
 import { gatherDuties } from "./duties.ts";
@@ -63,7 +64,8 @@ export async function compose(request: Request): Promise<Composed> {
   }
   const told = fit(offers, room);
   const origins = [request.persona?.body ?? [], ...told.map(({ madeFrom }) => madeFrom)];
-  return { package: packageOf(told, isTerse), madeFrom: [...new Set(origins.flat())] };
+  const safe = await forModel(request.call.workspace, packageOf(told, isTerse));
+  return { package: safe, madeFrom: [...new Set(origins.flat())] };
 }
 
 async function gather(request: Request): Promise<Gathered> {

@@ -2,9 +2,8 @@ import { shortId } from "../../base/ids.ts";
 import { reportCheck } from "../../review/check.ts";
 import { comment } from "../../review/comment.ts";
 import { ask } from "../../review/question.ts";
-import { invoke } from "../../store/workspace/operation.ts";
 import { compact } from "./result.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, invokeForModel } from "./tool.ts";
 
 const { proposal, replyTo } = comment.input.shape;
 
@@ -18,7 +17,7 @@ export const commentTool = defineTool({
   }),
   async run(caller, input) {
     const proposal = input.proposal ?? input.replyTo ?? "";
-    return compact(await invoke(comment, caller, { ...input, proposal }));
+    return compact(await invokeForModel(comment, caller, { ...input, proposal }));
   },
 });
 
@@ -28,7 +27,7 @@ export const askTool = defineTool({
   operations: [ask],
   input: ask.input,
   async run(caller, input) {
-    const asked = await invoke(ask, caller, input);
+    const asked = await invokeForModel(ask, caller, input);
     const next = `Call wait with proposal ${shortId(asked.proposalId)} for the answer.`;
     return compact({ ...asked, next });
   },
@@ -39,5 +38,5 @@ export const reportCheckTool = defineTool({
   description: "Record the result of a test or other check that you ran on a proposal.",
   operations: [reportCheck],
   input: reportCheck.input.pick({ proposal: true, name: true, exitCode: true, output: true }),
-  run: async (caller, input) => compact(await invoke(reportCheck, caller, input)),
+  run: async (caller, input) => compact(await invokeForModel(reportCheck, caller, input)),
 });

@@ -1,8 +1,7 @@
 import { giveContext } from "../../agents/context/packages.ts";
 import { remember } from "../../kinds/facts/remember.ts";
-import { invoke } from "../../store/workspace/operation.ts";
 import { describeProposed } from "./propose.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, invokeForModel } from "./tool.ts";
 import { from, worktree } from "./worktree.ts";
 
 /** What a client takes in one result without a warning. */
@@ -18,7 +17,7 @@ export const contextTool = defineTool({
     .extend({ worktree }),
   async run(caller, { worktree, budget, ...focus }) {
     const input = { ...focus, budget: Math.min(budget, MOST_TOKENS) };
-    return (await invoke(giveContext, await from(worktree, caller), input)).text;
+    return (await invokeForModel(giveContext, await from(worktree, caller), input)).text;
   },
 });
 
@@ -26,11 +25,12 @@ export const rememberTool = defineTool({
   name: "remember",
   description: "Propose a fact for later agents. They are told it once a person accepts it.",
   operations: [remember],
+  warns: true,
   input: remember.input
     .pick({ text: true, cite: true, replaces: true, revises: true })
     .extend({ worktree }),
   async run(caller, { worktree, ...input }) {
-    const { similar, ...result } = await invoke(remember, await from(worktree, caller), input);
+    const { similar, ...result } = await invokeForModel(remember, await from(worktree, caller), input);
     const brief = { ...result, similar: similar.map(({ id, text }) => ({ id, text })) };
     return describeProposed(brief, "It waits for your person. Carry on with your work.");
   },

@@ -6,9 +6,8 @@ import { proposeDocument } from "../../kinds/documents/propose.ts";
 import { propose as proposeState } from "../../kinds/records/edit.ts";
 import type { Fields } from "../../kinds/records/schema/fields.ts";
 import type { Proposed } from "../../review/schema.ts";
-import { invoke } from "../../store/workspace/operation.ts";
 import { bounded } from "./result.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, invokeForModel } from "./tool.ts";
 import { from, worktree } from "./worktree.ts";
 
 const LISTED_FILES = 50;
@@ -18,6 +17,7 @@ export const proposeTool = defineTool({
   description:
     "Submit your git change for review; by default, all that is uncommitted. Proposing again revises your unfinished proposal.",
   operations: [propose],
+  warns: true,
   input: propose.input
     .pick({ title: true, description: true, paths: true, base: true, revises: true, new: true })
     .extend({ worktree }),
@@ -26,7 +26,7 @@ export const proposeTool = defineTool({
       files,
       baseCommit: _,
       ...result
-    } = await invoke(propose, await from(worktree, caller), input);
+    } = await invokeForModel(propose, await from(worktree, caller), input);
     return describeProposed({
       ...result,
       files: files.slice(0, LISTED_FILES).map(({ status, path }) => `${status} ${path}`),
@@ -56,11 +56,11 @@ export const proposeEditTool = defineTool({
   async run(caller, { document, base, body, record, set, description, ...shared }) {
     if (document && base && !record) {
       const input = { ...shared, document, base, body, description };
-      return describeProposed(await invoke(proposeDocument, caller, input));
+      return describeProposed(await invokeForModel(proposeDocument, caller, input));
     }
     if (record && set && !document) {
       const input = { ...shared, id: record, set: parseFields(set), message: description };
-      return describeProposed(await invoke(proposeState, caller, input));
+      return describeProposed(await invokeForModel(proposeState, caller, input));
     }
     return fail(
       "INVALID_INPUT",

@@ -9,10 +9,13 @@ import { show as showState } from "../../kinds/records/show.ts";
 import { diff } from "../../review/diff.ts";
 import { versionRecorded } from "../../review/versions.ts";
 import { type Caller, invoke } from "../../store/workspace/operation.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 import { bounded, compact, pageOf } from "./result.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, invokeForModel } from "./tool.ts";
 
 const RESULTS = 10;
+/** A model cannot read one, and no rule can see a secret in it. */
+const BINARY_PATCH = /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)+\n)+/gm;
 
 export const searchTool = defineTool({
   name: "search",
@@ -21,7 +24,7 @@ export const searchTool = defineTool({
   operations: [search],
   input: search.input.pick({ text: true, kind: true, before: true }),
   async run(caller, input) {
-    const { results, next } = await invoke(search, caller, { ...input, limit: RESULTS });
+    const { results, next } = await invokeForModel(search, caller, { ...input, limit: RESULTS });
     if (results.length === 0) return "Nothing was found. Try fewer or other words.";
     const brief = results.map(({ id, kind, title, excerpt }) => ({
       id,
@@ -48,11 +51,12 @@ export const showTool = defineTool({
 
 async function patchOf(caller: Caller, proposal: string): Promise<string> {
   const { patch, encoding } = await invoke(diff, caller, { proposal });
-  return Buffer.from(patch, encoding).toString();
+  const text = Buffer.from(patch, encoding).toString().replace(BINARY_PATCH, "Binary file\n");
+  return forModel(caller.workspace, text);
 }
 
 async function textOf(caller: Caller, id: string): Promise<string> {
-  const shown = await invoke(show, caller, { id }).catch((error: unknown) => {
+  const shown = await invokeForModel(show, caller, { id }).catch((error: unknown) => {
     // Records and facts go by names of their own, which are not ids in the ledger.
     if (hasCode(error, "NOT_FOUND") && !/^[0-9a-f]+$/i.test(id)) return undefined;
     throw error;
@@ -72,14 +76,14 @@ async function textOf(caller: Caller, id: string): Promise<string> {
 
 /** A line about it, then its exact text, so that an edit can start from that. */
 async function documentText(caller: Caller, id: string): Promise<string> {
-  const document = await invoke(showDocument, caller, { document: id });
+  const document = await invokeForModel(showDocument, caller, { document: id });
   const { documentId, versionId, title, heads, proposals, body } = document;
   const about = { documentId, versionId, title, heads: heads.length > 1 && heads, proposals };
   return `${compact(about)}\n${body}`;
 }
 
 async function recordText(caller: Caller, id: string): Promise<string> {
-  const { collection, versionId, heads, stale, proposals, state } = await invoke(
+  const { collection, versionId, heads, stale, proposals, state } = await invokeForModel(
     showState,
     caller,
     { id },

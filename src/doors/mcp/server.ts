@@ -10,6 +10,7 @@ import { program } from "../../base/program.ts";
 import { agentNamed, isPerson, UNKNOWN_AGENT } from "../../store/workspace/actor.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import type { Caller } from "../../store/workspace/operation.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 import { bounded } from "./result.ts";
 import { listedSchema, type Tool } from "./tool.ts";
 import { tools } from "./tools.ts";
@@ -62,9 +63,15 @@ async function answer(tool: Tool, caller: Caller, given: object) {
     // Some models fill every optional field, with null or an empty text.
     const present = Object.entries(given).filter(([, value]) => value !== null && value !== "");
     const input = parseInput(tool.input, Object.fromEntries(present));
-    return { content: [{ type: "text" as const, text: await tool.run(caller, input) }] };
+    const warnings: string[] = [];
+    const report = (line: string) => void (tool.warns && warnings.push(line));
+    const result = await tool.run({ ...caller, report }, input);
+    const texts = [result, ...(await forModel(caller.workspace, warnings))];
+    return { content: texts.map((text) => ({ type: "text" as const, text })) };
   } catch (thrown) {
-    const text = bounded({ error: explain(thrown) });
+    const error = explain(thrown);
+    // If the store itself failed, that error quotes none of its text.
+    const text = bounded({ error: await forModel(caller.workspace, error).catch(() => error) });
     return { content: [{ type: "text" as const, text }], isError: true };
   }
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import type { Caller, Operation } from "../../store/workspace/operation.ts";
+import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 
 /** An operation in an agent's terms: fewer fields in, fewer words out, and no rule of its own. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
@@ -8,12 +9,18 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   /** What it runs. Those that are `local` decide where it can be offered. */
   operations: readonly Operation[];
   input: Input;
+  /** What its operation reports, such as a file that was left out, follows its result. */
+  warns?: true;
   run(caller: Caller, input: z.output<Input>): Promise<string>;
 }
 
 export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool<Input> {
   return tool;
 }
+
+/** How every tool runs an operation: the result is redacted before anything cuts or encodes it. */
+export const invokeForModel: typeof invoke = async (operation, caller, input) =>
+  forModel(caller.workspace, await invoke(operation, caller, input));
 
 type Schema = z.core.JSONSchema.JSONSchema;
 

@@ -1,9 +1,8 @@
 import * as z from "zod";
 import { feedback } from "../../agents/feedback.ts";
 import { idInput } from "../../store/workspace/fields.ts";
-import { invoke } from "../../store/workspace/operation.ts";
 import { bounded } from "./result.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, invokeForModel } from "./tool.ts";
 
 /** The least patient clients give up on a call after 60 seconds. */
 const LONGEST_WAIT_SECONDS = 45;
@@ -20,7 +19,7 @@ export const waitTool = defineTool({
   }),
   async run(caller, { timeout = LONGEST_WAIT_SECONDS, ...input }) {
     const seconds = Math.min(timeout, LONGEST_WAIT_SECONDS);
-    const result = await invoke(feedback, caller, { ...input, timeout: seconds });
+    const result = await invokeForModel(feedback, caller, { ...input, timeout: seconds });
     const items = result.items.map(withoutDefaults);
     const openQuestions = result.openQuestions || undefined;
     return bounded({ ...result, items, openQuestions, next: nextStep(result) });

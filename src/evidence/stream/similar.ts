@@ -5,7 +5,7 @@ import type { View } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { requireNoSecrets } from "../../trust/secrets/guard.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 import { type Endpoint, embed, embeddingsEndpoint } from "./embeddings.ts";
 import { searchTextOf } from "./wording.ts";
 
@@ -29,8 +29,7 @@ export async function similarTo({ workspace, report }: Call, text: string): Prom
   try {
     const endpoint = await embeddingsEndpoint();
     if (!endpoint) return [];
-    await requireNoSecrets(workspace, "It", { texts: [{ name: "query", text }] });
-    const [asked = new Float32Array()] = await embed(endpoint, [text]);
+    const [asked = new Float32Array()] = await embed(endpoint, [await forModel(workspace, text)]);
     const db = await workspace.views.current(versionsView, embeddingsView(workspace, endpoint));
     const near = new Map<string, Similar>();
     for (const { vector, ...head } of db.iterate<Similar & { vector: Uint8Array }>(HEADS)) {
@@ -62,8 +61,7 @@ function embeddingsView(workspace: Workspace, endpoint: Endpoint): View {
       for (const fact of facts) {
         if (!isOfType(fact, versionRecorded) || !EMBEDDED_SUBJECTS.test(fact.subject)) continue;
         if (!headsOf(current, fact.subject).some(({ id }) => id === fact.id)) continue;
-        const text = await searchTextOf(workspace, fact);
-        await requireNoSecrets(workspace, "It", { texts: [{ name: "record", text }] });
+        const text = await forModel(workspace, await searchTextOf(workspace, fact));
         if (text) texts.set(fact.position, text.slice(0, EMBEDDED_CHARACTERS).toWellFormed());
       }
       const vectors = await embed(endpoint, [...texts.values()]);

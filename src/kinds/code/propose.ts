@@ -7,7 +7,7 @@ import { proposed } from "../../review/schema.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import { warnOfCredentials } from "../../trust/secrets/scanner.ts";
+import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
 import { isAncestor } from "./bases.ts";
 import { capture, sayLeftOut } from "./capture.ts";
 import { readFileList, storeFileList } from "./file-list.ts";

@@ -7,7 +7,7 @@ import { isPerson } from "../../store/workspace/actor.ts";
 import { titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { warnOfCredentials } from "../../trust/secrets/scanner.ts";
+import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
 import { findDocument, isDocumentVersion, lastHolding, loadDocument, versionsOf } from "./load.ts";
 import { fileSubject, type Observation, observeFile } from "./observe.ts";
 import { proposeText } from "./propose.ts";

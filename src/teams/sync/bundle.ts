@@ -31,7 +31,7 @@ export interface Files {
 }
 
 export const eventPath = (id: string) => `events/${id.slice(0, 2)}/${id}.json`;
-const contentPath = (hash: string) => `content/${hash.slice(0, 2)}/${hash}`;
+export const contentPath = (hash: string) => `content/${hash.slice(0, 2)}/${hash}`;
 export const idAt = (path: string) => EVENT_PATH.exec(path)?.[1]?.toLowerCase() ?? "";
 const hashAt = (path: string) => path.slice(-64);
 

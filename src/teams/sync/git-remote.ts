@@ -1,19 +1,24 @@
 import { hasCode } from "../../base/errors.ts";
+import { erasedHashes } from "../../store/views/erased.ts";
 import type { Call } from "../../store/workspace/operation.ts";
-import { bundleIn, EVENT_PATH, requireBundle, startBundle } from "./bundle.ts";
+import { bundleIn, contentPath, EVENT_PATH, requireBundle, startBundle } from "./bundle.ts";
 import { bundleReader } from "./bundle-reader.ts";
 import { gitFiles } from "./git-files.ts";
 import { type GitAddress, openMirror } from "./mirror.ts";
 import type { Replica } from "./replica.ts";
 
-const COMMIT = /^[0-9a-f]{40}$/;
+const COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
+
+/** An empty file, which says that no commit under the ref holds that content. */
+const purgedPath = (hash: string) => `purged/${hash.slice(0, 2)}/${hash}`;
 
 /** A bundle under one ref of a git remote. Its cursors are commits, and "" while it has none. */
 export async function openGitRemote(call: Call, address: GitAddress): Promise<Replica> {
   const { name } = address;
   const mirror = await openMirror(call.workspace.place, address);
   let tip = await mirror.fetch();
-  const files = gitFiles(mirror, tip);
+  const [files, asFetched] = [gitFiles(mirror, tip), gitFiles(mirror, tip)];
+  let dropsHistory = false;
   if (tip) await requireBundle(files, name);
 
   /** The event files that differ between an earlier commit and the tip, in one of git's ways. */
@@ -45,13 +50,28 @@ export async function openGitRemote(call: Call, address: GitAddress): Promise<Re
       paths: changed(since, "AM"),
       cursor: () => tip ?? "",
     })),
-    close: async () => files.close(),
+    async dropContent(hashes) {
+      const paths = hashes.map(contentPath);
+      const unpurged = await files.lacks(hashes.map(purgedPath));
+      dropsHistory = unpurged.length > 0 || (await files.lacks(paths)).length < paths.length;
+      await files.remove(paths);
+      await files.write(unpurged.map((path) => ({ path, bytes: Buffer.alloc(0) })));
+    },
     async publish() {
       if (!tip) await startBundle(files);
       const commit = await files.commit();
       if (!commit) return;
-      await mirror.push(commit, tip);
-      tip = commit;
+      tip = await (tip && dropsHistory ? mirror.replace(commit, tip) : mirror.push(commit, tip));
+    },
+    async close() {
+      try {
+        // Also after a pull or a refused push: the fetch may have brought back what was erased.
+        const erased = erasedHashes(await call.workspace.views.current()).map(contentPath);
+        if ((await asFetched.lacks(erased)).length < erased.length) await mirror.remove();
+      } finally {
+        files.close();
+        asFetched.close();
+      }
     },
   };
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
 import { askGit, git, spawnGit } from "../../base/git.ts";
@@ -11,6 +11,10 @@ export const LEDGER_REF = "refs/countersign/ledger";
 const HOW_TO_CONNECT =
   /^(http|credential|url|ssh|protocol)\.|^core\.(sshcommand|askpass|gitproxy)\n/;
 
+const CANNOT_REPLACE =
+  `To drop erased content, sync must replace the history of ${LEDGER_REF}. Have the remote allow ` +
+  "that, or delete the ref there while nobody else syncs; then sync again.";
+
 /** A small sync rewrites large trees of hashes, and compressing them is most of its work here. */
 const SETTINGS = [
   "core.compression=1",
@@ -18,6 +22,9 @@ const SETTINGS = [
   "gc.autoPackLimit=200",
   "gc.autoDetach=false",
 ];
+
+const OID_LENGTH = { sha1: 40, sha256: 64 };
+type ObjectFormat = keyof typeof OID_LENGTH;
 
 export interface GitAddress {
   name: string;
@@ -33,11 +40,16 @@ export type Mirror = Awaited<ReturnType<typeof openMirror>>;
  */
 export async function openMirror({ store, root }: Place, { name, url, pushUrl = url }: GitAddress) {
   const folder = join(store, "mirrors", sha256(name).slice(0, 16));
-  if (!existsSync(join(folder, "objects"))) {
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    await patiently(() =>
-      git(["init", "--quiet", "--bare", "--template=", "--object-format=sha1"], { cwd: folder }),
-    );
+  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  if (!existsSync(join(folder, "objects"))) await initMirror(folder, "sha1");
+  let format: ObjectFormat = /objectformat = sha256/.test(await readFile(join(folder, "config"), "utf8"))
+    ? "sha256"
+    : "sha1";
+  /** Git exchanges objects only between repositories of one format. */
+  async function switchFormat(): Promise<void> {
+    format = format === "sha1" ? "sha256" : "sha1";
+    await remove();
+    await initMirror(folder, format);
   }
   const env = await connectionSettings(root);
   const inMirror = ["--git-dir", folder, ...SETTINGS.flatMap((setting) => ["-c", setting])];
@@ -51,7 +63,7 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
   const remoteTip = async () =>
     tipIn(await text(["ls-remote", "--", url, LEDGER_REF]).catch(refuse));
 
-  function refuse(error: unknown): never {
+  function refuse(error: unknown, hint = `Check that git can reach it, and that you may write ${LEDGER_REF} there; then sync again.`): never {
     if (!hasCode(error, "GIT_FAILED", "STORE_BUSY")) throw error;
     const complaint = messageOf(error).replace(/(https?:\/\/)[^/\s]*@/g, "$1");
     return fail(
@@ -59,13 +71,35 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
       `${name}: ${complaint}`,
       hasCode(error, "STORE_BUSY")
         ? `If no other sync runs, delete ${folder}; it is only a cache.`
-        : `Check that git can reach it, and that you may write ${LEDGER_REF} there; then sync again.`,
+        : hint,
     );
+  }
+
+  async function push(commit: string, parent: string | undefined, replaces = false) {
+    const options = ["--quiet", "--no-verify", "--no-signed", "--no-follow-tags"];
+    if (replaces) options.push(`--force-with-lease=${LEDGER_REF}:${parent}`);
+    try {
+      await run(["push", ...options, "--recurse-submodules=no", "--", pushUrl, `${commit}:${LEDGER_REF}`]);
+    } catch (cause) {
+      // Until a remote holds a ledger, only its refusal tells its format.
+      if (!parent && /hash algorithm/.test(messageOf(cause))) await switchFormat();
+      else if (!/cannot lock ref/.test(messageOf(cause)) && (await remoteTip()) === parent) {
+        refuse(cause, replaces ? CANNOT_REPLACE : undefined);
+      }
+      const hint = "Nothing is lost. Sync again.";
+      throw new CountersignError("REMOTE_MOVED", `Others kept writing to ${name}.`, hint, { cause });
+    }
+    await retryWhileLocked(() => run(["update-ref", LEDGER_REF, commit])).catch(refuse);
+    // Each push leaves packs, and every later command opens them all.
+    await run(["gc", "--auto", "--quiet"]).catch(() => {});
+    return commit;
   }
 
   return {
     run,
     text,
+    remove,
+    objectFormat: () => format,
     /** What a command prints with `-z`, for a listing that may be too long to hold. */
     async *records(args: readonly string[]): AsyncGenerator<string> {
       const { stdout, done } = spawnGit([...inMirror, ...args], { cwd: root, env });
@@ -81,40 +115,32 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
     async fetch(): Promise<string | undefined> {
       const [theirs, ours] = await Promise.all([remoteTip(), localTip()]);
       if (!theirs || theirs === ours) return theirs;
+      if (theirs.length !== OID_LENGTH[format]) await switchFormat();
       const options = ["--quiet", "--depth=1", "--no-tags", "--no-write-fetch-head"];
       const fetch = () => run(["fetch", ...options, "--", url, `+${LEDGER_REF}:${LEDGER_REF}`]);
-      await patiently(fetch).catch(refuse);
+      await retryWhileLocked(fetch).catch(refuse);
       return localTip();
     },
-    /** Never forced: it is refused if the remote has moved on from `parent`. */
-    async push(commit: string, parent: string | undefined): Promise<void> {
-      const options = ["--quiet", "--no-verify", "--no-signed", "--no-follow-tags"];
-      try {
-        await run([
-          "push",
-          ...options,
-          "--recurse-submodules=no",
-          "--",
-          pushUrl,
-          `${commit}:${LEDGER_REF}`,
-        ]);
-      } catch (cause) {
-        const isLocked = /cannot lock ref/.test(messageOf(cause));
-        if (!isLocked && (await remoteTip()) === parent) refuse(cause);
-        const hint = "Nothing is lost. Sync again.";
-        throw new CountersignError("REMOTE_MOVED", `Others kept writing to ${name}.`, hint, {
-          cause,
-        });
-      }
-      await patiently(() => run(["update-ref", LEDGER_REF, commit])).catch(refuse);
-      // Each push leaves packs, and every later command opens them all.
-      await run(["gc", "--auto", "--quiet"]).catch(() => {});
+    /** Refused if the remote has moved on from `parent`. Returns the new tip. */
+    push: (commit: string, parent: string | undefined) => push(commit, parent),
+    /** As `push`, but the commit's files go without any history, in place of the remote's. */
+    async replace(commit: string, parent: string): Promise<string> {
+      const author = ["-c", "user.name=Countersign", "-c", "user.email=countersign@localhost"];
+      const message = ["--no-gpg-sign", "-m", "Sync the ledger, without what was erased"];
+      const root = await text([...author, "commit-tree", ...message, `${commit}^{tree}`]);
+      return push(root.trim(), parent, true);
     },
   };
 }
 
+async function initMirror(cwd: string, format: ObjectFormat): Promise<void> {
+  await mkdir(cwd, { recursive: true, mode: 0o700 });
+  const init = ["init", "--quiet", "--bare", "--template=", `--object-format=${format}`];
+  await retryWhileLocked(() => git(init, { cwd }));
+}
+
 /** Another sync of this store may be at work in the same mirror. */
-function patiently<T>(work: () => Promise<T>): Promise<T> {
+function retryWhileLocked<T>(work: () => Promise<T>): Promise<T> {
   const isContention = (error: unknown) =>
     /File exists|cannot lock ref|shallow file has changed/.test(messageOf(error));
   return whileContended(isContention, work);

@@ -3,6 +3,7 @@ import { sha256 } from "../../base/hash.ts";
 import type { Log, StoredEntry } from "../../store/log/port.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
 import type { Call } from "../../store/workspace/operation.ts";
+import { noteSending } from "../../upkeep/erasure/ways-out.ts";
 import { jsonIn } from "./copy.ts";
 import { receive, storeReplica } from "./receive.ts";
 import type { Ids, Replica } from "./replica.ts";
@@ -71,6 +72,7 @@ export async function reconcile(
   };
   try {
     let { ours } = agreed;
+    await noteSending(log);
     const sent = await transfer(call, {
       from: storeReplica(workspace, actor, isEcho),
       to: { ...remote, putEvents },
@@ -79,6 +81,7 @@ export async function reconcile(
     });
     await remote.dropContent?.(erasedHashes(await workspace.views.current()));
     await remote.publish?.();
+    await noteSending(log);
     moves.pushes.push(sent);
     if (isWaiting(first.tally)) return await save({ hasSent: true });
 

@@ -1,11 +1,12 @@
 import type { Feature } from "../../store/workspace/feature.ts";
+import { credentialFilesView } from "./credential-files.ts";
 import { listSecrets, overrideSecret } from "./operations.ts";
 import { secretOverridden } from "./overrides.ts";
 import { scansView } from "./scanner.ts";
 
 export const secrets = {
   events: [secretOverridden],
-  views: [scansView],
+  views: [scansView, credentialFilesView],
   kinds: [],
   operations: [listSecrets, overrideSecret],
 } satisfies Feature;

@@ -6,8 +6,12 @@ const WINDOW = 1024 * 1024;
 /** Longer than any rule's longest match, which is a private key. */
 const OVERLAP = 16 * 1024;
 const MOST_MATCHES = 100;
+const NAME_BYTES = 32;
 /** Inside JSON, the `n` of `\n` would read as a letter before the secret, and hide it. */
 const ESCAPES = /\\{1,8}[nrt"]/g;
+
+/** The rule wants a key whole, but one that was cut short or quoted gives much of itself away. */
+const PART_OF_KEY = /-----BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:[\s>+-]|\\[nr]){1,16}[\w+/=]{16,}){1,999}/g;
 
 export interface Match {
   rule: string;
@@ -18,35 +22,51 @@ export interface Match {
 }
 
 type Create = (typeof Rules)[number]["create"];
-type Report = Omit<Match, "line">;
+type Span = Omit<Match, "line"> & { end: number };
 
-let linter: Promise<(text: string) => Report[]> | undefined;
+let linter: Promise<(text: string) => Span[]> | undefined;
 
-/** Time grows with the size alone, and a long scan lets other work run between its windows. */
 export async function scanBytes(bytes: Buffer): Promise<Match[]> {
-  const lint = await (linter ??= loadLinter());
   const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "latin1");
-  let found: Report[] = [];
-  for (let from = 0; from < text.length && found.length <= MOST_MATCHES; from += WINDOW) {
-    if (from > 0) await nextTurn();
-    const start = Math.max(0, from - OVERLAP);
-    const window = text.slice(start, from + WINDOW + OVERLAP);
-    const reports = lint(window.replace(ESCAPES, (escaped) => " ".repeat(escaped.length)))
-      .map((report) => ({ ...report, offset: start + report.offset }))
-      .filter(({ offset }) => offset >= from && offset < from + WINDOW);
-    found = found.concat(reports.sort((a, b) => a.offset - b.offset));
-  }
+  const found = await spansIn(text, MOST_MATCHES);
   // The rest stand as one finding, so that overriding those listed does not let them through.
   const [unlisted] = found.splice(MOST_MATCHES);
   if (unlisted) found.push({ ...unlisted, rule: "more-than-listed", fingerprint: sha256(bytes) });
   return withLines(text, found);
 }
 
-function withLines(text: string, reports: Report[]): Match[] {
+/** Every range of bytes that a redaction must cover, in order. They may overlap. */
+export async function spansOfSecrets(bytes: Buffer): Promise<Span[]> {
+  const text = bytes.toString("latin1");
+  const spans = await spansIn(text, Infinity);
+  for (const { 0: part, index: offset } of text.matchAll(PART_OF_KEY)) {
+    if (spans.some((span) => span.offset <= offset && offset < span.end)) continue;
+    spans.push({ rule: "privatekey", offset, end: offset + part.length, fingerprint: sha256(part) });
+  }
+  return spans.sort((a, b) => a.offset - b.offset);
+}
+
+/** Time grows with the size alone, and a long scan lets other work run between its windows. */
+async function spansIn(text: string, enough: number): Promise<Span[]> {
+  const lint = await (linter ??= loadLinter());
+  let found: Span[] = [];
+  for (let from = 0; from < text.length && found.length <= enough; from += WINDOW) {
+    if (from > 0) await nextTurn();
+    const start = Math.max(0, from - OVERLAP);
+    const window = text.slice(start, from + WINDOW + OVERLAP);
+    const reports = lint(window.replace(ESCAPES, (escaped) => " ".repeat(escaped.length)))
+      .map((report) => ({ ...report, offset: start + report.offset, end: start + report.end }))
+      .filter(({ offset }) => offset >= from && offset < from + WINDOW);
+    found = found.concat(reports.sort((a, b) => a.offset - b.offset));
+  }
+  return found;
+}
+
+function withLines(text: string, spans: Span[]): Match[] {
   let [line, end] = [1, text.indexOf("\n")];
-  return reports.map((report) => {
-    for (; end >= 0 && end < report.offset; end = text.indexOf("\n", end + 1)) line++;
-    return { ...report, line };
+  return spans.map(({ rule, offset, fingerprint }) => {
+    for (; end >= 0 && end < offset; end = text.indexOf("\n", end + 1)) line++;
+    return { rule, offset, fingerprint, line };
   });
 }
 
@@ -56,7 +76,8 @@ function withLines(text: string, reports: Report[]): Match[] {
  */
 async function loadLinter() {
   const { rules } = await import("@secretlint/secretlint-rule-preset-recommend");
-  const reports: Report[] = [];
+  const reports: Span[] = [];
+  let scanned = "";
   const scanners = rules
     .filter(({ meta }) => !meta.id.endsWith("filter-comments"))
     .map((rule) => {
@@ -64,16 +85,23 @@ async function loadLinter() {
         sharedOptions: {},
         createTranslator: () => (id, data) => ({ message: "", messageId: String(id), data }),
         ignore() {},
-        report({ message: { messageId, data }, range: [offset] }) {
+        report({ message: { messageId, data }, range: [offset, end] }) {
           if (messageId === "AWSAccountID") return;
           const fingerprint = sha256(JSON.stringify(data ?? {}).replace(/\s|\\[nr]/g, ""));
-          reports.push({ rule: rule.meta.id.replace(/^.*-rule-/, ""), offset, fingerprint });
+          // Some rules start at the variable's name, yet give only the length of its value.
+          const ends = Object.values(data ?? {}).map((value) => {
+            const at = scanned.slice(offset, end + OVERLAP).indexOf(String(value));
+            return at >= 0 && offset + at <= end + NAME_BYTES ? offset + at + String(value).length : end;
+          });
+          const name = rule.meta.id.replace(/^.*-rule-/, "");
+          reports.push({ rule: name, offset, end: Math.max(end, ...ends), fingerprint });
         },
       };
       return rule.create(context, { enableIDScanRule: true });
     });
   type Source = Parameters<NonNullable<ReturnType<Create>["file"]>>[0];
   return (content: string) => {
+    scanned = content;
     // Only a rule that is given a file's name does anything later, and these get none.
     for (const scanner of scanners) void scanner.file?.({ content, ext: "" } as Source);
     return reports.splice(0);

@@ -1,8 +1,7 @@
 import { type ContentRef, contentRef, isTreeRef, refsIn } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import type { Database, View } from "../../store/views/view.ts";
-import type { Call } from "../../store/workspace/operation.ts";
-import { isCredentialFile } from "./credentials.ts";
+import { asCredentialFile } from "./credential-files.ts";
 import { type Match, scanBytes } from "./scan.ts";
 
 /** Shorter text is scanned again sooner than it is looked up. */
@@ -59,7 +58,7 @@ export function scannerOver(db: Database, ledger: Ledger) {
       return ref ? (await inContent(ref)).map((hit) => ({ ...hit, field })) : [];
     }
     if (!(value instanceof Object)) return [];
-    const hits = await asCredentialFile(ledger, value);
+    const hits = await asWholeFile(value);
     for (const [key, item] of Object.entries(value)) {
       const side = key === "before" || key === "after" ? key : null;
       const found = await inValue(item, Array.isArray(value) ? field : key);
@@ -68,6 +67,13 @@ export function scannerOver(db: Database, ledger: Ledger) {
         hits.push({ ...hit, path: hit.path ?? path, side: hit.side ?? side });
     }
     return hits;
+  }
+
+  async function asWholeFile(file: object): Promise<Hit[]> {
+    const { content } = (await asCredentialFile(ledger, file)) ?? {};
+    if (!content) return [];
+    const match = { rule: "credential-file", offset: WHOLE_FILE, line: 1, fingerprint: content };
+    return [{ ...match, content, field: "content", path: await pathIn(file, null), side: "after" }];
   }
 
   async function pathIn(file: { path?: unknown; oldPath?: unknown }, side: Spot["side"]) {
@@ -86,35 +92,6 @@ export function scannerOver(db: Database, ledger: Ledger) {
   }
 
   return { inContent, inValue, save, hasLearnt: () => learnt.size > 0 };
-}
-
-/** An entry of a revision, or an observation. */
-interface StoredFile {
-  path?: unknown;
-  status?: unknown;
-  after?: { content?: unknown } | null;
-  body?: unknown;
-}
-
-/** A file that git had before the change is left to the rules, since it has travelled already. */
-async function asCredentialFile(ledger: Ledger, file: StoredFile): Promise<Hit[]> {
-  const stored = file.status === "added" ? file.after?.content : file.body;
-  const content = typeof file.path === "string" && contentRef.safeParse(stored).data;
-  if (!content) return [];
-  const ref = contentRef.safeParse(file.path).data;
-  const path = ref ? await ledger.text(ref) : String(file.path);
-  if (!(await isCredentialFile(path, async () => Buffer.from(await ledger.text(content))))) return [];
-  const match = { rule: "credential-file", offset: WHOLE_FILE, line: 1, fingerprint: content };
-  const shown = (await scanBytes(Buffer.from(path))).length > 0 ? null : path;
-  return [{ ...match, content, field: "content", path: shown, side: "after" }];
-}
-
-export async function warnOfCredentials({ workspace, report }: Call, files: readonly StoredFile[]) {
-  for (const file of files) {
-    for (const { path } of await asCredentialFile(workspace.ledger, file)) {
-      report(`${path ?? "A file"} is stored, and looks like credentials: see \`countersign secrets\`.`);
-    }
-  }
 }
 
 export type Scanner = ReturnType<typeof scannerOver>;

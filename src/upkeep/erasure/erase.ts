@@ -48,7 +48,7 @@ export const erase = defineOperation({
   input: wanted.extend({ message: messageInput.optional().describe("Why") }),
   output: erasurePlan.extend({ erasureId: z.string(), hashes: z.array(z.string()) }),
   async run(call, { message, ...input }) {
-    let plan: z.output<typeof erasurePlan> = { erased: [], sharedWith: [], copiedIn: [] };
+    let plan: z.output<typeof erasurePlan> = { erased: [], sharedWith: [], copiedIn: [], left: [] };
     const { id, payload } = await act(call, async (action) => {
       plan = await planErasure(call, input);
       // A quote or copy that lands meanwhile must be in the plan too.

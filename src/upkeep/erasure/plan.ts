@@ -9,6 +9,7 @@ import { foldedSet, selectFacts } from "../../store/views/events.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 import { findTargets, ownRefs, type Wanted } from "./targets.ts";
+import { wayOut, waysOut } from "./ways-out.ts";
 
 const RANGE_EVENTS = 10_000;
 /** For more targets than this, reading every event is quicker than looking for each in it. */
@@ -20,6 +21,7 @@ export const erasurePlan = z.object({
   erased: z.array(contentRef).describe("The content asked for, and its copies"),
   sharedWith: z.array(holder).describe("Other events that name the same content, and lose it too"),
   copiedIn: z.array(holder).describe("Events whose own content quotes it or was made from it"),
+  left: z.array(wayOut).describe("How it has left this store already; a secret then needs revoking"),
 });
 
 /** One pass over the log is enough, since a copy is written after what it copies. */
@@ -54,6 +56,7 @@ export async function planErasure(
     erased: [...refs],
     sharedWith: sharedWith.map(toHolder),
     copiedIn: copiedIn.map(toHolder),
+    left: await waysOut(call.workspace, [...holding, ...copiedIn.map(({ id }) => id)]),
   };
 
   async function copiesIn(fact: Fact): Promise<ContentRef[]> {

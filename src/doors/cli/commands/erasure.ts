@@ -2,10 +2,16 @@ import { shortId } from "../../../base/ids.ts";
 import { formatBytes, limits } from "../../../base/limits.ts";
 import { compact } from "../../../upkeep/erasure/compact.ts";
 import { erase, previewErasure } from "../../../upkeep/erasure/erase.ts";
+import type { WayOut } from "../../../upkeep/erasure/ways-out.ts";
 import { command, type Declare } from "../command.ts";
 import { next, paint, plural } from "../terminal.ts";
 
 const LISTED_EVENTS = 20;
+const HAS_LEFT: Record<WayOut, string> = {
+  sent: "a sync or an export has taken it along",
+  received: "it came from another store",
+  model: "a model was given it, or text made from it",
+};
 
 export default ((program, session) => {
   command(program, "erase [id]", erase.summary, 'erase 91d0 --path .env -m "Leaked key"')
@@ -31,8 +37,14 @@ export default ((program, session) => {
         ];
         await session.confirm(plan, `Erase ${plural(erased.length, "piece")} of content for good?`);
       }
-      session.print(await session.run(erase, { ...wanted, message }), ({ erasureId, hashes }) => [
+      session.print(await session.run(erase, { ...wanted, message }), ({ erasureId, hashes, left }) => [
         `Removed ${plural(hashes.length, "piece")} of content (erasure ${shortId(erasureId)}). It is still on disk.`,
+        ...(left.length > 0
+          ? [
+              paint.warning(`The text has already left this store: ${left.map((way) => HAS_LEFT[way]).join("; ")}.`),
+              paint.warning("A secret in it needs revoking. Sync to pass the erasure on."),
+            ]
+          : ["If it is a secret, revoke it all the same."]),
         next("compact"),
       ]);
     });

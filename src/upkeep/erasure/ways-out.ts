@@ -1,0 +1,35 @@
+import * as z from "zod";
+import { runStarted } from "../../runners/events.ts";
+import type { Log } from "../../store/log/port.ts";
+import { factById } from "../../store/views/events.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+
+/** The last position of the log that a sync or an export may have taken along. */
+const SENT_UP_TO = "sent";
+const GIVEN_TO_MODELS = [runStarted.type, "context.given"];
+
+export const wayOut = z.enum(["sent", "received", "model"]);
+export type WayOut = z.output<typeof wayOut>;
+
+const sentUpTo = async (log: Log) => Number((await log.getCursor(SENT_UP_TO)) ?? 0);
+
+/** Call it before sending, which may be cut off, and after, for what was written meanwhile. */
+export async function noteSending(log: Log): Promise<void> {
+  const head = await log.head();
+  if (head <= (await sentUpTo(log))) return;
+  await log.append({ entries: [], cursor: { name: SENT_UP_TO, value: String(head) } });
+}
+
+/** How the content of some events has come to be outside this store, if it has. */
+export async function waysOut({ ledger, views }: Workspace, holders: Iterable<string>) {
+  const [db, sent] = [await views.current(), await sentUpTo(ledger.log)];
+  const ways = new Set<WayOut>();
+  for (const id of holders) {
+    const fact = factById(db, id);
+    if (!fact) continue;
+    if (GIVEN_TO_MODELS.includes(fact.type)) ways.add("model");
+    if ((await ledger.findById(id))?.arrival) ways.add("received");
+    else if (fact.position <= sent) ways.add("sent");
+  }
+  return wayOut.options.filter((way) => ways.has(way));
+}
