@@ -1,6 +1,7 @@
 import type { CountersignError } from "../base/errors.ts";
 import { factsOf } from "../store/views/events.ts";
 import type { Action } from "../store/workspace/action.ts";
+import { withoutLocalPaths } from "../store/workspace/local-paths.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { type Ended, runEnded, type Started } from "./events.ts";
 import type { Reply } from "./exchange.ts";
@@ -25,8 +26,8 @@ export function recordEnd(action: Action, started: Started, { reply, error, made
     madeFrom: quotes ? started.payload.snapshot.parts.map(({ text }) => text) : undefined,
     error: error && {
       code: error.code,
-      message: action.text(error.message),
-      hint: action.text(error.hint),
+      message: action.text(withoutLocalPaths(action.workspace.place, error.message)),
+      hint: action.text(withoutLocalPaths(action.workspace.place, error.hint)),
     },
     usage: reply?.usage,
     build: reply?.build ? action.text(reply.build) : undefined,

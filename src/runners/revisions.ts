@@ -1,6 +1,7 @@
 import { canonicalJson } from "../base/json.ts";
 import { factsOf } from "../store/views/events.ts";
 import type { Action } from "../store/workspace/action.ts";
+import { withoutFolders, withoutLocalPaths } from "../store/workspace/local-paths.ts";
 import { type Declaration, isRemote, revisionOf } from "./declaration.ts";
 import { runnerDeclared } from "./events.ts";
 
@@ -16,6 +17,10 @@ export async function recordDeclaration(action: Action, runner: Declaration, act
   const db = await action.workspace.views.current();
   const [earlier] = factsOf(db, identity.revision, runnerDeclared);
   if (earlier) return earlier;
-  const payload = { ...identity, declaration: action.text(canonicalJson(runner)) };
+  // The ledger's copy is only shown. What runs is the one in the user's settings.
+  const shown: unknown = JSON.parse(JSON.stringify(runner), (_, value: unknown) =>
+    typeof value === "string" ? withoutFolders(withoutLocalPaths(action.workspace.place, value)) : value,
+  );
+  const payload = { ...identity, declaration: action.text(canonicalJson(shown)) };
   return action.record(runnerDeclared, identity.revision, payload, { actor });
 }

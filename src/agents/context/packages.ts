@@ -11,6 +11,7 @@ import { type FactOf, isOfType } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 import { estimateTokens } from "./budget.ts";
 import { type Composed, compose } from "./compose.ts";
 import { contextGiven } from "./events.ts";
@@ -92,9 +93,12 @@ export function recordPackage(action: Action, { package: value, madeFrom }: Comp
   return recordOnce(action, contextGiven, value.id, payload);
 }
 
-export async function describeGiven({ ledger }: Workspace, { payload }: Fact<Given>) {
-  const value = await readStored<ContextPackage>(ledger, payload.record);
-  const text = String(await ledger.bytes(payload.text));
+/** A package from a replica, or from an earlier release, may not have been redacted. */
+export async function describeGiven(workspace: Workspace, { payload }: Fact<Given>) {
+  const { value, text } = await forModel(workspace, {
+    value: await readStored<ContextPackage>(workspace.ledger, payload.record),
+    text: String(await workspace.ledger.bytes(payload.text)),
+  });
   return { packageId: value.id, text, tokens: estimateTokens(text), package: value };
 }
 

@@ -5,6 +5,7 @@ import * as z from "zod";
 import { fail, hasCode, messageOf } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { idInput } from "../../store/workspace/fields.ts";
+import { hasLostFolders } from "../../store/workspace/local-paths.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { findDocument, lastHolding, versionsOf } from "./load.ts";
@@ -64,7 +65,7 @@ export const exportFile = defineOperation({
 /** A path out of the ledger may have come from elsewhere, so it must stay inside the project. */
 async function original(workspace: Workspace, documentId: string): Promise<string> {
   const path = await originalOf(workspace, documentId);
-  const target = path && resolve(workspace.place.root, path);
+  const target = path && !hasLostFolders(path) && resolve(workspace.place.root, path);
   const file = target && (await identify(workspace, target));
   if (file && !isAbsolute(file.path) && !/(^|\/)\.git\//i.test(file.path)) return target;
   return fail(

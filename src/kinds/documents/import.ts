@@ -5,6 +5,7 @@ import type { Fact } from "../../store/ledger/event.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { titleInput } from "../../store/workspace/fields.ts";
+import { withoutFolders } from "../../store/workspace/local-paths.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
@@ -86,7 +87,7 @@ async function updateWorkingCopy(action: Action, file: Import): Promise<Fact> {
   const parent = isSameBody ? document.head : base;
   const changed = isSameBody ? text : { ...text, body };
   if (!isPerson(action.call.actor)) {
-    const framing = { title: `Import ${path}`, evidence: [observation.id] };
+    const framing = { title: `Import ${withoutFolders(path)}`, evidence: [observation.id] };
     return proposeText(action, parent, changed, framing);
   }
   const content = isSameBody ? wording : { ...wording, ...copied };

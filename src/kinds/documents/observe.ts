@@ -5,6 +5,7 @@ import { bytesRef, sealBytes } from "../../store/ledger/content.ts";
 import { eventId } from "../../store/ledger/event.ts";
 import { factById, factsOf } from "../../store/views/events.ts";
 import { defineEvent, type FactOf, isOfType } from "../../store/workspace/feature.ts";
+import { withoutFolders } from "../../store/workspace/local-paths.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { transact } from "../../store/workspace/write.ts";
 import { versionsOf } from "./load.ts";
@@ -53,7 +54,7 @@ export function fileSubject({ source, identity }: FileIdentity): string {
  */
 export function observeFile(workspace: Workspace, file: SeenFile) {
   const subject = fileSubject(file);
-  const [path, body] = [sealBytes(Buffer.from(file.path)), sealBytes(file.bytes)];
+  const [path, body] = [sealBytes(Buffer.from(withoutFolders(file.path))), sealBytes(file.bytes)];
   return transact(workspace, async (write) => {
     write.guard(subject);
     const earlier: Observation[] = factsOf(await workspace.views.current(), subject, fileObserved);

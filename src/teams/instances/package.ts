@@ -2,6 +2,7 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { readAll } from "../../kinds/records/read.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { ANY_AGENT } from "./capabilities.ts";
 import { standingOf } from "./federation/standing.ts";
@@ -30,7 +31,8 @@ export const showPackage = defineOperation({
         `This instance has no agent "${agent}".`,
         `Choose from: ${packages.map(({ agent_context }) => agent_context.agent_ref).join(", ")}.`,
       );
-    return { text: agentPackageText(found), package: found };
+    const safe = await forModel(workspace, found);
+    return { text: agentPackageText(safe), package: safe };
   },
 });
 

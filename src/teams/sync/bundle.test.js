@@ -19,6 +19,7 @@ import { keyFromSeed } from "../../store/ledger/did-key.ts";
 import { sealEvent } from "../../store/ledger/event.ts";
 import { signEvent } from "../../store/ledger/signature.ts";
 import { eventPath } from "./bundle.ts";
+import { arrivalStamp } from "./replica.ts";
 import { originOf, receive } from "./receive.ts";
 
 /** A commented proposal, its bundle, and an empty store to import that into. */
@@ -146,7 +147,7 @@ describe("import", () => {
     edit({ arrival: null, position: 99 });
     await take();
     expect(await to.workspace.ledger.findById(comment.id)).toMatchObject({
-      arrival: folder,
+      arrival: arrivalStamp(folder),
       position: 2,
     });
   });

@@ -12,6 +12,7 @@ import { lookUp } from "../../store/workspace/lookup.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { requireNoSecrets } from "../../trust/secrets/guard.ts";
+import { noteSending } from "../../upkeep/erasure/ways-out.ts";
 import { openFolder, refuseFileError } from "./folder.ts";
 import { storeReplica } from "./receive.ts";
 import { inPages, type Origin } from "./replica.ts";
@@ -47,9 +48,11 @@ async function write(call: Call, folder: string, only?: readonly Fact[]) {
     },
   };
   const to = await openFolder(call, folder, "export");
+  await noteSending(workspace.ledger.log);
   const total = await transfer(call, { from: only ? chosen : store, to, isExport: true });
   await to.dropContent?.(erasedHashes(await workspace.views.current()));
   await to.publish?.();
+  await noteSending(workspace.ledger.log);
   return total;
 }
 

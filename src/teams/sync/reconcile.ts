@@ -6,7 +6,7 @@ import type { Call } from "../../store/workspace/operation.ts";
 import { noteSending } from "../../upkeep/erasure/ways-out.ts";
 import { jsonIn } from "./copy.ts";
 import { receive, storeReplica } from "./receive.ts";
-import type { Ids, Replica } from "./replica.ts";
+import { arrivalStamp, type Ids, type Replica } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
 import { isWaiting, type Tally, transfer } from "./transfer.ts";
 
@@ -64,7 +64,8 @@ export async function reconcile(
   moves.pulls.push(first.tally);
   if (isPullOnly) return;
 
-  const isEcho = ({ position, arrival }: StoredEntry) => position > head && arrival === remote.name;
+  const stamp = arrivalStamp(remote.name);
+  const isEcho = ({ position, arrival }: StoredEntry) => position > head && arrival === stamp;
   const given = new SpillingMap();
   const putEvents: Replica["putEvents"] = (events, from) => {
     for (const { id } of events) given.set(id);

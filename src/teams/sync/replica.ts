@@ -1,6 +1,8 @@
 import * as z from "zod";
+import { sha256 } from "../../base/hash.ts";
 import type { Event } from "../../store/ledger/event.ts";
 import type { Content } from "../../store/log/port.ts";
+import { withoutFolders } from "../../store/workspace/local-paths.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 
 /** How many events, or hashes, go into one step of an exchange. */
@@ -40,6 +42,12 @@ export interface Origin {
   surveysItself?: true;
   /** Those of the hashes that it holds, as stored. */
   contents(hashes: readonly string[]): AsyncIterable<Content> | Iterable<Content>;
+}
+
+/** An origin's name as the ledger keeps it. The hash tells two folders of one name apart. */
+export function arrivalStamp(origin: string): string {
+  const short = withoutFolders(origin.replace(/^(file:\/\/|\w+:(?!\/\/))(?=\/)/, ""));
+  return short === origin ? origin : `${short} (${sha256(origin).slice(0, 8)})`;
 }
 
 /** A place that holds a ledger: a store, a folder, a git remote or a server. */

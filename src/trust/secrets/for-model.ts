@@ -1,11 +1,10 @@
 import { withoutHidden } from "../../base/hidden.ts";
-import { memoize } from "../../base/memoize.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { openCredentialTexts } from "./credential-files.ts";
 import { loadOverrides } from "./overrides.ts";
 import { spansOfSecrets } from "./scan.ts";
 
-export const REDACTED = "[redacted]";
+const REDACTED = "[redacted]";
 /** Too short for any rule, or only an id. */
 const HARMLESS = /^.{0,11}$|^(\w+:)?[0-9a-f]{64}$/s;
 
@@ -14,7 +13,8 @@ const HARMLESS = /^.{0,11}$|^(\w+:)?[0-9a-f]{64}$/s;
  * like a secret unless a person overrode that finding. Call it before the text is cut or encoded.
  */
 export async function forModel<Value>(workspace: Workspace, value: Value): Promise<Value> {
-  const overrides = memoize(() => loadOverrides(workspace));
+  let loaded: ReturnType<typeof loadOverrides> | undefined;
+  const overrides = () => (loaded ??= loadOverrides(workspace));
   const credentials = await openCredentialTexts(workspace, overrides);
 
   async function inText(given: string): Promise<string> {
