@@ -1,3 +1,5 @@
+import { cutAtWord } from "../../base/cut.ts";
+
 /**
  * Stored text never starts a line of a package. A quotation is fenced by a mark on each of its
  * lines, so it has no closing delimiter to forge.
@@ -30,7 +32,7 @@ export function named(name = ""): string {
 
 /** No one entry may take a whole budget. The cut is said, since it could change the meaning. */
 export function clipped(text: string, most = MOST_CHARACTERS): string {
-  return text.length > most ? `${text.slice(0, most).toWellFormed()}… [cut short]` : text;
+  return text.length > most ? `${cutAtWord(text, most)}… [cut short]` : text;
 }
 
 export function clippedList(items: readonly string[]): string[] {

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { fail, messageOf } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { requirePerson } from "../../store/workspace/actor.ts";
 import { type Clone, findClone, PLAIN_STORE } from "../../store/workspace/clone.ts";
 import { hasUnmigratedStore, sharedPlace } from "../../store/workspace/place.ts";
+import { ignoreItself } from "../../store/workspace/self-ignore.ts";
 import { copyHistory, type Mover, opened } from "./copy.ts";
 
 /** An ephemeral worktree keeps a store of its own, which goes when the worktree does. */
@@ -95,5 +95,5 @@ async function hideFromGit({ root, worktreeStore }: Clone): Promise<void> {
     );
   }
   await mkdir(worktreeStore, { recursive: true, mode: 0o700 });
-  await writeFile(join(worktreeStore, ".gitignore"), "*\n");
+  ignoreItself(worktreeStore);
 }

@@ -1,3 +1,4 @@
+import { cutAtWord } from "../../base/cut.ts";
 import { fail } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
 import { limits } from "../../base/limits.ts";
@@ -78,7 +79,7 @@ export async function recordDraft(
 export function asTitle(text: string): string {
   const line = text.replace(/\s+/g, " ").trim() || "Change state";
   const room = limits.titleCharacters - 1;
-  return line.length > room ? `${line.slice(0, room).toWellFormed()}…` : line;
+  return line.length > room ? `${cutAtWord(line, room)}…` : line;
 }
 
 function refuse(code: Uppercase<string>, objections: Objection[]): void {

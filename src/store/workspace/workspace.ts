@@ -31,6 +31,7 @@ export interface Services {
 
 export async function openWorkspace(place: Place, supplied: Services): Promise<Workspace> {
   const { sign, watchers = [], ...services } = supplied;
+  const isOwn = isOwnFolder(place.store);
   const ledger = new Ledger(await openLog(place.engine ?? place.store), sign);
   const feed = { ledger, judgeFor: judgeFor(services), schemas: services.catalogue };
   const views = await Views.open(join(place.store, "views.sqlite"), feed).catch(
@@ -39,6 +40,7 @@ export async function openWorkspace(place: Place, supplied: Services): Promise<W
       throw error;
     },
   );
+  if (isOwn) ignoreItself(place.store);
   ledger.isErased = (hash) => views.isErased(hash);
   const workspace: Workspace = {
     place,

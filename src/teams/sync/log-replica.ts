@@ -6,7 +6,7 @@ import { tagsOf } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { copyOf, eventIn, withSignaturesOf } from "./copy.ts";
 import { cursorAt, knowsCursor, resume, rewindTo } from "./log-cursor.ts";
-import { type Copy, inPages, PAGE_ITEMS, type Replica, type SignedEvent } from "./replica.ts";
+import { arrivalStamp, type Copy, inPages, PAGE_ITEMS, type Replica, type SignedEvent } from "./replica.ts";
 
 /** Few, since each may be a large file. */
 const CONTENTS_AT_ONCE = 16;
@@ -59,12 +59,12 @@ export async function putArrivals(store: TypedLog, events: readonly SignedEvent[
 async function appendArrivals(
   { log, catalogue }: TypedLog,
   events: readonly SignedEvent[],
-  arrival: string,
+  from: string,
 ) {
   const types = (await catalogue()).events;
   const entries = events.map(({ signatures, ...event }) => ({
     ...toEntry(event, tagsOf(event, types), signatures),
-    arrival,
+    arrival: arrivalStamp(from),
   }));
   const stored = await entriesOf(
     log,

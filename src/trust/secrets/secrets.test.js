@@ -164,7 +164,7 @@ test("a remote runner is refused a secret before anything is stored, and a local
   expect(await run("far")).toMatchObject({ status: "succeeded" });
 });
 
-test("neither a query nor a record with a secret reaches an embeddings endpoint", async () => {
+test("a secret in a query or a record does not reach an embeddings endpoint", async () => {
   const bodies = [];
   const server = createServer(async (request, response) => {
     bodies.push(await text(request));
@@ -182,7 +182,11 @@ test("neither a query nor a record with a secret reaches an embeddings endpoint"
 
   const report = vi.fn();
   for (const about of [TOKEN, "key"]) await agent("context.preview", { about }, { report });
-  expect(report).toHaveBeenCalledWith(expect.stringContaining("line 1 of the query"));
-  expect(report).toHaveBeenCalledWith(expect.stringContaining("of the record"));
-  expect(bodies.map((body) => JSON.parse(body).input)).toEqual([["key"]]);
+  expect(report).not.toHaveBeenCalled();
+  expect(bodies.map((body) => JSON.parse(body).input)).toEqual([
+    ["[redacted]"],
+    [expect.stringContaining("The key is [redacted]")],
+    ["key"],
+  ]);
+  expect(bodies.join()).not.toContain(TOKEN);
 });
