@@ -58,7 +58,16 @@ export const feedback = defineOperation({
     const { kind, status, revisionId } = detail;
     const more = saidAfter(await workspace.views.current(), id, actor, cursor, 1).length > 0;
     const openQuestions = review.openQuestions.length;
-    return { id, kind, status, revisionId, items: await forModel(workspace, items), openQuestions, cursor, more };
+    return {
+      id,
+      kind,
+      status,
+      revisionId,
+      items: await forModel(workspace, items),
+      openQuestions,
+      cursor,
+      more,
+    };
   },
 });
 

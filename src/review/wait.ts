@@ -1,9 +1,11 @@
 import * as z from "zod";
 import { countOf } from "../store/views/events.ts";
+import { isPerson } from "../store/workspace/actor.ts";
 import { idInput } from "../store/workspace/fields.ts";
 import { type Call, defineOperation } from "../store/workspace/operation.ts";
 import { positions } from "../store/workspace/watch.ts";
 import { lookUpWithDrafts } from "../store/workspace/watcher.ts";
+import { forModel } from "../trust/secrets/for-model.ts";
 import { markBlocked } from "./blocked.ts";
 import { findTarget, type Target } from "./load.ts";
 import { describeProposal } from "./proposal.ts";
@@ -33,7 +35,8 @@ export const wait = defineOperation({
       questionId ? !awaitsAnswer(review, questionId) : !isUndecided(review.status),
     );
     const latest = await findTarget(workspace, review.id);
-    return { ...(await describeProposal(workspace, latest.review)), questionId };
+    const detail = { ...(await describeProposal(workspace, latest.review)), questionId };
+    return isPerson(call.actor) ? detail : forModel(workspace, detail);
   },
 });
 

@@ -19,7 +19,9 @@ export async function recordDeclaration(action: Action, runner: Declaration, act
   if (earlier) return earlier;
   // The ledger's copy is only shown. What runs is the one in the user's settings.
   const shown: unknown = JSON.parse(JSON.stringify(runner), (_, value: unknown) =>
-    typeof value === "string" ? withoutFolders(withoutLocalPaths(action.workspace.place, value)) : value,
+    typeof value === "string"
+      ? withoutFolders(withoutLocalPaths(action.workspace.place, value))
+      : value,
   );
   const payload = { ...identity, declaration: action.text(canonicalJson(shown)) };
   return action.record(runnerDeclared, identity.revision, payload, { actor });

@@ -4,8 +4,8 @@ import { keepJson } from "../../kinds/records/save.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { idInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import { forModel } from "../../trust/secrets/for-model.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 import { agentActivated, contextGiven } from "./events.ts";
 import { describeGiven, stalenessOf } from "./packages.ts";
 import { named, oneLine } from "./quoting.ts";
@@ -88,7 +88,10 @@ export async function recordActivation(action: Action, terms: Terms) {
 export async function describeActivation(workspace: Workspace, id: string) {
   const db = await workspace.views.current();
   const { payload } = findStored(db, agentActivated, id);
-  const value = await forModel(workspace, await readStored<Activation>(workspace.ledger, payload.record));
+  const value = await forModel(
+    workspace,
+    await readStored<Activation>(workspace.ledger, payload.record),
+  );
   const given = await describeGiven(workspace, findStored(db, contextGiven, value.package_id));
   const text = [
     `# Activation ${named(shortId(value.id))} for ${named(value.consumer_ref)}`,

@@ -30,7 +30,11 @@ export const rememberTool = defineTool({
     .pick({ text: true, cite: true, replaces: true, revises: true })
     .extend({ worktree }),
   async run(caller, { worktree, ...input }) {
-    const { similar, ...result } = await invokeForModel(remember, await from(worktree, caller), input);
+    const { similar, ...result } = await invokeForModel(
+      remember,
+      await from(worktree, caller),
+      input,
+    );
     const brief = { ...result, similar: similar.map(({ id, text }) => ({ id, text })) };
     return describeProposed(brief, "It waits for your person. Carry on with your work.");
   },

@@ -69,7 +69,7 @@ async function answer(tool: Tool, caller: Caller, given: object) {
     const texts = [result, ...(await forModel(caller.workspace, warnings))];
     return { content: texts.map((text) => ({ type: "text" as const, text })) };
   } catch (thrown) {
-    const error = explain(thrown);
+    const error = explain(thrown).toJSON();
     // If the store itself failed, that error quotes none of its text.
     const text = bounded({ error: await forModel(caller.workspace, error).catch(() => error) });
     return { content: [{ type: "text" as const, text }], isError: true };

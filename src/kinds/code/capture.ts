@@ -63,7 +63,9 @@ export function capture(
       storeBlobs(neutral, sizes, store),
       attributesOf(repository, changes),
     ]);
-    const files = paired.map((change) => describeFile(change, blobs, attributes.get(change.path))).sort(byPath);
+    const files = paired
+      .map((change) => describeFile(change, blobs, attributes.get(change.path)))
+      .sort(byPath);
     return { ...footing, objectId: objectIdOf(files), files };
   });
 }

@@ -62,7 +62,8 @@ async function patchOf(
   unstored?: ReadonlyMap<BytesRef, Buffer>,
 ) {
   for (const { path, filter } of files) {
-    if (filter) report(`${path} is shown as git's ${filter} filter stores it, not as it is on disk.`);
+    if (filter)
+      report(`${path} is shown as git's ${filter} filter stores it, not as it is on disk.`);
   }
   const read = async (ref: BytesRef) => unstored?.get(ref) ?? workspace.ledger.bytes(ref);
   return reportingOmitted({ report }, await makePatch(files, read));

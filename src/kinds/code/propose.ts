@@ -46,7 +46,11 @@ export const propose = defineOperation({
     const change = changeOf(outcome);
     const files = await readFileList(call.workspace.ledger, change.files);
     await warnOfCredentials(call, files);
-    return { ...(await describeProposed(call.workspace, outcome)), baseCommit: change.baseCommit, files };
+    return {
+      ...(await describeProposed(call.workspace, outcome)),
+      baseCommit: change.baseCommit,
+      files,
+    };
   },
 });
 

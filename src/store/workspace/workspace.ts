@@ -5,7 +5,7 @@ import { judgeFor } from "./authority.ts";
 import { openLog } from "./engines.ts";
 import type { Catalogue } from "./feature.ts";
 import type { Place } from "./place.ts";
-import { isOwnFolder, ignoreItself } from "./self-ignore.ts";
+import { ignoreItself, isOwnFolder } from "./self-ignore.ts";
 import type { TrustSource } from "./trust.ts";
 import type { Watcher } from "./watcher.ts";
 

@@ -19,8 +19,8 @@ import { keyFromSeed } from "../../store/ledger/did-key.ts";
 import { sealEvent } from "../../store/ledger/event.ts";
 import { signEvent } from "../../store/ledger/signature.ts";
 import { eventPath } from "./bundle.ts";
-import { arrivalStamp } from "./replica.ts";
 import { originOf, receive } from "./receive.ts";
+import { arrivalStamp } from "./replica.ts";
 
 /** A commented proposal, its bundle, and an empty store to import that into. */
 async function exported(open = openFactReview) {

@@ -72,7 +72,10 @@ export function gitFiles(mirror: Mirror, tip: string | undefined) {
     },
     async write(all) {
       for (const { path, bytes } of all) {
-        const oid = createHash(mirror.objectFormat()).update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
+        const oid = createHash(mirror.objectFormat())
+          .update(`blob ${bytes.length}\0`)
+          .update(bytes)
+          .digest("hex");
         changes.set(path, oid);
         unwritten.blobs.set(oid, bytes);
         unwritten.bytes += bytes.length;

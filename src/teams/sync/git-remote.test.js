@@ -3,9 +3,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.js";
-import { asHere } from "../../../test/support/in-process.js";
+import { runHere } from "../../../test/support/in-process.js";
 import { bareRepository, openFactReview, setHashOf } from "../../../test/support/replicas.js";
-import { PERSON } from "../../../test/support/cli.js";
 import { openTestStore } from "../../../test/support/store.js";
 import { erasedHashes } from "../../store/views/erased.ts";
 import { openGitRemote } from "./git-remote.ts";
@@ -89,6 +88,6 @@ test("erase says when the text has already left", async () => {
   await remark(one, "Never sent");
   expect((await one.person("erase.preview", { text: "Never sent" })).left).toEqual([]);
   expect((await two.person("erase.preview", { text: SECRET })).left).toEqual(["received"]);
-  const { stdout } = await asHere(one.cwd, PERSON)("erase", "--text", SECRET, "--yes");
+  const { stdout } = await runHere(one.cwd, ["erase", "--text", SECRET, "--yes"]);
   expect(stdout).toMatch(/already left this store: a sync[^]*needs revoking/);
 });

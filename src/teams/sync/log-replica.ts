@@ -6,7 +6,14 @@ import { tagsOf } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { copyOf, eventIn, withSignaturesOf } from "./copy.ts";
 import { cursorAt, knowsCursor, resume, rewindTo } from "./log-cursor.ts";
-import { arrivalStamp, type Copy, inPages, PAGE_ITEMS, type Replica, type SignedEvent } from "./replica.ts";
+import {
+  arrivalStamp,
+  type Copy,
+  inPages,
+  PAGE_ITEMS,
+  type Replica,
+  type SignedEvent,
+} from "./replica.ts";
 
 /** Few, since each may be a large file. */
 const CONTENTS_AT_ONCE = 16;

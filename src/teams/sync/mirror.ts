@@ -42,7 +42,9 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
   const folder = join(store, "mirrors", sha256(name).slice(0, 16));
   const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
   if (!existsSync(join(folder, "objects"))) await initMirror(folder, "sha1");
-  let format: ObjectFormat = /objectformat = sha256/.test(await readFile(join(folder, "config"), "utf8"))
+  let format: ObjectFormat = /objectformat = sha256/.test(
+    await readFile(join(folder, "config"), "utf8"),
+  )
     ? "sha256"
     : "sha1";
   /** Git exchanges objects only between repositories of one format. */
@@ -63,7 +65,10 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
   const remoteTip = async () =>
     tipIn(await text(["ls-remote", "--", url, LEDGER_REF]).catch(refuse));
 
-  function refuse(error: unknown, hint = `Check that git can reach it, and that you may write ${LEDGER_REF} there; then sync again.`): never {
+  function refuse(
+    error: unknown,
+    hint = `Check that git can reach it, and that you may write ${LEDGER_REF} there; then sync again.`,
+  ): never {
     if (!hasCode(error, "GIT_FAILED", "STORE_BUSY")) throw error;
     const complaint = messageOf(error).replace(/(https?:\/\/)[^/\s]*@/g, "$1");
     return fail(
@@ -79,7 +84,14 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
     const options = ["--quiet", "--no-verify", "--no-signed", "--no-follow-tags"];
     if (replaces) options.push(`--force-with-lease=${LEDGER_REF}:${parent}`);
     try {
-      await run(["push", ...options, "--recurse-submodules=no", "--", pushUrl, `${commit}:${LEDGER_REF}`]);
+      await run([
+        "push",
+        ...options,
+        "--recurse-submodules=no",
+        "--",
+        pushUrl,
+        `${commit}:${LEDGER_REF}`,
+      ]);
     } catch (cause) {
       // Until a remote holds a ledger, only its refusal tells its format.
       if (!parent && /hash algorithm/.test(messageOf(cause))) await switchFormat();
@@ -87,7 +99,9 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
         refuse(cause, replaces ? CANNOT_REPLACE : undefined);
       }
       const hint = "Nothing is lost. Sync again.";
-      throw new CountersignError("REMOTE_MOVED", `Others kept writing to ${name}.`, hint, { cause });
+      throw new CountersignError("REMOTE_MOVED", `Others kept writing to ${name}.`, hint, {
+        cause,
+      });
     }
     await retryWhileLocked(() => run(["update-ref", LEDGER_REF, commit])).catch(refuse);
     // Each push leaves packs, and every later command opens them all.

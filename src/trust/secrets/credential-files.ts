@@ -33,7 +33,8 @@ export async function asCredentialFile(ledger: Ledger, file: StoredFile) {
 export async function warnOfCredentials({ workspace, report }: Call, files: readonly StoredFile[]) {
   for (const file of files) {
     const { path } = (await asCredentialFile(workspace.ledger, file)) ?? {};
-    if (path) report(`${path} is stored, and its name says credentials: see \`countersign secrets\`.`);
+    if (path)
+      report(`${path} is stored, and its name says credentials: see \`countersign secrets\`.`);
   }
 }
 
@@ -54,7 +55,8 @@ export const credentialFilesView: View = {
         if (credential) found.add(credential.content);
       }
       for (const { ref } of refsIn(node)) {
-        const tree = isTreeRef(ref) && !seen.has(ref) && seen.add(ref) && (await ledger.content(ref));
+        const tree =
+          isTreeRef(ref) && !seen.has(ref) && seen.add(ref) && (await ledger.content(ref));
         if (tree && tree.state === "present") await search(Object(JSON.parse(String(tree.bytes))));
       }
     }

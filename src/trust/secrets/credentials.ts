@@ -10,7 +10,9 @@ const KINDS: { name: RegExp; holds?: RegExp }[] = [
   { name: /(^|\/)\.env([._-](?!.*\.([cm]?[jt]s|md)$)[^/]*)?$|\.env$|(^|\/)\.dev\.vars$/i },
   { name: /\.(p12|pfx|p8|ppk|jks|keystore|kdbx|key|tfstate|tfstate\.backup)$/i },
   { name: /(^|\/)(id_(rsa|dsa|ecdsa|ed25519)(_sk)?|[._]netrc|\.pgpass|\.htpasswd)$/i },
-  { name: /(^|\/)(\.git-credentials|\.vault-token|\.?credentials\.json|client_secret[^/]*\.json)$/i },
+  {
+    name: /(^|\/)(\.git-credentials|\.vault-token|\.?credentials\.json|client_secret[^/]*\.json)$/i,
+  },
   { name: /(^|\/)(\.aws\/credentials|\.kube\/config|kubeconfig|\.cargo\/credentials(\.toml)?)$/i },
   { name: /\.pem$/i, holds: /PRIVATE KEY-----/ },
   {

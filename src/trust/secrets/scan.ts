@@ -11,7 +11,8 @@ const NAME_BYTES = 32;
 const ESCAPES = /\\{1,8}[nrt"]/g;
 
 /** The rule wants a key whole, but one that was cut short or quoted gives much of itself away. */
-const PART_OF_KEY = /-----BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:[\s>+-]|\\[nr]){1,16}[\w+/=]{16,}){1,999}/g;
+const PART_OF_KEY =
+  /-----BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:[\s>+-]|\\[nr]){1,16}[\w+/=]{16,}){1,999}/g;
 
 export interface Match {
   rule: string;
@@ -41,7 +42,12 @@ export async function spansOfSecrets(bytes: Buffer): Promise<Span[]> {
   const spans = await spansIn(text, Infinity);
   for (const { 0: part, index: offset } of text.matchAll(PART_OF_KEY)) {
     if (spans.some((span) => span.offset <= offset && offset < span.end)) continue;
-    spans.push({ rule: "privatekey", offset, end: offset + part.length, fingerprint: sha256(part) });
+    spans.push({
+      rule: "privatekey",
+      offset,
+      end: offset + part.length,
+      fingerprint: sha256(part),
+    });
   }
   return spans.sort((a, b) => a.offset - b.offset);
 }
@@ -91,7 +97,9 @@ async function loadLinter() {
           // Some rules start at the variable's name, yet give only the length of its value.
           const ends = Object.values(data ?? {}).map((value) => {
             const at = scanned.slice(offset, end + OVERLAP).indexOf(String(value));
-            return at >= 0 && offset + at <= end + NAME_BYTES ? offset + at + String(value).length : end;
+            return at >= 0 && offset + at <= end + NAME_BYTES
+              ? offset + at + String(value).length
+              : end;
           });
           const name = rule.meta.id.replace(/^.*-rule-/, "");
           reports.push({ rule: name, offset, end: Math.max(end, ...ends), fingerprint });

@@ -111,10 +111,13 @@ test("a fact only names a filtered, ignored or credential file, also through a l
 test("a cited file that gets a filter afterwards is not quoted again", async () => {
   const { repo, run, onDisk } = await openProject({ "keys.txt": "one\ntwo\nthree\n" });
   const { proposalId } = await run("remember", { text: "Two comes second", cite: ["keys.txt:2"] });
-  await run("decide", { proposal: proposalId, decision: "accepted" });
-  repo.write({ ".gitattributes": "keys.txt filter=crypt\n", "keys.txt": `one\n${PASSWORD}\nthree\n` });
+  await run("decide", { revision: proposalId, decision: "accepted" });
+  repo.write({
+    ".gitattributes": "keys.txt filter=crypt\n",
+    "keys.txt": `one\n${PASSWORD}\nthree\n`,
+  });
   const [stale] = (await run("inbox")).items;
-  await run("decide", { proposal: stale.id, decision: "accepted" });
+  await run("decide", { revision: stale.id, decision: "accepted" });
   expect(onDisk()).not.toContain(PASSWORD);
 });
 

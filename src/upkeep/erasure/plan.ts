@@ -21,7 +21,9 @@ export const erasurePlan = z.object({
   erased: z.array(contentRef).describe("The content asked for, and its copies"),
   sharedWith: z.array(holder).describe("Other events that name the same content, and lose it too"),
   copiedIn: z.array(holder).describe("Events whose own content quotes it or was made from it"),
-  left: z.array(wayOut).describe("How it has left this store already; a secret then needs revoking"),
+  left: z
+    .array(wayOut)
+    .describe("How it has left this store already; a secret then needs revoking"),
 });
 
 /** One pass over the log is enough, since a copy is written after what it copies. */

@@ -37,16 +37,21 @@ export default ((program, session) => {
         ];
         await session.confirm(plan, `Erase ${plural(erased.length, "piece")} of content for good?`);
       }
-      session.print(await session.run(erase, { ...wanted, message }), ({ erasureId, hashes, left }) => [
-        `Removed ${plural(hashes.length, "piece")} of content (erasure ${shortId(erasureId)}). It is still on disk.`,
-        ...(left.length > 0
-          ? [
-              paint.warning(`The text has already left this store: ${left.map((way) => HAS_LEFT[way]).join("; ")}.`),
-              paint.warning("A secret in it needs revoking. Sync to pass the erasure on."),
-            ]
-          : ["If it is a secret, revoke it all the same."]),
-        next("compact"),
-      ]);
+      session.print(
+        await session.run(erase, { ...wanted, message }),
+        ({ erasureId, hashes, left }) => [
+          `Removed ${plural(hashes.length, "piece")} of content (erasure ${shortId(erasureId)}). It is still on disk.`,
+          ...(left.length > 0
+            ? [
+                paint.warning(
+                  `The text has already left this store: ${left.map((way) => HAS_LEFT[way]).join("; ")}.`,
+                ),
+                paint.warning("A secret in it needs revoking. Sync to pass the erasure on."),
+              ]
+            : ["If it is a secret, revoke it all the same."]),
+          next("compact"),
+        ],
+      );
     });
 
   command(program, "compact", compact.summary, "compact").action(async () => {
