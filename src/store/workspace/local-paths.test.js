@@ -27,17 +27,17 @@ test("after every kind of work, the ledger holds no absolute path of this machin
     cite: [`${join(repo.root, "a.js")}:2`],
     paths: [join(repo.root, "notes")],
   });
-  await person("decide", { revision: fact, decision: "accepted" });
+  await person("decide", { revision: fact, value: "accepted" });
   repo.write({ "a.js": "one\nthrow new Error(process.env.HOME)\n" });
   const [stale] = (await person("inbox")).items;
-  await person("decide", { revision: stale.id, decision: "accepted" });
+  await person("decide", { revision: stale.id, value: "accepted" });
 
   const script = join(repo.root, "a.js");
   const { proposalId: proposal } = await agent("propose", { paths: [script] });
   await agent("check", { proposal, command: [process.execPath, script] });
   await agent("check.report", { proposal, name: "ci", exitCode: 1, output: `at ${script}:2` });
   await person("comment", { proposal, message: "Why?", path: script, lines: { start: 2, end: 2 } });
-  await person("decide", { revision: proposal, decision: "accepted" });
+  await person("decide", { revision: proposal, value: "accepted" });
   await person("land", { proposal });
 
   const { documentId: document } = await person("doc.import", { path: outside });

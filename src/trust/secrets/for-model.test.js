@@ -36,7 +36,7 @@ test("a token in a rejected fact reaches no context, hook or feedback until it i
   const { proposalId: proposal } = await agent("remember", { text: `Deploy with ${TOKEN}` });
   // The second stands where the reason is cut.
   const message = `Never store ${TOKEN}. `.padEnd(770, "No. ") + ` ${TOKEN}`;
-  await person("decide", { revision: proposal, decision: "rejected", message });
+  await person("decide", { revision: proposal, value: "rejected", message });
   const told = [
     await agent("context"),
     await agent("context.preview"),

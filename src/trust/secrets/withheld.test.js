@@ -111,13 +111,13 @@ test("a fact only names a filtered, ignored or credential file, also through a l
 test("a cited file that gets a filter afterwards is not quoted again", async () => {
   const { repo, run, onDisk } = await openProject({ "keys.txt": "one\ntwo\nthree\n" });
   const { proposalId } = await run("remember", { text: "Two comes second", cite: ["keys.txt:2"] });
-  await run("decide", { revision: proposalId, decision: "accepted" });
+  await run("decide", { revision: proposalId, value: "accepted" });
   repo.write({
     ".gitattributes": "keys.txt filter=crypt\n",
     "keys.txt": `one\n${PASSWORD}\nthree\n`,
   });
   const [stale] = (await run("inbox")).items;
-  await run("decide", { revision: stale.id, decision: "accepted" });
+  await run("decide", { revision: stale.id, value: "accepted" });
   expect(onDisk()).not.toContain(PASSWORD);
 });
 
