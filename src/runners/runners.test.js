@@ -26,7 +26,7 @@ test("an old run still resolves its revision after a change and a removal", asyn
   const second = await person("runner.add", saying("two"));
   expect((await run("Echo")).made).toEqual({ body: "two" });
   expect(await person("runner.show", { runner: old.runner.revision.slice(0, 8) })).toMatchObject({
-    declaration: saying("one"),
+    declaration: { ...saying("one"), command: ["…/node", ...saying("one").command.slice(1)] },
     current: second.revision,
     revisions: [first, second].map(({ revision }) => ({ revision, actor: PERSON })),
   });

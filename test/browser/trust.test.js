@@ -79,21 +79,21 @@ describeInBrowser("trust and erasure", () => {
   test("a possible secret is named by its place alone, until it is erased or overridden", async () => {
     const token = (seed) => ["ghp", seed.padStart(36, "aB3")].join("_");
     const { page, person } = await reviewing({
-      after: { "real.env": `\nKEY=${token("1")}\n`, "sample.env": `KEY=${token("2")}\n` },
+      after: { "real.ini": `\nKEY=${token("1")}\n`, "sample.ini": `KEY=${token("2")}\n` },
     });
     await page.getByRole("alert").getByText("2 possible secrets").waitFor();
     await button(page, "Findings").click();
     const card = (place) => page.getByRole("dialog").locator("article", { hasText: place });
-    await button(card("sample.env, line 1"), "Override…").click();
+    await button(card("sample.ini, line 1"), "Override…").click();
     await expectSoundInBothThemes(page);
     const warnings = await page.locator("dialog, [role=alert]").allTextContents();
     expect(warnings.join()).not.toContain("aB3");
 
     await button(page, "Override").click();
-    await card("sample.env").waitFor({ state: "detached" });
-    await button(card("real.env, line 2"), "Erase real.env…").click();
+    await card("sample.ini").waitFor({ state: "detached" });
+    await button(card("real.ini, line 2"), "Erase real.ini…").click();
     await button(page, "Erase for good").click();
-    await file(page, "real.env").getByText("removed, still on disk").waitFor();
+    await file(page, "real.ini").getByText("removed, still on disk").waitFor();
     await page.getByText("possible secret").waitFor({ state: "detached" });
     expect(await person("secrets.list")).toMatchObject({ open: 0, overridden: 1 });
   });

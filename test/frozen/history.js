@@ -64,11 +64,11 @@ async function reviewCode({ agent, person }, repo) {
 
 /** The token is erased and compacted away, so that the committed files hold nothing like one. */
 async function leakAndErase({ agent, person }, repo) {
-  repo.write({ ".env": `TOKEN=${["ghp", "a1B2c3".repeat(6)].join("_")}\n` });
+  repo.write({ "settings.ini": `TOKEN=${["ghp", "a1B2c3".repeat(6)].join("_")}\n` });
   const { proposalId, revisionId } = await agent("propose", { title: "Add settings" });
   const [{ id: finding }] = (await person("secrets.list")).findings;
   await person("secrets.override", { finding, message: "A sample" });
-  await person("erase", { id: revisionId, path: ".env", message: "It was real after all" });
+  await person("erase", { id: revisionId, path: "settings.ini", message: "It was real after all" });
   await agent("compact");
   await agent("withdraw", { proposal: proposalId, message: "Not this way" });
   repo.git("clean", "--force");

@@ -46,6 +46,7 @@ test("a store left from before `git init` is an error, and a committed one is ne
   const repo = repository();
   cpSync(plain, repo.root, { recursive: true });
   expect(await refusal(findPlace(repo.root))).toBe("LEFTOVER_STORE");
+  repo.git("add", "--force", ".");
   repo.commit();
   expect(await refusal(migrate(at(repo.root), {}))).toBe("INVALID_INPUT");
   expect(await refusal(setMode(at(repo.root), "ephemeral"))).toBe("INVALID_INPUT");

@@ -2,8 +2,10 @@ import * as z from "zod";
 import { limits } from "../../base/limits.ts";
 import { selectFacts } from "../../store/views/events.ts";
 import { excerpt } from "../../store/views/full-text.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
 import { paged, pageSize } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 import { findHits, searchView } from "./search-view.ts";
 import { similarTo } from "./similar.ts";
 import { headlineOf, searchTextOf } from "./wording.ts";
@@ -49,12 +51,14 @@ export const search = defineOperation({
       .filter((hit) => hit.kind === (kind ?? hit.kind))
       .filter(({ subject }) => !page.some(({ entry }) => entry === subject))
       .map(({ subject, ...hit }) => ({ ...hit, entry: subject }));
+    // An excerpt may start inside a secret, where no rule would know it.
+    const readable = async (all: string) => (isPerson(call.actor) ? all : forModel(workspace, all));
     const results = [...page, ...near].slice(0, limit).flatMap((hit) =>
       selectFacts(db, "WHERE position = ?", hit.position).map(async (fact) => ({
         id: hit.entry,
         kind: hit.kind,
         title: await headlineOf(workspace, fact),
-        excerpt: excerpt(await searchTextOf(workspace, fact), text),
+        excerpt: excerpt(await readable(await searchTextOf(workspace, fact)), text),
         eventId: fact.id,
         subject: fact.subject,
         actor: fact.actor,

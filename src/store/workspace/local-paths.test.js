@@ -36,7 +36,7 @@ test("after every kind of work, the ledger holds no absolute path of this machin
   const { proposalId: proposal } = await agent("propose", { paths: [script] });
   await agent("check", { proposal, command: [process.execPath, script] });
   await agent("check.report", { proposal, name: "ci", exitCode: 1, output: `at ${script}:2` });
-  await person("comment", { proposal, message: "Why?", path: script, lines: { start: 2, end: 2 } });
+  await person("comment", { proposal, message: "Why?", path: script, line: 2 });
   await person("decide", { revision: proposal, value: "accepted" });
   await person("land", { proposal });
 

@@ -42,7 +42,7 @@ test("a token in a rejected fact reaches no context, hook or feedback until it i
     await agent("context.preview"),
     await agent("feedback", { proposal, timeout: 0 }),
     await agent("wait", { proposal, timeout: 0 }),
-    await runHere(cwd, ["hook", "claude"]),
+    await runHere(cwd, ["hook", "codex"]),
   ];
   for (const each of told) {
     expect(JSON.stringify(each)).toContain("Never store [redacted]");
@@ -63,6 +63,8 @@ test("no MCP result holds a token, a key or the lines of a credential file", asy
   const { content } = await client.callTool({ name: "propose", arguments: {} });
   expect(content[1].text).toContain("Left out as credentials: .env, b.p12");
   const { proposalId: id } = await call("propose", { paths: ["a.txt", ".env", "b.p12"] });
+  // A search's excerpt ends inside this key.
+  await person("doc.new", { title: "Keys", body: `Revoke ${TOKEN}\n${KEY}` });
   await person("comment", { proposal: id, message: `Revoke ${TOKEN} and door-code` });
 
   const results = [
@@ -74,7 +76,7 @@ test("no MCP result holds a token, a key or the lines of a credential file", asy
   ];
   for (const result of results) {
     expect(result).toContain("[redacted]");
-    for (const secret of [TAIL, "door-code", KEY.split("\n")[3], "GIT binary patch"]) {
+    for (const secret of [TAIL, "door-code", KEY.split("\n")[1].slice(0, 20), "GIT binary patch"]) {
       expect(result).not.toContain(secret);
     }
   }

@@ -54,6 +54,7 @@ test("equal remarks, however short, are erased apart", async () => {
 test("a file takes its quotes with it, names who shares it, and is never stored again", async () => {
   const { workspace, repo, person, revise, read, proposal } = await openReview();
   repo.write({ ".env": `A=1\r\nKEY=${SECRET}\r\n` });
+  repo.git("add", ".env");
   const leaked = await revise("first\n");
   const quoting = await person("comment", {
     proposal,
