@@ -5,6 +5,7 @@ import type { FactOf } from "../store/workspace/feature.ts";
 import { idInput, titleInput } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
+import { lastRuns } from "./check-results.ts";
 import { checkRecorded, type Revision } from "./events.ts";
 import { findTarget } from "./load.ts";
 
@@ -50,7 +51,7 @@ export const reportCheck = defineOperation({
   },
 });
 
-export function recordCheck(action: Action, revision: Revision, result: CheckResult): Check {
+export async function recordCheck(action: Action, revision: Revision, result: CheckResult) {
   const text = (value?: string | Uint8Array) => (value?.length ? action.text(value) : undefined);
   const { exitCode, durationMs, observed } = result;
   return action.record(checkRecorded, revision.subject, {
@@ -62,6 +63,7 @@ export function recordCheck(action: Action, revision: Revision, result: CheckRes
     exitCode,
     durationMs,
     observed,
+    follows: await lastRuns(action.workspace, revision, result.name),
   });
 }
 

@@ -139,6 +139,8 @@ export const checkRecorded = defineEvent({
     observed: z.boolean(),
     /** Why a check that Countersign ran is not observed. */
     note: textRef.optional(),
+    /** The runs of the same name on this revision that it came after. */
+    follows: ids.optional(),
   }),
   noun: () => "check",
   async headline({ payload }, { ledger }) {

@@ -1,5 +1,6 @@
 import { fail } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
+import { isShallow, refuseIfShallow, requireHistory } from "./shallow.ts";
 import { inFolder, type Worktree } from "./worktree.ts";
 
 /** Where an earlier revision stood. Null is the empty base of a repository with no commit. */
@@ -9,6 +10,7 @@ export interface Footing {
 }
 
 const USUAL_NAMES = ["main", "master", "trunk"];
+const NAME_A_RANGE = "Name the commits as a range, a..b.";
 const REF_FOLDERS = ["refs/heads", "refs/remotes/origin", "refs/remotes/upstream"];
 
 const ask = (worktree: Worktree, ...args: string[]) => askGit(args, inFolder(worktree.root));
@@ -18,20 +20,30 @@ export function findCommit(worktree: Worktree, ref: string) {
 }
 
 async function requireCommit(worktree: Worktree, ref: string): Promise<string> {
-  return (
-    (await findCommit(worktree, ref)) ??
-    fail(
-      "UNKNOWN_REF",
-      `"${ref}" is not a commit, branch or tag in this repository.`,
-      "Check the spelling with `git branch --all`, or fetch it first.",
-    )
+  const commit = await findCommit(worktree, ref);
+  if (commit) return commit;
+  if (/[~^]|^[\da-f]{7,}$/.test(ref)) await refuseIfShallow(worktree, `which commit ${ref} is`);
+  const [, branch] = /^origin\/([\w./-]+)$/.exec(ref) ?? [];
+  return fail(
+    "UNKNOWN_REF",
+    `"${ref}" is not a commit, branch or tag in this repository.`,
+    `Check the spelling with \`git branch --all\`, or fetch it first${branch ? `: git fetch origin ${branch}:refs/remotes/${ref}` : "."}`,
   );
+}
+
+/** The newest commit that `head` shares with any of `others`; nothing if there really is none. */
+async function mergeBase(worktree: Worktree, head: string, ...others: string[]) {
+  const purpose = "where the work started";
+  const shared = await ask(worktree, "merge-base", head, ...others);
+  if (shared) await requireHistory(worktree, [head, `^${shared}`], purpose);
+  else await refuseIfShallow(worktree, purpose);
+  return shared;
 }
 
 /** What was added to `ref` since the work left it is not part of the work. */
 export async function namedBase(worktree: Worktree, ref: string): Promise<string> {
   const commit = await requireCommit(worktree, ref);
-  return (await ask(worktree, "merge-base", "HEAD", commit)) ?? commit;
+  return (await mergeBase(worktree, "HEAD", commit)) ?? commit;
 }
 
 /** As in `git diff`: two dots compare the ends, three start from their merge base. */
@@ -42,7 +54,7 @@ export async function resolveRange(worktree: Worktree, range: string) {
   const start = await requireCommit(worktree, from || "HEAD");
   const head = await requireCommit(worktree, to || "HEAD");
   const base =
-    (dots === ".." ? start : await ask(worktree, "merge-base", start, head)) ??
+    (dots === ".." ? start : await mergeBase(worktree, head, start)) ??
     fail("INVALID_INPUT", `The ends of ${range} share no history.`, "Compare them with two dots.");
   return { base, head };
 }
@@ -50,8 +62,29 @@ export async function resolveRange(worktree: Worktree, range: string) {
 /** Where a feature branch left the default branch. The default branch itself has no such point. */
 export async function forkPoint(worktree: Worktree): Promise<string | undefined> {
   const { name, refs } = await defaultBranch(worktree);
-  if (name === worktree.branch || refs.length === 0) return undefined;
-  return ask(worktree, "merge-base", "HEAD", ...refs);
+  if (name === worktree.branch || worktree.head === null) return undefined;
+  if (refs.length === 0) return requireOnlyBranch(worktree);
+  return (
+    (await mergeBase(worktree, "HEAD", ...refs)) ??
+    fail("UNKNOWN_BASE", `This branch shares no history with ${name}.`, NAME_A_RANGE)
+  );
+}
+
+/** Where no branch is known as the default one, only a repository's sole branch can be it. */
+async function requireOnlyBranch(worktree: Worktree): Promise<undefined> {
+  const [branches, remotes = ""] = await Promise.all([
+    ask(worktree, "for-each-ref", "--count=2", "--format=%(refname)", "refs/heads"),
+    ask(worktree, "remote"),
+  ]);
+  if (branches === `refs/heads/${worktree.branch}` && !remotes) return undefined;
+  const mend = remotes.split("\n").includes("origin")
+    ? `git remote set-branches origin '*' && git fetch${(await isShallow(worktree)) ? " --unshallow" : ""} origin && git remote set-head origin --auto`
+    : "git config init.defaultBranch <its name>";
+  return fail(
+    "UNKNOWN_BASE",
+    "The default branch is not known here, so there is no telling where this work started.",
+    `Run \`${mend}\`. Or ${NAME_A_RANGE.toLowerCase()}`,
+  );
 }
 
 /**
@@ -67,7 +100,7 @@ export async function continuedBase(worktree: Worktree, earlier: Footing): Promi
   ]);
   const others = refs.filter((ref) => ref !== `refs/heads/${worktree.branch}`);
   // Given several, git finds the newest commit that HEAD shares with any of them.
-  const shared = await ask(worktree, "merge-base", "HEAD", ...(stillHere ? [base] : []), ...others);
+  const shared = await mergeBase(worktree, "HEAD", ...(stillHere ? [base] : []), ...others);
   if (!shared) return worktree.head;
   const nothingCameIn = head !== null && (await isAncestor(worktree, shared, head));
   return nothingCameIn && (await isAncestor(worktree, base, shared)) ? base : shared;

@@ -17,8 +17,8 @@ export default ((program, session) => {
     .option("-m, --message <text>", "the commit message; by default, the title and description")
     .action(async (proposal, { message }) => {
       const result = await session.run(land, { proposal, message: await session.text(message) });
-      session.print(result, ({ created, commit, revisionId }) => [
-        `Revision ${shortId(revisionId)} ${created ? "landed as" : "is committed already, up to"} ${paint.accent(abbreviated(commit))}.`,
+      session.print(result, ({ created, branch, commit, revisionId }) => [
+        `Revision ${shortId(revisionId)} ${created ? "landed as" : "is committed already, up to"} ${paint.accent(abbreviated(commit))} on ${branch}.`,
         next("gate"),
       ]);
     });

@@ -17,6 +17,7 @@ const TRACED_PATHS = 100;
 
 interface Landing extends Omit<CodeChange, "files"> {
   files: FileChange[];
+  branch: string;
   proposalId: string;
   message: string;
 }
@@ -24,11 +25,12 @@ interface Landing extends Omit<CodeChange, "files"> {
 /** Builds the commit in an index of its own, so that no other work and no hook can get into it. */
 export function commitRevision(worktree: Worktree, landing: Landing) {
   const { root, head } = worktree;
-  const repository = { ...inFolder(root), args: [] };
-  const apart = { ...repository, args: ["-c", "core.splitIndex=false"] };
   const changes = withoutRenames(landing.files);
 
   return withScratch(async (scratch) => {
+    const noHooks = ["-c", `core.hooksPath=${join(scratch, "hooks")}`, "-c", "core.fsmonitor="];
+    const repository = { ...inFolder(root), args: noHooks };
+    const apart = { ...repository, args: [...noHooks, "-c", "core.splitIndex=false"] };
     const index = withEnv(apart, { GIT_INDEX_FILE: join(scratch, "index") });
     await run(index, ["read-tree", head ?? "--empty"]);
     await stage(index, changes);
@@ -40,6 +42,7 @@ export function commitRevision(worktree: Worktree, landing: Landing) {
     }
     await requireSameFiles(worktree, landing, pending);
     await requireSameBase(worktree, index, landing, pending);
+    requireNothingOnlyStaged(await indexChanges(repository, head, []), pending);
 
     await writeNewBlobs(await copyIndex(apart, worktree, scratch), pending);
     const tree = String(await run(index, ["write-tree"])).trim();
@@ -50,8 +53,9 @@ export function commitRevision(worktree: Worktree, landing: Landing) {
     ).trim();
     // The index goes first: it is the likelier to be locked, and then nothing has moved.
     await stage(repository, pending);
-    await run(repository, ["update-ref", "-m", "countersign land", "HEAD", commit, head ?? ""]);
-    await askGit(["update-index", "-q", "--refresh"], repository);
+    const ref = `refs/heads/${landing.branch}`;
+    await run(repository, ["update-ref", "-m", "countersign land", ref, commit, head ?? ""]);
+    await askGit([...noHooks, "update-index", "-q", "--refresh"], repository);
     return { commit, created: true };
   });
 }
@@ -74,6 +78,27 @@ async function requireSameFiles(worktree: Worktree, landing: Landing, pending: E
     `The ${staged ? "index" : "working tree"} differs from the accepted revision in ${listPaths(paths)}.`,
     `Nothing was committed. Undo those edits, or have them reviewed: countersign propose --revises ${shortId(proposalId)}`,
   );
+}
+
+/** Landing stages its files, which would replace a version that nothing but the index holds. */
+function requireNothingOnlyStaged(staged: EntryChange[], pending: EntryChange[]): void {
+  const landing = new Map(pending.map(({ path, after }) => [path, after]));
+  const folders = new Set(pending.flatMap(({ path, after }) => (after ? foldersOf(path) : [])));
+  const isReplaced = ({ path, after }: EntryChange) =>
+    landing.has(path)
+      ? !isSameEntry(after, landing.get(path) ?? null)
+      : folders.has(path) || foldersOf(path).some((folder) => landing.get(folder));
+  const paths = staged.filter((each) => each.after && isReplaced(each)).map(({ path }) => path);
+  if (paths.length === 0) return;
+  fail(
+    "CONTENT_DIFFERS",
+    `The index holds another version of ${listPaths(paths)}, and landing would overwrite it.`,
+    "Nothing was committed. See it with `git diff --staged`; `git restore --staged <file>` gives it up.",
+  );
+}
+
+function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 }
 
 /** Each file must start from the revision's base, or from what its author had committed by then. */

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
-import { checkRecorded } from "../../../review/events.ts";
-import { factsOf } from "../../../store/views/events.ts";
+import { checkResults } from "../../../review/check-results.ts";
 import { provenanceOf, underTrust } from "../../../store/workspace/authority.ts";
 import { titleInput } from "../../../store/workspace/fields.ts";
 import { type Call, defineOperation } from "../../../store/workspace/operation.ts";
@@ -9,6 +8,7 @@ import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { showTrust, unknownSigners } from "../../../trust/trust-operations.ts";
 import { findCommit, forkPoint, resolveRange } from "../bases.ts";
 import { argument } from "../schema.ts";
+import { refuseIfShallow, requireHistory } from "../shallow.ts";
 import { findWorktree, type Worktree } from "../worktree.ts";
 import { type Accepted, acceptedRevisions } from "./accepted.ts";
 import { coverCommits, type Match } from "./coverage.ts";
@@ -54,6 +54,7 @@ export const gate = defineOperation({
     const { base, head } = await (input.range
       ? resolveRange(worktree, input.range)
       : usualRange(worktree));
+    await requireHistory(worktree, base ? [head, `^${base}`] : [head], "what the range holds");
     const { lacking, unknown } = await acceptedAt(call, base, input);
     const missingIn = (revisions: Accepted[]) =>
       revisions.flatMap((each) => lacking.get(each) ?? []);
@@ -102,6 +103,8 @@ async function usualRange(worktree: Worktree) {
     (await forkPoint(worktree)) ??
     (await findCommit(worktree, "@{upstream}")) ??
     (await findCommit(worktree, "HEAD~"));
+  // A shallow clone is made to judge what was just pushed, which is never ahead of the upstream.
+  if (base === head) await refuseIfShallow(worktree, "which commits are new");
   return { base: base ?? null, head };
 }
 
@@ -122,26 +125,22 @@ function acceptedAt(
     for (const warning of (await trusting.trust.current()).warnings) report(warning);
     const lacking = new Map<Accepted, string[]>();
     for (const accepted of await acceptedRevisions(trusting)) {
-      const exitCodes =
+      const passed =
         input.requireChecks.length > 0 ? await observedOn(trusting, accepted) : undefined;
       lacking.set(
         accepted,
-        input.requireChecks.filter((name) => exitCodes?.get(name) !== 0),
+        input.requireChecks.filter((name) => !passed?.get(name)),
       );
     }
     return { lacking, unknown: await unknownSigners(trusting) };
   });
 }
 
-/** Each name's latest result. Anyone elsewhere can claim to have observed, so that needs a key. */
-async function observedOn(workspace: Workspace, { review, revision }: Accepted) {
-  const { ledger, views } = workspace;
-  const exitCodes = new Map<string, number>();
-  for (const { id, payload } of factsOf(await views.current(), review.id, checkRecorded)) {
-    if (payload.revision !== revision.id || !payload.observed) continue;
-    const isForeign = (await ledger.findById(id))?.arrival;
-    if (isForeign && (await provenanceOf(workspace, id)).signature !== "valid") continue;
-    exitCodes.set(await ledger.text(payload.name), payload.exitCode);
-  }
-  return exitCodes;
+/** Anyone elsewhere can claim to have observed a check, so that needs a key. */
+function observedOn(workspace: Workspace, { revision }: Accepted) {
+  return checkResults(workspace, revision, async ({ id, payload }) => {
+    if (!payload.observed) return false;
+    const isForeign = (await workspace.ledger.findById(id))?.arrival;
+    return !isForeign || (await provenanceOf(workspace, id)).signature === "valid";
+  });
 }

@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { repository } from "../../../../test/support/folders.js";
@@ -85,4 +85,44 @@ test("a staged revision lands from the index, also as the first commit", async (
     base: null,
     commits: [{ by: "revision" }],
   });
+});
+
+async function openAccepted() {
+  const branch = await openBranch();
+  const proposed = await branch.propose({ "b.txt": "B\n" });
+  await branch.decide(proposed, "accepted");
+  return { ...branch, land: () => branch.agent("land", { proposal: proposed.proposalId }) };
+}
+
+test("nothing lands on a detached head, in a rebase, or over a version that is only staged", async () => {
+  const { repo, land } = await openAccepted();
+  repo.git("switch", "--detach");
+  expect(await refusal(land())).toBe("DETACHED_HEAD");
+  repo.git("switch", "work");
+
+  repo.git("restore", ".");
+  expect(() => repo.git("rebase", "--root", "--exec", "false")).toThrow();
+  repo.write({ "b.txt": "B\n" });
+  await expect(land()).rejects.toMatchObject({ hint: expect.stringContaining("rebase --abort") });
+  repo.git("rebase", "--abort");
+
+  repo.write({ "b.txt": "only staged\n" });
+  repo.git("add", "b.txt");
+  repo.write({ "b.txt": "B\n" });
+  expect(await refusal(land())).toBe("CONTENT_DIFFERS");
+  expect(repo.git("show", ":b.txt")).toBe("only staged");
+  repo.git("restore", "--staged", "b.txt");
+  expect(await land()).toMatchObject({ branch: "work", commit: repo.git("rev-parse", "work") });
+});
+
+test("landing runs no hook", async () => {
+  const { repo, land } = await openAccepted();
+  const log = join(repo.root, ".git", "hooks-run");
+  for (const hook of ["reference-transaction", "post-index-change", "post-commit", "monitor"]) {
+    repo.write({ [`.git/hooks/${hook}`]: `#!/bin/sh\necho ${hook} >> '${log}'\n` });
+    chmodSync(join(repo.root, ".git/hooks", hook), 0o755);
+  }
+  repo.git("config", "core.fsmonitor", ".git/hooks/monitor");
+  expect(await land()).toMatchObject({ created: true });
+  expect(existsSync(log)).toBe(false);
 });

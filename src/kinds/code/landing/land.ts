@@ -8,11 +8,11 @@ import { selectFacts } from "../../../store/views/events.ts";
 import type { Database } from "../../../store/views/view.ts";
 import { idInput, messageInput } from "../../../store/workspace/fields.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
-import { findCommit } from "../bases.ts";
 import { readFileList } from "../file-list.ts";
 import { changeOf } from "../files.ts";
-import { findWorktree, type Worktree } from "../worktree.ts";
+import { findWorktree } from "../worktree.ts";
 import { namesWhatItShows } from "./accepted.ts";
+import { branchToLandOn } from "./branch.ts";
 import { commitRevision } from "./commit.ts";
 
 const TRAILER = "Countersign-Revision";
@@ -29,6 +29,7 @@ export const land = defineOperation({
   output: z.object({
     proposalId: z.string(),
     revisionId: z.string(),
+    branch: z.string(),
     commit: z.string(),
     created: z.boolean().describe("False if the revision had been committed already"),
   }),
@@ -54,7 +55,7 @@ export const land = defineOperation({
       );
     }
     const worktree = await findWorktree(cwd);
-    await requireNothingUnderWay(worktree);
+    const branch = await branchToLandOn(worktree);
 
     const { title, description } = revision.payload;
     const words = input.message
@@ -66,12 +67,14 @@ export const land = defineOperation({
     const landing = {
       ...change,
       files,
+      branch,
       proposalId: review.id,
       message: `${paragraphs.join("\n\n")}\n`,
     };
     return {
       proposalId: review.id,
       revisionId: revision.id,
+      branch,
       ...(await commitRevision(worktree, landing)),
     };
   },
@@ -98,12 +101,4 @@ function wayToDecision(db: Database, { review, revision }: Target): string {
   return unverified
     ? `A decision by ${unverified.actor} is unverified: \`countersign trust\` shows the key to enrol.`
     : `Wait for a person's decision: countersign wait ${shortId(review.id)}`;
-}
-
-async function requireNothingUnderWay(worktree: Worktree): Promise<void> {
-  const marks = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
-  for (const [ref, name] of Object.entries(marks)) {
-    if (!(await findCommit(worktree, ref))) continue;
-    fail("MERGE_CONFLICT", `A ${name} is under way.`, `Finish it, or run \`git ${name} --abort\`.`);
-  }
 }

@@ -1,0 +1,35 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fail } from "../../../base/errors.ts";
+import { findCommit } from "../bases.ts";
+import type { Worktree } from "../worktree.ts";
+
+/** What git leaves beside the index, or as a ref, until a command is finished. */
+const FILES = { "rebase-apply/applying": "am", "rebase-apply": "rebase", "rebase-merge": "rebase" };
+const REFS = { MERGE_HEAD: "merge", CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
+
+/** The current branch, if a commit made now would stay on it. */
+export async function branchToLandOn(worktree: Worktree): Promise<string> {
+  for (const [file, command] of Object.entries(FILES)) {
+    if (existsSync(join(dirname(worktree.index), file))) underWay(command);
+  }
+  for (const [ref, command] of Object.entries(REFS)) {
+    if (await findCommit(worktree, ref)) underWay(command);
+  }
+  return (
+    worktree.branch ??
+    fail(
+      "DETACHED_HEAD",
+      "HEAD is detached, so the commit would be on no branch.",
+      "Nothing was committed. Run `git switch <branch>`, or `git switch --create <name>`.",
+    )
+  );
+}
+
+function underWay(command: string): never {
+  return fail(
+    "MERGE_CONFLICT",
+    `A \`git ${command}\` is under way.`,
+    `Nothing was committed. Run \`git ${command} --continue\` or \`git ${command} --abort\`.`,
+  );
+}
