@@ -16,6 +16,7 @@ import {
 } from "./decision-rules.ts";
 import { type Decision, decisionMade, decisionValue, type Revision } from "./events.ts";
 import { findTarget, type Target } from "./load.ts";
+import { overruleAcceptances } from "./overrule.ts";
 import { status, trackInput } from "./schema.ts";
 import { decisionsOn, type Review } from "./settle.ts";
 import { versionsFrom, versionsView } from "./versions.ts";
@@ -78,6 +79,9 @@ export async function decideOn(
     replaces: fullIds(target, choice.replaces),
     hasComments: comments.length > 0,
   });
+  if (choice.value === "rejected" && !review.decisions.includes(decision)) {
+    await overruleAcceptances(action, revision, decision);
+  }
   await addComments(action, revision.id, comments);
   return decision;
 }

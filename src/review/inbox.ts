@@ -1,12 +1,13 @@
 import * as z from "zod";
-import type { Ledger } from "../store/ledger/ledger.ts";
-import { countOf, factsOf } from "../store/views/events.ts";
+import { countOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { paged, pageSize } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import { type DraftRevision, draftRevisions, openDraft } from "../store/workspace/watcher.ts";
+import type { Workspace } from "../store/workspace/workspace.ts";
 import { blockedAgents } from "./blocked.ts";
-import { checkRecorded, commentAdded, type Revision } from "./events.ts";
+import { checkResults } from "./check-results.ts";
+import { commentAdded, type Revision } from "./events.ts";
 import { loadReview } from "./load.ts";
 import { isOvertaken } from "./overtaken.ts";
 import { proposalsView } from "./proposals-view.ts";
@@ -37,7 +38,7 @@ export const inbox = defineOperation({
   }),
   output: z.object({ items: z.array(listedItem), next: z.string().nullable(), waiting: z.int() }),
   async run({ workspace }, { all, kind, limit, after }) {
-    const { views, ledger } = workspace;
+    const { views } = workspace;
     const drafts = await draftRevisions(workspace);
     const blocked = await blockedAgents(workspace);
     const db = await views.current(proposalsView, versionsView);
@@ -57,7 +58,7 @@ export const inbox = defineOperation({
         return loadReview(db, id, draft && openDraft(workspace, draft)) ?? [];
       })
       .map(async (review) => ({
-        ...(await describeItem(db, ledger, review)),
+        ...(await describeItem(db, workspace, review)),
         blocked: blocked.get(review.id) ?? [],
         overtaken: isOvertaken(db, review),
       }));
@@ -140,7 +141,12 @@ function waitingPage(db: Database, { drafts, kind, limit, after }: Range, blocke
   });
 }
 
-async function describeItem(db: Database, ledger: Ledger, review: Review): Promise<InboxItem> {
+async function describeItem(
+  db: Database,
+  workspace: Workspace,
+  review: Review,
+): Promise<InboxItem> {
+  const { ledger } = workspace;
   const { id, status, latest, openQuestions } = review;
   return {
     id,
@@ -156,16 +162,12 @@ async function describeItem(db: Database, ledger: Ledger, review: Review): Promi
     commentCount: countOf(db, "events WHERE subject = ? AND type = ?", id, commentAdded.type),
     openQuestions: openQuestions.length,
     blockingQuestions: openQuestions.filter(({ payload }) => payload.blocking).length,
-    checks: await tallyChecks(db, ledger, latest),
+    checks: await tallyChecks(workspace, latest),
   };
 }
 
-async function tallyChecks(db: Database, ledger: Ledger, revision: Revision) {
-  const exitCodes = new Map<string, number>();
-  for (const { payload } of factsOf(db, revision.subject, checkRecorded)) {
-    if (payload.revision === revision.id)
-      exitCodes.set(await ledger.text(payload.name), payload.exitCode);
-  }
-  const failed = [...exitCodes.values()].filter(Boolean).length;
-  return { passed: exitCodes.size - failed, failed };
+async function tallyChecks(workspace: Workspace, revision: Revision) {
+  const results = [...(await checkResults(workspace, revision)).values()];
+  const passed = results.filter(Boolean).length;
+  return { passed, failed: results.length - passed };
 }

@@ -10,7 +10,7 @@ import { findTarget, loadReview } from "./load.ts";
 import { proposalsView } from "./proposals-view.ts";
 import { findRejections } from "./rejections.ts";
 import type { Proposed } from "./schema.ts";
-import { isFinished, type Review, statusOf, tipsOf } from "./settle.ts";
+import { isAcceptance, isFinished, type Review, statusOf, tipsOf } from "./settle.ts";
 
 /** Says which proposal a change continues, if any. */
 export interface Continuation {
@@ -35,6 +35,8 @@ export interface Proposal
   origin?: string;
   /** The change is made against another base than the revision that it continues. */
   rebased?: boolean;
+  /** Whether an accepted revision of the same change is used up, so that it needs a new review. */
+  isSpent?(accepted: Revision): Promise<boolean>;
   /** Ids of events, or prefixes of them. */
   evidence?: readonly string[];
 }
@@ -51,7 +53,7 @@ export async function recordRevision(action: Action, proposal: Proposal): Promis
   const continued = await findContinued(call, proposal);
   const earlier = continued ?? (proposal.new ? undefined : await findSame(call, objectId));
   if (earlier) action.guard(earlier.id);
-  const same = earlier && isSettledOn(earlier, objectId) ? earlier : undefined;
+  const same = earlier && (await standsFor(earlier, proposal)) ? earlier : undefined;
   if (same && !(await isReframed(workspace, same, proposal))) return same.latest;
 
   const revised = continued ?? same;
@@ -135,8 +137,9 @@ export async function findEvidence(
   return [...new Set(found)];
 }
 
-function isSettledOn({ heads, latest, status }: Review, objectId: string): boolean {
-  return heads.length === 1 && latest.payload.objectId === objectId && status !== "withdrawn";
+async function standsFor({ heads, latest, status }: Review, proposal: Proposal) {
+  if (heads.length > 1 || latest.payload.objectId !== proposal.objectId) return false;
+  return isAcceptance(status) ? !(await proposal.isSpent?.(latest)) : status !== "withdrawn";
 }
 
 /** The same content is worth a revision if its words or its base are new, until it is finished. */

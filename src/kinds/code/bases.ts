@@ -56,7 +56,7 @@ export async function resolveRange(worktree: Worktree, range: string) {
   const base =
     (dots === ".." ? start : await mergeBase(worktree, head, start)) ??
     fail("INVALID_INPUT", `The ends of ${range} share no history.`, "Compare them with two dots.");
-  return { base, head };
+  return { start, base, head };
 }
 
 /** Where a feature branch left the default branch. The default branch itself has no such point. */
@@ -111,7 +111,7 @@ export async function isAncestor(worktree: Worktree, older: string, newer: strin
 }
 
 /** The default branch's name, with its local and remote refs. */
-async function defaultBranch(worktree: Worktree) {
+export async function defaultBranch(worktree: Worktree) {
   const [remoteHead, configured] = await Promise.all([
     ask(worktree, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"),
     ask(worktree, "config", "init.defaultBranch"),

@@ -5,6 +5,7 @@ import type { SubjectKind } from "../../store/workspace/kind.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 import { readFileList } from "./file-list.ts";
 import { patchOfHunks } from "./hunk-patch.ts";
+import { overruledBy } from "./landing/overruled.ts";
 import { makePatch, type Patch } from "./patch.ts";
 import { listPaths } from "./paths.ts";
 import { type CodeChange, codeChange, type FileChange } from "./schema.ts";
@@ -17,6 +18,7 @@ export const codeKind: SubjectKind<CodeChange> = {
   name: "code",
   change: codeChange,
   canLand: (change) => !change.hunksOnly,
+  overruledBy,
 
   async diff(call, change) {
     const { ledger } = call.workspace;

@@ -13,6 +13,7 @@ import { capture, sayLeftOut } from "./capture.ts";
 import { readFileList, storeFileList } from "./file-list.ts";
 import { changeOf } from "./files.ts";
 import { codeKind } from "./kind.ts";
+import { isSpentIn } from "./landing/spent.ts";
 import { argument, type CodeChange, codeChange, type FileChange, fileChange } from "./schema.ts";
 import { defaultTitle } from "./title.ts";
 import { findWorktree, pathFromRoot } from "./worktree.ts";
@@ -79,6 +80,7 @@ async function proposeChange(action: Action, input: z.output<typeof proposeInput
     new: input.new || Boolean(movedOn),
     objectId,
     rebased: earlier && earlier.base !== base,
+    isSpent: (accepted) => isSpentIn(action.workspace, worktree, accepted, head),
     change: {
       files: list,
       baseCommit: base,

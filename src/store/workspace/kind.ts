@@ -30,6 +30,8 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
   files?(workspace: Workspace, change: Change): Promise<ChangedFile[]>;
   /** Whether `land` can commit it once it is accepted. */
   canLand?(change: Change): boolean;
+  /** The ids of the accepted revisions that fall with this one when it is rejected. */
+  overruledBy?(call: Call, revisionId: string): Promise<string[]>;
   searchText(workspace: Workspace, change: Change): Promise<string>;
   /** For kinds whose versions live in the ledger. Those of code live in git. */
   versions?: {

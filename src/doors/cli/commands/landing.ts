@@ -3,6 +3,7 @@ import { shortId } from "../../../base/ids.ts";
 import { gate } from "../../../kinds/code/landing/gate.ts";
 import { land } from "../../../kinds/code/landing/land.ts";
 import { why } from "../../../kinds/code/landing/why.ts";
+import { listPaths } from "../../../kinds/code/paths.ts";
 import { command, type Declare } from "../command.ts";
 import { renderRecord } from "../render/proposal.ts";
 import type { Session } from "../session.ts";
@@ -68,11 +69,14 @@ function renderGated({ base, head, commits, unknownSigners }: Gated): Lines {
   if (commits.length === 0) return [`${range} holds no commits.`];
   const failed = commits.filter(({ covered }) => !covered);
   const unreviewed = failed.find(({ by }) => by === null);
+  // A review of the whole range would again leave out a file that comes and goes within it.
+  const alone = unreviewed?.unseen.length ? abbreviated(unreviewed.commit) : undefined;
+  const toPropose = alone ? `${alone}~..${alone}` : range.replace("..", "...");
   return [
     ...table(commits.map((each) => [abbreviated(each.commit), verdictOn(each), each.subject])),
     `\n${commits.length - failed.length} of ${plural(commits.length, "commit")} covered in ${range}.`,
     ...(unreviewed ? unknownSigners.map(unverifiedWords) : []),
-    unreviewed && base && next(`propose --range ${range.replace("..", "...")}`),
+    unreviewed && base && next(`propose --range ${toPropose}`),
   ];
 }
 
@@ -83,7 +87,11 @@ function unverifiedWords({ actor, did, events }: Gated["unknownSigners"][number]
   return paint.warning(`${plural(events, "event")} from ${actor} did not count: ${cause}.`);
 }
 
-function verdictOn({ by, revisions, missingChecks }: Gated["commits"][number]): string {
+function verdictOn(commit: Gated["commits"][number]): string {
+  const { by, revisions, missingChecks, unseen, spent } = commit;
+  if (unseen.length > 0) return paint.bad(`not covered: no review showed ${listPaths(unseen, 2)}`);
+  if (spent.length > 0)
+    return paint.bad(`not covered: ${spent.map(shortId).join(", ")} landed and was undone`);
   if (by === null) return paint.bad("not covered");
   if (by === "merge" || by === "empty")
     return paint.faint(by === "merge" ? "plain merge" : "empty");

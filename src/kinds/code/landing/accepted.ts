@@ -1,40 +1,50 @@
+import { memoize } from "../../../base/memoize.ts";
 import type { Revision } from "../../../review/events.ts";
 import { loadReview } from "../../../review/load.ts";
-import { proposalsView } from "../../../review/proposals-view.ts";
 import { isAcceptance, type Review, statusOf } from "../../../review/settle.ts";
 import { ifThere } from "../../../review/texts.ts";
 import type { Ledger } from "../../../store/ledger/ledger.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { blobId } from "../carry.ts";
-import { readFileList } from "../file-list.ts";
-import { changeOf } from "../files.ts";
-import { codeKind } from "../kind.ts";
-import type { FileChange } from "../schema.ts";
+import type { CodeChange, FileChange } from "../schema.ts";
+import { acceptedView, type EditedFile, filedUnder, readEdits } from "./accepted-view.ts";
 
 export interface Accepted {
   review: Review;
   revision: Revision;
-  files: FileChange[];
+  change: CodeChange;
+  files: EditedFile[];
+  editsId: string;
 }
 
-/** Each code revision whose acceptance stands, oldest first, if its whole files are listed. */
-export async function acceptedRevisions({ views, ledger }: Workspace): Promise<Accepted[]> {
-  const db = await views.current(proposalsView);
-  const sql = "SELECT id FROM proposals WHERE kind = ? ORDER BY position";
-  const reviews = db
-    .all<{ id: string }>(sql, codeKind.name)
-    .flatMap(({ id }) => loadReview(db, id) ?? []);
-  const accepted: Accepted[] = [];
-  for (const review of reviews) {
-    for (const revision of review.revisions) {
-      if (!isAcceptance(statusOf(review, revision))) continue;
-      const change = changeOf(revision);
-      if (change.hunksOnly) continue;
-      const files = await ifThere(readFileList(ledger, change.files));
-      if (files) accepted.push({ review, revision, files });
+/** The revisions whose acceptance stands, among those filed under any of some keys. */
+export type FindAccepted = (keys: readonly number[]) => Promise<Accepted[]>;
+
+/** A revision is read once, and is the same object in every answer. */
+export async function acceptedFinder(workspace: Workspace): Promise<FindAccepted> {
+  const db = await workspace.views.current(acceptedView(workspace));
+  const load = memoize(
+    (id) => id,
+    async (id: string, proposalId: string): Promise<Accepted[]> => {
+      const review = loadReview(db, proposalId);
+      const revision = review?.revisions.find((each) => each.id === id);
+      if (!review || !revision || !isAcceptance(statusOf(review, revision))) return [];
+      const edits = await readEdits(workspace.ledger, revision);
+      return edits ? [{ review, revision, ...edits }] : [];
+    },
+  );
+  return async (keys) => {
+    const found = new Set<Accepted>();
+    for (const { id, subject } of [...new Set(keys)].flatMap((key) => filedUnder(db, key))) {
+      for (const accepted of await load(id, subject)) found.add(accepted);
     }
-  }
-  return accepted;
+    return [...found];
+  };
+}
+
+/** The same order in every replica. It only says which to try or to show first. */
+export function oldestFirst({ revision: one }: Accepted, { revision: other }: Accepted): number {
+  return Date.parse(one.occurredAt) - Date.parse(other.occurredAt) || (one.id < other.id ? -1 : 1);
 }
 
 /** The reviewer read stored bytes, and commits hold git's ids. A forged list could pair any two. */

@@ -1,4 +1,4 @@
-import { type EntryChange, isSameEntry } from "../raw-diff.ts";
+import { type EntryChange, isSameEntry, withoutRenames } from "../raw-diff.ts";
 import type { Accepted } from "./accepted.ts";
 import type { Commit, History } from "./history.ts";
 
@@ -8,27 +8,51 @@ export interface Coverage {
   /** `series`: only together with its neighbours. `merge` and `empty`: it brings nothing itself. */
   by: "revision" | "series" | "merge" | "empty" | null;
   revisions: Accepted[];
+  /** Files that it changes and the rest of its series changes back, so that no review showed them. */
+  unseen?: string[];
 }
 
-export type Match = (changes: EntryChange[]) => Promise<Accepted[] | undefined>;
+export interface Matcher {
+  candidates(parent: string | null, commit: string): Promise<Accepted[]>;
+  /** The candidates that make the changes from `start` to `end`. */
+  match(span: Span, candidates: Accepted[]): Promise<Accepted[] | undefined>;
+}
+
+interface Span {
+  start: string | null;
+  end: string;
+  changes: EntryChange[];
+}
+
+type Series = NonNullable<Awaited<ReturnType<typeof findSeries>>>;
 
 /**
  * Explains the newest commit's files as those of an older commit plus accepted revisions, and then
  * that one's. A commit that another builds on needs its own explanation, even inside a series.
  */
-export async function coverCommits(history: History, commits: Commit[], match: Match) {
+export async function coverCommits(history: History, commits: Commit[], matcher: Matcher) {
   const range = new Map(commits.map((commit) => [commit.id, commit]));
   const coverage = new Map<string, Coverage>();
   const builtOn = new Set([commits[0]?.id]);
 
+  async function coverMember(member: Commit, series: Series): Promise<Coverage> {
+    const { members, revisions } = series;
+    if (members.length === 1) return { by: "revision", revisions };
+    const unseen = await unseenIn(history, member, series);
+    if (unseen.length === 0) return { by: "series", revisions };
+    const own = await findSeries(history, range, member, matcher);
+    return own?.members.length === 1
+      ? { by: "revision", revisions: own.revisions }
+      : { by: null, revisions: [], unseen };
+  }
+
   for (const commit of commits) {
     if (!builtOn.has(commit.id)) continue;
-    const series = await findSeries(history, range, commit, match);
+    const series = await findSeries(history, range, commit, matcher);
     if (series) {
-      const { members, revisions, start } = series;
-      const by = members.length > 1 ? "series" : "revision";
-      for (const { id } of members) coverage.set(id, { by, revisions });
-      if (start) builtOn.add(start);
+      for (const member of series.members)
+        coverage.set(member.id, await coverMember(member, series));
+      if (series.start) builtOn.add(series.start);
     } else {
       coverage.set(commit.id, { by: await bringsNothing(history, commit), revisions: [] });
       for (const parent of commit.parents) builtOn.add(parent);
@@ -43,25 +67,46 @@ async function bringsNothing(history: History, commit: Commit): Promise<Coverage
   return (await history.changes(parents[0] ?? null, id)).length === 0 ? "empty" : null;
 }
 
+const parentsOf = ({ parents }: Commit) => (parents.length > 0 ? parents : [null]);
+
 /** The fewest commits that end at `end` and together make accepted revisions. */
-async function findSeries(history: History, range: Map<string, Commit>, end: Commit, match: Match) {
-  const queue = [{ commit: end, later: [] as EntryChange[] }];
+async function findSeries(
+  history: History,
+  range: Map<string, Commit>,
+  end: Commit,
+  matcher: Matcher,
+) {
+  const queue = [{ commit: end, later: [] as EntryChange[], found: [] as Accepted[] }];
   const seen = new Set<string | null>();
-  for (const { commit, later } of queue) {
-    for (const start of commit.parents.length > 0 ? commit.parents : [null]) {
+  for (const { commit, later, found } of queue) {
+    for (const start of parentsOf(commit)) {
       if (seen.has(start) || seen.size === SERIES_COMMITS) continue;
       seen.add(start);
       const changes = composed(await history.changes(start, commit.id), later);
-      const revisions = await match(changes);
+      const candidates = [...new Set([...found, ...(await matcher.candidates(start, commit.id))])];
+      const revisions = await matcher.match({ start, end: end.id, changes }, candidates);
       const members = revisions && (await history.commits(start, end.id));
       // A series that merges in commits from before the range could have thrown their work away.
       if (revisions && members?.every(({ id }) => range.has(id)))
         return { start, members, revisions };
       const parent = start && range.get(start);
-      if (parent) queue.push({ commit: parent, later: changes });
+      if (parent) queue.push({ commit: parent, later: changes, found: candidates });
     }
   }
   return undefined;
+}
+
+/** The files outside a series' revisions that a member leaves other than the series found them. */
+async function unseenIn(history: History, member: Commit, { start, revisions }: Series) {
+  const pathsOf = (changes: EntryChange[]) => new Set(changes.map(({ path }) => path));
+  const shown = pathsOf(revisions.flatMap(({ files }) => withoutRenames(files)));
+  let paths: string[] | undefined;
+  for (const other of [...parentsOf(member), start]) {
+    const differing = pathsOf(await history.changes(other, member.id));
+    paths = (paths ?? [...differing]).filter((path) => differing.has(path) && !shown.has(path));
+    if (paths.length === 0) break;
+  }
+  return paths ?? [];
 }
 
 function composed(first: EntryChange[], then: EntryChange[]): EntryChange[] {

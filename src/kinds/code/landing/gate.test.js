@@ -150,3 +150,53 @@ test("an erased file is left out of diffs, and neither covers nor explains a com
   expect(await verdicts()).toEqual([false]);
   expect((await person("why", { path: "a.txt", line: 6 })).proposals).toEqual([]);
 });
+
+test("a file that comes and goes inside a series needs a review of its own", async () => {
+  const { repo, accept, gate, verdicts } = await openGate();
+  repo.write({ "b.txt": "B\n", "dump.sql": "private\n" });
+  const added = repo.commit();
+  repo.git("rm", "dump.sql");
+  repo.commit();
+  await accept({});
+  expect((await gate()).commits).toMatchObject([
+    { covered: true },
+    { covered: false, unseen: ["dump.sql"] },
+  ]);
+  await accept({}, { range: `${added}~..${added}` });
+  expect(await verdicts()).toEqual(["series", "revision"]);
+});
+
+test("a squash is covered though one revision wrote over another", async () => {
+  const { repo, accept, upstream, gate } = await openGate();
+  for (const word of ["one", "two", "three"]) {
+    await accept({ "a.txt": numbered({ 5: word }) });
+    repo.commit();
+  }
+  upstream({ "a.txt": numbered({ 20: "theirs" }) });
+  repo.git("rebase", "main");
+  repo.git("reset", "--soft", "main");
+  repo.commit("Squashed");
+  expect(await gate()).toMatchObject({ ok: true, commits: [{ revisions: { length: 3 } }] });
+});
+
+test("a check counts by what it follows, whatever its time or order of arrival", async () => {
+  const { repo, agent, person, workspace, accept, gate } = await openGate();
+  const { proposalId: proposal } = await accept({ "b.txt": "B\n" });
+  repo.commit();
+  const run = (word) => agent("check", { proposal, name: "test", command: ["git", word] });
+  const passes = async () => {
+    const { ok } = await gate({ requireChecks: ["test"] });
+    const { items } = await person("inbox", { all: true });
+    expect(items[0].checks.failed).toBe(ok ? 0 : 1);
+    return ok;
+  };
+  const passed = await run("status");
+  await run("no-such-command");
+  // A pass that never heard of the failure, as the first release stored them, arrives last.
+  await arriveLike(workspace, passed.checkId, { follows: undefined });
+  expect(await passes()).toBe(false);
+  await agent("check.report", { proposal, name: "test", exitCode: 0 });
+  expect((await gate({ requireChecks: ["test"] })).ok).toBe(false);
+  await run("status");
+  expect(await passes()).toBe(true);
+});

@@ -1,19 +1,22 @@
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
+import { memoize } from "../../../base/memoize.ts";
 import { checkResults } from "../../../review/check-results.ts";
 import { provenanceOf, underTrust } from "../../../store/workspace/authority.ts";
 import { titleInput } from "../../../store/workspace/fields.ts";
-import { type Call, defineOperation } from "../../../store/workspace/operation.ts";
+import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { showTrust, unknownSigners } from "../../../trust/trust-operations.ts";
-import { findCommit, forkPoint, resolveRange } from "../bases.ts";
+import { defaultBranch, findCommit, forkPoint, resolveRange } from "../bases.ts";
 import { argument } from "../schema.ts";
 import { refuseIfShallow, requireHistory } from "../shallow.ts";
 import { findWorktree, type Worktree } from "../worktree.ts";
-import { type Accepted, acceptedRevisions } from "./accepted.ts";
-import { coverCommits, type Match } from "./coverage.ts";
-import { withHistory } from "./history.ts";
+import { type Accepted, acceptedFinder, namesWhatItShows, oldestFirst } from "./accepted.ts";
+import { candidatesFor } from "./candidates.ts";
+import { coverCommits } from "./coverage.ts";
+import { type History, withHistory } from "./history.ts";
 import { matchRevisions } from "./match.ts";
+import { isSpent } from "./spent.ts";
 
 const gateInput = z.object({
   range: argument.min(1).optional().describe("a..b; by default, the branch or what is unpushed"),
@@ -34,6 +37,8 @@ const gatedCommit = z.object({
   by: z.enum(["revision", "series", "merge", "empty"]).nullable(),
   revisions: z.array(z.object({ proposalId: z.string(), revisionId: z.string() })),
   missingChecks: z.array(z.string()),
+  unseen: z.array(z.string()).describe("Files that it changes and its series changes back"),
+  spent: z.array(z.string()).describe("Proposals of this change that landed and were undone"),
 });
 
 export const gate = defineOperation({
@@ -51,51 +56,39 @@ export const gate = defineOperation({
   }),
   async run(call, input) {
     const worktree = await findWorktree(call.cwd);
-    const { base, head } = await (input.range
-      ? resolveRange(worktree, input.range)
-      : usualRange(worktree));
+    const range = await (input.range ? namedRange(worktree, input.range) : usualRange(worktree));
+    const { base, head } = range;
     await requireHistory(worktree, base ? [head, `^${base}`] : [head], "what the range holds");
-    const { lacking, unknown } = await acceptedAt(call, base, input);
-    const missingIn = (revisions: Accepted[]) =>
-      revisions.flatMap((each) => lacking.get(each) ?? []);
-    const all = [...lacking.keys()];
-    const checked = all.filter((each) => missingIn([each]).length === 0);
 
-    const commits = await withHistory(worktree, async (history) => {
-      const { ledger } = call.workspace;
-      // Where two revisions are equal, the one that has its checks is the one that counts.
-      const match: Match = async (changes) =>
-        (await matchRevisions(ledger, history, checked, changes)) ??
-        (checked.length < all.length ? matchRevisions(ledger, history, all, changes) : undefined);
-      const listed = await history.commits(base, head);
-      const coverage = await coverCommits(history, listed, match);
-      return listed.map(({ id, subject }) => {
-        const { by = null, revisions = [] } = coverage.get(id) ?? {};
-        const missingChecks = [...new Set(missingIn(revisions))];
-        return {
-          commit: id,
-          subject,
-          covered: by !== null && missingChecks.length === 0,
-          by,
-          revisions: revisions.map(({ review, revision }) => ({
-            proposalId: review.id,
-            revisionId: revision.id,
-          })),
-          missingChecks,
-        };
-      });
-    });
-    return {
-      ok: commits.every(({ covered }) => covered),
-      base,
-      head,
-      commits,
-      unknownSigners: unknown,
+    // Keys are read at the range's base, so no commit in the range can enrol its own.
+    const settings = {
+      ref: base ?? undefined,
+      ...(input.requireEnrolled && { requireEnrolled: true }),
     };
+    return underTrust(call.workspace, settings, async (trusting) => {
+      for (const warning of (await trusting.trust.current()).warnings) call.report(warning);
+      const commits = await withHistory(worktree, (history) =>
+        judgeCommits(trusting, history, range, input.requireChecks),
+      );
+      const ok = commits.every(({ covered }) => covered);
+      return { ok, base, head, commits, unknownSigners: await unknownSigners(trusting) };
+    });
   },
 });
 
-async function usualRange(worktree: Worktree) {
+interface Range {
+  base: string | null;
+  head: string;
+  /** What the commits are to be merged into. */
+  targets: string[];
+}
+
+async function namedRange(worktree: Worktree, range: string): Promise<Range> {
+  const { start, ...ends } = await resolveRange(worktree, range);
+  return { ...ends, targets: [start] };
+}
+
+async function usualRange(worktree: Worktree): Promise<Range> {
   const head =
     worktree.head ??
     fail("UNKNOWN_REF", "This repository has no commit yet.", "Land a proposal first.");
@@ -105,35 +98,77 @@ async function usualRange(worktree: Worktree) {
     (await findCommit(worktree, "HEAD~"));
   // A shallow clone is made to judge what was just pushed, which is never ahead of the upstream.
   if (base === head) await refuseIfShallow(worktree, "which commits are new");
-  return { base: base ?? null, head };
+  return { base: base ?? null, head, targets: (await defaultBranch(worktree)).refs };
 }
 
-/**
- * The gate's one view of the ledger: each accepted revision, with the required checks that it
- * lacks. Keys are read at the range's base, so no commit in the range can enrol its own.
- */
-function acceptedAt(
-  { workspace, report }: Call,
-  base: string | null,
-  input: z.output<typeof gateInput>,
-) {
-  const settings = {
-    ref: base ?? undefined,
-    ...(input.requireEnrolled && { requireEnrolled: true }),
-  };
-  return underTrust(workspace, settings, async (trusting) => {
-    for (const warning of (await trusting.trust.current()).warnings) report(warning);
-    const lacking = new Map<Accepted, string[]>();
-    for (const accepted of await acceptedRevisions(trusting)) {
-      const passed =
-        input.requireChecks.length > 0 ? await observedOn(trusting, accepted) : undefined;
-      lacking.set(
-        accepted,
-        input.requireChecks.filter((name) => !passed?.get(name)),
+async function judgeCommits(
+  workspace: Workspace,
+  history: History,
+  { base, head, targets }: Range,
+  requireChecks: string[],
+): Promise<z.output<typeof gatedCommit>[]> {
+  const { ledger } = workspace;
+  const sources = { ledger, history, find: await acceptedFinder(workspace) };
+  const missingIn = memoize(
+    ({ revision }) => revision.id,
+    async (accepted: Accepted) => {
+      const passed = requireChecks.length > 0 ? await observedOn(workspace, accepted) : undefined;
+      return requireChecks.filter((name) => !passed?.get(name));
+    },
+  );
+  const spentAt = new Map<string, Set<string>>();
+  const counts = memoize(
+    ({ revision }, end) => `${revision.id} ${end}`,
+    async (accepted: Accepted, end: string) => {
+      if (!(await namesWhatItShows(ledger, accepted.files))) return false;
+      if (!(await isSpent(sources, accepted, end, targets))) return true;
+      spentAt.set(end, new Set(spentAt.get(end)).add(accepted.review.id));
+      return false;
+    },
+  );
+
+  const listed = await history.commits(base, head);
+  const coverage = await coverCommits(history, listed, {
+    candidates: memoize(
+      (parent, commit) => `${parent} ${commit}`,
+      (parent: string | null, commit: string) =>
+        candidatesFor(sources.find, history, parent, commit),
+    ),
+    async match({ start, end, changes }, candidates) {
+      const ordered = candidates.toSorted(oldestFirst);
+      const among = (some: Accepted[]) =>
+        matchRevisions(sources, some, changes, (used) => counts(used, end));
+      const missing = await Promise.all(ordered.map(missingIn));
+      // Of equal revisions, the one that counts has its checks, and was made on this very commit.
+      const checked = ordered.filter((_, index) => missing[index]?.length === 0);
+      const madeHere = checked.filter(({ change }) => change.baseCommit === start);
+      return (
+        (madeHere.length < checked.length ? await among(madeHere) : undefined) ??
+        (checked.length < ordered.length ? await among(checked) : undefined) ??
+        among(ordered)
       );
-    }
-    return { lacking, unknown: await unknownSigners(trusting) };
+    },
   });
+
+  return Promise.all(
+    listed.map(async ({ id, subject }) => {
+      const { by = null, revisions = [], unseen = [] } = coverage.get(id) ?? {};
+      const missingChecks = [...new Set((await Promise.all(revisions.map(missingIn))).flat())];
+      return {
+        commit: id,
+        subject,
+        covered: by !== null && missingChecks.length === 0,
+        by,
+        revisions: revisions.map(({ review, revision }) => ({
+          proposalId: review.id,
+          revisionId: revision.id,
+        })),
+        missingChecks,
+        unseen,
+        spent: by === null ? [...(spentAt.get(id) ?? [])] : [],
+      };
+    }),
+  );
 }
 
 /** Anyone elsewhere can claim to have observed a check, so that needs a key. */

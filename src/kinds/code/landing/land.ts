@@ -14,6 +14,7 @@ import { findWorktree } from "../worktree.ts";
 import { namesWhatItShows } from "./accepted.ts";
 import { branchToLandOn } from "./branch.ts";
 import { commitRevision } from "./commit.ts";
+import { isSpentIn } from "./spent.ts";
 
 const TRAILER = "Countersign-Revision";
 
@@ -56,6 +57,13 @@ export const land = defineOperation({
     }
     const worktree = await findWorktree(cwd);
     const branch = await branchToLandOn(worktree);
+    if (await isSpentIn(workspace, worktree, revision)) {
+      fail(
+        "ACCEPTANCE_SPENT",
+        `Revision ${shortId(revision.id)} has landed before and was undone, so its acceptance is spent.`,
+        "Nothing was committed. To make the change again, have it reviewed: countersign propose",
+      );
+    }
 
     const { title, description } = revision.payload;
     const words = input.message

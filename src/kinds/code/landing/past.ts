@@ -1,4 +1,6 @@
 import { parseRawDiff, RAW_DIFF } from "../raw-diff.ts";
+import { isShallow, requireHistory } from "../shallow.ts";
+import type { Worktree } from "../worktree.ts";
 import type { History } from "./history.ts";
 
 const FOLLOWED_COMMITS = 200;
@@ -14,6 +16,15 @@ export async function pastChanges(history: History, path: string) {
   ];
   const listed = await history.ask(["log", ...options, ...RAW_DIFF, "--", path]);
   return listed ? parseRawDiff(listed) : [];
+}
+
+/** Where a shallow clone's history ends, git shows every file as new. */
+export async function requirePast(worktree: Worktree, history: History, path: string) {
+  if (!(await isShallow(worktree))) return;
+  const options = ["--follow", `--max-count=${FOLLOWED_COMMITS}`, "--no-show-signature"];
+  const listed = await history.ask(["log", ...options, "--format=%H", "--", path]);
+  const commits = listed?.toString().match(/\w+/g);
+  if (commits) await requireHistory(worktree, ["--no-walk", ...commits], `where ${path} came from`);
 }
 
 /** The commit that brought a line, and the line's place in the file as that commit left it. */

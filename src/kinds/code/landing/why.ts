@@ -9,13 +9,16 @@ import { proposalDetail } from "../../../review/schema.ts";
 import { editsIn } from "../../../review/texts.ts";
 import type { ChangedFile } from "../../../store/workspace/kind.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
-import { type Entry, type EntryChange, isSameEntry } from "../raw-diff.ts";
+import { type EntryChange, isSameEntry } from "../raw-diff.ts";
 import { argument, type FileChange } from "../schema.ts";
+import { requireHistory } from "../shallow.ts";
 import { textOf } from "../text.ts";
 import { findWorktree, pathFromRoot } from "../worktree.ts";
-import { acceptedRevisions } from "./accepted.ts";
+import { acceptedFinder, oldestFirst } from "./accepted.ts";
+import { keys } from "./accepted-view.ts";
+import { keysOfChanges } from "./candidates.ts";
 import { type History, withHistory } from "./history.ts";
-import { blame, pastChanges } from "./past.ts";
+import { blame, pastChanges, requirePast } from "./past.ts";
 import { type Sighting, wrote } from "./wrote.ts";
 
 type Texts = Pick<ChangedFile, "text">;
@@ -46,18 +49,29 @@ export const why = defineOperation({
       if (text === undefined && past.length === 0) noSuchFile(path);
       const names = new Set([path, ...past.map((change) => change.oldPath ?? change.path)]);
       const blamed = line === undefined ? undefined : await blame(history, path, line);
+      if (line === undefined) await requirePast(worktree, history, path);
+      if (blamed)
+        await requireHistory(worktree, ["--no-walk", blamed.commit], "who wrote the line");
       const sightings = [blamed?.sighting, { text: text ?? "", line }].filter(
         (each) => each !== undefined,
       );
-      const wasCommitted = committedIn(history, line === undefined ? past : []);
+      const commits = line === undefined ? past : [];
+      const wasCommitted = committedIn(history, commits);
+      const find = await acceptedFinder(workspace);
+      const candidates = await find([
+        ...(await keysOfChanges(history, commits)),
+        ...sightings
+          .flatMap(linesToLookUp)
+          .flatMap((each) => [...names].map((name) => keys.adds(name, each))),
+      ]);
 
       const proposals = new Map<string, z.output<typeof proposalDetail>>();
-      for (const { review, revision, files } of (await acceptedRevisions(workspace)).reverse()) {
+      for (const { review, revision, files } of candidates.sort(oldestFirst).reverse()) {
         const file =
           files.find((each) => names.has(each.path)) ?? files.find((each) => each.oldPath === path);
         if (!file || proposals.has(review.id)) continue;
         const texts: Texts = { text: (side) => textOf(workspace.ledger, file, side) };
-        if ((await isSeenIn(sightings, texts)) || (await wasCommitted(file, texts))) {
+        if ((await wasCommitted(file, texts)) || (await isSeenIn(sightings, texts))) {
           proposals.set(review.id, await describeProposal(workspace, review, revision));
         }
       }
@@ -76,6 +90,14 @@ export const why = defineOperation({
   },
 });
 
+/** A line without words is known by its neighbours, so the nearest that have some stand for it. */
+function linesToLookUp({ text, line }: Sighting): string[] {
+  const lines = bareLinesOf(text);
+  if (line === undefined) return lines;
+  const nearest = [lines.slice(0, line).findLast(hasWords), lines.slice(line - 1).find(hasWords)];
+  return [lines[line - 1], ...nearest].filter((each) => each !== undefined);
+}
+
 async function isSeenIn(sightings: Sighting[], { text }: Texts): Promise<boolean> {
   const [before, after] = [await text("before"), await text("after")];
   return before !== null && after !== null && sightings.some((each) => wrote(before, after, each));
@@ -83,11 +105,9 @@ async function isSeenIn(sightings: Sighting[], { text }: Texts): Promise<boolean
 
 /** Tests whether one of a file's past commits made a revision's change to it. */
 function committedIn(history: History, past: EntryChange[]) {
-  const read = async (entry: Entry | null) =>
-    entry ? ((await history.blob(entry.oid))?.toString() ?? null) : "";
   const editsOfCommit = memoize(
     ({ before, after }) => `${before?.oid} ${after?.oid}`,
-    (change: EntryChange) => editsIn({ text: (side) => read(change[side]) }),
+    (change: EntryChange) => editsIn({ text: (side) => history.text(change[side]) }),
   );
   return async (file: FileChange, texts: Texts) => {
     const isEqual = (change: EntryChange) =>

@@ -1,0 +1,141 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { numbered, openBranch } from "../../../../test/support/rounds.js";
+import { refusal } from "../../../../test/support/store.js";
+
+const START = { "a.txt": numbered() };
+const EDIT = { "a.txt": numbered({ 5: "five" }) };
+
+async function openLanding() {
+  const branch = await openBranch();
+  const { agent, person, propose, decide } = branch;
+  const accept = async (contents, input) => {
+    const proposed = await propose(contents, input);
+    await decide(proposed, "accepted");
+    return proposed;
+  };
+  const land = ({ revisionId }) => agent("land", { proposal: revisionId });
+  const ship = async (contents) => {
+    const proposed = await accept(contents);
+    await land(proposed);
+    return proposed;
+  };
+  const covered = async (range) => (await agent("gate", { range })).commits.map((c) => c.covered);
+  const status = async ({ proposalId }) =>
+    (await person("wait", { proposal: proposalId, timeout: 0 })).status;
+  return { ...branch, accept, land, ship, covered, status };
+}
+
+test("a change that landed and was undone needs a new review, which survives a rebase", async () => {
+  const { repo, person, agent, propose, decide, upstream, land, ship, covered, status } =
+    await openLanding();
+  const first = await ship(EDIT);
+  await ship(START);
+  const again = await propose(EDIT);
+  expect(again).toMatchObject({ unchanged: false, status: "open" });
+  expect((await person("inbox")).items).toMatchObject([{ id: again.proposalId }]);
+  expect(await status(again)).toBe("open");
+  expect(await refusal(land(first))).toBe("ACCEPTANCE_SPENT");
+
+  repo.commit();
+  expect(await refusal(land(first))).toBe("ACCEPTANCE_SPENT");
+  expect((await agent("gate")).commits).toMatchObject([
+    { covered: false, spent: [first.proposalId] },
+    { covered: true },
+    { covered: true },
+  ]);
+  expect(await covered("HEAD~..HEAD")).toEqual([false]);
+
+  await decide(again, "accepted");
+  expect(await covered()).toEqual([true, true, true]);
+  upstream({ "a.txt": numbered({ 20: "theirs" }) });
+  repo.git("rebase", "main");
+  expect(await covered()).toEqual([true, true, true]);
+
+  repo.git("revert", "--no-edit", "HEAD");
+  repo.git("revert", "--no-edit", "HEAD");
+  expect((await covered()).slice(0, 2)).toEqual([false, false]);
+});
+
+test("an acceptance is spent also when it landed in a squash, or added or deleted a file", async () => {
+  const { repo, accept, covered } = await openLanding();
+  for (const make of [
+    () => repo.write(EDIT),
+    () => repo.write({ "new.txt": "new\n" }),
+    () => rmSync(join(repo.root, "b.txt")),
+  ]) {
+    make();
+    await accept({});
+    repo.write({ "other.txt": `${repo.git("rev-parse", "HEAD")}\n` });
+    repo.commit("With other work");
+    repo.git("revert", "--no-edit", "HEAD");
+    make();
+    repo.commit("Again");
+    expect(await covered("HEAD~..HEAD")).toEqual([false]);
+  }
+});
+
+test("a branch from before the landing cannot bring back what its target undid", async () => {
+  const { repo, accept, propose, upstream, covered } = await openLanding();
+  await accept(EDIT);
+  repo.commit();
+  upstream(EDIT);
+  expect(await covered()).toEqual([true]);
+  upstream(START);
+  expect([await covered(), await covered("main...HEAD")]).toEqual([[false], [false]]);
+  repo.git("merge", "--no-edit", "main");
+  expect(await covered("main..HEAD")).toContain(false);
+  expect(await propose({})).toMatchObject({ unchanged: false });
+});
+
+test("the merge of a branch that never had a line does not undo its removal", async () => {
+  const { repo, ship, upstream, covered } = await openLanding();
+  repo.git("switch", "--create", "old");
+  repo.write({ "a.txt": numbered({ 25: "old work" }) });
+  repo.commit();
+  upstream({ "a.txt": numbered({ 5: "line 5\nextra" }) });
+  repo.git("rebase", "main");
+  await ship(START);
+  repo.git("switch", "main");
+  repo.git("merge", "--no-edit", "old");
+  repo.git("switch", "work");
+  repo.git("rebase", "main");
+  expect(await covered()).toEqual([true]);
+});
+
+test("rejecting a copy, also a rebased one, rejects the acceptance that has not landed", async () => {
+  const { repo, accept, propose, decide, upstream, land, covered, status } = await openLanding();
+  const first = await accept(EDIT);
+  repo.commit();
+  upstream({ "a.txt": numbered({ 20: "theirs" }) });
+  repo.git("rebase", "main");
+  await decide(await propose({}, { new: true }), "rejected", "On second thoughts");
+  expect(await status(first)).toBe("rejected");
+  expect(await refusal(land(first))).toBe("NOT_ACCEPTED");
+  expect(await covered()).toEqual([false]);
+
+  await decide(first, "accepted");
+  expect(await covered()).toEqual([true]);
+});
+
+test("rejecting a later round withdraws an accepted one, unless that has landed", async () => {
+  for (const lands of [false, true]) {
+    const { repo, accept, propose, decide, land, covered } = await openLanding();
+    const first = await accept(EDIT);
+    if (lands) await land(first);
+    await decide(await propose({ "b.txt": "B\n" }, { revises: first.proposalId }), "rejected");
+    repo.git("restore", "b.txt");
+    if (!lands) repo.commit();
+    expect(await covered()).toEqual([lands]);
+  }
+});
+
+test("rejecting a repeat leaves the first landing covered", async () => {
+  const { repo, propose, decide, ship, covered } = await openLanding();
+  await ship(EDIT);
+  await ship(START);
+  await decide(await propose(EDIT, { new: true }), "rejected");
+  repo.commit();
+  expect(await covered()).toEqual([false, true, true]);
+});

@@ -1,0 +1,64 @@
+import type { Ledger } from "../../../store/ledger/ledger.ts";
+import { carryFile } from "../carry.ts";
+import { type Entry, type EntryChange, isSameEntry, withoutRenames } from "../raw-diff.ts";
+import type { FileChange } from "../schema.ts";
+import type { History, Stretch } from "./history.ts";
+import { type ReadVersion, type Version, versionReader } from "./versions.ts";
+
+/** So many of a file's latest changes are compared by their lines, and older ones by their ids. */
+const COMPARED_CHANGES = 100;
+
+/**
+ * Whether some commits made a revision's change to every file, and how often it was then undone.
+ * In descendants of the commit that it was proposed on, a file that has the change got it from it.
+ * Elsewhere a file may have been that way to begin with, so a commit must be seen to make it.
+ */
+export async function trace(
+  { ledger, history }: { ledger: Ledger; history: History },
+  revisionFiles: readonly FileChange[],
+  stretch: Stretch,
+): Promise<{ made: boolean; undone: number }> {
+  const files = withoutRenames(revisionFiles);
+  const paths = files.map(({ path }) => path);
+  const past = await history.changesTo(paths, stretch);
+  const { descendants } = stretch;
+  const [byLines, byIds] = [versionReader(ledger, history), async () => undefined];
+
+  const traces = [];
+  for (const file of files) {
+    const changes = past.get(file.path) ?? [];
+    const compared = changes.slice(-COMPARED_CHANGES);
+    if (file.before && file.after && compared.length > 1) await history.preload(compared);
+    const seen = { made: false, undone: 0 };
+    let isIn = false;
+    for (const change of changes) {
+      const read = compared.includes(change) ? byLines : byIds;
+      const stateOf = async (version: Entry | null) =>
+        !file.before && version && descendants ? "made" : stateIn(file, version, read);
+      const [before, after] = [await stateOf(change.before), await stateOf(change.after)];
+      if (descendants ? [before, after].includes("made") : before === "due" && after === "made") {
+        seen.made = isIn = true;
+      }
+      if (isIn && before !== "due" && after === "due") {
+        seen.undone++;
+        isIn = false;
+      }
+    }
+    traces.push(seen);
+  }
+  return {
+    made: traces.every(({ made }) => made),
+    undone: traces.reduce((most, { undone }) => Math.max(most, undone), 0),
+  };
+}
+
+/** `due` if the change can be made on this version, and `made` if it can only be taken back. */
+async function stateIn(file: EntryChange<Version>, version: Entry | null, read: ReadVersion) {
+  const applies = async (from: Version | null, to: Version | null) => {
+    const { entry, clean } = await carryFile<Version>([from, to, version], read);
+    return clean && !isSameEntry(entry, version);
+  };
+  if (isSameEntry(version, file.after)) return "made";
+  if (await applies(file.before, file.after)) return "due";
+  return (await applies(file.after, file.before)) ? "made" : "other";
+}
