@@ -24,7 +24,7 @@ export type FindAccepted = (keys: readonly number[]) => Promise<Accepted[]>;
 export async function acceptedFinder(workspace: Workspace): Promise<FindAccepted> {
   const db = await workspace.views.current(acceptedView(workspace));
   const load = memoize(
-    (id) => id,
+    (id, _) => id,
     async (id: string, proposalId: string): Promise<Accepted[]> => {
       const review = loadReview(db, proposalId);
       const revision = review?.revisions.find((each) => each.id === id);

@@ -107,16 +107,27 @@ test("the merge of a branch that never had a line does not undo its removal", as
 test("rejecting a copy, also a rebased one, rejects the acceptance that has not landed", async () => {
   const { repo, accept, propose, decide, upstream, land, covered, status } = await openLanding();
   const first = await accept(EDIT);
-  repo.commit();
+  repo.git("restore", ".");
   upstream({ "a.txt": numbered({ 20: "theirs" }) });
   repo.git("rebase", "main");
-  await decide(await propose({}, { new: true }), "rejected", "On second thoughts");
+  const copy = await propose({ "a.txt": numbered({ 5: "five", 20: "theirs" }) });
+  await decide(copy, "rejected", "On second thoughts");
   expect(await status(first)).toBe("rejected");
   expect(await refusal(land(first))).toBe("NOT_ACCEPTED");
+  repo.commit();
   expect(await covered()).toEqual([false]);
 
   await decide(first, "accepted");
   expect(await covered()).toEqual([true]);
+});
+
+test("commits made before the review have not landed, so a copy's rejection reaches them", async () => {
+  const { repo, accept, propose, decide, covered } = await openLanding();
+  repo.write(EDIT);
+  repo.commit();
+  await accept({});
+  await decide(await propose({}, { new: true }), "rejected");
+  expect(await covered()).toEqual([false]);
 });
 
 test("rejecting a later round withdraws an accepted one, unless that has landed", async () => {
