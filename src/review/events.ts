@@ -142,6 +142,7 @@ export const checkRecorded = defineEvent({
     /** The runs of the same name on this revision that it came after. */
     follows: ids.optional(),
   }),
+  gates: true,
   noun: () => "check",
   async headline({ payload }, { ledger }) {
     return `${await ledger.text(payload.name)}: ${payload.exitCode === 0 ? "passed" : "failed"}`;

@@ -114,7 +114,9 @@ export const proposalDetail = z.object({
   checks: z.array(check),
   decisions: z.array(decision),
   earlierRejections,
-  unverified: z.array(decision).describe("Decisions that do not count, for want of a trusted key"),
+  unverified: z
+    .array(decision)
+    .describe("Decisions that do not count: altered, or without a trusted key"),
 });
 export type ProposalDetail = z.output<typeof proposalDetail>;
 

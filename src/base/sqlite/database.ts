@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { backup, DatabaseSync } from "@photostructure/sqlite";
 import { hasCode } from "../errors.ts";
@@ -48,6 +48,13 @@ export class Database {
     }
   }
 
+  /** With no name, SQLite makes a private file that not even a crash leaves behind. */
+  static temporary(tables: string): Database {
+    const database = new Database("", false);
+    database.exec(`PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000; ${tables}`);
+    return database;
+  }
+
   /** Runs `work` in one process at a time. The system lets go of the lock if its holder dies. */
   static async exclusively(lockFile: string, work: () => void): Promise<void> {
     createPrivately(lockFile);
@@ -78,7 +85,9 @@ export class Database {
 
   *iterate<Row>(sql: string, ...values: SqlValue[]): Iterable<Row> {
     try {
-      yield* this.#connection.prepare(sql).iterate(...values);
+      const statement = this.#connection.prepare(sql);
+      // The driver's iterator points at its statement, but does not keep it from being collected.
+      yield* Object.assign(statement.iterate(...values), { statement });
     } catch (error) {
       this.seemsDamaged ||= suggestsDamage(error);
       throw error;
@@ -129,7 +138,7 @@ export class Database {
     }
   }
 
-  /** The driver cannot finalise a statement, so the file stays open until they are collected. */
+  /** The file stays open until its statements are collected: see `releaseClosedDatabases`. */
   close(): void {
     this.#statements.clear();
     if (this.#connection.isOpen) this.#connection.close();
@@ -190,4 +199,10 @@ export function createPrivately(file: string): void {
   } catch (error) {
     if (!hasCode(error, "EEXIST")) throw error;
   }
+}
+
+/** Nothing, for a file that is absent or empty. */
+export function inodeOf(file: string): bigint | undefined {
+  const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
+  return stats?.size ? stats.ino : undefined;
 }

@@ -77,6 +77,6 @@ export function explainStorage(cause: unknown, file: string): unknown {
 export function damaged(file: string, cause: unknown): CountersignError {
   const message = `${file} is damaged (${messageOf(cause)}).`;
   const hint =
-    "Move it and its -wal out of the store's folder, keep them, and `countersign restore` a backup.";
+    "`countersign restore <backup>` puts a backup in its place, and keeps the damaged file.";
   return new CountersignError("STORE_CORRUPT", message, hint, { cause });
 }

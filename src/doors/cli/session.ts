@@ -8,8 +8,7 @@ import { limits, readUpTo } from "../../base/limits.ts";
 import { type Acting, whoIsActing } from "../../store/workspace/actor.ts";
 import type { Exactly } from "../../store/workspace/input.ts";
 import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
-import { openStore } from "../operations/open.ts";
+import { type Following, following } from "../operations/following.ts";
 import { asJson, harmless, harmlessCopy, type Lines } from "./terminal.ts";
 
 const ANYONE = { actor: "agent:anyone" };
@@ -26,7 +25,7 @@ export interface GlobalFlags {
 /** One run of the program: its flags, its store once a command asks for it, and its output. */
 export class Session {
   flags: GlobalFlags = {};
-  #workspace: Promise<Workspace> | undefined;
+  #store: Following | undefined;
   #acting: Promise<Acting> | undefined;
   #showsProgress = false;
   readonly #stop = new AbortController();
@@ -142,8 +141,7 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    const workspace = await this.#workspace?.catch(() => undefined);
-    this.#workspace = undefined;
+    const workspace = await this.#store?.close();
     this.#clearProgress();
     const halt = workspace?.views.haltedAt;
     if (halt) {
@@ -151,13 +149,12 @@ export class Session {
         `The event at position ${halt.position} is newer than this program, so nothing from there on is shown. Upgrade Countersign.`,
       );
     }
-    await workspace?.close();
   }
 
   async #callerAs(who: Acting | Promise<Acting>): Promise<Caller> {
     const { cwd, flags } = this;
-    this.#workspace ??= openStore(cwd, flags.store);
-    const [acting, workspace] = await Promise.all([who, this.#workspace]);
+    this.#store ??= following(cwd, flags.store);
+    const [acting, workspace] = await Promise.all([who, this.#store.current()]);
     const report = this.note.bind(this);
     return { ...acting, workspace, cwd, requestId: flags.key, signal: this.#stop.signal, report };
   }

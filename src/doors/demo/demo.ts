@@ -1,5 +1,6 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { releaseClosedDatabases } from "../../base/sqlite/release.ts";
 import { homePath } from "../../store/workspace/home.ts";
 import { storeIdOf } from "../../store/workspace/place.ts";
 import { openStore } from "../operations/open.ts";
@@ -28,6 +29,7 @@ export async function buildDemo(folder: string, person: string) {
 
 /** Its sources' settings are in the user's own folder, and go with it. */
 export async function forgetDemo(folder: string): Promise<void> {
+  await releaseClosedDatabases();
   for (const path of [homePath("sources", storeIdOf(placeIn(folder))), folder]) {
     await rm(path, { recursive: true, force: true });
   }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { fail } from "../../base/errors.ts";
 import { parseActor, whoIsActing } from "../../store/workspace/actor.ts";
 import { refuseUnknownFields } from "../../store/workspace/input.ts";
-import { openStore } from "../operations/open.ts";
+import { following } from "../operations/following.ts";
 import {
   type Input,
   invokeNamed,
@@ -54,7 +54,8 @@ export async function openCountersign(options: OpenOptions = {}): Promise<Counte
   const cwd = resolve(options.cwd ?? ".");
   const acting =
     options.actor === undefined ? await whoIsActing(cwd) : { actor: parseActor(options.actor) };
-  const workspace = await openStore(cwd, options.store);
+  const store = following(cwd, options.store);
+  await store.current();
   const closing = new AbortController();
   const running = new Set<Promise<unknown>>();
   let closed: Promise<void> | undefined;
@@ -73,18 +74,25 @@ export async function openCountersign(options: OpenOptions = {}): Promise<Counte
     actor: acting.actor,
     async run(name, ...[input, { key, signal, report, ...others } = {}]) {
       refuseUnknownFields(["key", "signal", "report"], others);
-      const caller = { ...acting, workspace, cwd, requestId: key, signal: until(signal), report };
-      return tracked(invokeNamed(name, caller, (input ?? {}) as Input<typeof name>));
+      const caller = { ...acting, cwd, requestId: key, signal: until(signal), report };
+      return tracked(
+        store
+          .current()
+          .then((workspace) =>
+            invokeNamed(name, { ...caller, workspace }, (input ?? {}) as Input<typeof name>),
+          ),
+      );
     },
     async subscribe({ after, types, signal, ...others } = {}) {
       refuseUnknownFields(["after", "types", "signal"], others);
       const ended = until(signal);
+      const workspace = await tracked(store.current());
       const events = follow(workspace, after ?? (await workspace.ledger.log.head()), types, ended);
       return { [Symbol.asyncIterator]: () => ({ next: () => tracked(events.next()) }) };
     },
     close() {
       closing.abort();
-      closed ??= Promise.allSettled(running).then(() => workspace.close());
+      closed ??= Promise.allSettled(running).then(async () => void (await store.close()));
       return closed;
     },
   };

@@ -22,10 +22,13 @@ interface Reach {
   local: boolean;
   /** Sees each call as it starts, so that a transport can let it finish before closing the store. */
   onCall?: (call: Promise<unknown>) => void;
+  /** The store for the next call, where the server follows one that was switched. */
+  follow?: () => Promise<Caller["workspace"]>;
 }
 
 /** The server for one caller, over any transport. It acts as an agent, whoever the caller is. */
-export function createMcpServer(caller: Caller, { local, onCall }: Reach): McpServer {
+export function createMcpServer(caller: Caller, reach: Reach): McpServer {
+  const { local, onCall } = reach;
   const mcp = new McpServer(program, { instructions: INSTRUCTIONS });
   const isNamedAgent = !isPerson(caller.actor) && caller.actor !== UNKNOWN_AGENT;
   for (const tool of local ? tools : tools.flatMap(fromAfar)) {
@@ -43,7 +46,8 @@ export function createMcpServer(caller: Caller, { local, onCall }: Reach): McpSe
         mcp.server.getClientVersion();
       const actor = isNamedAgent ? caller.actor : agentNamed(client?.name);
       const signal = AbortSignal.any([mcpReq.signal, ...(caller.signal ? [caller.signal] : [])]);
-      const call = answer(tool, { ...caller, actor, signal, requestId: undefined }, given);
+      const asking = { ...caller, actor, signal, requestId: undefined };
+      const call = answer(tool, asking, reach, given);
       onCall?.(call);
       return call;
     });
@@ -58,20 +62,22 @@ function fromAfar(tool: Tool): Tool[] {
   return [{ ...tool, input: z.object(fields) }];
 }
 
-async function answer(tool: Tool, caller: Caller, given: object) {
+async function answer(tool: Tool, caller: Caller, { follow }: Reach, given: object) {
+  let { workspace } = caller;
   try {
+    if (follow) workspace = await follow();
     // Some models fill every optional field, with null or an empty text.
     const present = Object.entries(given).filter(([, value]) => value !== null && value !== "");
     const input = parseInput(tool.input, Object.fromEntries(present));
     const warnings: string[] = [];
     const report = (line: string) => void (tool.warns && warnings.push(line));
-    const result = await tool.run({ ...caller, report }, input);
-    const texts = [result, ...(await forModel(caller.workspace, warnings))];
+    const result = await tool.run({ ...caller, workspace, report }, input);
+    const texts = [result, ...(await forModel(workspace, warnings))];
     return { content: texts.map((text) => ({ type: "text" as const, text })) };
   } catch (thrown) {
     const error = explain(thrown).toJSON();
     // If the store itself failed, that error quotes none of its text.
-    const text = bounded({ error: await forModel(caller.workspace, error).catch(() => error) });
+    const text = bounded({ error: await forModel(workspace, error).catch(() => error) });
     return { content: [{ type: "text" as const, text }], isError: true };
   }
 }

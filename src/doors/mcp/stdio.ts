@@ -5,7 +5,9 @@ import type { Caller } from "../../store/workspace/operation.ts";
 import { createMcpServer } from "./server.ts";
 
 /** Serves until the client closes its end or the caller's signal fires. */
-export async function serveOverStdio(caller: Caller): Promise<void> {
+export async function serveOverStdio(callerNow: () => Promise<Caller>): Promise<void> {
+  const caller = await callerNow();
+  const follow = async () => (await callerNow()).workspace;
   const { stdin, stdout } = process;
   const calls = new Set<Promise<unknown>>();
   const onCall = (call: Promise<unknown>) => {
@@ -13,7 +15,7 @@ export async function serveOverStdio(caller: Caller): Promise<void> {
     void call.then(() => calls.delete(call));
   };
   const transport = new StdioServerTransport(stdin, stdout, { maxBufferSize: limits.inputBytes });
-  const connection = serveStdio(() => createMcpServer(caller, { local: true, onCall }), {
+  const connection = serveStdio(() => createMcpServer(caller, { local: true, onCall, follow }), {
     transport,
     onerror: (error) => caller.report?.(error.message),
   });

@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
-import { fail } from "../../base/errors.ts";
+import { explain, fail } from "../../base/errors.ts";
 import { progress } from "../../base/progress.ts";
-import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { fromEntry, isReadable } from "../../store/ledger/event.ts";
+import { isStore, openLog } from "../../store/workspace/engines.ts";
 import { tagsOf } from "../../store/workspace/feature.ts";
 import { type Caller, invoke } from "../../store/workspace/operation.ts";
-import type { Place } from "../../store/workspace/place.ts";
+import { type Place, withoutPassword } from "../../store/workspace/place.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { carryContent } from "../../teams/sync/carry.ts";
 import { storeReplica } from "../../teams/sync/receive.ts";
@@ -26,10 +25,35 @@ interface Journey {
 }
 
 /**
- * Copies every event as it stands, so that what counted before still counts, then opens the
- * destination anew and verifies it. Only after that may a caller switch or delete anything.
+ * Copies the history, runs `switchOver`, and copies what was written meanwhile. A writer looks at
+ * the switch after each commit, so the old store gains no acknowledged write from then on.
  */
-export async function copyHistory(mover: Mover, { from, to, leaving }: Journey) {
+export async function moveHistory(mover: Mover, journey: Journey, switchOver: () => Promise<void>) {
+  const { isCurrent: _, ...from } = journey.from;
+  const first = await copyHistory(mover, { ...journey, from });
+  await switchOver();
+  if ((await headAt(from)) <= first.position) return first;
+  const rest = await copyHistory(mover, { ...journey, from }).catch((error: unknown) => {
+    const { code, message } = explain(error);
+    const old = withoutPassword(from.engine ?? from.store);
+    return fail(
+      code,
+      `The store was switched, but what was written meanwhile is only in ${old}. ${message}`,
+      `Mend that with --store ${old}, then run \`countersign sync ${old} --pull\`.`,
+    );
+  });
+  return { ...rest, created: first.created + rest.created };
+}
+
+/** It makes no store where there is none. */
+export async function headAt({ store, engine }: Pick<Place, "store" | "engine">): Promise<number> {
+  if (!engine && !isStore(store)) return 0;
+  const log = await openLog(engine ?? store);
+  return log.head().finally(() => log.close());
+}
+
+/** Copies every event as it stands, so that what counted still counts, then verifies the copy. */
+async function copyHistory(mover: Mover, { from, to, leaving }: Journey) {
   if ((from.engine ?? from.store) === (to.engine ?? to.store)) {
     fail(
       "INVALID_INPUT",
@@ -42,8 +66,12 @@ export async function copyHistory(mover: Mover, { from, to, leaving }: Journey) 
     ...(await readTrustSettings(from)),
     ...(await readTrustSettings(to)),
   });
-  if (!from.engine && !existsSync(ledgerFile(from.store)))
-    return { created: 0, ...(await opened(to, (target) => requireWhole(mover, target))) };
+  if (!from.engine && !isStore(from.store))
+    return {
+      created: 0,
+      position: 0,
+      ...(await opened(to, (target) => requireWhole(mover, target))),
+    };
 
   return opened(from, async (source) => {
     await requireWhole(mover, source);
@@ -53,14 +81,7 @@ export async function copyHistory(mover: Mover, { from, to, leaving }: Journey) 
       await requireHolds(target, source, position);
       return requireWhole(mover, target);
     });
-    if ((await source.ledger.log.head()) > position) {
-      fail(
-        "STORE_BUSY",
-        "Something wrote to the store while it was being copied.",
-        "Nothing was switched. Stop the workbench and any agents, then run this again.",
-      );
-    }
-    return { created, ...whole };
+    return { created, position, ...whole };
   });
 }
 

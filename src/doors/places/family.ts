@@ -15,8 +15,8 @@ import {
 import { readSettings, writeSettings } from "../../store/workspace/home.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import { findPlace, locate, sharedPlace, withoutPassword } from "../../store/workspace/place.ts";
-import { copyHistory, type Mover, opened } from "./copy.ts";
-import { deleteStore, keepOrRetire, requireClone } from "./worktree.ts";
+import { headAt, type Mover, moveHistory } from "./copy.ts";
+import { deleteStore, ifKept, requireClone } from "./worktree.ts";
 
 /** A family is one store in the user's own folder, which several clones share. */
 
@@ -36,16 +36,14 @@ export async function link(mover: Mover, name: string, { retireSource = false })
   }
   const { root, defaultStore, linkFile } = clone;
   const to = linked ? await sharedPlace(clone) : { root, store: familyStore(family) };
-  const copied = await copyHistory(mover, {
-    from: { root, store: defaultStore },
-    to,
-    leaving: "Linking",
+  const journey = { from: { root, store: defaultStore }, to, leaving: "Linking" };
+  const { position, ...copied } = await moveHistory(mover, journey, async () => {
+    const entry = join(to.store, "clones", `${sha256(linkFile).slice(0, 16)}.json`);
+    await writeSettings(entry, { linkFile });
+    await writeSettings(linkFile, { family });
   });
-  await writeSettings(join(to.store, "clones", `${sha256(linkFile).slice(0, 16)}.json`), {
-    linkFile,
-  });
-  await writeSettings(linkFile, { family });
-  return { family, ...copied, kept: await keepOrRetire(defaultStore, retireSource) };
+  if (retireSource) await deleteStore(defaultStore, position);
+  return { family, ...copied, kept: ifKept(defaultStore) };
 }
 
 /** The clone takes the linked store's whole history with it, where that store still exists. */
@@ -54,11 +52,10 @@ export async function unlink(mover: Mover) {
   const clone = await requireClone(mover.cwd);
   if (!(await readLink(clone.linkFile)))
     fail("NOT_FOUND", "This clone is not linked.", "`countersign store list` shows its store.");
-  const from = await unless(["FAMILY_FORGOTTEN"], sharedPlace(clone));
-  const copied =
-    from &&
-    (await copyHistory(mover, { from, to: { root: clone.root, store: clone.defaultStore } }));
-  await rm(clone.linkFile);
+  const from = await unless(["FAMILY_FORGOTTEN", "STORE_MISSING"], sharedPlace(clone));
+  const to = { root: clone.root, store: clone.defaultStore };
+  const copied = from && (await moveHistory(mover, { from, to }, () => rm(clone.linkFile)));
+  await rm(clone.linkFile, { force: true });
   return { store: clone.defaultStore, created: copied?.created ?? 0 };
 }
 
@@ -67,11 +64,13 @@ export async function move(mover: Mover, address: string, chosen?: string) {
   requirePerson(mover);
   const from = await findPlace(mover.cwd, chosen);
   const to = { root: from.root, ...locate(mover.cwd, address) };
-  const copied = await copyHistory(mover, { from, to, leaving: "Moving the store" });
   const clone = await findClone(mover.cwd);
   const switched = clone !== undefined && (await isSharedStoreOf(clone, from.store));
   const store = withoutPassword(to.engine ?? to.store);
-  if (switched) await writeSettings(clone.linkFile, { address: store });
+  const journey = { from, to, leaving: "Moving the store" };
+  const { position: _, ...copied } = await moveHistory(mover, journey, async () => {
+    if (switched) await writeSettings(clone.linkFile, { address: store });
+  });
   return { store, switched, ...copied };
 }
 
@@ -98,7 +97,7 @@ export async function forget(mover: Mover, name: string, confirmed: boolean) {
       "Run `countersign store unlink` in each.",
     );
   }
-  const eventCount = await opened({ root: mover.cwd, store }, ({ ledger }) => ledger.log.head());
+  const eventCount = (await unless(["LEDGER_LOST"], headAt({ store }))) ?? 0;
   if (confirmed) await deleteStore(store);
   return { family, store, eventCount, forgotten: confirmed };
 }
@@ -117,5 +116,5 @@ async function liveClones(family: string): Promise<string[]> {
 }
 
 async function isSharedStoreOf(clone: Clone, store: string): Promise<boolean> {
-  return (await sharedPlace(clone)).store === store;
+  return (await unless(["FAMILY_FORGOTTEN", "STORE_MISSING"], sharedPlace(clone)))?.store === store;
 }

@@ -3,12 +3,13 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { fail, messageOf } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
+import { releaseClosedDatabases } from "../../base/sqlite/release.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { requirePerson } from "../../store/workspace/actor.ts";
 import { type Clone, findClone, PLAIN_STORE } from "../../store/workspace/clone.ts";
 import { hasUnmigratedStore, sharedPlace } from "../../store/workspace/place.ts";
 import { ignoreItself } from "../../store/workspace/self-ignore.ts";
-import { copyHistory, type Mover, opened } from "./copy.ts";
+import { headAt, type Mover, moveHistory } from "./copy.ts";
 
 /** An ephemeral worktree keeps a store of its own, which goes when the worktree does. */
 export async function setMode({ cwd }: Mover, mode: "ephemeral" | "shared") {
@@ -20,7 +21,7 @@ export async function setMode({ cwd }: Mover, mode: "ephemeral" | "shared") {
     await writeFile(clone.ephemeralMark, "");
     return { mode, store: own.store };
   }
-  if (hasUnmigratedStore(clone) && (await opened(own, ({ ledger }) => ledger.log.head())) > 0) {
+  if (hasUnmigratedStore(clone) && (await headAt(own)) > 0) {
     fail(
       "LEFTOVER_STORE",
       "This worktree's own store holds events.",
@@ -41,32 +42,39 @@ export async function migrate(mover: Mover, { retireSource = false }) {
   await hideFromGit(clone);
   const to = await sharedPlace(clone);
   const leaving = to.store === clone.defaultStore ? undefined : "Migrating to a linked store";
-  const copied = await copyHistory(mover, {
-    from: { root: clone.root, store: clone.worktreeStore },
-    to,
-    leaving,
-  });
-  await leaveWorktreeStore(clone);
-  return { ...copied, kept: await keepOrRetire(clone.worktreeStore, retireSource) };
+  const from = { root: clone.root, store: clone.worktreeStore };
+  const { position, ...copied } = await moveHistory(mover, { from, to, leaving }, () =>
+    leaveWorktreeStore(clone),
+  );
+  if (retireSource) await deleteStore(from.store, position);
+  return { ...copied, kept: ifKept(from.store) };
 }
 
-/** Where the old copy still is, if anywhere. */
-export async function keepOrRetire(store: string, retire: boolean): Promise<string | null> {
-  if (retire && existsSync(store)) await deleteStore(store);
+export function ifKept(store: string): string | null {
   return existsSync(store) ? store : null;
 }
 
-/** Moved aside first: on Windows that fails whole while it is open, where deleting would half succeed. */
-export async function deleteStore(store: string): Promise<void> {
+/**
+ * Deletes a store, unless it has events past `copied`. It is moved aside first: that stops a writer
+ * which named it with `--store`, and on Windows fails whole where deleting would half succeed.
+ */
+export async function deleteStore(store: string, copied = Infinity): Promise<void> {
+  if (!existsSync(store)) return;
   const aside = `${store}.${randomUUID()}`;
+  const busy = (what: string): never =>
+    fail("STORE_BUSY", what, "Close whatever has that store open, then run this again.");
+  await releaseClosedDatabases();
   await rename(store, aside).catch((error: unknown) =>
-    fail(
-      "STORE_BUSY",
-      `${store} was not deleted: ${messageOf(error)}`,
-      "Close whatever has the store open, then delete that folder.",
-    ),
+    busy(`${store} was not deleted: ${messageOf(error)}`),
   );
-  await rm(aside, { recursive: true });
+  const hasMore = copied !== Infinity && (await headAt({ store: aside })) > copied;
+  await releaseClosedDatabases();
+  if (!hasMore) return rm(aside, { recursive: true });
+  const kept = await rename(aside, store).then(
+    () => store,
+    () => aside,
+  );
+  busy(`Something wrote to the old store after it was copied, so it is kept at ${kept}.`);
 }
 
 export async function requireClone(cwd: string): Promise<Clone> {

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { releaseClosedDatabases } from "../../base/sqlite/release.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import { openWorkspace, type Workspace } from "../../store/workspace/workspace.ts";
@@ -51,6 +52,7 @@ export async function runTrace(
     const outcome = await runIn(scratch);
     return kept ? await runIn(kept) : outcome;
   } finally {
+    await releaseClosedDatabases();
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -88,8 +88,13 @@ export function sealEvent<Payload>(draft: Draft<Payload>): Event<Payload> {
 }
 
 export function isIntact(event: Event): boolean {
-  const { id, factHash } = sealEvent({ ...event, ...event.asWritten });
-  return id === event.id && factHash === event.factHash;
+  try {
+    const { id, factHash } = sealEvent({ ...event, ...event.asWritten });
+    return id === event.id && factHash === event.factHash;
+  } catch {
+    // A payload with no canonical form throws, and no writer can have hashed it.
+    return false;
+  }
 }
 
 export function logKey({ source, key }: Pick<Draft, "source" | "key">): string {

@@ -43,10 +43,15 @@ export async function signEvent(event: Event, key: SigningKey, isBusy = false): 
   return spell({ ...signing, bytes: Buffer.from(bytes) }, event);
 }
 
+/** The views and trust both ask about the same event, one after the other. */
+const checked = new WeakMap<Event, Signature[]>();
+
 /** Says which signatures verify. Whether their keys are trusted is another question. */
 export function checkSignatures(event: Event & { signatures: readonly string[] }): Signature[] {
+  const known = checked.get(event);
+  if (known) return known;
   const isWhole = isIntact(event);
-  return event.signatures.map((stored) => {
+  const signatures = event.signatures.map((stored) => {
     const parts = parse(stored, event);
     // Decoders pass over stray characters, which would give one signature many spellings.
     const isExact = stored === spell(parts, event);
@@ -54,6 +59,8 @@ export function checkSignatures(event: Event & { signatures: readonly string[] }
       isWhole && isExact && isSignedBy(parts.signer, messageFor(event, parts), parts.bytes);
     return { signer: parts.signer, occurredAt: parts.stamp[0], verifies };
   });
+  checked.set(event, signatures);
+  return signatures;
 }
 
 /** A signature of one copy of an event, as it is stored beside another copy. */

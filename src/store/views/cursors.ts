@@ -78,12 +78,16 @@ function dropView(db: Database, name: string): void {
   db.run("DELETE FROM view_cursors WHERE name = ?", name);
 }
 
+/** Raise it when the rule of which events reach the views changes. */
+const FEED_VERSION = 2;
+
 const layouts = new WeakMap<Layout, string>();
 
 /** Views hold events as this program reads them, so a new event format outdates them all. */
 function layoutOf(view: Layout): string {
   const layout =
-    layouts.get(view) ?? sha256(JSON.stringify([view.version, view.tables, formats.event.current]));
+    layouts.get(view) ??
+    sha256(JSON.stringify([view.version, view.tables, formats.event.current, FEED_VERSION]));
   layouts.set(view, layout);
   return layout;
 }

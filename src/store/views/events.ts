@@ -31,11 +31,12 @@ export const eventsView = {
 export function insertEvents(
   db: Database,
   events: readonly StoredEvent[],
-  discounted: Set<string>,
+  discounted: Set<StoredEvent>,
 ): void {
-  for (const { position, id, type, subject, actor, occurredAt, payload } of events) {
+  for (const event of events) {
+    const { position, id, type, subject, actor, occurredAt, payload } = event;
     const sql = "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
-    const counts = Number(!discounted.has(id));
+    const counts = Number(!discounted.has(event));
     db.run(sql, position, id, type, subject, actor, occurredAt, JSON.stringify(payload), counts);
   }
   for (const event of events) if (event.type === erasure.type) noteErasure(db, event);

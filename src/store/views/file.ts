@@ -1,11 +1,16 @@
-import { existsSync, rmSync, statSync } from "node:fs";
-import { Database } from "../../base/sqlite/database.ts";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { Database, inodeOf } from "../../base/sqlite/database.ts";
 import { suggestsDamage } from "../../base/sqlite/faults.ts";
 import { CURSORS_TABLE } from "./cursors.ts";
 
 // NORMAL may lose the last commits in a power cut, never consistency; they are folded again.
 // A rebuild passes the whole file through the WAL; the limit cuts back what a reader held up.
 const PRAGMAS = "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432";
+
+export const viewsFile = (store: string) => join(store, "views.sqlite");
+
+export const discardViews = (file: string) => discard(file, inodeOf(file));
 
 type Fill = (db: Database) => Promise<unknown>;
 
@@ -34,12 +39,14 @@ export class ViewsFile {
 
   /**
    * The same database as before, unless its file is gone, replaced or damaged. No reader gets the
-   * new one before `fill` has run on it, so none can miss an erasure.
+   * new one before `fill` has run on it, so none can miss an erasure. `allow` may refuse a new one.
    */
-  async sound(fill: Fill): Promise<Database> {
+  async sound(fill: Fill, allow: () => Promise<unknown>): Promise<Database> {
     const { db, inode } = this.#opened;
     if (!this.#isClosed && (db.seemsDamaged || inodeOf(db.file) !== inode)) {
-      await (this.#renewing ??= this.#renew(fill).finally(() => (this.#renewing = undefined)));
+      await (this.#renewing ??= this.#renew(fill, allow).finally(
+        () => (this.#renewing = undefined),
+      ));
     }
     return this.db;
   }
@@ -49,7 +56,8 @@ export class ViewsFile {
     this.db.close();
   }
 
-  async #renew(fill: Fill): Promise<void> {
+  async #renew(fill: Fill, allow: () => Promise<unknown>): Promise<void> {
+    await allow();
     const { db, inode } = this.#opened;
     // Windows cannot delete a file that is open.
     if (process.platform === "win32") db.close();
@@ -92,10 +100,4 @@ function discard(file: string, inode: bigint | undefined): Promise<void> {
     // The shared memory goes last: while it stands alone, other processes wait for this lock.
     for (const suffix of ["", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
   });
-}
-
-/** Nothing, for a file that is absent or empty. */
-function inodeOf(file: string): bigint | undefined {
-  const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
-  return stats?.size ? stats.ino : undefined;
 }

@@ -1,11 +1,12 @@
 import type * as z from "zod";
 import { shortId } from "../../base/ids.ts";
 import { isReadable, type Statement, type StoredEvent, type Unreadable } from "../ledger/event.ts";
+import type { Weight } from "./authentic.ts";
 import type { Database } from "./view.ts";
 
 /** What the features declare, as far as it says which payloads are well formed. */
 export interface Schemas {
-  events: readonly { type: string; payload: z.ZodType }[];
+  events: readonly (Weight & { payload: z.ZodType })[];
   kinds: readonly { name: string; change: z.ZodType; versions?: { content: z.ZodType } }[];
 }
 

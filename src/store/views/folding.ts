@@ -1,45 +1,49 @@
+import { dirname } from "node:path";
 import { progress, type Report } from "../../base/progress.ts";
 import type { Unreadable } from "../ledger/event.ts";
-import type { Ledger } from "../ledger/ledger.ts";
 import { advance, cursorIn } from "./cursors.ts";
 import { eventsView, factsAfter, insertEvents } from "./events.ts";
-import { noteSetAside, type Schemas, sift } from "./fit.ts";
-import { forgetJudgment, type JudgeFor, lastJudgment, overturnedBy, rejudge } from "./judge.ts";
+import { noteSetAside, sift } from "./fit.ts";
+import {
+  type Feed,
+  forgetJudgment,
+  isCounted,
+  lastJudgment,
+  overturnedBy,
+  rejudge,
+} from "./judge.ts";
+import { lastSeen, requireNoLoss } from "./loss.ts";
 import type { Database, View } from "./view.ts";
 
 const FOLD_EVENTS = 1_000;
 
-/** What views are made from. */
-export interface Feed {
-  ledger: Ledger;
-  judgeFor: JudgeFor;
-  schemas: () => Promise<Schemas>;
-}
-
 /** Brings the log's new events into the `events` view, up to the first that is too new to read. */
 export async function bringIn(
   db: Database,
-  { ledger, judgeFor, schemas }: Feed,
+  feed: Feed,
   report: Report,
 ): Promise<{ position: number; haltedAt?: Unreadable }> {
+  const { ledger, judgeFor, schemas } = feed;
   const reached = progress(report, "Reading the ledger");
   for (;;) {
     const from = await cursorIn(db, eventsView);
     const head = await ledger.log.head();
+    if (head < from.position) await requireNoLoss(ledger.log, lastSeen(db), dirname(db.file));
     const { value: page = [] } =
       head > from.position ? await ledger.pages(from.position).next() : {};
     const { events, setAside, newer, last } = await sift(page, schemas);
     const { hasArrivals, judgedBy } = lastJudgment(db);
     const judge = await judgeFor(hasArrivals || events.some(({ arrival }) => arrival));
     if (judge.fingerprint !== judgedBy) {
-      const overturned = await overturnedBy(judge, db, ledger);
+      const overturned = await overturnedBy(judge, db, feed);
       await advance(db, eventsView, from, from, () => {
         if (lastJudgment(db).judgedBy === judgedBy) rejudge(db, judge, overturned);
       });
       continue;
     }
     if (!last) return { position: from.position, haltedAt: newer };
-    const discounted = new Set(events.filter((event) => !judge.counts(event)).map(({ id }) => id));
+    const declared = await schemas();
+    const discounted = new Set(events.filter((event) => !isCounted(event, judge, declared)));
     await advance(db, eventsView, from, last, () => {
       if (lastJudgment(db).judgedBy !== judgedBy) forgetJudgment(db);
       insertEvents(db, events, discounted);

@@ -1,7 +1,9 @@
 import type { StoredEvent } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { isAuthentic } from "./authentic.ts";
 import { outdateViewsExcept } from "./cursors.ts";
 import { eventsView } from "./events.ts";
+import type { Schemas } from "./fit.ts";
 import type { Database } from "./view.ts";
 
 /**
@@ -19,7 +21,18 @@ export interface Judge {
 /** A store that holds nothing from elsewhere usually has no need of a real judge. */
 export type JudgeFor = (hasArrivals: boolean) => Promise<Judge>;
 
+/** What views are made from. */
+export interface Feed {
+  ledger: Ledger;
+  judgeFor: JudgeFor;
+  schemas: () => Promise<Schemas>;
+}
+
 export const everythingCounts: Judge = { fingerprint: "", types: [], counts: () => true };
+
+export function isCounted(event: StoredEvent, judge: Judge, { events }: Schemas): boolean {
+  return isAuthentic(event, events) && judge.counts(event);
+}
 
 export function lastJudgment(db: Database) {
   const row = db.get<{ arrivals: number; judged_by: string | null }>("SELECT * FROM event_set");
@@ -31,7 +44,11 @@ export function forgetJudgment(db: Database): void {
 }
 
 /** The ids of the events on which the judge disagrees with the views. */
-export async function overturnedBy(judge: Judge, db: Database, ledger: Ledger): Promise<string[]> {
+export async function overturnedBy(
+  judge: Judge,
+  db: Database,
+  { ledger, schemas }: Feed,
+): Promise<string[]> {
   const verdicts = db.all<{ id: string; counts: number }>(
     `SELECT id, counts FROM events WHERE type IN (SELECT value FROM json_each(?))
      UNION SELECT id, counts FROM events WHERE NOT counts`,
@@ -40,7 +57,7 @@ export async function overturnedBy(judge: Judge, db: Database, ledger: Ledger): 
   const overturned: string[] = [];
   for (const { id, counts } of verdicts) {
     const event = await ledger.findById(id);
-    if (event && judge.counts(event) !== Boolean(counts)) overturned.push(id);
+    if (event && isCounted(event, judge, await schemas()) !== Boolean(counts)) overturned.push(id);
   }
   return overturned;
 }

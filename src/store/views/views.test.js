@@ -6,6 +6,7 @@ import { scratchFolder } from "../../../test/support/folders.js";
 import { arriveLike, openReview } from "../../../test/support/review.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
 import { proposalsView } from "../../review/proposals-view.ts";
+import { openSqliteLog } from "../engines/sqlite/log.ts";
 import { sealEvent } from "../ledger/event.ts";
 
 async function busyReview() {
@@ -30,10 +31,10 @@ async function allEvents({ ledger }) {
   return (await ledger.pages(0).next()).value;
 }
 
-/** A folder whose store starts with only a views file. */
-function folderWithViews(write) {
+/** A folder whose store has an empty ledger, and whatever views `write` puts beside it. */
+async function folderWithViews(write) {
   const cwd = scratchFolder();
-  mkdirSync(join(cwd, ".countersign/data"), { recursive: true });
+  await (await openSqliteLog(join(cwd, ".countersign/data"))).close();
   write(join(cwd, ".countersign/data/views.sqlite"));
   return cwd;
 }
@@ -67,25 +68,22 @@ test("promise 8: events folded one by one, in any order, give the same views", a
 
 test("a file that is not a database is replaced", async () => {
   const { person } = await openTestStore(
-    folderWithViews((file) => writeFileSync(file, "x".repeat(9000))),
+    await folderWithViews((file) => writeFileSync(file, "x".repeat(9000))),
   );
   expect((await person("status")).eventCount).toBe(0);
 });
 
-test("another ledger's views are not believed", async () => {
+test("views that have seen more than the ledger holds are not believed", async () => {
   const { workspace, person } = await busyReview();
   await person("inbox");
-  const cwd = folderWithViews((file) => {
+  const cwd = await folderWithViews((file) => {
     for (const name of readdirSync(workspace.place.store).filter((each) =>
       /^views.sqlite(-wal)?$/.test(each),
     )) {
       copyFileSync(join(workspace.place.store, name), join(file, "..", name));
     }
   });
-  expect(await (await openTestStore(cwd)).person("status")).toMatchObject({
-    eventCount: 0,
-    waiting: 0,
-  });
+  expect(await refusal((await openTestStore(cwd)).person("status"))).toBe("LEDGER_LOST");
 });
 
 test("views stop at an event newer than this program, and writes are refused", async () => {

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { dirname } from "node:path";
 import { CountersignError, hasCode } from "../../base/errors.ts";
 import { progress, type Report } from "../../base/progress.ts";
 import type { Unreadable } from "../ledger/event.ts";
@@ -6,8 +7,9 @@ import { createView, cursorIn, dropAllViews, dropContentViews } from "./cursors.
 import { isErased } from "./erased.ts";
 import { eventsView } from "./events.ts";
 import { ViewsFile } from "./file.ts";
-import { bringIn, type Feed, fold } from "./folding.ts";
-import { everythingCounts, forgetJudgment, type Judge, overturnedBy } from "./judge.ts";
+import { bringIn, fold } from "./folding.ts";
+import { everythingCounts, type Feed, forgetJudgment, type Judge, overturnedBy } from "./judge.ts";
+import { lastSeen, requireNoLoss } from "./loss.ts";
 import { sweepScratchFiles, withScratchFile } from "./scratch.ts";
 import type { Database, View } from "./view.ts";
 
@@ -34,8 +36,8 @@ export class Views {
     try {
       await views.healing(() => views.#matchLedger(views.#db));
     } catch (error) {
-      // `status` still has something to say of a ledger that this program cannot read.
-      if (hasCode(error, "NEWER_FORMAT")) return views;
+      // `status`, `verify` and `restore` still have work to do on such a ledger.
+      if (hasCode(error, "NEWER_FORMAT", "LEDGER_LOST")) return views;
       views.close();
       throw error;
     }
@@ -69,7 +71,9 @@ export class Views {
 
   /** Runs `work`. If it fails over lost or damaged views, they are renewed and it runs once more. */
   async healing<T>(work: () => Promise<T>, mayRepeat = async () => true): Promise<T> {
-    const sound = () => this.#file.sound((db) => this.#bringIn(db));
+    // Views that went with their whole store must not bring its folder back.
+    const hasLedger = () => this.#feed.ledger.log.head();
+    const sound = () => this.#file.sound((db) => this.#bringIn(db), hasLedger);
     const used = await sound();
     try {
       return await work();
@@ -93,13 +97,14 @@ export class Views {
 
   /** Runs `work` on the views as another judge has them: these, unless the two disagree. */
   async under<T>(judge: Judge, work: (views: Views) => Promise<T>): Promise<T> {
-    const overturned = await overturnedBy(judge, await this.current(), this.#feed.ledger);
+    const overturned = await overturnedBy(judge, await this.current(), this.#feed);
     if (overturned.length === 0) return work(this);
     return this.#aside({ ...this.#feed, judgeFor: async () => judge }, work);
   }
 
   /** Has `fill` fold new views aside, then puts them in place. Until then, readers keep these. */
   async replace<T>(fill: (views: Views) => Promise<T>): Promise<T> {
+    await this.healing(() => this.#requireNoLoss(this.#db));
     await sweepScratchFiles(this.#db.file);
     return this.#aside(this.#feed, async (fresh) => {
       const result = await fill(fresh);
@@ -158,13 +163,18 @@ export class Views {
     this.#db.close();
   }
 
-  /** Views that another ledger left behind are thrown away. */
+  /** Views of the same events in another order are thrown away. Those that show a loss are kept. */
   async #matchLedger(db: Database): Promise<void> {
     if (this.#matched === db) return;
+    await this.#requireNoLoss(db);
     const { position, id } = await cursorIn(db, eventsView);
     const [entry] = await this.#feed.ledger.log.read(position - 1, 1);
     if (position > 0 && entry?.id !== id) await clearAll(db);
     this.#matched = db;
+  }
+
+  #requireNoLoss(db: Database): Promise<void> {
+    return requireNoLoss(this.#feed.ledger.log, lastSeen(db), dirname(db.file));
   }
 
   async #bringIn(db: Database): Promise<number> {

@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import * as z from "zod";
-import { askGit } from "../../base/git.ts";
+import { findCheckout } from "./checkout.ts";
 import { homePath, readSettings } from "./home.ts";
 
 export const PLAIN_STORE = join(".countersign", "data");
+export const MIGRATED_MARK = "countersign-migrated";
 
 export const familyName = z
   .string()
@@ -18,14 +19,9 @@ export type Clone = NonNullable<Awaited<ReturnType<typeof findClone>>>;
 
 /** Where a clone's stores and switches are. Switches are in git's folder, out of any commit's reach. */
 export async function findClone(cwd: string) {
-  const answer = await askGit(["rev-parse", "--git-common-dir", "--git-dir", "--show-cdup"], {
-    cwd,
-  });
-  if (answer === undefined) return undefined;
-  const from = realpathSync.native(cwd);
-  const [commonDir = from, gitDir = from, root = from] = answer
-    .split("\n")
-    .map((path) => resolve(from, path));
+  const checkout = await findCheckout(realpathSync.native(cwd));
+  if (!checkout) return undefined;
+  const { commonDir, gitDir, root } = checkout;
   return {
     root,
     /** Every worktree shares it, and `git status` never shows it. */
@@ -34,7 +30,7 @@ export async function findClone(cwd: string) {
     linkFile: join(commonDir, "countersign-link.json"),
     ephemeralMark: join(gitDir, "countersign-ephemeral"),
     /** Says that the worktree's store has been copied out, and is only kept. */
-    migratedMark: join(gitDir, "countersign-migrated"),
+    migratedMark: join(gitDir, MIGRATED_MARK),
   };
 }
 

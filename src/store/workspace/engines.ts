@@ -1,7 +1,10 @@
 import { fail } from "../../base/errors.ts";
+import { inodeOf } from "../../base/sqlite/database.ts";
 import { ENGINE_EXAMPLES, engineFor } from "../engines/registry.ts";
-import { openSqliteLog } from "../engines/sqlite/log.ts";
+import { ledgerFile, openSqliteLog } from "../engines/sqlite/log.ts";
 import type { Log } from "../log/port.ts";
+import { viewsFile } from "../views/file.ts";
+import { ledgerLost } from "../views/loss.ts";
 import { homePath } from "./home.ts";
 
 /** A location with no scheme is a folder. One letter before a colon is a Windows drive. */
@@ -9,9 +12,24 @@ export function schemeOf(location: string): string | undefined {
   return /^([a-z]{2,}):/i.exec(location)?.[1]?.toLowerCase();
 }
 
+/** Whether the folder has or had a ledger. Views and a write-ahead log are only made after one. */
+export function isStore(folder: string): boolean {
+  const ledger = ledgerFile(folder);
+  return [viewsFile(folder), `${ledger}-wal`, ledger].some((file) => inodeOf(file) !== undefined);
+}
+
+/** Before the ledger is opened, which would start an empty one and delete its write-ahead log. */
+export function requireLedger(folder: string): void {
+  if (isStore(folder) && inodeOf(ledgerFile(folder)) === undefined)
+    throw ledgerLost(folder, "is gone: ledger.sqlite is missing or empty");
+}
+
 export async function openLog(location: string): Promise<Log> {
   const scheme = schemeOf(location);
-  if (!scheme) return openSqliteLog(location);
+  if (!scheme) {
+    requireLedger(location);
+    return openSqliteLog(location);
+  }
   const engine =
     engineFor(scheme) ??
     fail(

@@ -27,6 +27,8 @@ export interface EventType<Payload = unknown> {
   standsForSubject?: true;
   /** Whether it exercises a person's authority, and so counts only from a key trusted for that. */
   needsAuthority?(fact: Fact<Payload>, catalogue: Catalogue): boolean;
+  /** `gate` reads it, so its signature is checked as those of a person's acts are. */
+  gates?: true;
   /** Its words for search, the headline first. By default, all text that the payload names. */
   searchText?(fact: Fact<Payload>, workspace: Workspace): Promise<string>;
   /** One line for the stream. By default, the first text that the payload names. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
@@ -24,6 +24,16 @@ export async function readSettings<T>(file: string, schema: z.ZodType<T>): Promi
       `${file} cannot be read: ${cause}`,
       "Mend the file, or delete it.",
     );
+  }
+}
+
+/** Quick where the file is usually absent. */
+export function readIfThere(file: string): string | undefined {
+  try {
+    return existsSync(file) ? readFileSync(file, "utf8") : undefined;
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return undefined;
+    throw error;
   }
 }
 

@@ -3,9 +3,16 @@ import { dirname, join, resolve } from "node:path";
 import { fail } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { ledgerFile } from "../engines/sqlite/log.ts";
-import { type Clone, familyStore, findClone, PLAIN_STORE, readLink } from "./clone.ts";
-import { schemeOf } from "./engines.ts";
-import { homePath } from "./home.ts";
+import {
+  type Clone,
+  familyStore,
+  findClone,
+  MIGRATED_MARK,
+  PLAIN_STORE,
+  readLink,
+} from "./clone.ts";
+import { isStore, schemeOf } from "./engines.ts";
+import { homePath, readIfThere } from "./home.ts";
 
 export interface Place {
   /** The folder that holds the views, and the ledger too unless `engine` says otherwise. */
@@ -14,6 +21,8 @@ export interface Place {
   engine?: string;
   /** The top of the worktree, or of the plain folder. */
   root: string;
+  /** Whether the switches that chose this store still stand. Absent where it was named outright. */
+  isCurrent?: () => boolean;
 }
 
 export async function findPlace(
@@ -23,8 +32,14 @@ export async function findPlace(
   if (!isFolder(cwd)) fail("INVALID_INPUT", `${cwd} is not a folder.`, "Name one that exists.");
   const clone = await findClone(cwd);
   if (chosen) return { root: (clone ?? plainPlace(cwd)).root, ...locate(cwd, chosen) };
-  if (!clone) return plainPlace(cwd);
-  if (existsSync(clone.ephemeralMark)) return { root: clone.root, store: clone.worktreeStore };
+  if (!clone) {
+    const place = plainPlace(cwd);
+    const migrated = join(place.root, ".git", MIGRATED_MARK);
+    return { ...place, isCurrent: () => !existsSync(migrated) };
+  }
+  const isEphemeral = () => existsSync(clone.ephemeralMark);
+  if (isEphemeral())
+    return { root: clone.root, store: clone.worktreeStore, isCurrent: isEphemeral };
   if (hasUnmigratedStore(clone)) {
     fail(
       "LEFTOVER_STORE",
@@ -32,16 +47,26 @@ export async function findPlace(
       "`countersign store migrate` copies it there; `countersign store mode ephemeral` goes on using it.",
     );
   }
-  return sharedPlace(clone);
+  const link = readIfThere(clone.linkFile);
+  const isCurrent = () => !isEphemeral() && readIfThere(clone.linkFile) === link;
+  return { ...(await sharedPlace(clone)), isCurrent };
 }
 
 /** The store of every worktree that is not ephemeral. */
 export async function sharedPlace({ root, linkFile, defaultStore }: Clone): Promise<Place> {
   const link = await readLink(linkFile);
   if (!link) return { root, store: defaultStore };
-  if ("address" in link) return { root, ...locate(root, link.address) };
+  if ("address" in link) {
+    const moved = { root, ...locate(root, link.address) };
+    if (moved.engine || isStore(moved.store)) return moved;
+    fail(
+      "STORE_MISSING",
+      `This clone's store was moved to ${moved.store}, and is not there.`,
+      "Put it back, or mount its disk. If it is gone for good, `countersign store unlink` ends the link.",
+    );
+  }
   const store = familyStore(link.family);
-  if (existsSync(ledgerFile(store))) return { root, store };
+  if (isStore(store)) return { root, store };
   return fail(
     "FAMILY_FORGOTTEN",
     `This clone is linked to the family "${link.family}", whose store is not at ${store}.`,

@@ -1,16 +1,16 @@
-import { join } from "node:path";
 import { Ledger, type Signer } from "../ledger/ledger.ts";
+import { viewsFile } from "../views/file.ts";
 import { Views } from "../views/views.ts";
 import { judgeFor } from "./authority.ts";
-import { openLog } from "./engines.ts";
 import type { Catalogue } from "./feature.ts";
+import { type InPlace, openLogInPlace } from "./log-in-place.ts";
 import type { Place } from "./place.ts";
 import { ignoreItself, isOwnFolder } from "./self-ignore.ts";
 import type { TrustSource } from "./trust.ts";
 import type { Watcher } from "./watcher.ts";
 
 /** An open store: all that an operation works on. */
-export interface Workspace extends Pick<Services, "catalogue" | "trust"> {
+export interface Workspace extends InPlace, Pick<Services, "catalogue" | "trust"> {
   place: Place;
   ledger: Ledger;
   views: Views;
@@ -32,14 +32,13 @@ export interface Services {
 export async function openWorkspace(place: Place, supplied: Services): Promise<Workspace> {
   const { sign, watchers = [], ...services } = supplied;
   const isOwn = isOwnFolder(place.store);
-  const ledger = new Ledger(await openLog(place.engine ?? place.store), sign);
+  const { log, ...inPlace } = await openLogInPlace(place);
+  const ledger = new Ledger(log, sign);
   const feed = { ledger, judgeFor: judgeFor(services), schemas: services.catalogue };
-  const views = await Views.open(join(place.store, "views.sqlite"), feed).catch(
-    async (error: unknown) => {
-      await ledger.log.close();
-      throw error;
-    },
-  );
+  const views = await Views.open(viewsFile(place.store), feed).catch(async (error: unknown) => {
+    await ledger.log.close();
+    throw error;
+  });
   if (isOwn) ignoreItself(place.store);
   ledger.isErased = (hash) => views.isErased(hash);
   const workspace: Workspace = {
@@ -47,6 +46,7 @@ export async function openWorkspace(place: Place, supplied: Services): Promise<W
     ledger,
     views,
     ...services,
+    ...inPlace,
     watchers,
     openBeside: (store) => openWorkspace({ root: place.root, store }, supplied),
     async close() {

@@ -71,7 +71,7 @@ export function check(
   const signatures = toVerify(event);
   // A signature verifies only on a whole event, so most events are hashed just once.
   const isProven = signatures.length > 0 && allVerify({ ...event, signatures });
-  if (event.id !== copy.id || !(isProven || isWhole(event))) {
+  if (event.id !== copy.id || !(isProven || isIntact(event))) {
     return refuse("EVENT_ALTERED", "does not match its hash");
   }
   if (!fitsItsType(event, catalogue)) {
@@ -97,18 +97,8 @@ export function problemWith(id: string, code: Problem["code"], fault: string): P
   return { code, message: `Event ${nameOf(id)} ${fault}.`, eventId: id };
 }
 
-export const isWhole = unlessUnhashable(isIntact);
-const allVerify = unlessUnhashable((event) => checkSignatures(event).every((s) => s.verifies));
-
-/** A payload with no canonical form throws, and no writer can have hashed it. */
-function unlessUnhashable(holds: (event: SignedEvent) => boolean) {
-  return (event: SignedEvent): boolean => {
-    try {
-      return holds(event);
-    } catch {
-      return false;
-    }
-  };
+function allVerify(event: SignedEvent): boolean {
+  return checkSignatures(event).every(({ verifies }) => verifies);
 }
 
 export function unseen(event: SignedEvent, held: SignedEvent): string[] {

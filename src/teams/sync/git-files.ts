@@ -9,8 +9,7 @@ import { SpillingMap } from "./spilling-map.ts";
 const SCRATCH_REF = "refs/countersign/scratch";
 const REMOVED = "";
 /** Each import leaves a pack that all later commands search, so they are few and large. */
-const IMPORT_BYTES = 16 * 1024 * 1024;
-const CHANGES_IN_COMMIT = 50_000;
+export const importSize = { bytes: 16 * 1024 * 1024, changes: 50_000 };
 
 /** The files of a commit in the mirror. Writes become blobs, and are committed at the end. */
 export function gitFiles(mirror: Mirror, tip: string | undefined) {
@@ -80,7 +79,7 @@ export function gitFiles(mirror: Mirror, tip: string | undefined) {
         unwritten.blobs.set(oid, bytes);
         unwritten.bytes += bytes.length;
       }
-      if (unwritten.bytes > IMPORT_BYTES) await fastImport();
+      if (unwritten.bytes > importSize.bytes) await fastImport();
     },
     async remove(paths) {
       await locate(paths);
@@ -94,7 +93,7 @@ export function gitFiles(mirror: Mirror, tip: string | undefined) {
     async commit(): Promise<string | undefined> {
       let last: string | undefined;
       // In order of their paths, so that each commit of a long series rewrites few folders.
-      for (const some of inPages(changes.sortedBy("key"), CHANGES_IN_COMMIT)) {
+      for (const some of inPages(changes.sortedBy("key"), importSize.changes)) {
         const parent = last ?? tip;
         const made = await fastImport([
           `commit ${SCRATCH_REF}`,

@@ -4,8 +4,7 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { ENGINE_EXAMPLES, engineFor } from "../../store/engines/registry.ts";
-import { ledgerFile } from "../../store/engines/sqlite/log.ts";
-import { openLog, schemeOf } from "../../store/workspace/engines.ts";
+import { isStore, openLog, schemeOf } from "../../store/workspace/engines.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 import { locate, withoutPassword } from "../../store/workspace/place.ts";
 import { MANIFEST } from "./bundle.ts";
@@ -82,9 +81,7 @@ export function remoteAt(cwd: string, given: string): Remote {
   const folder = resolve(cwd, given);
   const has = (...names: string[]) => names.every((name) => existsSync(join(folder, name)));
   if (has(MANIFEST)) return { kind: "folder", name: folder, address: folder };
-  const store = STORES.map((path) => join(folder, path)).find((path) =>
-    existsSync(ledgerFile(path)),
-  );
+  const store = STORES.map((path) => join(folder, path)).find(isStore);
   if (store) return { kind: "store", name: store, address: store };
   if (has(".git") || has("HEAD", "objects") || GIT_URL.test(given)) return gitAt(cwd, given);
   if (!scheme) return { kind: "folder", name: folder, address: folder };

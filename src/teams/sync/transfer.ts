@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { progress } from "../../base/progress.ts";
+import { isIntact } from "../../store/ledger/event.ts";
 import { erasure } from "../../store/views/erased.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 import { listProblems, unlisted } from "../../upkeep/health/problems.ts";
 import { carryContent, contentProblem } from "./carry.ts";
-import { check, eventIn, glanceAt, isWhole, unseen, withSignaturesOf } from "./copy.ts";
+import { check, eventIn, glanceAt, unseen, withSignaturesOf } from "./copy.ts";
 import {
   type Copy,
   findings,
@@ -116,7 +117,7 @@ async function sortOut({ workspace }: Exchanger, route: Route, given: readonly C
   const there = new Map<string, SignedEvent>();
   for (const copy of await route.to.find(given.map(({ id }) => id))) {
     const event = eventIn(copy, route.to.name);
-    if (event?.id === copy.id && isWhole(event)) there.set(copy.id, event);
+    if (event?.id === copy.id && isIntact(event)) there.set(copy.id, event);
   }
   const [fresh, held, signed]: [SignedEvent[], SignedEvent[], SignedEvent[]] = [[], [], []];
   const problems: Problem[] = [];

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { releaseClosedDatabases } from "../../base/sqlite/release.ts";
 import { copyDatabase, noteBackups, notedBackups } from "../../store/engines/sqlite/backups.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
@@ -19,7 +20,9 @@ export const backup = defineOperation({
   input: z.object({ file: z.string().min(1) }),
   output: copied,
   async run(call, input) {
-    const { place, ledger } = call.workspace;
+    const { place, ledger, views } = call.workspace;
+    // A ledger that has lost events would still make a copy that verifies.
+    await views.catchUp();
     const file = resolve(call.cwd, input.file);
     if (existsSync(file))
       fail("ALREADY_EXISTS", `${file} exists, and a backup never overwrites.`, "Name a new file.");
@@ -65,13 +68,15 @@ export const restore = defineOperation({
           "Add --replace to go on (the present ledger is kept in a .bak file), or restore elsewhere with --store.",
         );
       }
-      const replaced = events > 0 ? `${live}.${Date.now()}.bak` : null;
-      if (replaced) await copyDatabase(live, replaced);
-      const known = await notedBackups(ledger.log);
-      await copyDatabase(copy, live);
-      await views.clear();
-      await noteBackups(ledger.log, [...known, file]);
-      return { file, ...holds, replaced };
+      return call.workspace.restoring(async (log) => {
+        const replaced = (await log.head()) > 0 ? `${live}.${Date.now()}.bak` : null;
+        if (replaced) await copyDatabase(live, replaced);
+        const known = await notedBackups(log);
+        await copyDatabase(copy, live);
+        await views.clear();
+        await noteBackups(log, [...known, file]);
+        return { file, ...holds, replaced };
+      });
     });
   },
 });
@@ -108,6 +113,7 @@ async function withVerifiedCopy<T>(
     }
     return await work(ledgerFile(store), { eventCount, eventSetHash });
   } finally {
+    await releaseClosedDatabases();
     await rm(store, { recursive: true, force: true });
   }
 }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
+import { explain, hasCode } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { progress } from "../../base/progress.ts";
 import { inspecting, isSound } from "../../store/engines/sqlite/inspect.ts";
@@ -45,10 +46,15 @@ export const verify = defineOperation({
   async run(call, { checkpoint }) {
     const { workspace, report, signal } = call;
     const { ledger, views, catalogue, place } = workspace;
-    const folded = foldedSet(await views.current());
     const schemas = await catalogue();
     const problems: Problem[] =
       checkpoint !== undefined ? await compareWithCheckpoint(call, checkpoint) : [];
+    const folded = await views.current().then(foldedSet, (error: unknown) => {
+      if (!hasCode(error, "LEDGER_LOST")) throw error;
+      const { code, message, hint } = explain(error);
+      problems.push({ code, message: `${message} ${hint}` });
+      return { position: 0, eventSetHash: "" };
+    });
     const list = { problems, unlisted: 0 };
     if (!place.engine) {
       if (folded.position > QUICK_EVENTS) report("Checking the ledger's pages and indexes");

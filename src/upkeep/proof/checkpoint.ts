@@ -23,7 +23,11 @@ export const checkpoint = defineOperation({
     root: z.string(),
     verifierKey: z.string(),
   }),
-  run: (call) => signCheckpoint(call),
+  async run(call) {
+    // Refuses a ledger that has lost events.
+    await call.workspace.views.catchUp();
+    return signCheckpoint(call);
+  },
 });
 
 /** Also fills in the inclusion proof of each event that `proofs` has an empty one for. */

@@ -25,7 +25,7 @@ export default ((program, session) => {
       session.untilStopped();
       // Standard output is the protocol's, also when the store cannot be opened.
       session.flags.json = false;
-      await serveOverStdio(await session.caller());
+      await serveOverStdio(() => session.caller());
     },
   );
 

@@ -1,3 +1,4 @@
+import { fail } from "../../../base/errors.ts";
 import { whoIsActing } from "../../../store/workspace/actor.ts";
 import { findPlace } from "../../../store/workspace/place.ts";
 import { backup, restore } from "../../../upkeep/health/backup.ts";
@@ -75,11 +76,24 @@ export default ((program, session) => {
     },
   );
 
-  command(program, "restore <file>", restore.summary, "restore ~/backups/ledger.sqlite")
+  command(program, "restore [file]", restore.summary, "restore ~/backups/ledger.sqlite")
     .option("--replace", "also where the store has events; they are kept in a .bak file")
-    .action(async (file, { replace = session.flags.yes }) => {
-      session.print(await session.run(restore, { file, replace }), ({ eventCount, replaced }) => [
-        `Verified and restored ${plural(eventCount, "event")}.`,
+    .option("--afresh", "with no backup: give up what the ledger has lost, and go on")
+    .action(async (file, { replace = session.flags.yes, afresh = false }) => {
+      if (afresh === (file !== undefined))
+        fail("INVALID_INPUT", "Name a backup, or give --afresh.", "Give exactly one of them.");
+      const { lossAt, restoreLost, startAfresh } = await import("../../places/recover.ts");
+      const { cwd, flags } = session;
+      const [acting, place] = await Promise.all([whoIsActing(cwd), findPlace(cwd, flags.store)]);
+      const mover = { ...acting, cwd, report: session.note.bind(session) };
+      const done =
+        file === undefined
+          ? await startAfresh(mover, place)
+          : !place.engine && (await lossAt(place))
+            ? await restoreLost(mover, place, file)
+            : await session.run(restore, { file, replace });
+      session.print(done, ({ eventCount, replaced }) => [
+        `${afresh ? "Started afresh, with" : "Verified and restored"} ${plural(eventCount, "event")}.`,
         replaced && `The earlier ledger is kept at ${replaced}`,
         next("status"),
       ]);

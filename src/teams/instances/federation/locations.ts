@@ -1,9 +1,9 @@
-import { existsSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
 import { isPrivateWay } from "../../../base/loopback.ts";
-import { ledgerFile } from "../../../store/engines/sqlite/log.ts";
+import { isStore } from "../../../store/workspace/engines.ts";
 import { homePath, readSettings, writeSettings } from "../../../store/workspace/home.ts";
 import { findPlace, type Place, storeIdOf } from "../../../store/workspace/place.ts";
 import { nameIn } from "../refs.ts";
@@ -46,8 +46,8 @@ export async function parseLocation(cwd: string, address: string, token?: string
 /** The store that a folder is or uses, if it exists: asking must never create one. */
 export async function placeIn(folder: string): Promise<Place | undefined> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return undefined;
-  const place = await findPlace(folder, existsSync(ledgerFile(folder)) ? folder : "");
-  return place.engine || existsSync(ledgerFile(place.store)) ? place : undefined;
+  const place = await findPlace(folder, isStore(folder) ? folder : "");
+  return place.engine || isStore(place.store) ? place : undefined;
 }
 
 /** One for each instance, so that no server is sent another's token. */

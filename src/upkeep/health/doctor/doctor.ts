@@ -4,7 +4,8 @@ import { explain } from "../../../base/errors.ts";
 import { formats } from "../../../base/formats.ts";
 import { inspectSqliteLog, ledgerFile } from "../../../store/engines/sqlite/log.ts";
 import type { Log } from "../../../store/log/port.ts";
-import { openLog } from "../../../store/workspace/engines.ts";
+import { openLog, requireLedger } from "../../../store/workspace/engines.ts";
+import { requireNoRestore } from "../../../store/workspace/log-in-place.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Place } from "../../../store/workspace/place.ts";
 import { error, type Patient, type Problem, problem } from "./check.ts";
@@ -59,8 +60,11 @@ export async function diagnoseClosed(place: Place, actor: string): Promise<Diagn
 }
 
 /** Another engine has no way to open for looking only, so it must have been used from here. */
-async function existingLog({ store, engine }: Place): Promise<Log | undefined> {
+async function existingLog(place: Place): Promise<Log | undefined> {
+  const { store, engine } = place;
   if (engine) return existsSync(store) ? openLog(engine) : undefined;
+  requireLedger(store);
+  requireNoRestore(place);
   return existsSync(ledgerFile(store)) ? inspectSqliteLog(store) : undefined;
 }
 

@@ -1,5 +1,4 @@
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { formats, newerFormat } from "../../../base/formats.ts";
 import { inspecting, isSound, staleLeases } from "../../../store/engines/sqlite/inspect.ts";
 import { ledgerFile } from "../../../store/engines/sqlite/log.ts";
@@ -7,7 +6,9 @@ import { isIntact, isReadable } from "../../../store/ledger/event.ts";
 import { Ledger } from "../../../store/ledger/ledger.ts";
 import { cursorOf } from "../../../store/views/cursors.ts";
 import { countOf, eventsView } from "../../../store/views/events.ts";
+import { viewsFile } from "../../../store/views/file.ts";
 import { whyUnreadable } from "../../../store/views/fit.ts";
+import { lastSeen, requireNoLoss, type Seen } from "../../../store/views/loss.ts";
 import type { Database } from "../../../store/views/view.ts";
 import type { Place } from "../../../store/workspace/place.ts";
 import { trustAt } from "../../../trust/source.ts";
@@ -19,8 +20,7 @@ const LATEST_EVENTS = 200;
 /** Reading every page of a larger file takes more than a few seconds. */
 const CHECKED_BYTES = 256 * 1024 * 1024;
 const RESTORE =
-  "`countersign verify` names what is affected. To go back to a backup, move ledger.sqlite* out " +
-  "of the store's folder, then run `countersign restore <file>`.";
+  "`countersign verify` names what is affected, and `countersign restore <file>` goes back to a backup.";
 const UPGRADE = "Upgrade Countersign.";
 
 export const checkLedger: Check = async (patient, problems) => {
@@ -61,8 +61,9 @@ export const checkViews: Check = async (patient, problems) => {
   const seen = await lookAtViews(patient.place);
   if (seen === DAMAGED) {
     const fix = "They heal when the damage is next read, or now with `countersign rebuild`.";
-    problems.push(warning("VIEWS_DAMAGED", `${viewsFile(patient.place)} is damaged.`, fix));
+    problems.push(warning("VIEWS_DAMAGED", `${viewsFile(patient.place.store)} is damaged.`, fix));
   }
+  await requireNoLoss(log, seen.last, patient.place.store);
   const quarantined = seen.setAside + (await refusedFiles(patient.place)).length;
   if (quarantined > 0) {
     const fix = "`countersign quarantine list` names them, and `quarantine retry` tries again.";
@@ -78,7 +79,6 @@ export const checkViews: Check = async (patient, problems) => {
     return `stopped before position ${newer.position}`;
   }
   const behind = (await log.head()) - seen.position;
-  if (behind < 0) return "from another ledger; the next command renews them";
   return behind > 0 ? `${behind} behind the ledger; the next command catches up` : "up to date";
 };
 
@@ -90,8 +90,14 @@ export const checkTrust: Check = async ({ place }, problems) => {
   }
   const { discounted } = await lookAtViews(place);
   if (discounted > 0) {
-    const message = `Events that do not count, for want of a trusted key: ${discounted}.`;
-    problems.push(warning("UNTRUSTED_EVENTS", message, "`countersign trust` lists their signers."));
+    const message = `Events that do not count, being altered or without a trusted key: ${discounted}.`;
+    problems.push(
+      warning(
+        "UNTRUSTED_EVENTS",
+        message,
+        "`countersign verify` names the altered, and `countersign trust` lists the signers.",
+      ),
+    );
   }
   const { ref } = await trust.settings();
   return ref ? `enrolled keys are read from ${ref}` : "no ref is pinned";
@@ -107,24 +113,24 @@ export const checkLeftovers: Check = async (patient, problems) => {
   return `${stale.length} stale temporary files, ${leases} stale leases`;
 };
 
-const NONE = { position: 0, setAside: 0, discounted: 0 };
+const NONE = { position: 0, setAside: 0, discounted: 0, last: undefined as Seen | undefined };
 const DAMAGED = { ...NONE };
 
-const viewsFile = ({ store }: Place) => join(store, "views.sqlite");
 const isLarge = (file: string) => statSync(file).size > CHECKED_BYTES;
 const seemsSound = (db: Database) => isLarge(db.file) || isSound(db);
 
 async function lookAtViews(place: Place): Promise<typeof NONE> {
-  const file = viewsFile(place);
+  const file = viewsFile(place.store);
   return existsSync(file) ? inspecting(file, describeViews).catch(() => DAMAGED) : NONE;
 }
 
 function describeViews(db: Database): typeof NONE {
   if (!seemsSound(db)) return DAMAGED;
   const cursor = cursorOf(db, eventsView);
-  if (!cursor) return NONE;
+  const last = lastSeen(db);
+  if (!cursor) return { ...NONE, last };
   const [setAside, discounted] = [countOf(db, "set_aside"), countOf(db, "events WHERE NOT counts")];
-  return { position: cursor.position, setAside, discounted };
+  return { position: cursor.position, setAside, discounted, last };
 }
 
 async function leasesOf({ place }: Patient): Promise<number> {

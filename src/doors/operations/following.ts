@@ -1,0 +1,36 @@
+import { isStore } from "../../store/workspace/engines.ts";
+import { findPlace } from "../../store/workspace/place.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { openPlace } from "./open.ts";
+
+export type Following = ReturnType<typeof following>;
+
+/** The store that serves `cwd`, opened anew whenever it was switched or restored. */
+export function following(cwd: string, store?: string) {
+  const opened: Workspace[] = [];
+  let opening: Promise<Workspace> | undefined;
+
+  async function open(latest?: Workspace): Promise<Workspace> {
+    const place = await findPlace(cwd, store);
+    // A store that was deleted is not made again: the old one goes on refusing.
+    if (latest?.place.store === place.store && !isStore(place.store)) return latest;
+    const workspace = await openPlace(place);
+    opened.push(workspace);
+    return workspace;
+  }
+
+  return {
+    async current(): Promise<Workspace> {
+      const latest = opened.at(-1);
+      if (latest && !latest.hasMoved()) return latest;
+      return (opening ??= open(latest).finally(() => (opening = undefined)));
+    },
+    /** Earlier ones stay open until this, since calls may still be running on them. */
+    async close(): Promise<Workspace | undefined> {
+      await opening?.catch(() => {});
+      const closed = opened.splice(0);
+      for (const workspace of closed) await workspace.close();
+      return closed.at(-1);
+    },
+  };
+}
