@@ -51,7 +51,7 @@ export default {
       "error",
       { ignoreRestSiblings: true, varsIgnorePattern: "^_", argsIgnorePattern: "^_" },
     ],
-    "import/no-cycle": "error",
+    "import/no-cycle": ["error", { ignoreTypes: false }],
     "typescript/no-explicit-any": "error",
     "typescript/no-non-null-assertion": "error",
     "react/no-danger": "error",

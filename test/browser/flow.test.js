@@ -9,7 +9,7 @@ import {
 import { AGENT, as, serve } from "../support/cli.js";
 import { repository } from "../support/folders.js";
 import { openTestStore } from "../support/store.js";
-import { AFTER, BEFORE, button, field, file, line } from "./scene.js";
+import { AFTER, BEFORE, button, eventually, field, file, line } from "./scene.js";
 
 describeInBrowser("a review, from propose to wait", () => {
   // Overflow depends on the width and contrast on the theme, so two looks cover all four.
@@ -49,12 +49,13 @@ describeInBrowser("a review, from propose to wait", () => {
     await button(retry, "Comment").click();
     await retry.locator("article strong", { hasText: "cap" }).waitFor();
 
-    await button(page, "Accept").click();
+    await eventually(() => button(page, "Accept").isDisabled()).toBe(true);
+    await button(page, "Request changes").click();
     await page.getByRole("radio", { name: "Accept with follow-up" }).check();
     await field(page, "Reason").fill("Name it next time.");
-    await button(page, "Accept revision 1").click();
     const bar = page.getByRole("region", { name: "Decision" });
-    await bar.getByRole("alert").getByText("blocks acceptance").waitFor();
+    await bar.getByText("blocks acceptance").waitFor();
+    expect(await button(page, "Accept revision 1").isDisabled()).toBe(true);
 
     await button(page, "Acceptance waits for 1 answer").click();
     await page.locator("summary", { hasText: "observed" }).click();
@@ -63,7 +64,7 @@ describeInBrowser("a review, from propose to wait", () => {
     await field(page, "Answer").fill("Yes.");
     await expectSoundPage(page);
     await button(page, "Answer").click();
-    await page.getByText("Answered").waitFor();
+    await bar.getByText("blocks acceptance").waitFor({ state: "detached" });
     await button(page, "Accept revision 1").click();
 
     expect(await waiting).toMatchObject({

@@ -26,7 +26,7 @@ describeInBrowser("revisions and decisions", () => {
     await button(file(page, "notes.md"), "notes.md").click();
     await line(page, "Retries are capped.").waitFor();
     expect(await field(page, "Comment on line 3").inputValue()).toBe("Half a thought");
-    expect(await button(page, "Send back revision 1").isDisabled()).toBe(true);
+    await eventually(() => button(page, "Send back revision 1").isDisabled()).toBe(true);
 
     await page.getByRole("link", { name: "Read revision 2" }).click();
     await line(page, "Retries stop at thirty.").waitFor();
@@ -83,14 +83,16 @@ describeInBrowser("revisions and decisions", () => {
     await page.getByRole("radio", { name: "Request clarification" }).check();
     const boxes = await page.getByRole("checkbox", { name: "Replace" }).all();
     expect(boxes).toHaveLength(3);
+    await eventually(() => boxes[1].isChecked()).toBe(true);
     for (const box of boxes) await box.check();
     await button(page, "Send back revision 2").click();
+    await button(page, "Overturn").click();
     await eventually(recorded).toMatchObject({
       status: "needs_clarification",
       heads: [revisionId],
     });
     await button(page, "Accept").click();
-    expect(await page.getByRole("checkbox", { name: "Replace" }).isChecked()).toBe(true);
+    await page.getByRole("checkbox", { name: "Replace", checked: true }).waitFor();
     await button(page, "Cancel").click();
 
     const another = await agent("propose", { new: true, paths: ["src"] });

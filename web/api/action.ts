@@ -1,7 +1,8 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { readStored, writeStored } from "../ui/stored.ts";
 import { getJson, type Input, type OperationName, type Output, Refusal, write } from "./client.ts";
-import { refresh } from "./queries.ts";
+import { onChange, refresh } from "./queries.ts";
+import { session } from "./session.ts";
 
 export type Progress =
   | { phase: "idle" | "sending" | "checking" | "unknown" | "unsent" }
@@ -11,7 +12,13 @@ export interface Action<Fields = never> {
   progress: Progress;
   /** True until the last request's outcome is known. */
   busy: boolean;
+  /** Why it would be refused, where that is known beforehand. */
+  refusal?: string;
+  /** Busy, or sure to be refused. */
+  disabled: boolean;
   run(input: Fields): void;
+  /** Forgets the last refusal. */
+  dismiss(): void;
   checkAgain(): void;
 }
 
@@ -44,7 +51,7 @@ export function useAction<Name extends OperationName>(
     } catch (error) {
       // A fault in the server may have come after the commit.
       if (!(error instanceof Refusal) || error.status >= 500) return { error };
-      void refresh();
+      await refresh();
       end({ phase: "refused", refusal: error });
       return undefined;
     }
@@ -105,8 +112,23 @@ export function useAction<Name extends OperationName>(
   const resume = useEffectEvent(checkAgain);
   useEffect(() => resume(), [key]);
 
+  const dismiss = () =>
+    setProgress((last) => (last.phase === "refused" ? { phase: "idle" } : last));
+  useEffect(() => (isConflict(progress) ? onChange(dismiss) : undefined), [progress]);
+
   const busy = ["sending", "checking", "unknown"].includes(progress.phase);
-  return { progress, busy, run, checkAgain };
+  const refusal = session.refused[operation];
+  return { progress, busy, refusal, disabled: busy || !!refusal, run, checkAgain, dismiss };
+}
+
+/** The action, disabled if there is a `reason` against it. */
+export function refusing<Fields>(action: Action<Fields>, reason?: string): Action<Fields> {
+  return reason && !action.refusal ? { ...action, refusal: reason, disabled: true } : action;
+}
+
+/** Whether it was refused for how things stand, and not for what was sent. */
+export function isConflict(progress: Progress): boolean {
+  return progress.phase === "refused" && progress.refusal.status === 409;
 }
 
 /** Undefined while the server cannot say. */

@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { queryClient, refresh, useRead } from "./queries.ts";
+import { reloadIfSomeoneElse } from "./session.ts";
 
 const RECONNECT_MS = 3000;
 /** Connecting has everything read again, which should not compete with the first screen. */
@@ -33,7 +34,9 @@ export function useLiveUpdates(): boolean {
 
     retry = window.setTimeout(connect, FIRST_CONNECT_MS);
     document.addEventListener("visibilitychange", connect);
+    window.addEventListener("focus", reloadIfSomeoneElse);
     return () => {
+      window.removeEventListener("focus", reloadIfSomeoneElse);
       document.removeEventListener("visibilitychange", connect);
       window.clearTimeout(retry);
       changes?.close();

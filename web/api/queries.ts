@@ -39,6 +39,17 @@ async function readAgain(): Promise<void> {
   await queryClient.invalidateQueries(live);
 }
 
+/** Calls `listener` when something that has been read reads differently. It returns how to stop. */
+export function onChange(listener: () => void): () => void {
+  const cache = queryClient.getQueryCache();
+  // Every page reads the inbox, which changes with every proposal.
+  const reads = cache.findAll({ type: "active" }).filter(({ queryKey }) => queryKey[1] !== "inbox");
+  const before = reads.map(({ state }) => state.data);
+  return cache.subscribe(() => {
+    if (reads.some(({ state }, at) => before[at] && state.data !== before[at])) listener();
+  });
+}
+
 /** What no event announces, or what a hidden tab must hear of, is read again this often. */
 const POLL_MS = 5000;
 const polling = { refetchInterval: POLL_MS, refetchIntervalInBackground: true };
@@ -47,14 +58,18 @@ const polling = { refetchInterval: POLL_MS, refetchIntervalInBackground: true };
 export function useRead<Name extends OperationName>(
   operation: Name,
   input: Input<Name> | undefined,
-  { immutable = false, polled = false } = {},
+  { immutable = false, polled = false, keepsLast = false } = {},
 ) {
   return useQuery({
     queryKey: readKey(operation, input, immutable),
     queryFn: input ? ({ signal }) => read(operation, input, signal) : skipToken,
+    placeholderData: keepsLast ? keepPreviousData : undefined,
     ...(polled && polling),
   });
 }
+
+/** Back from a long review finds every page of the list that it came from. */
+const PAGES_KEPT_MS = 4 * 60 * 60 * 1000;
 
 /** A list read page by page. Each page's `next` goes into the field `cursor`, to ask for the one after. */
 export function usePages<Name extends OperationName>(
@@ -72,6 +87,7 @@ export function usePages<Name extends OperationName>(
       "next" in page && page.next !== null ? { [cursor]: page.next } : undefined,
     placeholderData: keepsLast ? keepPreviousData : undefined,
     refetchInterval: polled && POLL_MS,
+    gcTime: PAGES_KEPT_MS,
   });
 }
 

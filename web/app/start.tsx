@@ -6,6 +6,8 @@ import { diffQuery } from "../code/file-diff.ts";
 import { loadTheme } from "../code/highlighter.tsx";
 import { features } from "../features.ts";
 import { keepHiddenMarked } from "../ui/hidden.ts";
+import { guardDoubleClicks } from "../ui/double-click.ts";
+import { claimUnowned } from "../ui/stored.ts";
 import { installed } from "./feature.ts";
 import type { Ahead } from "./read-ahead.ts";
 import { routerOfPages } from "./router.tsx";
@@ -18,6 +20,8 @@ export async function start(
   keepHiddenMarked(document.body);
   const root = createRoot(document.getElementById("root") ?? document.body);
   if (session.status === "rejected") return root.render(<SignIn error={session.reason} />);
+  claimUnowned();
+  guardDoubleClicks();
   installed.push(...features);
   for (const [key, result] of results) queryClient.setQueryData(key, result);
   // With these two ready, the first frame has lines in it.

@@ -43,6 +43,18 @@ export function LineDiff({ diff, layout, wholeFile, selection, noted, ...props }
   const onSelect = useStableCallback(props.onSelect);
   const onComment = useStableCallback(props.onComment);
 
+  // The + is pinned to selected lines. Once they have a comment form, moving the pointer frees it.
+  const selected = JSON.stringify(selection);
+  const isCommented = useRef(false);
+  useEffect(() => {
+    const note = ({ target }: Event) => {
+      if (target instanceof HTMLTextAreaElement) isCommented.current = true;
+    };
+    isCommented.current = false;
+    if (selected) window.addEventListener("focusin", note);
+    return () => window.removeEventListener("focusin", note);
+  }, [selected]);
+
   const options = useMemo(
     (): FileDiffOptions<undefined, undefined> => ({
       theme: THEME,
@@ -57,7 +69,10 @@ export function LineDiff({ diff, layout, wholeFile, selection, noted, ...props }
       enableLineSelection: true,
       enableGutterUtility: true,
       lineHoverHighlight: "number",
-      onLineEnter: () => queueMicrotask(() => drawn.current && nameButtons(drawn.current.host)),
+      onLineEnter() {
+        if (isCommented.current) onSelect(undefined);
+        queueMicrotask(() => drawn.current && nameButtons(drawn.current.host));
+      },
       onLineSelectionChange: (range) => onSelect(range ? fromRange(range) : undefined),
       onLineSelectionEnd: (range) => onSelect(range ? fromRange(range) : undefined),
       onGutterUtilityClick: (range) => onComment(fromRange(range)),

@@ -64,7 +64,7 @@ function Versions({ document }: { document: Document }) {
         {shown && !shown.head && (
           <Button
             icon={History}
-            disabled={restore.busy}
+            disabled={restore.disabled}
             onClick={() => restore.run({ version: shown.id, heads })}
           >
             Restore version {shown.number}

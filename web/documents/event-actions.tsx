@@ -12,7 +12,7 @@ export function EventActions({ event }: { event: Output<"event"> }) {
   return (
     <>
       <Outcome action={create} />
-      <Button icon={FilePlus} disabled={create.busy} onClick={() => create.run(input)}>
+      <Button icon={FilePlus} disabled={create.disabled} onClick={() => create.run(input)}>
         New document
       </Button>
       {event.type.startsWith("run.") && (

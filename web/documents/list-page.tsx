@@ -33,7 +33,7 @@ export function ListPage() {
           go(withQuery("/documents", { find: target.value }), { replace: true });
         }}
       />
-      <Button look="primary" icon={Plus} disabled={create.busy} onClick={start}>
+      <Button look="primary" icon={Plus} disabled={create.disabled} onClick={start}>
         New document
       </Button>
     </>

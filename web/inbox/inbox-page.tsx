@@ -21,11 +21,11 @@ export function InboxPage() {
   const all = useUrlQuery().show === "all";
   const go = useGo();
   const [grouped, setGrouped] = useStored("inbox-grouped", false);
-  const selection = useSelection();
   // No event says that an agent has begun to wait.
   const query = usePages("inbox", { all }, "after", { polled: !all });
   const items = query.data?.pages.flatMap((page) => page.items) ?? [];
-  const unlisted = selection.errors.filter(({ item }) => !items.some(({ id }) => id === item.id));
+  const selection = useSelection(items);
+  const unlisted = selection.failures.filter(({ item }) => !items.some(({ id }) => id === item.id));
 
   const tools = (
     <>

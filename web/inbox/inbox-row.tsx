@@ -17,7 +17,7 @@ export function InboxRow(props: {
   const { item, selection, grouped, all } = props;
   const Icon = kindNamed(item.kind)?.icon ?? CircleDot;
   const ticked = selection.chosen.find(({ id }) => id === item.id);
-  const error = selection.errors.find((each) => each.item.id === item.id)?.error;
+  const error = selection.failures.find((each) => each.item.id === item.id)?.error;
   return (
     <li className="inbox-row">
       <Tick label={`Select ${item.title}`} items={[item]} selection={selection} />
@@ -38,7 +38,7 @@ export function InboxRow(props: {
           It was revised after you selected it, so it will be left as it is.
         </Notice>
       )}
-      {error && !ticked && <Problem message={error.message} hint={error.hint} />}
+      {error && <Problem message={error.message} hint={error.hint} />}
     </li>
   );
 }

@@ -15,7 +15,7 @@ export function OvertakenNotice({ items }: { items: Item[] }) {
         action={
           <Button
             title="Withdraw them. Their authors can propose again."
-            disabled={drop.busy}
+            disabled={drop.disabled}
             onClick={() => drop.run({ revisions, message: "Its base moved on." })}
           >
             Drop overtaken

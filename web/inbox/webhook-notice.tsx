@@ -14,7 +14,7 @@ export function WebhookNotice() {
       <Notice
         tone={state === "failed" ? "bad" : "warn"}
         action={
-          <Button disabled={deliver.busy} onClick={() => deliver.run({})}>
+          <Button disabled={deliver.disabled} onClick={() => deliver.run({})}>
             Try now
           </Button>
         }

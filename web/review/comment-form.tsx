@@ -7,7 +7,15 @@ import { Markdown } from "../ui/markdown.tsx";
 import { useStored } from "../ui/stored.ts";
 import { useReview } from "./context.ts";
 import { describeLines, type Place, placeKey } from "./model.ts";
-import { asInput, type Pending, type Suggestion, setPending } from "./pending.ts";
+import {
+  asInput,
+  discardForm,
+  type Pending,
+  setPending,
+  trackKey,
+  useSuggestion,
+  written,
+} from "./pending.ts";
 import { SuggestedChange, SuggestionField } from "./suggestion.tsx";
 
 /**
@@ -15,7 +23,7 @@ import { SuggestedChange, SuggestionField } from "./suggestion.tsx";
  * each of the review's `forms`. Given the lines' text as `quote`, it offers to suggest a change.
  */
 export function CommentForm({ place, quote }: { place: Place; quote?: string }) {
-  const { proposal, pending, openForm, closeForm } = useReview();
+  const { proposal, pending, openForm } = useReview();
   const editor = useOptionalDraft(placeKey(place));
   const [suggestion, setSuggestion] = useSuggestion(place);
   const [track, trackField] = useTrack();
@@ -23,8 +31,7 @@ export function CommentForm({ place, quote }: { place: Place; quote?: string }) 
 
   function close() {
     editor.finish();
-    setSuggestion(undefined);
-    closeForm(place);
+    discardForm(proposal.id, place);
   }
   function finish(comment?: Pending) {
     setPending(proposal.id, place, comment);
@@ -36,21 +43,21 @@ export function CommentForm({ place, quote }: { place: Place; quote?: string }) 
     return <PendingCard comment={kept} onEdit={() => openForm(place)} onDelete={() => finish()} />;
   }
 
-  const suggests = suggestion !== undefined && suggestion.text !== suggestion.quote;
-  const written = (text: string): Pending => ({
-    place,
-    message: text || "Suggested change.",
-    track,
-    suggestion: suggests ? suggestion : undefined,
-  });
-  const now = {
-    submitLabel: pending.length > 0 ? "Send now" : "Comment",
-    onSubmit: (text: string) =>
-      action.run({ proposal: place.revisionId, ...asInput(written(text)) }),
-  };
+  function toggleSuggestion() {
+    if (!suggestion) setSuggestion(quote === undefined ? undefined : { quote, text: quote });
+    else if (suggestion.text === suggestion.quote) setSuggestion(undefined);
+    else setSuggestion({ ...suggestion, isOff: !suggestion.isOff });
+  }
+  function send(text: string) {
+    const comment = written(place, text, track);
+    if (!comment) return;
+    const { revision, ...input } = asInput(comment);
+    action.run({ proposal: revision, ...input });
+  }
+  const now = { submitLabel: pending.length > 0 ? "Send now" : "Comment", onSubmit: send };
   const later = {
     submitLabel: kept ? "Save" : "Add to review",
-    onSubmit: (text: string) => finish(written(text)),
+    onSubmit: (text: string) => finish(written(place, text, track)),
   };
   const [usual, other] = pending.length > 0 ? [later, now] : [now, later];
 
@@ -60,7 +67,7 @@ export function CommentForm({ place, quote }: { place: Place; quote?: string }) 
       other={other}
       draft={editor.draft}
       label={`Comment on ${describeLines(place) || place.path}`}
-      optional={suggests}
+      optional={written(place, "") !== undefined}
       action={action}
       attachment={suggestion && <SuggestionField value={suggestion} onChange={setSuggestion} />}
       onClose={(discarded) => discarded && close()}
@@ -69,19 +76,13 @@ export function CommentForm({ place, quote }: { place: Place; quote?: string }) 
         <IconButton
           icon={Diff}
           label="Suggest a change"
-          aria-pressed={suggestion !== undefined}
-          onClick={() =>
-            setSuggestion(suggestion || quote === undefined ? undefined : { quote, text: quote })
-          }
+          aria-pressed={suggestion !== undefined && !suggestion.isOff}
+          onClick={toggleSuggestion}
         />
       )}
       {trackField}
     </Composer>
   );
-}
-
-function useSuggestion(place: Place) {
-  return useStored<Suggestion | undefined>(`suggestion:${placeKey(place)}`, undefined);
 }
 
 function PendingCard(props: { comment: Pending; onEdit: () => void; onDelete: () => void }) {
@@ -126,7 +127,7 @@ export function RevisionCommentForm() {
 
 /** The lane that the reader is reviewing this proposal in, and a field to change it. */
 export function useTrack() {
-  const [track, setTrack] = useStored(`track:${useReview().proposal.id}`, "");
+  const [track, setTrack] = useStored(trackKey(useReview().proposal.id), "");
   const field = (
     <input
       className="track-field"

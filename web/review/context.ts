@@ -1,16 +1,22 @@
 import { createContext, use, useMemo } from "react";
 import { focusDraft } from "../ui/composer.tsx";
-import { readStored, useStored } from "../ui/stored.ts";
 import {
   type Place,
   type Proposal,
   placeKey,
   type Revision,
+  type Round,
   type Thread,
   threadsOf,
 } from "./model.ts";
-import { type Pending, reopen, usePending } from "./pending.ts";
-import type { Round } from "./round.tsx";
+import {
+  type Pending,
+  placesOf,
+  reopen,
+  setFormOpen,
+  useOpenForms,
+  usePending,
+} from "./pending.ts";
 
 export interface Review {
   proposal: Proposal;
@@ -36,31 +42,25 @@ export function useReview(): Review {
   return review;
 }
 
-const NO_FORMS: Place[] = [];
-
 export function useRemarks(
   proposal: Proposal,
 ): Pick<Review, "threads" | "pending" | "forms" | "openForm" | "closeForm"> {
-  const key = `forms:${proposal.id}`;
-  const [open, setForms] = useStored(key, NO_FORMS);
+  const open = useOpenForms(proposal.id);
   const pending = usePending(proposal.id);
 
-  return useMemo(() => {
-    // Read afresh: a form closes after its request, when others may have opened.
-    const others = (place: Place) =>
-      (readStored<Place[]>(key) ?? []).filter((each) => placeKey(each) !== placeKey(place));
-    const places = [...pending.map(({ place }) => place), ...open];
-    return {
+  return useMemo(
+    () => ({
       threads: threadsOf(proposal),
       pending,
-      forms: [...new Map(places.map((place) => [placeKey(place), place])).values()],
+      forms: placesOf(proposal.id, pending, open),
       openForm(place) {
-        setForms([...others(place), place]);
+        setFormOpen(proposal.id, place, true);
         const kept = pending.find((each) => placeKey(each.place) === placeKey(place));
         if (kept) reopen(kept);
         focusDraft(placeKey(place));
       },
-      closeForm: (place) => setForms(others(place)),
-    };
-  }, [proposal, key, open, pending, setForms]);
+      closeForm: (place) => setFormOpen(proposal.id, place, false),
+    }),
+    [proposal, open, pending],
+  );
 }

@@ -1,11 +1,10 @@
 import "./decision.css";
 import { ArrowRight, Check, TriangleAlert } from "lucide-react";
-import { useAction } from "../api/action.ts";
-import type { Input } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
-import { discardDraft, focusDraft } from "../ui/composer.tsx";
+import { session } from "../api/session.ts";
+import { focusDraft } from "../ui/composer.tsx";
 import { Button } from "../ui/controls.tsx";
-import { Outcome } from "../ui/feedback.tsx";
+import { Reasons } from "../ui/feedback.tsx";
 import { count, shortId } from "../ui/format.ts";
 import { useShortcuts } from "../ui/keys.ts";
 import { Link } from "../ui/link.tsx";
@@ -15,42 +14,28 @@ import { StatusBadge } from "./badges.tsx";
 import { useReview } from "./context.ts";
 import { DecisionForm } from "./decision-form.tsx";
 import { type Decision, revisionHref } from "./model.ts";
-import { asInput, forgetSent } from "./pending.ts";
 import { SendPending } from "./send-pending.tsx";
+import { usePreview } from "./use-decision.ts";
 
 export function DecisionBar() {
-  const { proposal, revision, forms, pending, discuss } = useReview();
+  const { proposal, revision, discuss } = useReview();
   const draft = `decision:${proposal.id}`;
   const [value, setValue] = useStored<Decision["value"] | undefined>(
     `deciding:${proposal.id}`,
     undefined,
   );
-  const [offered, amend] = useAmendment(revision.id);
-  const amendment = value?.startsWith("accepted") ? offered : undefined;
-  const comments = pending.filter(({ place }) => place.revisionId === revision.id).map(asInput);
-  const unsent = forms.length - pending.length;
-
-  function finish() {
-    discardDraft(draft);
-    if (amendment) amend(undefined);
-    setValue(undefined);
-  }
-  const decide = useAction(amendment?.operation ?? "decide", proposal.id, finish);
-  const submit = useAction("submit", proposal.id, (_, sent) => {
-    forgetSent(proposal.id, sent);
-    finish();
-  });
-  const withComments = {
-    ...submit,
-    run: ({ revision: id, ...decision }: Input<"decide">) =>
-      submit.run({ revision: id, comments, decision }),
-  };
-  const action = comments.length > 0 ? withComments : decide;
+  const [offered] = useAmendment(revision.id);
+  const preview = usePreview([revision.id]);
   const blocking = proposal.questions.filter((each) => each.blocking && each.status !== "answered");
-  const decidable = revision.head && revision.status !== "withdrawn";
+  const refusalOf = (chosen: Decision["value"]) => preview(revision.id, chosen)?.refusal;
+  const isRefused = (chosen: Decision["value"]) => !!(session.refused.decide ?? refusalOf(chosen));
+  // An open question has a line of its own, which leads to it.
+  const reasons = (["rejected", "needs_changes", "accepted"] as const)
+    .map(refusalOf)
+    .map((each) => session.refused.decide ?? (each?.code === "OPEN_QUESTION" ? "" : each?.message));
 
   const begin = (chosen: Decision["value"]) => () => {
-    if (!decidable) return;
+    if (isRefused(chosen)) return;
     setValue(chosen);
     focusDraft(draft);
   };
@@ -71,7 +56,6 @@ export function DecisionBar() {
         {revision.status === "ambiguous" && (
           <span>Decisions disagree. A new one must replace them.</span>
         )}
-        {!revision.head && <span>No longer the head, so it cannot be decided.</span>}
         {blocking.length > 0 && (
           <button type="button" className="choice" onClick={discuss}>
             <TriangleAlert data-tone="warn" />
@@ -84,36 +68,30 @@ export function DecisionBar() {
             {count(proposal.unverified.length, "unverified decision")}
           </button>
         )}
-        {unsent > 0 && <span>{count(unsent, "unsent comment")}</span>}
-        <SendPending />
+        {!value && <SendPending />}
         {revision.status !== "open" && <NextWaiting />}
       </div>
       {value ? (
-        <DecisionForm
-          {...{ draft, value, action, amendment }}
-          pendingCount={comments.length}
-          disabled={!decidable}
-          onChange={setValue}
-        />
+        <DecisionForm draft={draft} value={value} onChange={setValue} />
       ) : (
         <>
+          <Reasons reasons={reasons} />
           <div className="decision-buttons">
-            <Button disabled={!decidable} onClick={begin("rejected")}>
+            <Button disabled={isRefused("rejected")} onClick={begin("rejected")}>
               Reject
             </Button>
-            <Button disabled={!decidable} onClick={begin("needs_changes")}>
+            <Button disabled={isRefused("needs_changes")} onClick={begin("needs_changes")}>
               Request changes
             </Button>
             <Button
               look={revision.status === "open" ? "primary" : "plain"}
               icon={Check}
-              disabled={!decidable}
+              disabled={isRefused("accepted")}
               onClick={begin("accepted")}
             >
               Accept {offered?.words}
             </Button>
           </div>
-          {action.busy && <Outcome action={action} />}
         </>
       )}
     </section>

@@ -1,16 +1,18 @@
 import { useState } from "react";
-import type { Action } from "../api/action.ts";
-import type { Input } from "../api/client.ts";
 import { session } from "../api/session.ts";
-import { Composer } from "../ui/composer.tsx";
+import { kindNamed } from "../app/feature.ts";
+import { Composer, discardDraft } from "../ui/composer.tsx";
 import { Notice } from "../ui/feedback.tsx";
-import { count } from "../ui/format.ts";
 import { Actor } from "../ui/labels.tsx";
-import type { Amendment } from "./amendment.ts";
+import { useStoredView } from "../ui/stored.ts";
+import { useAmendment } from "./amendment.ts";
 import { StatusBadge } from "./badges.tsx";
 import { useTrack } from "./comment-form.tsx";
 import { useReview } from "./context.ts";
 import { type Decision, revisionName } from "./model.ts";
+import { leftBehindOn, useUnsent } from "./unsent.ts";
+import { UnsentList } from "./unsent-list.tsx";
+import { useDecision } from "./use-decision.ts";
 
 type Value = Decision["value"];
 
@@ -22,50 +24,57 @@ const choices: [value: Value, label: string, verb: string][] = [
   ["rejected", "Reject", "Reject"],
 ];
 
+export function overturning(what: string) {
+  return {
+    title: "Overturn an acceptance?",
+    text: `${what} Accepted code stops passing the gate, even if it has landed. A document or record goes back to its earlier version once no acceptance stands.`,
+    label: "Overturn",
+  };
+}
+
 export function DecisionForm(props: {
   draft: string;
   value: Value;
-  action: Action<Input<"decide">>;
-  amendment?: Amendment;
-  /** How many comments go with the decision. */
-  pendingCount: number;
-  disabled: boolean;
   /** With no value, the form closes. */
   onChange: (value: Value | undefined) => void;
 }) {
-  const { value, action, amendment, pendingCount, onChange } = props;
+  const { draft, value, onChange } = props;
   const { proposal, revision } = useReview();
   const [track, trackField] = useTrack();
-  const [chosen, setTicked] = useState<string[]>();
+  const [offered, amend] = useAmendment(revision.id);
+  const amendment = value.startsWith("accepted") ? offered : undefined;
+  const [ticked, setTicked] = useState<string[]>([]);
+  const unsent = useUnsent(proposal.id);
+  const leftBehind = useStoredView(() => leftBehindOn(proposal.id));
 
   const standing = proposal.decisions.filter(
     (each) => each.revisionId === revision.id && !each.replaced,
   );
-  // Whoever sent it back and now decides again means to replace their own request.
-  const ticked =
-    chosen ??
-    standing
-      .filter((each) => each.actor === session.actor && each.value.startsWith("needs_"))
-      .map(({ id }) => id);
   const rivals = revision.head ? proposal.heads.filter((id) => id !== revision.id) : [];
-  const offered = [...standing.map(({ id }) => id), ...rivals];
-  const replaces = offered.filter((id) => ticked.includes(id));
-  const conflicts = [
-    ...standing.filter((each) => each.value !== value).map(({ id }) => id),
-    ...rivals,
-  ];
+  const replaces = [...standing.map(({ id }) => id), ...rivals].filter((id) => ticked.includes(id));
 
-  const mustSendFirst = amendment !== undefined && pendingCount > 0;
+  const operation = amendment?.operation ?? "decide";
+  const action = useDecision(operation, proposal.id, { value, track, replaces }, () => {
+    discardDraft(draft);
+    if (amendment) amend(undefined);
+    onChange(undefined);
+  });
+  const { overturns, ambiguous, replaces: replaced } = action.outcome ?? {};
+
+  const { Unread } = kindNamed(proposal.kind) ?? {};
   const verb = choices.find(([choice]) => choice === value)?.[2];
-  const tick = (id: string) => (
+  const tick = (id: string, isAlways = false) => (
     <input
       type="checkbox"
-      checked={ticked.includes(id)}
+      checked={isAlways || ticked.includes(id)}
+      disabled={isAlways}
       onChange={({ target }) =>
         setTicked(target.checked ? [...ticked, id] : ticked.filter((each) => each !== id))
       }
     />
   );
+  const isOwn = ({ id, actor }: Decision) =>
+    actor === session.actor && !ticked.includes(id) && replaced?.includes(id);
 
   return (
     <div className="decision-form stack">
@@ -84,7 +93,7 @@ export function DecisionForm(props: {
       </div>
       {standing.map((decision) => (
         <label key={decision.id} className="choice">
-          {tick(decision.id)} Replace <StatusBadge status={decision.value} /> by{" "}
+          {tick(decision.id, isOwn(decision))} Replace <StatusBadge status={decision.value} /> by{" "}
           <Actor actor={decision.actor} />
         </label>
       ))}
@@ -93,23 +102,25 @@ export function DecisionForm(props: {
           {tick(id)} Replace the competing {revisionName(proposal, id)}
         </label>
       ))}
-      {conflicts.some((id) => !ticked.includes(id)) && (
+      {ambiguous && (
         <Notice tone="warn">
           Tick what this decision replaces, or the proposal will stand as ambiguous.
         </Notice>
       )}
-      {mustSendFirst && (
-        <Notice tone="warn">
-          Send your pending comments first, then accept {amendment.words}.
-        </Notice>
-      )}
+      {value.startsWith("accepted") && Unread && <Unread />}
+      <UnsentList
+        proposalId={proposal.id}
+        unsent={unsent}
+        leftBehind={offered && !amendment ? [...leftBehind, "your edits to it"] : leftBehind}
+        noteOf={(id) => id !== revision.id && revisionName(proposal, id)}
+      />
       <Composer
         optional
-        draft={props.draft}
+        draft={draft}
         label="Reason"
         submitLabel={`${verb} ${amendment?.words ?? `revision ${revision.number}`}`}
         action={action}
-        disabled={props.disabled || mustSendFirst}
+        confirm={overturns ? overturning(`Revision ${revision.number} was accepted.`) : undefined}
         onSubmit={(text) =>
           action.run({
             ...amendment?.fields,
@@ -118,14 +129,13 @@ export function DecisionForm(props: {
             message: text || undefined,
             track,
             replaces,
+            overturn: overturns,
+            readAll: false,
           })
         }
         onClose={() => onChange(undefined)}
       >
         {trackField}
-        {pendingCount > 0 && !amendment && (
-          <span className="meta">Goes with {count(pendingCount, "pending comment")}</span>
-        )}
       </Composer>
     </div>
   );

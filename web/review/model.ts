@@ -18,6 +18,15 @@ export interface Thread extends Comment {
   replies: Comment[];
 }
 
+export interface Round {
+  /** What the revision can be compared with: the last that the reader reviewed, or the one before. */
+  earlier: Revision | undefined;
+  wasReviewed: boolean;
+  /** `earlier`, while only the changes since then are shown. */
+  since: Revision | undefined;
+  setWhole: (whole: boolean) => void;
+}
+
 export function threadsOf({ comments, placedIn }: Proposal): Thread[] {
   const byStart = Map.groupBy(comments, (comment) => comment.replyTo);
   return (byStart.get(null) ?? []).map((start) => ({

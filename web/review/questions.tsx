@@ -1,10 +1,10 @@
-import { useState } from "react";
 import { useAction } from "../api/action.ts";
 import { Composer, useOptionalDraft } from "../ui/composer.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Badge } from "../ui/labels.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Section } from "../ui/page.tsx";
+import { useStored } from "../ui/stored.ts";
 import { Byline } from "./byline.tsx";
 import { useReview } from "./context.ts";
 import type { Question } from "./model.ts";
@@ -12,8 +12,11 @@ import type { Question } from "./model.ts";
 export function Questions() {
   const { proposal, revision } = useReview();
   const form = useOptionalDraft(`question:${proposal.id}`);
-  const ask = useAction("ask", proposal.id, form.finish);
-  const [blocking, setBlocking] = useState(true);
+  const [blocking, setBlocking] = useStored(`blocking:${proposal.id}`, true);
+  const ask = useAction("ask", proposal.id, () => {
+    form.finish();
+    setBlocking(undefined);
+  });
 
   return (
     <Section
@@ -48,7 +51,7 @@ export function Questions() {
 
 function QuestionCard({ question }: { question: Question }) {
   const { id, status, blocking, answers } = question;
-  const form = useOptionalDraft(`answer:${id}`);
+  const form = useOptionalDraft(`answer:${useReview().proposal.id}:${id}`);
   const answer = useAction("answer", id, form.finish);
   const replaces = answers.filter(({ replaced }) => !replaced).map((each) => each.id);
   const verb = ["Answer", "Replace the answer"][replaces.length] ?? "Replace these answers";

@@ -7,16 +7,7 @@ import { SmallDiff } from "../ui/small-diff.tsx";
 import type { Row } from "../ui/small-diff-rows.ts";
 import { useStored } from "../ui/stored.ts";
 import { useReview } from "./context.ts";
-import type { Proposal, Revision } from "./model.ts";
-
-export interface Round {
-  /** What the revision can be compared with: the last that the reader reviewed, or the one before. */
-  earlier: Revision | undefined;
-  wasReviewed: boolean;
-  /** `earlier`, while only the changes since then are shown. */
-  since: Revision | undefined;
-  setWhole: (whole: boolean) => void;
-}
+import type { Proposal, Revision, Round } from "./model.ts";
 
 export function useRound({ lastReviewed, revisions }: Proposal, revision: Revision): Round {
   // Deciding moves the last review on, which must not change what is on screen.

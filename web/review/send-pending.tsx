@@ -4,30 +4,26 @@ import { Button } from "../ui/controls.tsx";
 import { Outcome } from "../ui/feedback.tsx";
 import { count } from "../ui/format.ts";
 import { useReview } from "./context.ts";
-import { revisionName } from "./model.ts";
-import { asInput, forgetSent, type Pending } from "./pending.ts";
+import { forgetSent, useUnsent } from "./unsent.ts";
 
-/** A review is of one revision, so each revision that has pending comments gets a button. */
+/** Once a review is begun, sends all that is typed for it without a decision. */
 export function SendPending() {
-  const reviews = Map.groupBy(useReview().pending, ({ place }) => place.revisionId);
-  return [...reviews].map(([id, comments]) => (
-    <SendReview key={id} revisionId={id} comments={comments} />
-  ));
-}
-
-function SendReview({ revisionId, comments }: { revisionId: string; comments: Pending[] }) {
-  const { proposal, revision } = useReview();
-  const action = useAction("submit", revisionId, (_, sent) => forgetSent(proposal.id, sent));
+  const { proposal, revision, pending } = useReview();
+  const comments = useUnsent(proposal.id).map(({ input }) => input);
+  const action = useAction("submit", proposal.id, (_, sent) =>
+    forgetSent(proposal.id, sent.comments),
+  );
+  if (comments.length === 0) return null;
+  if (pending.length === 0) return <span>{count(comments.length, "unsent comment")}</span>;
   return (
     <>
       <Button
         icon={Send}
         title="Send them together, without a decision"
-        disabled={action.busy}
-        onClick={() => action.run({ revision: revisionId, comments: comments.map(asInput) })}
+        disabled={action.disabled}
+        onClick={() => action.run({ revision: revision.id, comments })}
       >
         Send {count(comments.length, "pending comment")}
-        {revisionId !== revision.id && ` on ${revisionName(proposal, revisionId)}`}
       </Button>
       <Outcome action={action} />
     </>

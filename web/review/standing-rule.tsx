@@ -14,11 +14,11 @@ export function useStandingRule({ id, body }: Comment, path: string | null) {
   const action = useAction("remember", id, (made) => setProposalId(made.proposalId));
   const paths = kind === "code" && path ? [path] : [];
 
-  const button = !proposalId && (
+  const button = !proposalId && !action.refusal && (
     <IconButton
       icon={Pin}
       label="Propose as a standing rule"
-      disabled={action.busy}
+      disabled={action.disabled}
       onClick={() => action.run({ text: body, paths, evidence: [id], type: "preference" })}
     />
   );
@@ -27,7 +27,7 @@ export function useStandingRule({ id, body }: Comment, path: string | null) {
       <Pin /> Proposed as a standing rule
     </Link>
   ) : (
-    <Outcome action={action} />
+    button && <Outcome action={action} />
   );
   return { button, outcome };
 }

@@ -16,7 +16,8 @@ export function SuggestedChange({ quote, text }: Suggestion) {
 }
 
 export function SuggestionField(props: { value: Suggestion; onChange: (to: Suggestion) => void }) {
-  const { quote, text } = props.value;
+  const { quote, text, isOff } = props.value;
+  if (isOff) return <p className="reasons">Your suggestion is off, and will not be sent.</p>;
   return (
     <label className="suggestion-field">
       <span className="muted">

@@ -20,7 +20,7 @@ export function ThreadCard({ thread, context }: { thread: Thread; context?: Reac
   const { proposal, revision } = useReview();
   const linked = useUrlQuery().comment === thread.id;
   const [unfolded, setUnfolded] = useState(false);
-  const reply = useOptionalDraft(`reply:${thread.id}`);
+  const reply = useOptionalDraft(`reply:${proposal.id}:${thread.id}`);
   const send = useAction("comment", reply.draft, reply.finish);
   const resolve = useAction("comment.resolve", thread.id, () => setUnfolded(false));
 
@@ -65,13 +65,13 @@ export function ThreadCard({ thread, context }: { thread: Thread; context?: Reac
           />
         ) : (
           <div className="inline">
-            <Button look="quiet" icon={Reply} onClick={reply.open}>
+            <Button look="quiet" icon={Reply} disabled={send.disabled} onClick={reply.open}>
               Reply
             </Button>
             <Button
               look="quiet"
               icon={thread.resolved ? Undo2 : Check}
-              disabled={resolve.busy}
+              disabled={resolve.disabled}
               onClick={() => resolve.run({ comment: thread.id, resolved: !thread.resolved })}
             >
               {thread.resolved ? "Reopen" : "Resolve"}
@@ -87,7 +87,7 @@ export function ThreadCard({ thread, context }: { thread: Thread; context?: Reac
 
 function Remark({ comment, path }: { comment: Comment; path: string | null }) {
   const rule = useStandingRule(comment, path);
-  const correction = useOptionalDraft(`correction:${comment.id}`);
+  const correction = useOptionalDraft(`correction:${useReview().proposal.id}:${comment.id}`);
   const correct = useAction("comment.correct", comment.id, correction.finish);
   const competing = comment.wordings.filter(({ current }) => current).length > 1;
 

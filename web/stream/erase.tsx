@@ -72,7 +72,7 @@ function EraseDialog({ wanted, name, onClose }: EraseProps & { onClose: () => vo
               />
               <Button
                 look="danger"
-                disabled={erase.busy}
+                disabled={erase.disabled}
                 onClick={() => erase.run({ ...wanted, message: reason.trim() || undefined })}
               >
                 Erase for good

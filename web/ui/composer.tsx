@@ -1,10 +1,11 @@
 import { Eye, Pencil } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
-import type { Action } from "../api/action.ts";
+import { type Action, isConflict } from "../api/action.ts";
 import { Button, IconButton } from "./controls.tsx";
+import { Dialog } from "./dialog.tsx";
 import { Outcome } from "./feedback.tsx";
 import { Markdown } from "./markdown.tsx";
-import { readStored, useStored, writeStored } from "./stored.ts";
+import { readStored, storedKeys, useStored, writeStored } from "./stored.ts";
 
 interface ComposerProps {
   /** Where the text is kept until it is sent or discarded. */
@@ -20,6 +21,8 @@ interface ComposerProps {
   attachment?: ReactNode;
   /** Given when the form can be closed. `discarded` is false if its text stays as a draft. */
   onClose?: (discarded: boolean) => void;
+  /** A question that must be answered before it is sent. `label` is the yes. */
+  confirm?: { title: string; text: string; label: string };
   initialText?: string;
   optional?: boolean;
   disabled?: boolean;
@@ -41,8 +44,16 @@ export function discardDraft(draft: string): void {
   writeStored(`draft:${draft}`, undefined);
 }
 
+export function readDraft(draft: string): string | undefined {
+  return readStored(`draft:${draft}`);
+}
+
+export function draftsUnder(prefix: string): string[] {
+  return storedKeys(`draft:${prefix}`).map((key) => key.slice("draft:".length));
+}
+
 export function addToDraft(draft: string, text: string): void {
-  const earlier = readStored<string>(`draft:${draft}`);
+  const earlier = readDraft(draft);
   writeStored(`draft:${draft}`, earlier ? `${earlier}\n\n${text}` : text);
 }
 
@@ -73,9 +84,10 @@ export function useOptionalDraft(draft: string) {
 export function Composer({ draft, label, action, other, onClose, ...props }: ComposerProps) {
   const [typed, setTyped] = useDraft(draft);
   const [previewing, setPreviewing] = useState(false);
+  const [asking, setAsking] = useState(false);
   const text = typed ?? props.initialText ?? "";
   const blank = text.trim() === "";
-  const ready = !action.busy && !props.disabled && (props.optional || !blank);
+  const ready = !action.disabled && !props.disabled && (props.optional || !blank);
 
   useEffect(() => {
     // A composer inside a diff cannot take the focus until the diff has drawn its line.
@@ -90,19 +102,22 @@ export function Composer({ draft, label, action, other, onClose, ...props }: Com
 
   function submit(send = props.onSubmit) {
     if (!ready) return;
+    if (props.confirm && !asking) return setAsking(true);
+    setAsking(false);
     setPreviewing(false);
     send(blank ? "" : text);
   }
 
   function close(discarded: boolean) {
     if (discarded) discardDraft(draft);
+    action.dismiss();
     onClose?.(discarded);
   }
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.nativeEvent.isComposing) return;
+    if (event.nativeEvent.isComposing || (asking && props.confirm)) return;
     if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) submit();
-    if (event.key !== "Escape") return;
+    if (event.key !== "Escape" || action.busy) return;
     event.preventDefault();
     if (event.target instanceof HTMLElement) event.target.blur();
     close(blank && !props.attachment);
@@ -110,7 +125,13 @@ export function Composer({ draft, label, action, other, onClose, ...props }: Com
 
   return (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- keys bubble up from its fields
-    <div className="composer" role="group" aria-label={`${label} form`} onKeyDown={onKeyDown}>
+    <div
+      className="composer"
+      role="group"
+      aria-label={`${label} form`}
+      onKeyDown={onKeyDown}
+      onChange={() => isConflict(action.progress) || action.dismiss()}
+    >
       {previewing ? (
         <Markdown text={text} />
       ) : (
@@ -154,6 +175,19 @@ export function Composer({ draft, label, action, other, onClose, ...props }: Com
           </Button>
         </span>
       </div>
+      {asking && props.confirm && (
+        <Dialog title={props.confirm.title} onClose={() => setAsking(false)}>
+          <div className="stack">
+            <p>{props.confirm.text}</p>
+            <span className="composer-buttons">
+              <Button onClick={() => setAsking(false)}>Go back</Button>
+              <Button look="danger" disabled={!ready} onClick={() => submit()}>
+                {props.confirm.label}
+              </Button>
+            </span>
+          </div>
+        </Dialog>
+      )}
     </div>
   );
 }

@@ -62,8 +62,19 @@ export function Outcome({ action }: { action: Action }) {
         </Notice>
       );
     default:
-      return null;
+      return <Reasons reasons={[action.refusal]} />;
   }
+}
+
+/** Why the buttons beside it are disabled. */
+export function Reasons({ reasons }: { reasons: (string | undefined)[] }) {
+  const text = [...new Set(reasons)].join(" ").trim();
+  if (!text) return null;
+  return (
+    <p className="reasons" role="status">
+      {text}
+    </p>
+  );
 }
 
 /** Shows a read's data once there is any, and keeps showing it if a later refresh fails. */

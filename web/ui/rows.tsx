@@ -1,25 +1,45 @@
 import "./rows.css";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Button } from "./controls.tsx";
 import { Loaded } from "./feedback.tsx";
 import { useShortcuts } from "./keys.ts";
 import { Time } from "./labels.tsx";
 import { Link } from "./link.tsx";
+import { useVisit } from "./visit.ts";
 
 /** A page's main list. Each `<li>` holds a `Row`, and `j` and `k` walk through them. */
 export function Rows({ label, children }: { label: string; children: ReactNode }) {
   const list = useRef<HTMLUListElement>(null);
-  function step(by: number) {
-    const rows = [...(list.current?.querySelectorAll<HTMLElement>(".row") ?? [])];
-    const current = rows.findIndex((row) => row === document.activeElement);
-    rows[Math.max(0, current + by)]?.focus();
+  const visit = useVisit();
+  const allRows = () => [...(list.current?.querySelectorAll<HTMLAnchorElement>("a.row") ?? [])];
+
+  function remember({ target }: { target: Element }) {
+    const rows = allRows();
+    const at = rows.findIndex((row) => row.closest("li") === target.closest("li"));
+    const hrefs = rows.map(({ href }) => href);
+    const cursor = [...hrefs.slice(at), ...hrefs.slice(0, at).reverse()];
+    if (at >= 0) Object.assign(visit, { cursor });
   }
+  /** The row that last had the focus, or the nearest that is still listed. */
+  function cursorRow() {
+    const rows = new Map(allRows().map((row) => [row.href, row]));
+    return rows.get(visit.cursor?.find((href) => rows.has(href)) ?? "");
+  }
+  function step(by: number) {
+    const [rows, cursor] = [allRows(), cursorRow()];
+    rows[cursor ? Math.max(0, rows.indexOf(cursor) + by) : 0]?.focus();
+  }
+  // The focus is lost with a row that has gone, a form that has closed, and on the way back here.
+  useEffect(() => {
+    if (document.activeElement === document.body) cursorRow()?.focus({ preventScroll: true });
+  });
   useShortcuts("List", [
     { keys: "j", label: "Next row (Enter opens it)", run: () => step(1) },
     { keys: "k", label: "Previous row", run: () => step(-1) },
   ]);
   return (
-    <ul className="rows" aria-label={label} ref={list}>
+    // oxlint-disable-next-line jsx-a11y/no-noninteractive-element-interactions -- focus bubbles up from its rows
+    <ul className="rows" aria-label={label} ref={list} onFocus={remember}>
       {children}
     </ul>
   );

@@ -5,8 +5,18 @@ import { session } from "../api/session.ts";
 const values = new Map<string, unknown>();
 const listeners = new Set<() => void>();
 
-// Two stores can be served from one port on different days.
-const nameOf = (key: string) => `countersign:${session.storeId}:${key}`;
+// Two stores can be served from one port on different days, and two people can share a browser.
+const nameOf = (key: string) => `countersign:${session.storeId}/${session.actor}:${key}`;
+
+/** What was stored under nobody's name goes to the person who is signed in. */
+export function claimUnowned(): void {
+  const unowned = `countersign:${session.storeId}:`;
+  for (const name of Object.keys(localStorage).filter((each) => each.startsWith(unowned))) {
+    const value = JSON.parse(localStorage.getItem(name) ?? "null");
+    localStorage.removeItem(name);
+    writeStored(name.slice(unowned.length), value);
+  }
+}
 
 window.addEventListener("storage", ({ key }) => {
   if (key === null) values.clear();
@@ -39,6 +49,17 @@ export function useStored<Value>(
 ): [Value, (value: Value | undefined) => void] {
   const stored = useSyncExternalStore(subscribe, () => readStored<Value>(key));
   return [stored ?? fallback, useCallback((value) => writeStored(key, value), [key])];
+}
+
+export function storedKeys(prefix: string): string[] {
+  const names = new Set([...Object.keys(localStorage), ...values.keys()]);
+  const found = [...names].filter((name) => name.startsWith(nameOf(prefix)));
+  return found.map((name) => name.slice(nameOf("").length)).sort();
+}
+
+/** Plain data worked out from any number of stored values, and kept current. */
+export function useStoredView<Value>(read: () => Value): Value {
+  return JSON.parse(useSyncExternalStore(subscribe, () => JSON.stringify(read())));
 }
 
 function subscribe(listener: () => void): () => void {
