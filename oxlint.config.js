@@ -51,7 +51,7 @@ export default {
       "error",
       { ignoreRestSiblings: true, varsIgnorePattern: "^_", argsIgnorePattern: "^_" },
     ],
-    "import/no-cycle": ["error", { ignoreTypes: false }],
+    "import/no-cycle": "error",
     "typescript/no-explicit-any": "error",
     "typescript/no-non-null-assertion": "error",
     "react/no-danger": "error",
@@ -65,6 +65,7 @@ export default {
   },
   overrides: [
     ...layerRules,
+    { files: ["web/**"], rules: { "import/no-cycle": ["error", { ignoreTypes: false }] } },
     // Plain JavaScript has no declared types for these rules to go by.
     {
       files: ["**/*.{js,cjs}"],

@@ -40,7 +40,8 @@ export function as(cwd, actor, options) {
 
 /** Starts a command that prints a `url` and keeps serving; it is stopped when the test ends. */
 export async function serve(cwd, options, args = ["open", "--port", "0"]) {
-  const child = start(cwd, [...args, "--no-browser", "--json"], options);
+  const quiet = args[0] === "serve" ? [] : ["--no-browser"];
+  const child = start(cwd, [...args, ...quiet, "--json"], options);
   const ended = once(child, "close");
   const stop = (signal) => child.kill(signal) && ended;
   onTestFinished(() => stop("SIGTERM"));
