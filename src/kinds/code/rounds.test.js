@@ -181,6 +181,59 @@ describe("a round leaves out only what this person saw", () => {
   });
 });
 
+describe("on the default branch", () => {
+  async function onMain() {
+    const branch = await openBranch();
+    const { repo } = branch;
+    repo.git("switch", "main");
+    const commit = (files) => {
+      repo.write(files);
+      repo.git("add", ...Object.keys(files));
+      repo.git("commit", "--message", "Work", ...Object.keys(files));
+      return repo.git("rev-parse", "HEAD");
+    };
+    const paths = async (files = {}, input) =>
+      (await branch.propose(files, input)).files.map(({ path }) => path);
+    return { ...branch, commit, paths };
+  }
+
+  test("an unrelated commit between rounds stays out, and the rest lands", async () => {
+    const { repo, agent, person, propose, decide, commit } = await onMain();
+    await decide(await propose({ "a.txt": "one\n" }), "needs_changes");
+    const theirs = commit({ "theirs.txt": "theirs\n" });
+    const second = await propose({ "a.txt": "two\n" });
+    expect(second).toMatchObject({ baseCommit: theirs, files: [{ path: "a.txt" }] });
+    const proposal = second.proposalId;
+    expect(await agent("check", { proposal, command: ["git", "status"] })).toMatchObject({
+      observed: true,
+    });
+    await decide(second, "accepted");
+    await person("land", { proposal });
+    expect(repo.git("show", "--name-only", "--format=")).toBe("a.txt");
+  });
+
+  test("it stays out between the author's own commits, until they edit it or ask for it", async () => {
+    const { repo, commit, paths } = await onMain();
+    const base = repo.git("rev-parse", "HEAD");
+    await paths({ "a.txt": "one\n" });
+    commit({ "a.txt": "two\n", "mine.txt": "mine\n" });
+    commit({ "theirs.txt": "theirs\n", "b.txt": "theirs\n" });
+    expect(await paths()).toEqual(["a.txt", "mine.txt"]);
+    commit({ "mine.txt": "more\n" });
+    expect(await paths()).toEqual(["a.txt", "mine.txt"]);
+    expect(await paths({ "b.txt": "edited\n" })).toContain("b.txt");
+    expect(await paths({}, { base })).toEqual(["a.txt", "b.txt", "mine.txt", "theirs.txt"]);
+  });
+
+  test("a feature branch's commits all belong to its proposal", async () => {
+    const { repo, commit, paths } = await onMain();
+    repo.git("switch", "work");
+    await paths({ "a.txt": "one\n" });
+    commit({ "test.txt": "test\n" });
+    expect(await paths()).toEqual(["a.txt", "test.txt"]);
+  });
+});
+
 describe("comments", () => {
   async function commented(files, at) {
     const branch = await openBranch();
