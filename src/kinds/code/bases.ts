@@ -72,11 +72,11 @@ export async function forkPoint(worktree: Worktree): Promise<string | undefined>
 
 /** Where no branch is known as the default one, only a repository's sole branch can be it. */
 async function requireOnlyBranch(worktree: Worktree): Promise<undefined> {
-  const [branches, remotes = ""] = await Promise.all([
-    ask(worktree, "for-each-ref", "--count=2", "--format=%(refname)", "refs/heads"),
+  const [isOnly, remotes = ""] = await Promise.all([
+    isOnlyBranch(worktree),
     ask(worktree, "remote"),
   ]);
-  if (branches === `refs/heads/${worktree.branch}` && !remotes) return undefined;
+  if (isOnly && !remotes) return undefined;
   const mend = remotes.split("\n").includes("origin")
     ? `git remote set-branches origin '*' && git fetch${(await isShallow(worktree)) ? " --unshallow" : ""} origin && git remote set-head origin --auto`
     : "git config init.defaultBranch <its name>";
@@ -108,6 +108,23 @@ export async function continuedBase(worktree: Worktree, earlier: Footing): Promi
 
 export async function isAncestor(worktree: Worktree, older: string, newer: string) {
   return (await ask(worktree, "merge-base", "--is-ancestor", older, newer)) !== undefined;
+}
+
+/** Where no branch is known as the default one, a sole local branch is taken for it. */
+export async function isOnDefaultBranch(worktree: Worktree): Promise<boolean> {
+  const { name } = await defaultBranch(worktree);
+  return name === undefined ? isOnlyBranch(worktree) : name === worktree.branch;
+}
+
+async function isOnlyBranch(worktree: Worktree): Promise<boolean> {
+  const listed = await ask(
+    worktree,
+    "for-each-ref",
+    "--count=2",
+    "--format=%(refname)",
+    "refs/heads",
+  );
+  return listed === `refs/heads/${worktree.branch}`;
 }
 
 /** The default branch's name, with its local and remote refs. */

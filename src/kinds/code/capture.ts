@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { fail } from "../../base/errors.ts";
 import { limits } from "../../base/limits.ts";
 import { type Attributes, attributesOf } from "./attributes.ts";
-import type { Footing } from "./bases.ts";
 import { blobSizes, type StoreBytes, type StoredBlob, storeBlobs } from "./blobs.ts";
-import { findChanges, type Selection } from "./changes.ts";
+import { type Changes, findChanges, type Selection } from "./changes.ts";
 import { compare } from "./compare.ts";
 import { objectIdOf } from "./file-list.ts";
 import { hasGeneratedName } from "./generated.ts";
@@ -24,12 +23,10 @@ import { borrowRepository, neutralRepository, withScratch } from "./scratch.ts";
 import { copyIndex, requireFileCount, writeNewBlobs } from "./staging.ts";
 import type { Worktree } from "./worktree.ts";
 
-export interface Capture extends Footing {
+export interface Capture extends Omit<Changes, "changes"> {
   objectId: string;
   /** Sorted by path. */
   files: FileChange[];
-  /** Untracked credential files. */
-  leftOut?: string[];
 }
 
 /** Takes a snapshot, and leaves the repository as it was. A refusal comes before any `store`. */

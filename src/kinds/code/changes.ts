@@ -2,6 +2,7 @@ import { continuedBase, type Footing, forkPoint, namedBase, resolveRange } from 
 import { type EntryChange, parseRawDiff, RAW_DIFF } from "./raw-diff.ts";
 import { type Git, run } from "./scratch.ts";
 import { copyIndex, requireNoConflict, stageWorkingTree } from "./staging.ts";
+import { unrelatedWork } from "./unrelated.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** Which change is meant. With nothing set, it is the working tree with its untracked files. */
@@ -11,14 +12,16 @@ export interface Selection {
   range?: string;
   /** Relative to the root. */
   paths: readonly string[];
-  /** The revision that this one follows. */
-  earlier?: Footing;
+  /** The revision that this one follows, with the paths that it changes unless they are erased. */
+  earlier?: Footing & { paths?: readonly string[] };
 }
 
 export interface Changes extends Footing {
   changes: EntryChange[];
   /** Untracked credential files. */
   leftOut?: string[];
+  /** Files that other work has committed to the default branch. */
+  unrelated?: string[];
 }
 
 export const DIFF = [...RAW_DIFF, "--no-renames", "--ignore-submodules=none"];
@@ -49,7 +52,17 @@ export async function findChanges(
   });
 
   if (chosen) return against(chosen);
-  if (earlier) return against(await continuedBase(worktree, earlier));
+  if (earlier) {
+    const base = await continuedBase(worktree, earlier);
+    const other =
+      earlier.paths && (await unrelatedWork(worktree, base, [...earlier.paths, ...paths]));
+    if (!other?.paths.size) return against(base);
+    // An edit that is not committed yet is the author's, whoever changed the file before.
+    for (const { path } of await indexChanges(index, head, paths)) other.paths.delete(path);
+    const { changes, ...found } = await against(other.base);
+    const own = changes.filter(({ path }) => !other.paths.has(path));
+    return { ...found, changes: own, unrelated: [...other.paths] };
+  }
   const uncommitted = await against(head);
   const fork = uncommitted.changes.length === 0 && !staged && (await forkPoint(worktree));
   return fork ? against(fork) : uncommitted;

@@ -1,9 +1,11 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { shortId } from "../../base/ids.ts";
 import type { Revision } from "../../review/events.ts";
 import { describeProposed, findContinued, recordRevision } from "../../review/propose.ts";
 import { proposed } from "../../review/schema.ts";
+import { ifThere } from "../../review/texts.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -14,6 +16,8 @@ import { readFileList, storeFileList } from "./file-list.ts";
 import { changeOf } from "./files.ts";
 import { codeKind } from "./kind.ts";
 import { isSpentIn } from "./landing/spent.ts";
+import { listPaths } from "./paths.ts";
+import { withoutRenames } from "./raw-diff.ts";
 import { argument, type CodeChange, codeChange, type FileChange, fileChange } from "./schema.ts";
 import { defaultTitle } from "./title.ts";
 import { findWorktree, pathFromRoot } from "./worktree.ts";
@@ -66,10 +70,20 @@ async function proposeChange(action: Action, input: z.output<typeof proposeInput
 
   const continued = await findContinued(action.call, continuation);
   const last = continued && changeOf(continued.latest);
-  const earlier = last && { base: last.baseCommit, head: last.headCommit };
+  const earlier = last && {
+    base: last.baseCommit,
+    head: last.headCommit,
+    paths: await pathsOf(action, last),
+  };
   const captured = await capture(worktree, { ...input, paths, earlier }, action.bytes);
-  const { base, head, files, objectId, leftOut = [] } = captured;
+  const { base, head, files, objectId, leftOut = [], unrelated = [] } = captured;
   if (leftOut.length > 0) action.call.report(sayLeftOut(leftOut));
+  if (unrelated.length > 0) {
+    const way = earlier?.base ? ` To take that in, add --base ${shortId(earlier.base)}.` : "";
+    action.call.report(
+      `Left out as other work on ${worktree.branch}: ${listPaths(unrelated)}.${way}`,
+    );
+  }
 
   // `HEAD~..HEAD` after a further commit is the next change, not a revision of the last.
   const movedOn =
@@ -94,16 +108,16 @@ async function proposeChange(action: Action, input: z.output<typeof proposeInput
 }
 
 /** Paths that a proposal has no file under are other work, which must not supersede it. */
-async function touches(
-  { workspace }: Action,
-  revision: Revision,
-  paths: string[],
-): Promise<boolean> {
-  const { files } = changeOf(revision);
-  if ((await workspace.ledger.content(files)).state !== "present") return false;
-  return (await readFileList(workspace.ledger, files)).some(({ path }) =>
+async function touches(action: Action, revision: Revision, paths: string[]): Promise<boolean> {
+  const own = (await pathsOf(action, changeOf(revision))) ?? [];
+  return own.some((path) =>
     paths.some((named) => named === "." || `${path}/`.startsWith(`${named}/`)),
   );
+}
+
+async function pathsOf({ workspace }: Action, { files }: CodeChange) {
+  const listed = await ifThere(readFileList(workspace.ledger, files));
+  return listed && withoutRenames(listed).map(({ path }) => path);
 }
 
 function sizeOf(files: readonly FileChange[]) {

@@ -201,7 +201,10 @@ describe("on the default branch", () => {
     const { repo, agent, person, propose, decide, commit } = await onMain();
     await decide(await propose({ "a.txt": "one\n" }), "needs_changes");
     const theirs = commit({ "theirs.txt": "theirs\n" });
-    const second = await propose({ "a.txt": "two\n" });
+    repo.write({ "a.txt": "two\n" });
+    const said = [];
+    const second = await agent("propose", {}, { report: (line) => said.push(line) });
+    expect(said.join()).toMatch(/other work on main: theirs\.txt.*--base \w+/);
     expect(second).toMatchObject({ baseCommit: theirs, files: [{ path: "a.txt" }] });
     const proposal = second.proposalId;
     expect(await agent("check", { proposal, command: ["git", "status"] })).toMatchObject({
@@ -223,6 +226,19 @@ describe("on the default branch", () => {
     expect(await paths()).toEqual(["a.txt", "mine.txt"]);
     expect(await paths({ "b.txt": "edited\n" })).toContain("b.txt");
     expect(await paths({}, { base })).toEqual(["a.txt", "b.txt", "mine.txt", "theirs.txt"]);
+  });
+
+  test("it stays out after a pull that merges, and so does what was pulled", async () => {
+    const { repo, commit, paths } = await onMain();
+    await paths({ "a.txt": numbered({ 5: "five" }) });
+    repo.git("restore", ".");
+    repo.git("switch", "work");
+    const pulled = commit({ "a.txt": numbered({ 20: "pulled" }), "pulled.txt": "pulled\n" });
+    repo.git("update-ref", "refs/remotes/origin/main", pulled);
+    repo.git("switch", "main");
+    commit({ "theirs.txt": "theirs\n" });
+    repo.git("merge", "--no-edit", "origin/main");
+    expect(await paths({ "a.txt": numbered({ 5: "five", 20: "pulled" }) })).toEqual(["a.txt"]);
   });
 
   test("a feature branch's commits all belong to its proposal", async () => {

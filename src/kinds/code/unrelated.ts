@@ -1,5 +1,5 @@
 import { git } from "../../base/git.ts";
-import { forkPoint } from "./bases.ts";
+import { isOnDefaultBranch } from "./bases.ts";
 import { fromNulSeparated } from "./paths.ts";
 import { inFolder, type Worktree } from "./worktree.ts";
 
@@ -8,11 +8,18 @@ import { inFolder, type Worktree } from "./worktree.ts";
  * proposal only if it touches one of its `own` paths. Gives the base moved past the other commits
  * as far as it can be, and the paths that only they touch.
  */
-export async function unrelatedWork(worktree: Worktree, base: string | null, own: Set<string>) {
-  const isShared = worktree.head !== base && !(await forkPoint(worktree));
+export async function unrelatedWork(
+  worktree: Worktree,
+  base: string | null,
+  own: readonly string[],
+) {
+  const isOwn = new Set(own);
+  const isShared = worktree.head !== base && (await isOnDefaultBranch(worktree));
   const commits = isShared ? await commitsSince(worktree, base) : [];
-  const related = commits.filter(({ paths }) => paths.some((path) => own.has(path)));
-  const leading = related[0] ? commits.slice(0, commits.indexOf(related[0])) : commits;
+  const related = commits.filter(({ paths }) => paths.some((path) => isOwn.has(path)));
+  const unrelated = related[0] ? commits.slice(0, commits.indexOf(related[0])) : commits;
+  // After a pull that merged, the base is on another line of history than these commits.
+  const leading = commits[0]?.parent === base ? unrelated : [];
   const taken = new Set(related.flatMap(({ paths }) => paths));
   return {
     base: leading.at(-1)?.id ?? base,
@@ -30,9 +37,10 @@ async function commitsSince({ root, head }: Worktree, base: string | null) {
   const diff = "diff-tree --stdin --always --root -r -z --name-only --ignore-submodules=none";
   const output = await git(diff.split(" "), { ...inFolder(root), input });
 
-  const commits: { id: string; paths: string[] }[] = [];
+  const commits: { id: string; parent: string | null; paths: string[] }[] = [];
   for (const field of fromNulSeparated(output)) {
-    if (field === pairs[commits.length]?.[0]) commits.push({ id: field, paths: [] });
+    const [id, parent = null] = pairs[commits.length] ?? [];
+    if (field === id) commits.push({ id, parent, paths: [] });
     else commits.at(-1)?.paths.push(field);
   }
   return commits;
