@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { as, PERSON, run, serve } from "./support/cli.js";
 import { EDITED, PLAN, storeWithDocument } from "./support/documents.js";
 import { scratchFolder } from "./support/folders.js";
-import { openTestStore } from "./support/store.js";
+import { openTestStore, refusal } from "./support/store.js";
 
 test("bytes round-trip through files and pipes, and a late save is kept", async () => {
   const { cwd, person, agent } = await openTestStore();
@@ -30,6 +30,33 @@ test("bytes round-trip through files and pipes, and a late save is kept", async 
   expect(error.message).toContain(
     `beside it as version ${shown.competing[0].versionId.slice(0, 10)}`,
   );
+});
+
+test("collisions are settled from the command line, in a document and in a record", async () => {
+  const { cwd, document, save, show, person, agent } = await storeWithDocument();
+  const you = as(cwd, PERSON);
+  await save(EDITED);
+  await refusal(save(PLAN.replace("Friday", "Sunday")));
+  expect((await you("doc", "merge", document)).error.code).toBe("MERGE_COLLISION");
+  const printed = await run(cwd, ["doc", "merge", document, "--print"]);
+  const [, command] = /then: countersign (.*) <file>/.exec(printed.stderr);
+  const store = (text) => as(cwd, PERSON, { input: text })(...command.split(" "), "-");
+  expect((await store(printed.stdout)).error.message).toBe("Line 3 still marks a collision.");
+  await store(printed.stdout.replace(/<{7}.*={7}\n|>{7}[^\n]*\n/gs, ""));
+  expect(await show()).toMatchObject({ body: EDITED.replace("Monday", "Sunday"), competing: [] });
+
+  const accept = ({ revisionId }) => person("decide", { revision: revisionId, value: "accepted" });
+  const propose = (summary, status) =>
+    agent("state.propose", { id: "q", set: { summary, status } });
+  const { proposalId } = await propose("Mine", "late");
+  await accept(await propose("Theirs", "done"));
+  const listed = await run(cwd, ["state", "changes", proposalId]);
+  expect(listed.stdout).toContain('status (proposed: "late", current: "done")');
+  await accept(
+    await you("state", "refresh", proposalId, "--take", "status=current", "--set", "summary=Ours"),
+  );
+  const { state } = await person("state.show", { id: "q" });
+  expect(state).toMatchObject({ summary: "Ours", status: "done" });
 });
 
 test("processes that race to accept two proposals leave one version and one decision", async () => {

@@ -5,8 +5,8 @@ import { idInput } from "../store/workspace/fields.ts";
 import { kindNamed } from "../store/workspace/kind.ts";
 import { type Call, defineOperation } from "../store/workspace/operation.ts";
 import { type Revision, side } from "./events.ts";
-import { carryOver } from "./lines.ts";
 import { findTarget } from "./load.ts";
+import { carryOver } from "./merge.ts";
 import { findSince, sinceInput } from "./since.ts";
 import { locateIn } from "./texts.ts";
 

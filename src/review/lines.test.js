@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { carryOver, diffLines, followLines } from "./lines.ts";
+import { diffLines, followLines } from "./lines.ts";
 
 const text = (letters) => letters.replace(/./g, "$&\n");
 const follow = (before, after, start, end = start) =>
@@ -32,18 +32,5 @@ test("followed lines always read as they did", () => {
   fc.assert(fc.property(letters, letters, fc.integer({ min: 1, max: 2 }), holds), {
     seed: 1,
     numRuns: 2000,
-  });
-});
-
-test.each([
-  ["aXcde", "abcdeY", "aXcdeY", true],
-  ["aXcde", "abYde", "aXYde", true],
-  ["aXcde", "aYcdZ", "aXcdZ", false],
-  ["abXcde", "abYcde", "abXcde", false],
-  ["ae", "abYcde", "ae", false],
-])("abcde → %s, carried onto %s, is %s", (changed, onto, result, clean) => {
-  expect(carryOver(text("abcde"), text(changed), text(onto))).toEqual({
-    text: text(result),
-    clean,
   });
 });

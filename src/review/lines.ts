@@ -82,28 +82,3 @@ function* occurrences(wanted: string[], lines: string[]) {
     if (wanted.every((line, offset) => lines[index + offset] === line)) yield index;
   }
 }
-
-/**
- * Makes the change from `base` to `changed` again, on `onto`. Where both altered the same lines,
- * `changed` has its way and the result is not `clean`.
- */
-export function carryOver(base: string, changed: string, onto: string) {
-  const pieces = ({ after, hunks }: LineDiff) =>
-    hunks.map((hunk) => ({ ...hunk.before, lines: after.slice(hunk.after.start, hunk.after.end) }));
-  const [ours, theirs] = [pieces(diffLines(base, changed)), pieces(diffLines(base, onto))];
-  const apart = theirs.filter((their) => !ours.some((our) => collide(our, their)));
-
-  const lines = linesOf(base);
-  let text = "";
-  let line = 0;
-  for (const piece of [...ours, ...apart].sort((a, b) => a.start - b.start || a.end - b.end)) {
-    text += lines.slice(line, piece.start).join("") + piece.lines.join("");
-    line = piece.end;
-  }
-  return { text: text + lines.slice(line).join(""), clean: apart.length === theirs.length };
-}
-
-function collide(one: Span, other: Span): boolean {
-  const isSamePlace = one.start === other.start && one.end === other.end;
-  return isSamePlace || (one.start < other.end && other.start < one.end);
-}

@@ -2,12 +2,13 @@ import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { eventId, type Fact } from "../store/ledger/event.ts";
-import { selectFacts } from "../store/views/events.ts";
+import { factById, selectFacts } from "../store/views/events.ts";
 import type { Database, View } from "../store/views/view.ts";
 import type { Action } from "../store/workspace/action.ts";
 import { defineEvent, type FactOf, isOfType } from "../store/workspace/feature.ts";
 import { kindNamed, type NextVersion } from "../store/workspace/kind.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
+import { unreplaced } from "./settle.ts";
 
 /** One version of a subject that lives in the ledger. Its id is this event's id. */
 export const versionRecorded = defineEvent({
@@ -84,6 +85,28 @@ export function headsOf<Content>(db: Database, subject: string): Version<Content
 
 export function versionsFrom(db: Database, proposalId: string): Version[] {
   return selectVersions(db, "proposal = ?", proposalId);
+}
+
+/** The last version that all descend from. Where several are last, it is the last before those. */
+export function mergeBase<Content>(
+  db: Database,
+  versions: Version<Content>[],
+): Version<Content> | undefined {
+  const lines = versions.map((version) => {
+    const line = new Map([[version.id, version]]);
+    for (const { payload } of line.values()) {
+      for (const id of payload.parents) {
+        const parent = factById<Version<Content>["payload"]>(db, id);
+        if (parent) line.set(id, parent);
+      }
+    }
+    return line;
+  });
+  const shared = [...(lines[0]?.values() ?? [])].filter(({ id }) =>
+    lines.every((it) => it.has(id)),
+  );
+  const last = unreplaced(shared, ({ payload }) => payload.parents);
+  return last.length > 1 ? mergeBase(db, last) : last[0];
 }
 
 /** Appends a version while its parents are heads; a first version needs a subject with none. */

@@ -255,7 +255,7 @@ describeInBrowser("documents", () => {
     await expectSound(page.getByText("None yet"));
     await refusal(save("Late"));
     await visit(page, `/documents/${document}`);
-    await expectSound(page.getByText("Hunk 1"));
+    await expectSound(button(page, "Merge in the editor"));
     await visit(page, "/documents?find=stored");
     await expectSound(page.getByText("2 heads compete"));
   });

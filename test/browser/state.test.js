@@ -169,6 +169,7 @@ describeInBrowser("state", () => {
     await accept(await agent("state.propose", { id: "launch", set: { status: "paused" } }));
     await button(page, "Refresh it").waitFor();
     await expectSoundInBothThemes(page);
+    await page.getByRole("radio", { name: "proposed late" }).check();
     await button(page, "Refresh it").click();
     await group(page, "Status").locator("del", { hasText: "paused" }).waitFor();
     await button(page, "Accept").click();

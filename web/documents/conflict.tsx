@@ -1,32 +1,22 @@
-import { useMemo, useState } from "react";
 import { useAction } from "../api/action.ts";
+import { useRead } from "../api/queries.ts";
 import { Button } from "../ui/controls.tsx";
 import { Loaded, Notice, Outcome } from "../ui/feedback.tsx";
 import { Actor, Time } from "../ui/labels.tsx";
 import { useComparison } from "./comparison.ts";
 import { Diff } from "./diff.tsx";
 import type { Drafting } from "./draft.ts";
-import { commonAncestor, type Document, versionName } from "./model.ts";
-import { foreignHunks, textWithout } from "./rows.ts";
+import { collisionWords, draftOf } from "./merging.tsx";
+import type { Document } from "./model.ts";
 
-/** Two competing heads at a time: keep either, or take parts of each into the editor. */
+/** Two competing heads at a time: keep either, or take their merge into the editor. */
 export function Conflict({ document, onMerge }: { document: Document; onMerge: Drafting["edit"] }) {
   const { documentId, versionId, competing, versions } = document;
   const other = competing[0]?.versionId ?? versionId;
   const heads = [versionId, other];
   const query = useComparison(versionId, other);
   const keep = useAction("doc.restore", documentId);
-  const own = useComparison(commonAncestor(document, versionId, other) ?? versionId, other).data;
-  const foreign = useMemo(
-    () => query.data && own && foreignHunks(query.data.rows, own.rows),
-    [query.data, own],
-  );
-  const [chosen, setSkipped] = useState<number[]>();
-  const skipped = chosen ?? foreign ?? [];
-
-  function merge() {
-    if (query.data) onMerge({ joins: [other], body: textWithout(query.data.rows, skipped) });
-  }
+  const merge = useRead("doc.merge", { id: versionId }).data;
 
   return (
     <section className="conflict stack" aria-label="Competing versions">
@@ -34,6 +24,17 @@ export function Conflict({ document, onMerge }: { document: Document; onMerge: D
         <strong>{competing.length + 1} versions compete.</strong> Each was written without the
         other, and every text stays in the history whatever you choose.
       </Notice>
+      {merge && (
+        <div className="inline">
+          <p className="grow">{collisionWords(merge)}</p>
+          <Button
+            look="primary"
+            onClick={() => onMerge({ ...draftOf(merge), base: merge.base, joins: [merge.joins] })}
+          >
+            Merge in the editor
+          </Button>
+        </div>
+      )}
       <div className="conflict-heads">
         {heads
           .flatMap((head) => versions.filter(({ id }) => id === head))
@@ -43,24 +44,14 @@ export function Conflict({ document, onMerge }: { document: Document; onMerge: D
               <p className="meta grow">
                 <Actor actor={actor} /> <Time at={occurredAt} />
               </p>
-              <Button disabled={keep.busy} onClick={() => keep.run({ version: id, heads })}>
+              <Button disabled={keep.disabled} onClick={() => keep.run({ version: id, heads })}>
                 Keep version {number}
               </Button>
             </div>
           ))}
       </div>
       <Outcome action={keep} />
-      <div className="inline">
-        <p className="muted grow">
-          Or merge them: a ticked hunk takes the lines of {versionName(document, other)}.
-        </p>
-        <Button disabled={!foreign} onClick={merge}>
-          Merge in the editor
-        </Button>
-      </div>
-      <Loaded query={query}>
-        {(comparison) => <Diff comparison={comparison} choice={{ skipped, setSkipped }} />}
-      </Loaded>
+      <Loaded query={query}>{(comparison) => <Diff comparison={comparison} />}</Loaded>
     </section>
   );
 }

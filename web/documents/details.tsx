@@ -9,14 +9,13 @@ import { Section } from "../ui/page.tsx";
 import { Row } from "../ui/rows.tsx";
 import { compareHref, type Document, versionName } from "./model.ts";
 import { RunForm } from "./run-form.tsx";
-import { RunCard, useRuns } from "./runs.tsx";
+import { RunList } from "./runs.tsx";
 
 const LISTED = 20;
 
 /** All that surrounds a document: where it came from, what is proposed, and what it has been. */
 export function Details({ document, isDirty }: { document: Document; isDirty: boolean }) {
   const { documentId, sources, proposals, versions } = document;
-  const runs = useRuns(documentId);
 
   return (
     <aside className="discussion details" aria-label="Details">
@@ -27,9 +26,7 @@ export function Details({ document, isDirty }: { document: Document; isDirty: bo
       )}
       <Section title="Ask for an edit">
         <RunForm document={document} isDirty={isDirty} />
-        {runs.map((run) => (
-          <RunCard key={run.runId} run={run} />
-        ))}
+        <RunList about={documentId} />
       </Section>
       {proposals.length > 0 && (
         <Section title="Proposals">

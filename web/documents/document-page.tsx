@@ -10,10 +10,13 @@ import { Link, usePathId } from "../ui/link.tsx";
 import { useMinWidth } from "../ui/media.ts";
 import { Page } from "../ui/page.tsx";
 import { useTitle } from "../ui/title.ts";
+import { Unavailable } from "../ui/unavailable.tsx";
 import { Conflict } from "./conflict.tsx";
 import { Details } from "./details.tsx";
 import { type Drafting, useDraft } from "./draft.ts";
 import { Editor } from "./editor.tsx";
+import { FileNotice } from "./file-notice.tsx";
+import { Collisions } from "./merging.tsx";
 import { compareHref, type Document, versionName } from "./model.ts";
 import { Prose } from "./prose.tsx";
 
@@ -39,6 +42,7 @@ function Workbench({ document }: { document: Document }) {
   const [chosen, setTab] = useState("write");
   const tab = sideBySide && chosen === "details" ? "write" : chosen;
   const mustChoose = document.competing.length > 0 && !isDirty;
+  const isLost = !document.available && !mustChoose && !isDirty;
 
   useTitle(document.title);
   useSaveKey(drafting.save);
@@ -59,7 +63,8 @@ function Workbench({ document }: { document: Document }) {
             className="title-field"
             aria-label="Title"
             value={text.title}
-            readOnly={mustChoose}
+            placeholder="Title"
+            readOnly={mustChoose || isLost}
             onChange={({ target }) => edit({ title: target.value })}
           />
           <p className="meta">
@@ -96,10 +101,15 @@ function Workbench({ document }: { document: Document }) {
           {mustChoose && (
             <Conflict key={document.heads.join()} document={document} onMerge={edit} />
           )}
-          <div className="editor-pane" hidden={mustChoose || tab !== "write"}>
-            <Editor text={text.body} onChange={(body) => edit({ body })} />
-          </div>
-          {!mustChoose && tab === "preview" && (
+          {text.joins.length > 0 && <Collisions text={text} edit={edit} />}
+          {isLost ? (
+            <Lost document={document} onWrite={() => edit({ body: "" })} />
+          ) : (
+            <div className="editor-pane" hidden={mustChoose || tab !== "write"}>
+              <Editor text={text.body} onChange={(body) => edit({ body })} />
+            </div>
+          )}
+          {!mustChoose && !isLost && tab === "preview" && (
             <article className="reading" aria-label="Preview" tabIndex={0}>
               <Prose text={text.body} />
             </article>
@@ -108,6 +118,18 @@ function Workbench({ document }: { document: Document }) {
         {(sideBySide || tab === "details") && <Details document={document} isDirty={isDirty} />}
       </div>
     </>
+  );
+}
+
+function Lost({ document, onWrite }: { document: Document; onWrite: () => void }) {
+  const head = document.versions.filter(({ id }) => id === document.versionId);
+  return (
+    <div className="conflict stack">
+      <Unavailable refs={head.map(({ bodyRef }) => bodyRef)} />
+      <div>
+        <Button onClick={onWrite}>Write a new text</Button>
+      </div>
+    </div>
   );
 }
 
@@ -135,6 +157,9 @@ function Notices({ document, drafting }: { document: Document; drafting: Draftin
   return (
     <>
       {!wasKept && <Outcome action={action} />}
+      {document.path && heads.length === 1 && document.available && (
+        <FileNotice documentId={documentId} />
+      )}
       {isDirty && !action.busy && !heads.includes(text.base) && (
         <Notice
           tone="warn"

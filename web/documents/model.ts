@@ -14,14 +14,3 @@ export function compareHref(documentId: string, after: string, before?: string):
 export function versionName({ versions }: Document, id: string): string {
   return `version ${versions.find((version) => version.id === id)?.number}`;
 }
-
-/** The last version that both descend from. */
-export function commonAncestor({ versions }: Document, one: string, other: string) {
-  const parents = new Map(versions.map((version) => [version.id, version.parents]));
-  const [first, second] = [one, other].map((id) => {
-    const line = new Set([id]);
-    for (const each of line) for (const parent of parents.get(each) ?? []) line.add(parent);
-    return line;
-  });
-  return versions.findLast(({ id }) => first?.has(id) && second?.has(id))?.id;
-}

@@ -2,14 +2,7 @@ import { expect, test } from "vitest";
 import { applyHunks } from "../../src/kinds/documents/hunks.ts";
 import { markWords } from "../../src/kinds/documents/words.ts";
 import { diffLines } from "../../src/review/lines.ts";
-import {
-  changesOnlySpacing,
-  foreignHunks,
-  passagesOf,
-  rowsOf,
-  sideOf,
-  textWithout,
-} from "./rows.ts";
+import { changesOnlySpacing, passagesOf, rowsOf, sideOf, textWithout } from "./rows.ts";
 
 function compare(before, after) {
   const diff = diffLines(before, after);
@@ -61,16 +54,4 @@ test("a hunk of spaces, blank lines or line endings alone is told from one of wo
     true,
     false,
   ]);
-});
-
-test("a merge starts from what each head changed itself", () => {
-  const base = "a\n1\nb\n2\nc\n3\nd\n";
-  const [first, second] = [
-    base.replace("a", "A").replace("c\n", ""),
-    base.replace("b\n", "").replace("d", "D"),
-  ];
-  const between = compare(first, second);
-  expect(textWithout(between, foreignHunks(between, compare(base, second)))).toBe(
-    "A\n1\n2\n3\nD\n",
-  );
 });

@@ -108,27 +108,6 @@ export function passagesOf(rows: Row[]): Row[][] {
 
 const isBlank = ({ text }: Row) => text.trim() === "";
 
-/**
- * The hunks between two heads that the second had no part in, given its own changes since they
- * parted. Taking such a hunk would only undo the first head's work.
- */
-export function foreignHunks(between: Row[], own: Row[]): number[] {
-  const touched = new Set(placesOf(own).map(({ place }) => place));
-  const places = placesOf(between);
-  const foreign = new Set(places.map(({ hunk }) => hunk));
-  for (const { hunk, place } of places) if (touched.has(place)) foreign.delete(hunk);
-  return [...foreign];
-}
-
-/** Where changes fall in the later text: on a line, or for a removal between two. */
-function placesOf(rows: Row[]) {
-  let line = 0;
-  return rows.flatMap(({ after, hunk }) => {
-    line = after ?? line;
-    return hunk ? { hunk, place: after ?? line + 0.5 } : [];
-  });
-}
-
 /** What closes the code block or front matter that is open after this line, if one is. */
 function fenceAfter(closer: string, text: string, line: number): string {
   if (closer) return text.trimStart().startsWith(closer) ? "" : closer;

@@ -1,17 +1,23 @@
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useAction } from "../api/action.ts";
 import { useRead } from "../api/queries.ts";
-import { Composer, discardDraft } from "../ui/composer.tsx";
+import { addToDraft, Composer, discardDraft } from "../ui/composer.tsx";
 import { Failure, Notice } from "../ui/feedback.tsx";
-import { useStored } from "../ui/stored.ts";
+import { readStored, useStored, writeStored } from "../ui/stored.ts";
 import { ContextPicker, type Picked } from "./context-picker.tsx";
 import { type Document, versionName } from "./model.ts";
-import { runnerLabel } from "./runs.tsx";
+import { isRunning, runnerLabel, useRuns } from "./runs.tsx";
 
 export function RunForm({ document, isDirty }: { document: Document; isDirty: boolean }) {
   const { documentId, versionId, sources, proposals, path } = document;
+  const [ticked, setTicked] = useState<string>();
   const draft = `run:${documentId}`;
-  const action = useAction("doc.run", documentId, () => discardDraft(draft));
+  const action = useAction("doc.run", documentId, ({ runId }, { instruction }) => {
+    writeStored(`instruction:${runId}`, instruction);
+    discardDraft(draft);
+    setTicked(undefined);
+  });
+  useReturnedInstructions(documentId, draft);
   const { data, error } = useRead("runner.list", {});
   const [preferred, prefer] = useStored("runner", "fixture");
   const runner = data?.runners.find(({ name }) => name === preferred) ?? data?.runners[0];
@@ -21,16 +27,19 @@ export function RunForm({ document, isDirty }: { document: Document; isDirty: bo
     ? []
     : sources.map(({ id, headline, type }) => ({ id, title: headline || type }));
   const [picked, setPicked] = useStored<Picked[]>(`context:${documentId}`, fromSources);
-  const sentBack = proposals.findLast(({ status }) => status.startsWith("needs_"));
-  const [revising, setRevising] = useState(true);
-  const revises = revising ? sentBack?.id : undefined;
+  const sentBack = proposals.findLast(({ status, runId }) => runId && status.startsWith("needs_"));
+  const revises = ticked === sentBack?.id ? ticked : undefined;
 
   return (
     <>
       <ContextPicker picked={picked} onChange={setPicked} />
       {sentBack && (
         <label className="choice">
-          <input type="checkbox" checked={revising} onChange={() => setRevising(!revising)} />
+          <input
+            type="checkbox"
+            checked={Boolean(revises)}
+            onChange={() => setTicked(revises ? undefined : sentBack.id)}
+          />
           <span className="truncate">Revise “{sentBack.title}”</span>
         </label>
       )}
@@ -78,4 +87,17 @@ export function RunForm({ document, isDirty }: { document: Document; isDirty: bo
       )}
     </>
   );
+}
+
+/** An instruction is kept while its run lasts, and goes back into the form if nothing came of it. */
+function useReturnedInstructions(documentId: string, draft: string): void {
+  const { runs } = useRuns(documentId);
+  useEffect(() => {
+    for (const { runId, status, made } of runs.filter((run) => !isRunning(run))) {
+      const instruction = readStored<string>(`instruction:${runId}`);
+      if (!instruction) continue;
+      writeStored(`instruction:${runId}`, undefined);
+      if (status !== "succeeded" || made.repeats) addToDraft(draft, instruction);
+    }
+  });
 }

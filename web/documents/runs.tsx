@@ -1,7 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useAction } from "../api/action.ts";
 import { read } from "../api/client.ts";
 import { revisionHref } from "../review/model.ts";
+import { Capped } from "../ui/capped.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Outcome, Problem } from "../ui/feedback.tsx";
 import { Badge, type Tone } from "../ui/labels.tsx";
@@ -12,13 +13,40 @@ import type { Run } from "./model.ts";
 const POLL_MS = 700;
 const RECENT_RUNS = 3;
 
-export function useRuns(about: string): Run[] {
-  const { data } = useQuery({
+export function useRuns(about: string) {
+  const query = useInfiniteQuery({
     queryKey: ["live", "runs", about],
-    queryFn: ({ signal }) => read("run.list", { about, limit: RECENT_RUNS }, signal),
-    refetchInterval: ({ state }) => state.data?.runs.some(isRunning) && POLL_MS,
+    queryFn: ({ pageParam, signal }) => read("run.list", { about, before: pageParam }, signal),
+    initialPageParam: undefined as number | undefined,
+    getNextPageParam: ({ next }) => next,
+    refetchInterval: ({ state }) =>
+      state.data?.pages.some(({ runs }) => runs.some(isRunning)) && POLL_MS,
   });
-  return data?.runs ?? [];
+  return {
+    runs: query.data?.pages.flatMap(({ runs }) => runs) ?? [],
+    readMore: query.hasNextPage ? query.fetchNextPage : undefined,
+  };
+}
+
+/** The latest runs and any that is still going, and earlier ones on request. */
+export function RunList({ about }: { about: string }) {
+  const { runs, readMore } = useRuns(about);
+  return (
+    <Capped items={runs} most={RECENT_RUNS} keeps={isRunning}>
+      {(shown) => (
+        <>
+          {shown.map((run) => (
+            <RunCard key={run.runId} run={run} />
+          ))}
+          {readMore && shown.length === runs.length && (
+            <Button look="quiet" onClick={() => readMore()}>
+              Show earlier runs
+            </Button>
+          )}
+        </>
+      )}
+    </Capped>
+  );
 }
 
 export function useRunStatus(run: string) {
@@ -65,7 +93,7 @@ export function RunCard({ run }: { run: Run }) {
         </Link>
 
         {isRunning(run) && (
-          <Button disabled={cancel.busy} onClick={() => cancel.run({ run: runId })}>
+          <Button disabled={cancel.disabled} onClick={() => cancel.run({ run: runId })}>
             Cancel
           </Button>
         )}
@@ -76,6 +104,11 @@ export function RunCard({ run }: { run: Run }) {
         )}
       </div>
       {progress && <p className="muted truncate">{progress}</p>}
+      {made.repeats && (
+        <p className="muted">
+          It returned the same edit as before, so there is nothing new to review.
+        </p>
+      )}
       {error && <Problem message={error.message} hint={error.hint} />}
       <Outcome action={cancel} />
     </div>

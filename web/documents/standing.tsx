@@ -3,6 +3,8 @@ import { useReview } from "../review/context.ts";
 import { Button } from "../ui/controls.tsx";
 import { Notice, Outcome } from "../ui/feedback.tsx";
 import { Link } from "../ui/link.tsx";
+import { FileNotice } from "./file-notice.tsx";
+import { Refresh } from "./merging.tsx";
 import { compareHref, type Lineage } from "./model.ts";
 import { isRunning, RunCard, runnerLabel, useRuns } from "./runs.tsx";
 
@@ -11,9 +13,12 @@ export function Standing({ lineage }: { lineage: Lineage }) {
   const { proposal, revision } = useReview();
   const { documentId, base, run, decisions } = lineage;
   const again = useAction("doc.run", proposal.id);
-  const [latest] = useRuns(documentId);
+  const [latest] = useRuns(documentId).runs;
   const isRetry =
-    latest && run && latest.startedAt > run.startedAt && latest.status !== "succeeded";
+    latest &&
+    run &&
+    latest.startedAt > run.startedAt &&
+    (latest.status !== "succeeded" || latest.made.repeats === revision.id);
 
   const applied = decisions.findLast(({ versions }) => versions.length > 0);
   const result = applied?.versions.find(({ reverts }) => !reverts);
@@ -25,7 +30,7 @@ export function Standing({ lineage }: { lineage: Lineage }) {
       </Link>
     );
     return (
-      <div className="standing">
+      <div className="standing stack">
         <Notice tone="accent" action={link}>
           {applied.hunks
             ? `Only hunk ${applied.hunks.join(", ")} of this`
@@ -34,6 +39,7 @@ export function Standing({ lineage }: { lineage: Lineage }) {
               : "This"}{" "}
           became version {result.number}.
         </Notice>
+        <FileNotice documentId={documentId} />
       </div>
     );
   }
@@ -41,26 +47,23 @@ export function Standing({ lineage }: { lineage: Lineage }) {
   const isSentBack = revision.status.startsWith("needs_");
   const isStale = base.stale && (isSentBack || revision.status === "open");
   if (!revision.head || !(isStale || (isSentBack && run))) return null;
-  const way = run ? (
+  const way = run && (
     <Button
-      disabled={again.busy || (latest && isRunning(latest))}
+      disabled={again.disabled || (latest && isRunning(latest))}
       onClick={() => again.run({ document: documentId, revises: proposal.id, wait: false })}
     >
       Run {runnerLabel(run.runner)} again
     </Button>
-  ) : (
-    <Link className="button" href={`/documents/${documentId}`}>
-      Start a run on the head
-    </Link>
   );
   return (
     <div className="standing stack">
       <Notice tone={isStale ? "warn" : "accent"} action={way}>
         {isStale
-          ? `The document has moved on from version ${base.number}, so this cannot be accepted. A new run starts from its head.`
+          ? `The document has moved on from version ${base.number}, so this cannot be accepted as it is.`
           : "The next run is given this edit, the reason and every unresolved comment."}
       </Notice>
       <Outcome action={again} />
+      {isStale && <Refresh />}
       {isRetry && <RunCard run={latest} />}
     </div>
   );

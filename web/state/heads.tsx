@@ -1,11 +1,13 @@
 import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
+import { useRead } from "../api/queries.ts";
 import { Byline } from "../review/byline.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Notice, Outcome } from "../ui/feedback.tsx";
 import { shortId } from "../ui/format.ts";
 import { Link } from "../ui/link.tsx";
 import { itemHref } from "./addresses.ts";
+import { useChoices } from "./collisions.tsx";
 import { FieldList } from "./value.tsx";
 
 type Head = Output<"state.heads">["heads"][number];
@@ -14,6 +16,9 @@ const STAMPS = new Set(["as_of", "created_at", "updated_at", "latest_journal_ent
 
 /** The versions side by side, with only the fields in which they differ. */
 export function CompetingHeads({ subject, heads }: { subject: string; heads: Head[] }) {
+  const collisions = useRead("state.heads", { id: subject }).data?.collisions;
+  const { choices, fields } = useChoices(collisions ?? []);
+  const pair = heads.slice(0, 2).map(({ id }) => id);
   const action = useAction("state.resolve", subject);
   const differing = [...new Set(heads.flatMap(({ state }) => Object.keys(state ?? {})))].filter(
     (field) =>
@@ -29,10 +34,25 @@ export function CompetingHeads({ subject, heads }: { subject: string; heads: Hea
 
   return (
     <section className="stack" aria-label="Competing versions">
-      <Notice tone="warn">
-        {heads.length} versions compete, so agents are told that this is disputed. Keep one; the
-        rest stay in the timeline.
+      <Notice
+        tone="warn"
+        action={
+          collisions && (
+            <Button
+              disabled={action.disabled || !choices}
+              onClick={() => action.run({ id: subject, replaces: pair, ...choices })}
+            >
+              {heads.length > 2 ? "Merge the first two" : "Merge them"}
+            </Button>
+          )
+        }
+      >
+        {heads.length} versions compete, so agents are told that this is disputed.{" "}
+        {collisions &&
+          `A merge keeps the edits of both${choices ? "" : ", once you choose where they collide"}.`}{" "}
+        Keeping one leaves the rest in the timeline.
       </Notice>
+      {fields}
       <div className="state-heads">
         {heads.map((head) => (
           <article key={head.id} className="panel state-card">
@@ -51,7 +71,7 @@ export function CompetingHeads({ subject, heads }: { subject: string; heads: Hea
                   {head.removed ? "It takes this out of use." : "Its content is unavailable."}
                 </p>
               )}
-              <Button disabled={action.busy} onClick={keep(head.id)}>
+              <Button disabled={action.disabled} onClick={keep(head.id)}>
                 Keep this version
               </Button>
             </div>

@@ -1,4 +1,5 @@
 import "./state.css";
+import type { Collision } from "../../src/kinds/records/merge.ts";
 import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
@@ -9,6 +10,7 @@ import { Button } from "../ui/controls.tsx";
 import { Loaded, Notice, Outcome } from "../ui/feedback.tsx";
 import { useGo } from "../ui/link.tsx";
 import { Section } from "../ui/page.tsx";
+import { useChoices } from "./collisions.tsx";
 import { type Edit, EditCard } from "./edit.tsx";
 import { FactChange, SimilarFacts } from "./fact.tsx";
 import { useFieldKeys } from "./field-keys.ts";
@@ -24,7 +26,8 @@ export function ProposalBody() {
   );
 }
 
-function Changes({ edits, evidence, resolvedEvidence, status }: Output<"state.changes">) {
+function Changes(changes: Output<"state.changes">) {
+  const { edits, collisions, evidence, resolvedEvidence, status } = changes;
   const { revision } = useReview();
   const body = useFieldKeys();
   const memory = edits.find(({ collection }) => collection === "memory");
@@ -39,7 +42,9 @@ function Changes({ edits, evidence, resolvedEvidence, status }: Output<"state.ch
 
   return (
     <div className="stack state-review" ref={body}>
-      {overtaken.length > 0 && revision.head && <Overtaken ids={overtaken} />}
+      {overtaken.length > 0 && revision.head && (
+        <Overtaken ids={overtaken} collisions={collisions} />
+      )}
       {edits.map((edit) => (
         <EditCard key={edit.collection + edit.id} edit={edit} applied={applied}>
           {edit === factEdit && isRemembered(edit) && (
@@ -72,14 +77,18 @@ function isRemembered({ id }: Edit): boolean {
   return id.startsWith("fact.");
 }
 
-function Overtaken({ ids }: { ids: string[] }) {
+function Overtaken({ ids, collisions }: { ids: string[]; collisions: Collision[] }) {
+  const { choices, fields } = useChoices(collisions);
   const { proposal, revision } = useReview();
   const go = useGo();
   const action = useAction("state.refresh", proposal.id, ({ revisionId }) =>
     go(revisionHref(proposal.id, revisionId)),
   );
   const refresh = (
-    <Button disabled={action.busy} onClick={() => action.run({ proposal: revision.id })}>
+    <Button
+      disabled={action.disabled || !choices}
+      onClick={() => action.run({ proposal: revision.id, ...choices })}
+    >
       Refresh it
     </Button>
   );
@@ -87,8 +96,10 @@ function Overtaken({ ids }: { ids: string[] }) {
     <>
       <Notice tone="warn" action={refresh}>
         {ids.join(" and ")} changed after this was proposed, so it cannot be accepted. Refreshing
-        makes a new revision on what is there now.
+        makes a new revision on what is there now, with the edits of both.
+        {!choices && " First choose where they collide."}
       </Notice>
+      {fields}
       <Outcome action={action} />
     </>
   );

@@ -11,6 +11,7 @@ import { Link, usePathId, withQuery } from "../ui/link.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { Rows } from "../ui/rows.tsx";
 import { ContentState } from "../ui/unavailable.tsx";
+import { ContentText } from "./content-text.tsx";
 import { EraseButton } from "./erase.tsx";
 import { EventRow } from "./event-row.tsx";
 
@@ -116,7 +117,7 @@ function Detail({ event }: { event: Event }) {
       </dl>
       {content.length > 0 && (
         <Section title="Content">
-          {content.map(({ field, ref, state, onDisk, size, text }) => (
+          {content.map(({ field, ref, state, onDisk, size, text, truncated }) => (
             <div key={field + ref} className="stack content-field">
               <div className="meta">
                 <code>{field}</code>
@@ -125,7 +126,7 @@ function Detail({ event }: { event: Event }) {
                   <EraseButton wanted={{ id: event.id, field }} name={field} />
                 )}
               </div>
-              {text && <pre>{text}</pre>}
+              {text && <ContentText of={ref} start={text} truncated={truncated} />}
             </div>
           ))}
         </Section>

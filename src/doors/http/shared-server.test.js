@@ -73,7 +73,7 @@ test("every route answers each role as its operation says", async () => {
   };
   expect(operations.map(({ name }) => name)).toEqual(expect.arrayContaining(REVIEWERS_ONLY));
 
-  for (const { name, access, local } of operations) {
+  for (const { name, access, local, usesFiles } of operations) {
     for (const [role, token] of Object.entries(tokens)) {
       const { status } = await send(token, `/api/${name}`, access === "read" ? undefined : {});
       const mayCall = admitted[REVIEWERS_ONLY.includes(name) ? "person" : access].includes(role);
@@ -82,7 +82,8 @@ test("every route answers each role as its operation says", async () => {
       else if (name === "federation.answer") expect(status, role).toBe(400);
       else if (role === "federation") expect(status, name).toBe(403);
       else if (local) expect(status, name).toBe(404);
-      else if (mayCall) expect([200, 400, 404, 409], `${role} ${name}`).toContain(status);
+      else if (mayCall && !usesFiles)
+        expect([200, 400, 404, 409], `${role} ${name}`).toContain(status);
       else expect(status, `${role} ${name}`).toBe(403);
     }
   }

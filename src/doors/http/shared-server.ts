@@ -50,7 +50,10 @@ export async function startSharedServer(workspace: Workspace, serving: Serving) 
       return (
         grant && {
           actor: grant.actor,
-          admit: (operation) => requireRole(grant.role, operation),
+          admit: (operation) => {
+            requireRole(grant.role, operation);
+            if (operation.usesFiles) refuseFiles();
+          },
           admitPath: (path) => requirePath(grant.role, path),
         }
       );
@@ -75,6 +78,11 @@ export async function startSharedServer(workspace: Workspace, serving: Serving) 
     port,
     close,
   };
+}
+
+function refuseFiles(): never {
+  const hint = "Use the command line, or `countersign open`, in your own clone.";
+  return fail("FORBIDDEN", "A shared server neither reads nor writes a project's files.", hint);
 }
 
 function parseOrigin(given: string): string {

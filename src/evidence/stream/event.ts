@@ -1,10 +1,17 @@
+import { isUtf8 } from "node:buffer";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
 import { stringsIn } from "../../base/json.ts";
 import { loadReview } from "../../review/load.ts";
 import { headsOf, versionsView } from "../../review/versions.ts";
-import { contentRef, isTextRef, refsIn } from "../../store/ledger/content.ts";
+import {
+  type ContentRef,
+  contentRef,
+  isTextRef,
+  isTreeRef,
+  refsIn,
+} from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { countOf, factById } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
@@ -38,6 +45,7 @@ export const eventDetail = eventSummary.extend({
       onDisk: z.boolean().describe("Removed content stays there until `compact`"),
       size: z.int().nullable(),
       text: z.string().nullable().describe("The start of it, for text"),
+      truncated: z.boolean().describe("There is more than `text`"),
     }),
   ),
   links: z.array(eventSummary.extend({ field: z.string() })).describe("The events that it names"),
@@ -87,15 +95,19 @@ function describeContent(ledger: Ledger, payload: unknown) {
   return refsIn(payload).map(async ({ field, ref }) => {
     const content = await ledger.content(ref);
     const bytes = content.state === "present" ? content.bytes : undefined;
-    const text =
-      bytes && isTextRef(ref) ? bytes.toString().slice(0, SHOWN_CHARACTERS).toWellFormed() : null;
+    const whole = bytes && isText(ref, bytes) ? bytes.toString() : undefined;
     return {
       field,
       ref,
       state: content.state,
       onDisk: content.state === "removed" ? content.onDisk : content.state !== "missing",
       size: bytes?.length ?? null,
-      text,
+      text: whole?.slice(0, SHOWN_CHARACTERS).toWellFormed() ?? null,
+      truncated: (whole?.length ?? 0) > SHOWN_CHARACTERS,
     };
   });
+}
+
+function isText(ref: ContentRef, bytes: Buffer): boolean {
+  return isTextRef(ref) || (!isTreeRef(ref) && isUtf8(bytes) && !bytes.includes(0));
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { carryOver } from "../../review/lines.ts";
+import { carryOver } from "../../review/merge.ts";
 import { isBinary } from "./blobs.ts";
 import { type Entry, isSameEntry } from "./raw-diff.ts";
 

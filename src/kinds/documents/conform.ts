@@ -8,12 +8,23 @@ const BOM = "\uFEFF";
  * final newlines, which would show as changes to lines that they never touched.
  */
 export function conform(text: string, base: string): string {
-  const bare = (whole: string) => whole.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-  const ended = base.endsWith("\n") && /[^\n]$/.test(text) ? `${text}\n` : text;
-  const { after, hunks } = diffLines(bare(base), bare(ended));
+  return inHabitsOf(base.endsWith("\n") && /[^\n]$/.test(text) ? `${text}\n` : text, base);
+}
+
+/** The text with the base's byte order mark and line endings. Lines that both have stay exact. */
+export function inHabitsOf(text: string, base: string): string {
+  const { after, hunks } = diffLines(bareText(base), bareText(text));
   const before = linesOf(base.replace(/^\uFEFF/, ""));
-  const usesCrlf = before.filter((line) => line.endsWith("\r\n")).length > before.length / 2;
-  const added = usesCrlf ? after.map((line) => line.replace("\n", "\r\n")) : after;
+  const added = usesCrlf(base) ? after.map((line) => line.replace("\n", "\r\n")) : after;
   const all = hunks.map((_, index) => index + 1);
   return (base.startsWith(BOM) ? BOM : "") + applyHunks({ before, after: added, hunks }, all);
+}
+
+export const bareText = (text: string) => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+
+export const habitsOf = (text: string) => [text.startsWith(BOM), usesCrlf(text)].join();
+
+function usesCrlf(text: string): boolean {
+  const ended = linesOf(text).filter((line) => line.endsWith("\n"));
+  return ended.filter((line) => line.endsWith("\r\n")).length > ended.length / 2;
 }

@@ -1,7 +1,7 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { acceptWithEdits } from "./accept.ts";
 import { compareVersions, diffVersions } from "./compare.ts";
-import { exportFile } from "./export.ts";
+import { exportFile, showFile, updateFile } from "./export.ts";
 import { importFile } from "./import.ts";
 import { exportJudgments } from "./judgments.ts";
 import { documentKind } from "./kind.ts";
@@ -11,6 +11,7 @@ import { fileObserved } from "./observe.ts";
 import { documentProposalsView } from "./proposals.ts";
 import { proposeDocument } from "./propose.ts";
 import { showDocument } from "./read.ts";
+import { previewMerge, refreshProposal } from "./refresh.ts";
 import { runOnDocument } from "./run.ts";
 import { createDocument, restoreVersion, saveDocument } from "./save.ts";
 
@@ -28,7 +29,11 @@ export const documents = {
     compareVersions,
     diffVersions,
     exportFile,
+    showFile,
+    updateFile,
     proposeDocument,
+    previewMerge,
+    refreshProposal,
     runOnDocument,
     acceptWithEdits,
     lineage,

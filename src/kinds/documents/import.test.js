@@ -26,6 +26,9 @@ test.each([
   ["mixed endings and no last one", "a\r\nb\nc\rFriday", "my plan"],
   ["padded front matter and CR endings", "--- \rtitle: Q4 \r--- \rFriday", "Q4"],
   ["commented front matter", "---\n# why\ntitle:   'Q3'  \nb: 01\n---\nFriday\n", "Q3"],
+  ["a quoted title", "---\ntitle: 'It''s a plan' # draft\n---\nFriday\n", "It's a plan"],
+  ["a folded title", "---\nTitle: >\n  Plan\n  1.10\nb: [\n---\nFriday\n", "Plan 1.10"],
+  ["a title with a colon", "---\ntitle: Q3: the plan\n---\n# Q3\nFriday\n", "Q3"],
   [
     "invalid front matter",
     "---\r\na: [1,\r\n\tb: : x\r\n---\r\n\r\n## Dates\r\nFriday\r\n",
@@ -145,4 +148,34 @@ test("two ledgers that see the same file record the same event", async () => {
   const see = async (modifiedAt) =>
     (await observeFile((await openTestStore()).workspace, { ...file, modifiedAt })).observation.id;
   expect(await see(new Date(0))).toBe(await see(new Date()));
+});
+
+test("an agent's rejected text is replaced by an export, and no import makes it the head", async () => {
+  const { load, write, person, agent, file } = await storeWithFile("A");
+  const { documentId: document } = await load();
+  const state = async () => (await person("doc.file", { document })).state;
+  write("B");
+  expect(await state()).toBe("changed");
+  const { proposalId } = await load(agent);
+  expect(await state()).toBe("proposed");
+  expect(await refusal(person("doc.export", { document }))).toBe("WOULD_OVERWRITE");
+  expect(await load()).toMatchObject({ proposalId, status: "open", unchanged: true });
+
+  await person("decide", { revision: proposalId, value: "rejected", message: "No" });
+  expect(await load()).toMatchObject({ proposalId, status: "rejected", unchanged: true });
+  expect([(await person("doc.show", { document })).body, await state()]).toEqual(["A", "behind"]);
+  await person("doc.export", { document });
+  expect([readFileSync(file, "utf8"), await state()]).toEqual(["A", "current"]);
+});
+
+test("an agent's further imports revise its proposal, whether it waits or was sent back", async () => {
+  const { load, write, person, agent } = await storeWithFile("A");
+  await load();
+  write("B");
+  const { proposalId } = await load(agent);
+  await person("decide", { revision: proposalId, value: "needs_changes", message: "More" });
+  for (const text of ["C", "D"]) {
+    write(text);
+    expect(await load(agent)).toMatchObject({ proposalId, status: "open", unchanged: false });
+  }
 });

@@ -1,5 +1,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
+import { loadReview } from "../../review/load.ts";
+import { status } from "../../review/schema.ts";
 import { versionsView } from "../../review/versions.ts";
 import type { Fact } from "../../store/ledger/event.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
@@ -11,7 +13,7 @@ import type { Workspace } from "../../store/workspace/workspace.ts";
 import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
 import { findDocument, isDocumentVersion, lastHolding, loadDocument, versionsOf } from "./load.ts";
 import { fileSubject, type Observation, observeFile } from "./observe.ts";
-import { proposeText } from "./propose.ts";
+import { proposalHolding, proposeText, sentBack } from "./propose.ts";
 import { append, reword, saveOn } from "./save.ts";
 import { type DocumentVersion, saved } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
@@ -29,6 +31,7 @@ export const importFile = defineOperation({
     observationId: z.string(),
     heads: z.array(z.string()).describe("Two, if the file and its working copy have both changed"),
     proposalId: z.string().nullable().describe("An agent's import of a changed file is proposed"),
+    status: status.nullable().describe("That proposal's"),
   }),
   async run(call, input) {
     const { workspace } = call;
@@ -39,7 +42,7 @@ export const importFile = defineOperation({
     const outcome = await act(call, (action) =>
       updateWorkingCopy(action, { ...seen, path: file.path, bytes, title: input.title }),
     );
-    const { document } = await findDocument(workspace, workingCopyOf(fileSubject(file)));
+    const { db, document } = await findDocument(workspace, workingCopyOf(fileSubject(file)));
     const version = isDocumentVersion(outcome) ? outcome : document.head;
     return {
       documentId: document.id,
@@ -50,6 +53,7 @@ export const importFile = defineOperation({
       observationId: seen.observation.id,
       heads: document.heads.map(({ id }) => id),
       proposalId: outcome.subject === document.id ? null : outcome.subject,
+      status: loadReview(db, outcome.subject)?.status ?? null,
     };
   },
 });
@@ -70,7 +74,7 @@ async function updateWorkingCopy(action: Action, file: Import): Promise<Fact> {
   const db = await action.workspace.views.current(versionsView);
   const document = loadDocument(db, id);
   if (!document) {
-    const content = { ...copied, title: action.text(title ?? titleOf(path, body)) };
+    const content = { ...copied, title: action.text(title ?? (await titleOf(path, body))) };
     return append(action, id, [], content, [observation.id]);
   }
 
@@ -87,8 +91,17 @@ async function updateWorkingCopy(action: Action, file: Import): Promise<Fact> {
   const parent = isSameBody ? document.head : base;
   const changed = isSameBody ? text : { ...text, body };
   if (!isPerson(action.call.actor)) {
-    const framing = { title: `Import ${withoutFolders(path)}`, evidence: [observation.id] };
-    return proposeText(action, parent, changed, framing);
+    return proposeText(action, parent, changed, {
+      title: `Import ${withoutFolders(path)}`,
+      evidence: [observation.id],
+      revises: await sentBack(action, parent),
+      lane: [id],
+    });
+  }
+  // Text that an agent proposed becomes a version by a decision, never by an import.
+  if (!(await lastHolding(ledger, versionsOf(db, id), file.bytes))) {
+    const held = await proposalHolding(action.workspace, id, file.bytes);
+    if (held && held.review.status !== "withdrawn") return held.revision;
   }
   const content = isSameBody ? wording : { ...wording, ...copied };
   return saveOn(action, document, [parent.id], changed, content);

@@ -6,6 +6,7 @@ import type { Revision } from "../../review/events.ts";
 import { diffLines } from "../../review/lines.ts";
 import { findTarget } from "../../review/load.ts";
 import { describeProposed, type Proposal, recordRevision } from "../../review/propose.ts";
+import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
 import { requireHeads } from "../../review/versions.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
@@ -46,6 +47,8 @@ export const proposeDocument = defineOperation({
       const base = findVersion(db, document.id, input.base);
       action.guard(document.id);
       requireHeads(db, document.id, [base.id]);
+      if (input.revises)
+        requireAuthor(action, (await findTarget(call.workspace, input.revises)).review);
       const revises = input.revises ?? (input.new ? undefined : await sentBack(action, base));
       return proposeText(action, base, { title, body }, { ...input, title: summary, revises });
     });
@@ -54,7 +57,7 @@ export const proposeDocument = defineOperation({
   },
 });
 
-type Framing = Pick<Proposal, "title" | "description" | "evidence" | "revises" | "new"> &
+type Framing = Pick<Proposal, "title" | "description" | "evidence" | "revises" | "new" | "lane"> &
   Pick<DocumentChange, "run" | "madeFrom">;
 
 export async function proposeText(
@@ -110,8 +113,19 @@ export function changeOf({ payload }: Revision): DocumentChange {
   return documentChange.parse(payload.change);
 }
 
+/** The last revision that proposed exactly this body. */
+export async function proposalHolding(workspace: Workspace, documentId: string, body: Uint8Array) {
+  for (const review of (await proposalsOn(workspace, documentId)).toReversed()) {
+    for (const revision of review.revisions.toReversed()) {
+      const content = await workspace.ledger.content(changeOf(revision).body);
+      if (content.state === "present" && content.bytes.equals(body)) return { review, revision };
+    }
+  }
+  return undefined;
+}
+
 /** Open proposals by one author are alternatives; only one that was sent back is continued. */
-async function sentBack({ call, workspace }: Action, base: DocumentVersion) {
+export async function sentBack({ call, workspace }: Action, base: DocumentVersion) {
   return (await proposalsOn(workspace, base.subject)).findLast(
     ({ status, latest }) => latest.actor === call.actor && status.startsWith("needs_"),
   )?.id;

@@ -42,7 +42,12 @@ const versionSummary = authored.extend({
   revisionId: z.string().nullable(),
 });
 
-const text = z.object({ versionId: z.string(), title: z.string(), body: z.string() });
+const text = z.object({
+  versionId: z.string(),
+  title: z.string(),
+  body: z.string(),
+  available: z.boolean().describe("False where the body is erased or lost, and reads as a note"),
+});
 
 export const showDocument = defineOperation({
   name: "doc.show",
@@ -65,6 +70,7 @@ export const showDocument = defineOperation({
         status,
         revisionId: z.string(),
         stale: z.boolean().describe("Its base is no longer a head"),
+        runId: z.string().nullable().describe("The run that made it, if one did"),
       }),
     ),
   }),
@@ -77,6 +83,7 @@ export const showDocument = defineOperation({
     const textOf = async ({ id, payload }: DocumentVersion) => ({
       versionId: id,
       ...(await (input.exact ? exactText : shownText)(ledger, payload.content)),
+      available: (await ledger.content(payload.content.body)).state === "present",
     });
     const proposals = (await proposalsOn(workspace, document.id)).map(async (review) => ({
       ...authorship(review.latest),
@@ -85,6 +92,7 @@ export const showDocument = defineOperation({
       status: review.status,
       revisionId: review.latest.id,
       stale: !heads.includes(changeOf(review.latest).base),
+      runId: changeOf(review.latest).run ?? null,
     }));
     return {
       documentId: document.id,

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PLAN, storeWithDocument } from "../../../test/support/documents.js";
 import { refusal } from "../../../test/support/store.js";
@@ -103,4 +105,39 @@ test("exported judgments link to their run, and hold no text unless asked", asyn
   const [{ bodies }] = (await person("judgments.export", { bodies: true })).judgments;
   expect(bodies.reason).toBe("A private reason");
   expect(bodies.snapshot.parts[2].text).toBe("The date is private.");
+});
+
+test("a run replaces neither an agent's proposal nor, from an agent, a person's run", async () => {
+  const { person, agent, propose, run, first, document } = await storeWithRun();
+  const { proposalId } = await propose();
+  for (const revision of [proposalId, first.revisionId])
+    await person("decide", { revision, value: "needs_changes", message: "Again" });
+  expect(await refusal(run({ instruction: "Other", revises: proposalId }))).toBe("INVALID_INPUT");
+  const asked = { document, instruction: "Other" };
+  const revises = first.proposalId;
+  expect(await refusal(agent("doc.run", { ...asked, revises }))).toBe("INVALID_INPUT");
+  expect([proposalId, revises]).not.toContain((await agent("doc.run", asked)).proposalId);
+});
+
+test("a rerun that returns the same edit says so", async () => {
+  const { run, first } = await storeWithRun();
+  expect(first.unchanged).toBe(false);
+  const again = await run({ revises: first.proposalId });
+  expect(again).toMatchObject({ revisionId: first.revisionId, unchanged: true });
+});
+
+test("a proposal that is rejected while a run revises it stays rejected", async () => {
+  const { person, run, first, show, cwd } = await storeWithRun();
+  const go = join(cwd, "go");
+  const answer = JSON.stringify({ summary: "Late", body: "Late\n" });
+  const script = `setInterval(() => fs.existsSync(${JSON.stringify(go)}) && process.stdout.write(${JSON.stringify(answer)}, () => process.exit()), 20)`;
+  const command = [process.execPath, "-e", script];
+  await person("runner.add", { name: "slow", kind: "command", command });
+  const { runId } = await run({ revises: first.proposalId, runner: "slow", wait: false });
+  await person("decide", { revision: first.revisionId, value: "rejected", message: "No" });
+  writeFileSync(go, "");
+  await expect
+    .poll(() => person("run.show", { run: runId }), { timeout: 20_000 })
+    .toMatchObject({ error: { code: "ALREADY_DECIDED" }, output: answer });
+  expect((await show()).proposals).toMatchObject([{ status: "rejected" }]);
 });

@@ -1,12 +1,15 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import { isFinished } from "../../review/settle.ts";
+import { shortId } from "../../base/ids.ts";
+import { requireUnfinished } from "../../review/revise.ts";
+import type { Review } from "../../review/settle.ts";
 import { requireHeads } from "../../review/versions.ts";
 import { findRun } from "../../runners/runs.ts";
 import { runnerNamed } from "../../runners/settings.ts";
 import { awaitRun, madeBy, startRun } from "../../runners/start.ts";
 import type { Task } from "../../runners/task.ts";
 import { firstOutcome } from "../../store/workspace/action.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -51,13 +54,15 @@ export const runOnDocument = defineOperation({
     fixture: z.boolean().describe("The built-in runner answered, which is no model"),
     proposalId: z.string().nullable(),
     revisionId: z.string().nullable(),
+    unchanged: z.boolean().describe("It returned that revision's edit again"),
   }),
   async run(call, input) {
     const runId = (await firstOutcome(call))?.subject ?? (await start(call, input));
     const { name, kind } = (await findRun(call.workspace, runId)).payload.runner;
-    const made = input.wait ? madeBy(await awaitRun(call, runId)) : {};
+    const made: Record<string, string> = input.wait ? madeBy(await awaitRun(call, runId)) : {};
     const { proposalId = null, revisionId = null } = made;
-    return { runId, runner: name, fixture: kind === "fixture", proposalId, revisionId };
+    const unchanged = made.repeats !== undefined;
+    return { runId, runner: name, fixture: kind === "fixture", proposalId, revisionId, unchanged };
   },
 });
 
@@ -66,7 +71,7 @@ async function start(call: Call, input: z.output<typeof runInput>): Promise<stri
   const { db, document, version } = await findDocument(workspace, input.document);
   const base = input.base ? findVersion(db, document.id, input.base) : version;
   requireHeads(db, document.id, [base.id]);
-  const revised = await findRevised(workspace, document.id, input);
+  const revised = await findRevised(call, document.id, input);
   const last = await askedOf(workspace, revised && changeOf(revised.latest).run);
   const instruction =
     input.instruction ??
@@ -92,7 +97,9 @@ async function start(call: Call, input: z.output<typeof runInput>): Promise<stri
     // A base that went stale meanwhile loses no work: the proposal says so, and cannot be accepted.
     async finish(action, output, { runId, snapshotId }) {
       const now = revised && (await findProposalOn(workspace, document.id, revised.id)).review;
-      const revises = now && !(isFinished(now.status) && !input.revises) ? now.id : undefined;
+      // What a person decided while the runner worked stands.
+      if (now && now.status !== revised.status) requireUnfinished(action, now);
+      const revises = now?.id;
       const edited = { body: conform(output.body, text.body) };
       const revision = await proposeText(action, base, edited, {
         title: output.summary,
@@ -102,25 +109,42 @@ async function start(call: Call, input: z.output<typeof runInput>): Promise<stri
         run: runId,
         madeFrom: (await findRun(workspace, runId)).payload.snapshot.parts.map((part) => part.text),
       });
-      return { proposalId: revision.subject, revisionId: revision.id };
+      const made = { proposalId: revision.subject, revisionId: revision.id };
+      return changeOf(revision).run === runId ? made : { ...made, repeats: revision.id };
     },
   };
   return startRun(call, await runnerNamed(input.runner ?? last?.runner), task);
 }
 
 async function findRevised(
-  workspace: Workspace,
+  call: Call,
   documentId: string,
   { revises, new: isNew }: z.output<typeof runInput>,
 ) {
   if (revises && isNew) {
     fail("INVALID_INPUT", "A run cannot be both new and a revision.", "Drop --new or --revises.");
   }
-  if (revises) return (await findProposalOn(workspace, documentId, revises)).review;
   if (isNew) return undefined;
-  return (await proposalsOn(workspace, documentId)).findLast(
-    ({ status, latest }) => status.startsWith("needs_") && changeOf(latest).run,
+  if (!revises) {
+    for (const review of (await proposalsOn(call.workspace, documentId)).toReversed()) {
+      if (review.status.startsWith("needs_") && (await mayRerun(call, review))) return review;
+    }
+    return undefined;
+  }
+  const { review } = await findProposalOn(call.workspace, documentId, revises);
+  if (await mayRerun(call, review)) return review;
+  return fail(
+    "INVALID_INPUT",
+    `${shortId(review.id)} is the work of ${review.latest.actor}, which your run cannot replace.`,
+    "Leave it to its author, or start a proposal beside it with --new.",
   );
+}
+
+/** A run revises only what a run made, and an agent's only what its own run made. */
+async function mayRerun({ workspace, actor }: Call, { latest }: Review): Promise<boolean> {
+  const { run } = changeOf(latest);
+  if (!run) return false;
+  return isPerson(actor) || (await findRun(workspace, run)).actor === actor;
 }
 
 /** What the person chose for an earlier run. */

@@ -15,6 +15,7 @@ import {
   shownText,
   type Text,
 } from "./load.ts";
+import { mergeVersions, refuseMarkers, settleText } from "./merge.ts";
 import {
   bodyInput,
   DOCUMENT,
@@ -52,18 +53,20 @@ export const saveDocument = defineOperation({
     document: idInput,
     base: idInput.describe("The version that was edited"),
     joins: z.array(idInput).default([]).describe("Competing heads that this text also replaces"),
-    title: titleInput.optional(),
-    body: bodyInput.optional(),
+    title: titleInput.optional().describe("By default, the base's, merged with that of `joins`"),
+    body: bodyInput.optional().describe("By default, the base's, merged with that of `joins`"),
   }),
   output: saved,
   async run(call, input) {
     const { db, version } = await findDocument(call.workspace, input.document);
     const base = findVersion(db, version.subject, input.base);
-    const joined = input.joins.map((id) => findVersion(db, base.subject, id).id);
+    const joined = input.joins.map((id) => findVersion(db, base.subject, id));
+    const parents = [...new Set([base, ...joined].map(({ id }) => id))];
     const outcome = await act(call, async (action) => {
       const { document } = await findDocument(call.workspace, base.subject);
-      const { text, wording } = await reword(action, base.payload.content, input);
-      return saveOn(action, document, [...new Set([base.id, ...joined])], text, wording);
+      const changed = await joinedText(call.workspace, base, joined, input);
+      const { text, wording } = await reword(action, base.payload.content, changed);
+      return saveOn(action, document, parents, text, wording);
     });
     // The refusal follows the commit, so the text that it refuses is safe by then.
     if (outcome.payload.content.late && outcome.id !== base.id)
@@ -71,6 +74,27 @@ export const saveDocument = defineOperation({
     return describeSaved(call.workspace, outcome);
   },
 });
+
+/** What a save leaves out is merged, so that a joined head's title or body is never just dropped. */
+async function joinedText(
+  workspace: Workspace,
+  base: DocumentVersion,
+  joined: DocumentVersion[],
+  given: Partial<Text>,
+): Promise<Partial<Text>> {
+  const [other, third] = joined.filter(({ id }) => id !== base.id);
+  if (!other || (given.title !== undefined && given.body !== undefined)) return given;
+  if (!third) return settleText(await mergeVersions(workspace, base, other), given, base.subject);
+  const titles = [base, ...joined].map(({ payload }) =>
+    workspace.ledger.text(payload.content.title),
+  );
+  if (given.body !== undefined && new Set(await Promise.all(titles)).size === 1) return given;
+  return fail(
+    "INVALID_INPUT",
+    "Heads are merged two at a time.",
+    "Join one, then the next, or give both --file and --title.",
+  );
+}
 
 export const restoreVersion = defineOperation({
   name: "doc.restore",
@@ -101,6 +125,7 @@ export const restoreVersion = defineOperation({
 export async function reword(action: Action, from: Wording, changed: Partial<Text>) {
   const was = await shownText(action.workspace.ledger, from);
   const text = { title: changed.title ?? was.title, body: changed.body ?? was.body };
+  refuseMarkers(text.body, was.body);
   const wording: Wording = {
     title: text.title === was.title ? from.title : action.text(text.title),
     body: text.body === was.body ? from.body : action.text(text.body),
@@ -160,6 +185,6 @@ async function refuseLateSave(workspace: Workspace, late: DocumentVersion): Prom
   return fail(
     "STALE_BASE",
     `${id} has moved on to version ${theirs}. Your text is kept beside it as version ${yours}.`,
-    `Compare them with \`countersign doc diff ${theirs} ${yours}\`. Then keep one with \`doc restore <version>\`, or merge them with \`doc save ${id} --base ${theirs} --joins ${yours} --file <file>\`.`,
+    `\`countersign doc merge ${id}\` keeps the edits of both. Or compare them with \`doc diff ${theirs} ${yours}\`, and keep one with \`doc restore <version>\`.`,
   );
 }

@@ -13,10 +13,14 @@ import { isOfType } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { stateChange } from "./change.ts";
-import { collection, readJson, STATE } from "./collections.ts";
+import { type Request, type StateChange, stateChange } from "./change.ts";
+import { collection, readJson, STATE, subjectOf } from "./collections.ts";
 import { packetBuilt } from "./commit/events.ts";
-import { changedFields, fieldChange, movedIn, type Sides, sidesOf } from "./compare.ts";
+import { changedFields, fieldChange, movedIn, type Sides, sidesOf, valueOn } from "./compare.ts";
+import { collision, Merge } from "./merge.ts";
+import { readCurrent } from "./read.ts";
+import type { Fields } from "./schema/fields.ts";
+import type { MemoryEntry } from "./schema/memory.ts";
 import { type ReviewPacket, resolvedEvidence } from "./schema/packet.ts";
 import { type JournalEntry, journalEntry } from "./schema/record.ts";
 import { fieldLines } from "./unified.ts";
@@ -52,6 +56,7 @@ export const changes = defineOperation({
     title: z.string(),
     status,
     edits: z.array(edit),
+    collisions: z.array(collision).describe("What `state.refresh` needs a choice for"),
     evidence: z.array(eventSummary),
     resolvedEvidence: z.array(resolvedEvidence).describe("What its packet said of each ref"),
   }),
@@ -71,12 +76,16 @@ export const changes = defineOperation({
         journal: (await readJson<JournalEntry[]>(ledger, content.journal)) ?? [],
       }),
     );
+    const merge = new Merge();
+    if (moved.length > 0 && (await readJson(ledger, change.requests)))
+      await requestsOnCurrent(workspace, change, merge);
     return {
       proposalId: review.id,
       revisionId: revision.id,
       title: await ledger.text(revision.payload.title),
       status,
       edits: await Promise.all(edits),
+      collisions: merge.collisions,
       evidence: await summarizeEvents(workspace, revision.payload.evidence),
       resolvedEvidence: await resolvedIn(workspace, revision.payload.evidence),
     };
@@ -100,6 +109,43 @@ export async function findStateProposal(workspace: Workspace, id: string) {
     `${shortId(target.review.id)} is a ${kind} proposal.`,
     "`countersign inbox --kind state` lists those of state.",
   );
+}
+
+/** What the change asks for, merged with whatever became of its subjects since. */
+export async function requestsOnCurrent(workspace: Workspace, change: StateChange, merge: Merge) {
+  const { edits } = change;
+
+  async function merged(name: "record" | "memory", id: string, wanted: Fields): Promise<Fields> {
+    const current = (await readCurrent(workspace, name, id))?.value;
+    if (!current) return wanted;
+    const edit = edits.find(({ subject }) => subject === subjectOf(name, id));
+    const base = await valueOn(workspace, edit?.parents ?? []);
+    // A patch says nothing of the fields that it leaves out.
+    const within = (value: Fields = {}) =>
+      Object.fromEntries(
+        Object.entries(value).filter(
+          ([field]) => name === "memory" || Object.hasOwn(wanted, field),
+        ),
+      );
+    return merge.of(
+      within(base),
+      { name: "proposed", value: wanted },
+      { name: "current", value: within(current) },
+      edits.length > 1 ? `${id}:` : "",
+    );
+  }
+
+  const requests: Request[] = JSON.parse(String(await workspace.ledger.bytes(change.requests)));
+  for (const request of requests) {
+    if ("entry" in request) {
+      const { state_object_id, state_patch } = request.entry;
+      request.entry.state_patch = await merged("record", state_object_id, state_patch);
+    } else if ("memory" in request) {
+      // The draft checks it against its schema.
+      request.memory = (await merged("memory", request.memory.id, request.memory)) as MemoryEntry;
+    }
+  }
+  return requests;
 }
 
 async function resolvedIn({ views, ledger }: Workspace, evidence: readonly string[]) {

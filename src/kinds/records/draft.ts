@@ -4,6 +4,7 @@ import type { TextRef } from "../../store/ledger/content.ts";
 import type { Action } from "../../store/workspace/action.ts";
 import { describeRequest, type Request } from "./change.ts";
 import { subjectOf, type Values } from "./collections.ts";
+import { startingPoint } from "./merge.ts";
 import { patched, protectedFieldsIn, withUnusedId } from "./patch.ts";
 import { readCurrent } from "./read.ts";
 import { type MemoryEntry, memoryEntry } from "./schema/memory.ts";
@@ -59,7 +60,16 @@ export class Draft {
 
   async #patch(given: JournalEntry, startsFrom?: Values["record"]): Promise<string[]> {
     const edit = await this.#open("record", given.state_object_id);
-    const before = edit.value ?? startsFrom;
+    const id = given.state_object_id;
+    const start = this.#changed.has(edit)
+      ? undefined
+      : await startingPoint(this.#action.workspace, id);
+    const unset = start?.disputed.filter((field) => !Object.hasOwn(given.state_patch, field)) ?? [];
+    if (unset.length > 0) {
+      const way = `Set that too, or first settle it with \`state resolve ${id}\`.`;
+      return [`The competing versions of ${id} disagree on ${unset.join(", ")}. ${way}`];
+    }
+    const before = start?.merged ?? edit.value ?? startsFrom;
     if (!before) return [`There is no record ${given.state_object_id}.`];
     const fields = protectedFieldsIn(given.state_patch);
     if (fields.length > 0) return [`Protected fields cannot be patched: ${fields.join(", ")}.`];

@@ -1,13 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { findTarget } from "../../review/load.ts";
 import { describeProposed } from "../../review/propose.ts";
+import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
 import { act } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { idInput, messageInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { cite } from "./evidence.ts";
+import { startingPoint } from "./merge.ts";
 import { CHOSEN_AT_START, newRecord } from "./new-record.ts";
 import { asTitle, proposeChange } from "./propose.ts";
 import { type Current, readCurrent } from "./read.ts";
@@ -38,9 +41,18 @@ export const propose = defineOperation({
   async run(call, { id, set, add, message, uncertainty, revises, ...input }) {
     const { workspace, actor } = call;
     const outcome = await act(call, async (action) => {
+      if (revises) requireAuthor(action, (await findTarget(workspace, revises)).review);
       const at = new Date().toISOString();
       const current = await readCurrent(workspace, "record", id);
-      const patch = patchFor(current, set, add);
+      const { merged, disputed } = await startingPoint(workspace, id);
+      const unsettled = disputed.find(
+        (field) => Object.hasOwn(add, field) && !Object.hasOwn(set, field),
+      );
+      if (unsettled) {
+        const hint = `Replace it with --set, or first settle it with \`countersign state resolve ${id}\`.`;
+        fail("MERGE_COLLISION", `The competing versions of ${id} disagree on ${unsettled}.`, hint);
+      }
+      const patch = patchFor(current && { ...current, value: merged ?? current.value }, set, add);
       const startsFrom = current ? undefined : newRecord(id, at, set);
       const cited = await Promise.all(input.evidence.map((given) => cite(workspace, given)));
       const interpretation = message ?? describePatch(id, patch, !current);

@@ -22,6 +22,8 @@ export interface Operation<
   anonymous?: true;
   /** It takes paths or commands of the caller's machine, so it is not offered over HTTP. */
   local?: true;
+  /** It reads or writes files of the project, so a shared server refuses it. */
+  usesFiles?: true;
   /** It reads `call.body`, in one of these media types, and is safe to repeat with no request id. */
   streams?: readonly string[];
   input: Input;

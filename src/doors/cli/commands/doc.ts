@@ -8,6 +8,7 @@ import { lineage } from "../../../kinds/documents/lineage.ts";
 import { listDocuments } from "../../../kinds/documents/list.ts";
 import { proposeDocument } from "../../../kinds/documents/propose.ts";
 import { showDocument } from "../../../kinds/documents/read.ts";
+import { previewMerge, refreshProposal } from "../../../kinds/documents/refresh.ts";
 import { runOnDocument } from "../../../kinds/documents/run.ts";
 import { createDocument, restoreVersion, saveDocument } from "../../../kinds/documents/save.ts";
 import { command, type Declare, wholeNumber } from "../command.ts";
@@ -15,6 +16,7 @@ import * as render from "../render/document.ts";
 import type { Session } from "../session.ts";
 import { plural } from "../terminal.ts";
 import { hunkNumbers, idOf, importFirst, readBody, warnOfHeads } from "./doc/arguments.ts";
+import { printMerge, requireSameSides } from "./doc/merge.ts";
 
 const FILE = ["--file <path>", "the whole body, in Markdown; - reads standard input"] as const;
 
@@ -60,12 +62,32 @@ function declareWriting(doc: Command, session: Session): void {
     .option("--title <title>", "a new title")
     .option("--joins <version...>", "competing heads that this text also replaces")
     .action(async (document, { file, ...flags }, declared) => {
-      if (!file && !flags.title) declared.error("Give --file, --title or both.");
+      if (!file && !flags.title && !flags.joins) declared.error("Give --file, --title or both.");
       const input = {
         ...flags,
         document: await idOf(session, document),
         body: await readBody(session, file),
       };
+      session.print(await session.run(saveDocument, input), render.saved);
+    });
+
+  const merges = "Merge two competing heads, or an overtaken proposal with the head";
+  command(doc, "merge <id>", merges, "doc merge 7c1e")
+    .option("--print", "store nothing, and print the text with its collisions marked")
+    .option("--file <path>", "that text, with the collisions settled; - reads standard input")
+    .option("--of <id...>", "the two that it was printed from")
+    .option("--title <title>", "the title, where two collide")
+    .action(async (id, { print, file, of, title }) => {
+      const merge = await session.run(previewMerge, { id: await idOf(session, id) });
+      if (print) return printMerge(session, merge);
+      if (file) requireSameSides(merge, of);
+      const { documentId: document, base, joins, proposalId } = merge;
+      const text = { base, title, body: await readBody(session, file) };
+      if (proposalId) {
+        const refreshed = await session.run(refreshProposal, { ...text, proposal: joins });
+        return session.print(refreshed, render.proposed);
+      }
+      const input = { ...text, document, joins: [joins] };
       session.print(await session.run(saveDocument, input), render.saved);
     });
 
@@ -120,8 +142,7 @@ function declareReading(doc: Command, session: Session): void {
         before: await idOf(session, before),
         after,
       });
-      if (!session.flags.json && !process.stdout.isTTY) process.stdout.write(result.patch);
-      else session.print(result, render.patch);
+      session.printExact(result.patch, result, render.patch);
     });
 
   command(doc, "lineage <proposal>", lineage.summary, "doc lineage 3f9a").action(async (revision) =>
@@ -199,7 +220,6 @@ async function printRaw(session: Session, document: string): Promise<void> {
     document: await idOf(session, document),
     exact: true,
   });
-  if (session.flags.json || process.stdout.isTTY) session.print(shown, ({ body }) => [body]);
-  else process.stdout.write(shown.body);
+  session.printExact(shown.body, shown, ({ body }) => [body]);
   warnOfHeads(session, shown.heads);
 }

@@ -1,4 +1,5 @@
 import { shortId } from "../../../base/ids.ts";
+import { isFinished } from "../../../review/settle.ts";
 import type { Output } from "../../operations/registry.ts";
 import { age, asJson, indent, type Lines, next, paint, plural, table } from "../terminal.ts";
 import { statusWords } from "./status.ts";
@@ -13,12 +14,17 @@ export function saved({ documentId, versionId, title, unchanged }: Output<"doc.s
 }
 
 export function imported(result: Output<"doc.import">): Lines {
-  const { path, proposalId, heads } = result;
-  if (proposalId) {
+  const { path, proposalId, status, heads } = result;
+  if (proposalId && status) {
     const id = shortId(proposalId);
+    if (!result.unchanged)
+      return [
+        `${path} has changed, so its text is proposed as ${paint.accent(id)}.`,
+        next(`wait ${id}`),
+      ];
     return [
-      `${path} has changed, so its text is proposed as ${paint.accent(id)}.`,
-      next(`wait ${id}`),
+      `${path} holds the text of proposal ${paint.accent(id)} (${statusWords(status)}), so nothing was recorded.`,
+      next(isFinished(status) ? `doc export ${shortId(result.documentId)}` : `show ${id}`),
     ];
   }
   const note = `A working copy of ${path}. Only \`doc export\` writes to the file.`;
@@ -119,8 +125,15 @@ export function proposed(result: Output<"doc.propose">): Lines {
   ];
 }
 
-export function ran({ runId, runner, fixture, proposalId, revisionId }: Output<"doc.run">): Lines {
+export function ran(result: Output<"doc.run">): Lines {
+  const { runId, runner, fixture, proposalId, revisionId } = result;
   const [proposal, revision] = [proposalId, revisionId].map((id) => shortId(id ?? ""));
+  if (result.unchanged) {
+    return [
+      `Run ${shortId(runId)} by ${runner} returned the same edit as revision ${revision}, so there is nothing new to review.`,
+      next(`doc run <doc> --revises ${proposal} -m "…"`),
+    ];
+  }
   return [
     `Run ${shortId(runId)} by ${runner} proposed ${paint.accent(`${proposal}`)} (revision ${revision}).`,
     fixture &&
@@ -178,6 +191,6 @@ export function jsonLine(value: unknown): string {
 
 export function competing(heads: string[]): string | false {
   const ids = heads.map(shortId).join(" and ");
-  const way = "Keep one with `doc restore <version>`, or merge them with `doc save --joins`.";
+  const way = "Merge them with `doc merge <doc>`, or keep one with `doc restore <version>`.";
   return heads.length > 1 && `${paint.warning(`Versions ${ids} compete.`)} ${way}`;
 }

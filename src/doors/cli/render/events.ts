@@ -1,4 +1,5 @@
 import { shortId } from "../../../base/ids.ts";
+import { formatBytes } from "../../../base/limits.ts";
 import type { Output } from "../../operations/registry.ts";
 import { age, indent, type Lines, next, paint, table } from "../terminal.ts";
 import { provenanceWords } from "./trust.ts";
@@ -28,8 +29,8 @@ export function renderEvent(event: Output<"event">): Lines {
     `${paint.accent(event.type)}  ${paint.strong(event.headline)}`,
     ...table(Object.entries(fields).map(([name, value]) => [paint.faint(name), value])),
     ...event.content.map(
-      ({ field, ref, state, onDisk, text }) =>
-        `\n${paint.strong(field)}\n${indent(text ?? `${ref} (${state}${state !== "removed" ? "" : onDisk ? ", still on disk" : ", and gone"})`)}`,
+      ({ field, ref, state, onDisk, text, size, truncated }) =>
+        `\n${paint.strong(field)}\n${indent(text ?? `${ref} (${state}${state !== "removed" ? "" : onDisk ? ", still on disk" : ", and gone"})`)}${truncated ? paint.faint(`\n… That is the start of ${formatBytes(size ?? 0)}. The workbench shows it all.`) : ""}`,
     ),
     event.links.length > 0 && `\n${paint.strong("Links")}`,
     ...renderEvents(event.links).map((line) => indent(line)),

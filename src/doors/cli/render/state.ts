@@ -2,6 +2,7 @@ import { shortId } from "../../../base/ids.ts";
 import { placeOf } from "../../../kinds/facts/citation.ts";
 import { subjectOf } from "../../../kinds/records/collections.ts";
 import { changedFields, type FieldChange } from "../../../kinds/records/compare.ts";
+import { type Collision, describeCollision } from "../../../kinds/records/merge.ts";
 import { memoryEntry } from "../../../kinds/records/schema/memory.ts";
 import type { JournalEntry } from "../../../kinds/records/schema/record.ts";
 import { isUndecided } from "../../../review/settle.ts";
@@ -76,10 +77,11 @@ export function renderItem(shown: Output<"state.show">): Lines {
 }
 
 /** The first in full is one `state show` away, so each other is shown by how it differs from that. */
-export function renderHeads({ heads, ...item }: Output<"state.heads">): Lines {
+export function renderHeads({ heads, collisions, ...item }: Output<"state.heads">): Lines {
   const [first, ...others] = heads;
   const id = addressed(item);
   if (!first || others.length === 0) return ["No versions compete.", next(`state show ${id}`)];
+  const keep = `state resolve ${id} --keep ${shortId(first.id)} --replaces ${others.map((head) => shortId(head.id)).join(" ")}`;
   const differences = ({ state }: typeof first) =>
     renderFields(
       changedFields({ ...item, before: first.state ?? undefined, after: state ?? undefined }),
@@ -89,11 +91,18 @@ export function renderHeads({ heads, ...item }: Output<"state.heads">): Lines {
       `${paint.strong(shortId(head.id))}  ${head.removed ? "removed " : ""}by ${head.actor}  ${paint.faint(head.occurredAt)}`,
       ...(head === first || head.removed ? [] : differences(head).map((line) => indent(line))),
     ]),
-    paint.faint(`\nLines marked - are in ${shortId(first.id)}. Keep whichever is right.`),
-    next(
-      `state resolve ${id} --keep ${shortId(first.id)} --replaces ${others.map((head) => shortId(head.id)).join(" ")}`,
-    ),
+    paint.faint(`\nLines marked - are in ${shortId(first.id)}. To keep one whole: \`${keep}\`.`),
+    ...renderCollisions(collisions ?? []),
+    next(collisions ? `state resolve ${id}${takeFlags(collisions)}` : keep),
   ];
+}
+
+function renderCollisions(collisions: Collision[]): Lines {
+  return section("Changed by both", collisions.map(describeCollision));
+}
+
+function takeFlags(collisions: Collision[]): string {
+  return collisions.length > 0 ? " --take <path>=<side>" : "";
 }
 
 /** Ids are unique only within a collection, and a bare one means a record first. */
@@ -137,9 +146,10 @@ export function renderChanges(shown: Output<"state.changes">): Lines {
         ...evidence.map(citedRow),
       ]),
     ),
+    ...renderCollisions(shown.collisions),
     evidence.length === 0 && paint.warning("\nIt cites no evidence."),
     isStale
-      ? next(`state refresh ${shortId(proposalId)}`)
+      ? next(`state refresh ${shortId(proposalId)}${takeFlags(shown.collisions)}`)
       : isUndecided(status) && next(`accept ${shortId(revisionId)}`),
   ];
 }

@@ -24,7 +24,7 @@ export async function importFirst(session: Session, path: string): Promise<strin
   const { documentId, versionId, unchanged, proposalId, heads } = await invoke(importFile, caller, {
     path,
   });
-  if (!unchanged) {
+  if (!unchanged || proposalId) {
     session.note(
       proposalId
         ? `${path} has changed; that is proposed as ${shortId(proposalId)}, and the run does not see it.`

@@ -24,7 +24,10 @@ import { statusWords } from "../../render/status.ts";
 import type { Session } from "../../session.ts";
 import { type Lines, next } from "../../terminal.ts";
 import { importItems, readItems } from "./files.ts";
-import { fieldsToSet, itemsToAdd, pairs } from "./settings.ts";
+import { choicesOf, fieldsToSet, itemsToAdd, pairs } from "./settings.ts";
+
+const TAKE = ["--take <path=side...>", "where both changed a value, the side that stands"] as const;
+const SET = ["--set <path=value...>", "where both changed a value, one of your own"] as const;
 
 const inCollection = () =>
   new Option("--collection <name>", "where to look").choices(collection.options);
@@ -63,12 +66,14 @@ export function declareRecords(state: Command, session: Session): void {
       session.print(await session.run(heads, { id, ...options }), renderHeads),
     );
 
-  command(state, "resolve <id>", resolve.summary, "state resolve launch --keep 91d0")
-    .requiredOption("--keep <version>", "the version that stands")
+  command(state, "resolve <id>", resolve.summary, "state resolve launch --take status=91d0")
+    .option(...TAKE, pairs)
+    .option(...SET, pairs)
+    .option("--keep <version>", "keep this version whole, and merge nothing")
     .option("--replaces <version...>", "only these; by default, all that compete with it")
     .addOption(inCollection())
     .action(async (id, options) => {
-      const resolved = await session.run(resolve, { id, ...options });
+      const resolved = await session.run(resolve, { id, ...options, ...choicesOf(options) });
       session.print({ id, ...resolved }, (safe) => [
         `Version ${shortId(safe.versionId)} takes their place.`,
         next(`state history ${safe.id}`),
@@ -106,9 +111,15 @@ export function declareRecords(state: Command, session: Session): void {
     async (proposal) => session.print(await session.run(changes, { proposal }), renderChanges),
   );
 
-  command(state, "refresh <proposal>", refresh.summary, "state refresh 3f9a").action(
-    async (proposal) => session.print(await session.run(refresh, { proposal }), renderProposed),
-  );
+  command(state, "refresh <proposal>", refresh.summary, "state refresh 3f9a --take status=proposed")
+    .option(...TAKE, pairs)
+    .option(...SET, pairs)
+    .action(async (proposal, options) =>
+      session.print(
+        await session.run(refresh, { proposal, ...choicesOf(options) }),
+        renderProposed,
+      ),
+    );
 
   command(state, "import <file...>", importState.summary, "state import records/*.json")
     .option("--replace", "make a new version of whatever differs")

@@ -23,6 +23,10 @@ export function fieldsToSet(given: Pair[] = []) {
   return Object.fromEntries(typed);
 }
 
+export function choicesOf({ take = [], set }: { take?: Pair[]; set?: Pair[] }) {
+  return { take: Object.fromEntries(take), set: fieldsToSet(set) };
+}
+
 export function itemsToAdd(given: Pair[] = []): Record<string, unknown[]> {
   const lists = new Map<string, unknown[]>();
   for (const [field, text] of given) lists.set(field, [...(lists.get(field) ?? []), itemOf(text)]);

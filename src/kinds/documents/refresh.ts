@@ -1,0 +1,101 @@
+import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { shortId } from "../../base/ids.ts";
+import { loadReview } from "../../review/load.ts";
+import { describeProposed } from "../../review/propose.ts";
+import { asAuthorOf, requireRefreshable, settledDescription } from "../../review/revise.ts";
+import { proposed } from "../../review/schema.ts";
+import { requireHeads } from "../../review/versions.ts";
+import { act } from "../../store/workspace/action.ts";
+import { idInput, titleInput } from "../../store/workspace/fields.ts";
+import { lookUp } from "../../store/workspace/lookup.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { baseOf } from "./kind.ts";
+import { findDocument } from "./load.ts";
+import { mergedText, mergeTexts, mergeVersions, settleText, sideOf } from "./merge.ts";
+import { findDocumentProposal, proposeText } from "./propose.ts";
+import { bodyInput } from "./schema.ts";
+
+export const previewMerge = defineOperation({
+  name: "doc.merge",
+  summary: "Read the merge of two competing heads, or of a proposal with the head",
+  access: "read",
+  input: z.object({ id: idInput.describe("A document, or a proposal on one") }),
+  output: mergedText.extend({
+    documentId: z.string(),
+    base: z.string().describe("The head that is merged into"),
+    joins: z.string().describe("The other head, or the proposal's revision"),
+    proposalId: z.string().nullable(),
+  }),
+  async run({ workspace }, { id }) {
+    const db = await workspace.views.current();
+    if (loadReview(db, lookUp(db, id).subject)) {
+      const { review, revision, head, merged } = await mergeProposal(workspace, id);
+      const ids = { documentId: head.subject, base: head.id, joins: revision.id };
+      return { ...merged, ...ids, proposalId: review.id };
+    }
+    const { document, version } = await findDocument(workspace, id);
+    const other =
+      (document.heads.length > 1 && document.heads.find((head) => head.id !== version.id)) ||
+      fail(
+        "INVALID_INPUT",
+        `No versions of ${shortId(document.id)} compete.`,
+        "Nothing needs merging.",
+      );
+    const ids = { documentId: document.id, base: version.id, joins: other.id, proposalId: null };
+    return { ...(await mergeVersions(workspace, version, other)), ...ids };
+  },
+});
+
+export const refreshProposal = defineOperation({
+  name: "doc.refresh",
+  summary: "Merge an overtaken proposal with the document's head, as a new revision",
+  access: "write",
+  input: z.object({
+    proposal: idInput,
+    base: idInput.optional().describe("The head that `body` was merged with"),
+    body: bodyInput.optional().describe("The merged body, where lines collide"),
+    title: titleInput.optional().describe("The title, where two collide"),
+  }),
+  output: proposed.extend({ documentId: z.string() }),
+  async run(call, { proposal, base, ...given }) {
+    const { workspace } = call;
+    if (given.body !== undefined && !base)
+      fail("INVALID_INPUT", "A merged body needs its base.", "Give --base the head that it holds.");
+    const outcome = await act(call, async (action) => {
+      const { review, revision, change, head, merged } = await mergeProposal(workspace, proposal);
+      requireRefreshable(action, review, revision);
+      action.guard(head.subject);
+      if (base) {
+        const { db, version } = await findDocument(workspace, base);
+        requireHeads(db, head.subject, [version.id]);
+      }
+      const text = settleText(merged, given, review.id);
+      return proposeText(asAuthorOf(action, revision), head, text, {
+        revises: review.id,
+        description:
+          (given.body ?? given.title) === undefined
+            ? undefined
+            : await settledDescription(action, revision),
+        evidence: revision.payload.evidence,
+        run: change.run,
+        madeFrom: [...(change.madeFrom ?? []), change.body, head.payload.content.body],
+      });
+    });
+    const { change } = await findDocumentProposal(workspace, outcome.id);
+    return { ...(await describeProposed(workspace, outcome)), documentId: change.document };
+  },
+});
+
+async function mergeProposal(workspace: Workspace, id: string) {
+  const { review, revision, change } = await findDocumentProposal(workspace, id);
+  const { head } = (await findDocument(workspace, change.document)).document;
+  const merged = await mergeTexts(
+    workspace,
+    await baseOf(workspace, change),
+    await sideOf(workspace, head),
+    { label: `proposed (${shortId(revision.id)})`, wording: change },
+  );
+  return { review, revision, change, head, merged };
+}
