@@ -40,6 +40,7 @@ export default async function ({ folder }) {
   return [
     await byHistory(`gate on ${RANGE} unreviewed commits`, ({ gate }) => gate("unreviewed", RANGE)),
     await byHistory(`gate on ${RANGE} accepted commits`, ({ gate }) => gate("accepted", RANGE)),
+    await byHistory(`gate on ${RANGE} rebased commits`, ({ gate }) => gate("rebased", RANGE)),
     await byHistory("why for a line", ({ why }) => why("file.ts:1")),
     await byHistory("why for a file", ({ why }) => why("file.ts")),
     await byRange("unreviewed"),
@@ -47,7 +48,7 @@ export default async function ({ folder }) {
   ];
 }
 
-/** One file with so many accepted commits, and a branch that adds unreviewed ones to those. */
+/** One file with so many accepted commits, a branch with the last of them rebased, and one with more. */
 async function editedRepository(root, edits) {
   mkdirSync(root);
   const identity = ["-c", "user.name=Builder", "-c", "user.email=builder@example.com"];
@@ -61,7 +62,7 @@ async function editedRepository(root, edits) {
   const commit = () =>
     git("commit", "--quiet", "--all", "--no-gpg-sign", "--no-verify", "--message=Edit");
 
-  git("init", "--quiet", "--initial-branch=accepted");
+  git("init", "--quiet", "--initial-branch=main");
   writeFileSync(join(root, "file.ts"), lines.join(""));
   git("add", "file.ts");
   commit();
@@ -69,6 +70,7 @@ async function editedRepository(root, edits) {
   const workspace = await openStore(root, store);
   const as = (actor) => ({ workspace, actor, cwd: root });
   for (let number = 0; number < edits; number++) {
+    if (number === edits - RANGE) git("switch", "--quiet", "--create", "accepted");
     edit(number);
     const { revisionId } = await invokeNamed("propose", as("agent:builder"), {});
     const decision = { revision: revisionId, value: "accepted" };
@@ -81,6 +83,9 @@ async function editedRepository(root, edits) {
     edit(number);
     commit();
   }
+  git("switch", "--quiet", "--create", "rebased", "main");
+  git("commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--no-verify", "--message=Move on");
+  git("cherry-pick", "--no-gpg-sign", "main..accepted");
   git("switch", "--quiet", "accepted");
   git("gc", "--quiet");
 
@@ -95,7 +100,7 @@ async function editedRepository(root, edits) {
   return {
     gate(branch, count) {
       const { commits } = ask("gate", `${branch}~${count}..${branch}`);
-      const right = commits.filter(({ covered }) => covered === (branch === "accepted"));
+      const right = commits.filter(({ covered }) => covered === (branch !== "unreviewed"));
       if (right.length !== count) throw new Error(`gate misjudged some ${branch} commits.`);
     },
     why(place) {

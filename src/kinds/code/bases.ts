@@ -70,6 +70,15 @@ export async function forkPoint(worktree: Worktree): Promise<string | undefined>
   );
 }
 
+/** The newest commit before `base` that the default branch has, unless that has `base` too. */
+export async function forkOf(worktree: Worktree, base: string | null) {
+  const { refs } = await defaultBranch(worktree);
+  const others = refs.filter((ref) => ref !== `refs/heads/${worktree.branch}`);
+  if (base === null || others.length === 0) return undefined;
+  const shared = await ask(worktree, "merge-base", base, ...others);
+  return shared === base ? undefined : shared;
+}
+
 /** Where no branch is known as the default one, only a repository's sole branch can be it. */
 async function requireOnlyBranch(worktree: Worktree): Promise<undefined> {
   const [isOnly, remotes = ""] = await Promise.all([

@@ -10,7 +10,7 @@ import { type Action, act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
-import { isAncestor } from "./bases.ts";
+import { forkOf, isAncestor } from "./bases.ts";
 import { capture, sayLeftOut } from "./capture.ts";
 import { readFileList, storeFileList } from "./file-list.ts";
 import { changeOf } from "./files.ts";
@@ -99,6 +99,7 @@ async function proposeChange(action: Action, input: z.output<typeof proposeInput
       files: list,
       baseCommit: base,
       headCommit: head,
+      forkCommit: await forkOf(worktree, base),
       staged: input.staged || undefined,
     } satisfies CodeChange,
     size: sizeOf(files),

@@ -44,6 +44,12 @@ export const codeChange = z.object({
   files: treeRef,
   baseCommit: z.string().nullable().describe("Null in a repository with no commit yet"),
   headCommit: z.string().nullable().describe("HEAD at the time, or the end of the range"),
+  forkCommit: z
+    .string()
+    .optional()
+    .describe(
+      "Where the base left the default branch, if it is not on it; a rebase keeps this one",
+    ),
   staged: z.literal(true).optional().describe("It was taken from the index"),
   hunksOnly: z.literal(true).optional().describe("It was imported without whole files"),
 });

@@ -43,6 +43,12 @@ function historyOf(worktree: Worktree, repository: Git) {
       throw error;
     });
 
+  const isAncestor = memoize(
+    (older, newer) => `${older} ${newer}`,
+    async (older: string, newer: string) =>
+      /^[\da-f]+$/.test(older) && Boolean(await ask(["merge-base", "--is-ancestor", older, newer])),
+  );
+
   return {
     /** Git's answer, or nothing when it says no. */
     ask,
@@ -51,10 +57,7 @@ function historyOf(worktree: Worktree, repository: Git) {
 
     /** The first of the commits that is `tip` or in its history. They may be from any repository. */
     async firstAncestor(commits: (string | null)[], tip: string): Promise<string | null> {
-      for (const commit of new Set(commits)) {
-        if (!commit || !/^[\da-f]+$/.test(commit)) continue;
-        if (await ask(["merge-base", "--is-ancestor", commit, tip])) return commit;
-      }
+      for (const commit of commits) if (commit && (await isAncestor(commit, tip))) return commit;
       return null;
     },
 

@@ -58,6 +58,21 @@ test("a change that landed and was undone needs a new review, which survives a r
   expect((await covered()).slice(0, 2)).toEqual([false, false]);
 });
 
+test("an acceptance that was spent long ago lends nothing to a rebased branch", async () => {
+  const { repo, upstream, ship, covered } = await openLanding();
+  await ship(EDIT);
+  await ship(START);
+  repo.git("branch", "--force", "main");
+  await ship({ "b.txt": "B\n" });
+  await ship(EDIT);
+  await ship(START);
+  repo.write(EDIT);
+  repo.commit();
+  upstream({ "c.txt": "c\n" });
+  repo.git("rebase", "main");
+  expect(await covered()).toEqual([false, true, true, true]);
+});
+
 test("an acceptance is spent also when it landed in a squash, or added or deleted a file", async () => {
   const { repo, accept, covered } = await openLanding();
   for (const make of [

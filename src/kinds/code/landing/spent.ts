@@ -5,35 +5,47 @@ import { defaultBranch } from "../bases.ts";
 import type { Worktree } from "../worktree.ts";
 import { type Accepted, acceptedFinder, type FindAccepted } from "./accepted.ts";
 import { keys, readEdits } from "./accepted-view.ts";
-import { type History, type Stretch, withHistory } from "./history.ts";
+import { type History, withHistory } from "./history.ts";
 import { trace } from "./trace.ts";
+
+interface Sources {
+  ledger: Ledger;
+  history: History;
+  find: FindAccepted;
+}
+
+type Edits = Pick<Accepted, "change" | "files" | "editsId">;
 
 /**
  * Whether a revision has landed and been undone: in the history of `tip`, or on one of `targets`,
  * the branches that `tip` is to be merged into.
  */
-export async function isSpent(
-  sources: { ledger: Ledger; history: History; find: FindAccepted },
-  { change, files, editsId }: Pick<Accepted, "change" | "files" | "editsId">,
-  tip: string,
-  targets: readonly string[],
-): Promise<boolean> {
-  const { history, find } = sources;
-  const since = await history.firstAncestor([change.headCommit, change.baseCommit], tip);
-  const stretches: Stretch[] = [
-    ...(since ? [{ tip, since, descendants: true }] : []),
-    { tip, since, descendants: false },
-    ...targets.map((target) => ({ tip: target, since: tip, descendants: false })),
-  ];
-  for (const stretch of stretches) {
-    const { undone } = await trace(sources, files, stretch);
-    if (undone === 0) continue;
-    // Where nothing shows which came first, each acceptance of these edits allows one landing.
-    if (stretch.descendants || undone >= (await find([keys.sameEdits(editsId)])).length) {
-      return true;
-    }
+export async function isSpent(sources: Sources, edits: Edits, tip: string, targets: string[]) {
+  if (await isUndoneSinceProposal(sources, edits, tip)) return true;
+
+  // In these, nothing shows what came before the proposal, so each acceptance allows one landing.
+  const { headCommit, baseCommit, forkCommit = null } = edits.change;
+  const start = await sources.history.firstAncestor([headCommit, baseCommit, forkCommit], tip);
+  for (const ends of [{ tip, since: start }, ...targets.map((to) => ({ tip: to, since: tip }))]) {
+    const { undone } = await trace(sources, edits.files, { ...ends, descendants: false });
+    if (undone > 0 && undone >= (await acceptancesAt(sources, edits, ends.since))) return true;
   }
   return false;
+}
+
+async function isUndoneSinceProposal(sources: Sources, { change, files }: Edits, tip: string) {
+  const since = await sources.history.firstAncestor([change.headCommit, change.baseCommit], tip);
+  if (since === null) return false;
+  return (await trace(sources, files, { tip, since, descendants: true })).undone > 0;
+}
+
+/** How many acceptances of the same edits were left at a commit. */
+async function acceptancesAt(sources: Sources, { editsId }: Edits, commit: string | null) {
+  let left = 0;
+  for (const accepted of await sources.find([keys.sameEdits(editsId)])) {
+    if (commit === null || !(await isUndoneSinceProposal(sources, accepted, commit))) left++;
+  }
+  return left;
 }
 
 /** The same for work in a checkout, which is bound for the default branch. */
