@@ -5,6 +5,8 @@ import { chromium } from "playwright-core";
 const { COUNTERSIGN_CHROMIUM, PATH = "", PROGRAMFILES, LOCALAPPDATA } = process.env;
 
 const names = [
+  // First, since it opens a page in less time.
+  "chromium-headless-shell",
   "chromium",
   "chromium-browser",
   "google-chrome",
