@@ -1,15 +1,26 @@
 import "./ui/theme.css";
 import "./ui/controls.css";
 import "./ui/layout.css";
+import { signIn } from "./api/client.ts";
 import { openSession } from "./api/session.ts";
 import { readAhead } from "./app/read-ahead.ts";
 
+/** The server takes a good token out of the address. One that is left was refused: this asks why. */
+async function enter(): Promise<void> {
+  const address = new URL(location.href);
+  const token = address.searchParams.get("token");
+  if (token !== null) {
+    address.searchParams.delete("token");
+    history.replaceState(null, "", address);
+    await signIn(token);
+  }
+  await openSession();
+}
+
 // This module stays small, so that the first reads are under way while the workbench loads.
-void Promise.all([
-  Promise.allSettled([openSession()]),
-  readAhead(),
-  import("./app/start.tsx"),
-]).then(([[session], ahead, { start }]) => start(session, ahead));
+void Promise.all([Promise.allSettled([enter()]), readAhead(), import("./app/start.tsx")]).then(
+  ([[session], ahead, { start }]) => start(session, ahead),
+);
 
 // The diff library needs locale data as it loads, and the first use of that is slow. Now is idle.
 new Intl.PluralRules("en").select(1);

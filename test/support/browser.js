@@ -45,7 +45,12 @@ export function describeInBrowser(name, tests) {
  * its content security policy or asks another origin for anything.
  */
 export async function openPage(url, { width, colorScheme } = looks[0]) {
-  const context = await browser.newContext({ viewport: { width, height: 860 }, colorScheme });
+  const context = await browser.newContext({
+    viewport: { width, height: 860 },
+    colorScheme,
+    // A test's TLS proxy signs its own certificate.
+    ignoreHTTPSErrors: true,
+  });
   context.setDefaultTimeout(30_000);
   const { origin } = new URL(url);
   const faults = [];

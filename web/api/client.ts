@@ -16,12 +16,19 @@ export class Refusal extends Error {
   }
 }
 
+/** The window's event for a request that found nobody signed in. */
+export const SIGNED_OUT = "signed-out";
+
 /** Throws a `Refusal` when the server said no. Any other error leaves the outcome unknown. */
 async function request(path: string, init?: RequestInit): Promise<Response> {
   const response = await fetch(path, init);
   if (response.ok) return response;
+  if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
   throw new Refusal(response.status, (await response.json()).error);
 }
+
+export const signIn = (token: string) => request("/sign-in", { method: "POST", body: token });
+export const signOut = () => request("/sign-out", { method: "POST" });
 
 export async function getJson<Result>(path: string, signal?: AbortSignal): Promise<Result> {
   return (await request(`/api/${path}`, { signal })).json();

@@ -1,18 +1,21 @@
 import "./shell.css";
 import { Outlet, useLocation } from "@tanstack/react-router";
 import { Keyboard } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
+import { SIGNED_OUT } from "../api/client.ts";
 import { useLiveUpdates } from "../api/live.ts";
+import { howToReach, isShared } from "../api/server.ts";
 import { session } from "../api/session.ts";
 import { SearchBox } from "../search/search-box.tsx";
 import { IconButton } from "../ui/controls.tsx";
 import { Notice } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
-import { Actor } from "../ui/labels.tsx";
+import { Actor, InlineCode } from "../ui/labels.tsx";
 import { Link, useGo } from "../ui/link.tsx";
 import { installed } from "./feature.ts";
 import mark from "./mark.svg?inline";
 import { ShortcutsDialog } from "./shortcuts-dialog.tsx";
+import { SignOut } from "./sign-out.tsx";
 
 export function Shell() {
   const navigation = installed.flatMap((feature) => feature.navigation ?? []);
@@ -20,6 +23,13 @@ export function Shell() {
   const { pathname } = useLocation();
   const go = useGo();
   const [helping, setHelping] = useState(false);
+
+  // Loading again drops all that was read, and shows the sign-in page at the same address.
+  useEffect(() => {
+    const reload = () => location.reload();
+    addEventListener(SIGNED_OUT, reload, { once: true });
+    return () => removeEventListener(SIGNED_OUT, reload);
+  }, []);
 
   useShortcuts("Everywhere", [
     ...navigation.map(({ key, label, href }) => ({
@@ -54,12 +64,13 @@ export function Shell() {
           <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
           <Actor actor={session.actor} />
         </span>
+        {isShared && <SignOut />}
       </header>
       <main>
         {!connected && (
           <Notice tone="warn">
-            The server is out of reach, so this page may be behind. Your drafts are kept. If it has
-            stopped, run <code>countersign open</code>.
+            The server is out of reach, so this page may be behind. Your drafts are kept.{" "}
+            <InlineCode text={howToReach} />
           </Notice>
         )}
         <Outlet />

@@ -29,5 +29,7 @@ export function statusOf(code: string): ContentfulStatusCode {
 
 export function answerError(thrown: unknown, c: Context): Response {
   const error = explain(thrown);
-  return c.json({ error }, statusOf(error.code));
+  const status = statusOf(error.code);
+  const isPage = c.req.header("sec-fetch-dest") === "document";
+  return isPage ? c.text(`${error.message}\n${error.hint}\n`, status) : c.json({ error }, status);
 }

@@ -1,11 +1,9 @@
 import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
-import { getCookie, setCookie } from "hono/cookie";
+import { getCookie } from "hono/cookie";
 import { secureHeaders } from "hono/secure-headers";
 import { fail } from "../../base/errors.ts";
 import type { Caller } from "../../store/workspace/operation.ts";
-
-const COOKIE_SECONDS = 90 * 24 * 60 * 60;
 
 /** Who a request is from. It comes from the token alone. */
 export interface Identity extends Pick<Caller, "actor" | "admit"> {
@@ -22,6 +20,8 @@ export interface Access {
   storeId: string;
   /** The address at which a proxy serves it. */
   origin?: string;
+  /** One person's own, where only a link from the command line signs in. */
+  personal?: true;
   identify(token: string): Promise<Omit<Identity, "reauthenticate"> | undefined>;
   howToSignIn: string;
 }
@@ -63,48 +63,29 @@ export function refuseForeign({ origin }: Access): MiddlewareHandler<Env> {
   };
 }
 
-/** Trades the token in a page's URL for a cookie, and takes it out of the address bar. */
-export function signIn(access: Access): MiddlewareHandler<Env> {
-  return async (c, next) => {
-    const { origin, pathname, searchParams } = new URL(c.req.url);
-    const token = searchParams.get("token");
-    if (token === null) return next();
-    if (!(await access.identify(token))) refuseStranger(access);
-    const secure = access.origin?.startsWith("https:");
-    setCookie(c, cookieName(access), token, {
-      httpOnly: true,
-      secure,
-      sameSite: "Strict",
-      maxAge: COOKIE_SECONDS,
-    });
-    searchParams.delete("token");
-    const query = searchParams.size > 0 ? `?${searchParams.toString()}` : "";
-    return c.redirect(`${access.origin ?? origin}${pathname}${query}`);
-  };
-}
-
 export function requireIdentity(access: Access): MiddlewareHandler<Env> {
   return async (c, next) => {
     const token =
       c.req.header("authorization")?.replace(/^Bearer /i, "") ??
       getCookie(c, cookieName(access)) ??
       "";
-    const identity = (await access.identify(token)) ?? refuseStranger(access);
-    identity.admitPath?.(c.req.path);
-    c.set("identity", {
-      ...identity,
-      async reauthenticate() {
-        if (!(await access.identify(token))) refuseStranger(access);
-      },
-    });
+    const check = () => identify(access, token, c.req.path);
+    c.set("identity", { ...(await check()), reauthenticate: async () => void (await check()) });
     return next();
   };
 }
 
-function cookieName({ storeId }: Access): string {
-  return `countersign_${storeId}`;
+/** Refuses a token that does not hold, or does not cover `path`. */
+export async function identify(access: Access, token: string, path: string) {
+  const why = token
+    ? "That token is wrong, has expired or was revoked."
+    : "You are not signed in here.";
+  const identity =
+    (await access.identify(token)) ?? fail("UNAUTHENTICATED", why, access.howToSignIn);
+  identity.admitPath?.(path);
+  return identity;
 }
 
-function refuseStranger({ howToSignIn }: Access): never {
-  return fail("UNAUTHENTICATED", "You are not signed in here.", howToSignIn);
+export function cookieName({ storeId }: Access): string {
+  return `countersign_${storeId}`;
 }

@@ -68,7 +68,7 @@ describe("guards", () => {
     expect(headers["content-security-policy"]).toContain("default-src 'self'");
     expect((await signIn(second))["set-cookie"][0]).not.toContain(cookie.split("=")[0]);
     expect((await first.send("/api/session", { headers: { cookie } })).body.actor).toBe(PERSON);
-    expect((await first.send("/?token=wrong", { headers: {} })).status).toBe(401);
+    expect(await signIn({ ...first, token: "wrong" })).not.toHaveProperty("set-cookie");
   });
 
   test("operations that run commands or read paths are not offered", async () => {

@@ -32,6 +32,7 @@ export async function startWorkbench(
   const token = last?.token ?? randomBytes(32).toString("base64url");
   const access: Access = {
     storeId,
+    personal: true,
     howToSignIn: "Run `countersign open` in your own terminal, and follow its link.",
     identify: async (given) => (isSame(given, token) ? { actor } : undefined),
   };
