@@ -20,7 +20,7 @@ describeInBrowser("text as people and models really write it", () => {
           "<script data-stored-html>alert(1)</script>\n",
       },
     });
-    await line(file(page, "latin1.txt"), "au lait").waitFor();
+    await line(file(page, "latin1.txt"), "caf\\xe9 au lait").waitFor();
     await line(page, "alert(1)").waitFor();
     await eventually(() =>
       file(page, "patch.diff").locator("[data-line]").allTextContents(),

@@ -61,6 +61,24 @@ export function contentUrl(ref: string, type?: string): string {
 
 export async function readText(ref: string, signal?: AbortSignal): Promise<string> {
   const response = await request(contentUrl(ref), { signal });
-  // A byte order mark that comes or goes is a change, so it stays in the text.
-  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(await response.arrayBuffer());
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  return fromUtf8(bytes) ?? withBytesSpelled(bytes);
+}
+
+function fromUtf8(bytes: Uint8Array): string | undefined {
+  try {
+    // A byte order mark that comes or goes is a change, so it stays in the text.
+    return new TextDecoder("utf-8", { ignoreBOM: true, fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+/** With one stand-in for every byte that is not UTF-8, a change from one to another would not show. */
+function withBytesSpelled(bytes: Uint8Array): string {
+  const units = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+  return units.replace(/[\x80-\xff]+/g, (run, at: number) => {
+    const part = bytes.subarray(at, at + run.length);
+    return fromUtf8(part) ?? Array.from(part, (byte) => `\\x${byte.toString(16)}`).join("");
+  });
 }

@@ -25,7 +25,7 @@ export function OnceSeen(props: { onSeen: () => void; children: ReactNode }) {
     <>
       <div ref={start} />
       {props.children}
-      <div ref={end} />
+      <div ref={end} className="end-of-file" />
     </>
   );
 }
