@@ -1,5 +1,10 @@
 import { stringsIn } from "../../base/json.ts";
-import { type StateContent, subjectOf, type Values } from "../../kinds/records/collections.ts";
+import {
+  type StateContent,
+  type StateVersion,
+  subjectOf,
+  type Values,
+} from "../../kinds/records/collections.ts";
 import { type Current, readVersion } from "../../kinds/records/read.ts";
 import { loadReview } from "../../review/load.ts";
 import { headsOf, versionRecorded, versionsView } from "../../review/versions.ts";
@@ -13,10 +18,12 @@ import { type Card, shelf } from "./shelf.ts";
 const INDEXED_CHARACTERS = 20_000;
 const MOST_EVIDENCE = 3;
 
+type Described = Pick<Card, "keys"> & { words: unknown };
+
 export function acceptedShelf<Name extends "record" | "memory">(
   workspace: Workspace,
   collection: Name,
-  describe: (value: Values[Name]) => (Pick<Card, "keys"> & { words: unknown }) | undefined,
+  describe: (value: Values[Name], version: StateVersion, db: Database) => Described | undefined,
   name = `context_${collection}`,
 ): View {
   const prefix = subjectOf(collection, "");
@@ -29,7 +36,7 @@ export function acceptedShelf<Name extends "record" | "memory">(
     async cardOf(db, subject) {
       const head = headsOf<StateContent>(db, subject).findLast(({ payload }) => payload.content);
       const current = await readVersion<Values[Name]>(workspace.ledger, head);
-      const card = current && describe(current.value);
+      const card = current && describe(current.value, current.version, db);
       if (!card) return undefined;
       const text = Array.from(stringsIn(card.words), ([, words]) => words).join("\n");
       return {
@@ -42,7 +49,7 @@ export function acceptedShelf<Name extends "record" | "memory">(
 }
 
 export function sourceOf({ id, version, body }: Current<unknown>) {
-  return { madeFrom: [body], watermarks: [`${id}@${version.id}`] };
+  return { madeFrom: [body], watermarks: [`${id}@${version.id}`], version };
 }
 
 export function provenanceOf(

@@ -1,13 +1,15 @@
 import * as z from "zod";
-import { shortId } from "../../base/ids.ts";
+import { ID_PATTERN } from "../../base/ids.ts";
+import type { DecisionValue } from "../../review/events.ts";
 import type { Lists } from "./schema.ts";
-import { fieldsInWords, inWords } from "./sections.ts";
+import { detailsOf, inWords } from "./sections.ts";
 
 export const statement = z.object({
   about: z.string().describe("The id of the record, fact, change or proposal"),
   text: z.string(),
   evidence: z.array(z.string()),
   quoted: z.boolean().optional().describe("A source's or proposer's words, which nobody accepted"),
+  refersTo: z.string().optional().describe("The proposal or retired fact that it is about, quoted"),
 });
 type Statement = z.output<typeof statement>;
 
@@ -19,27 +21,80 @@ interface Question {
 }
 
 type Cited = { id?: string; evidence_refs?: string[] };
+type Accepted = Lists["state" | "memory"][number];
 
-function say({ id = "", evidence_refs = [] }: Cited, text = "", quoted?: true): Statement {
-  return { about: id, text, evidence: [...new Set([id, ...evidence_refs])], quoted };
+const NAME_CHARACTERS = 60;
+const VERBS: Record<DecisionValue, string> = {
+  accepted: "accepted this",
+  accepted_with_follow_up: "accepted this with a follow-up",
+  needs_changes: "asked for changes to this",
+  needs_clarification: "asked for clarification of this",
+  rejected: "rejected this",
+};
+
+function say(
+  { id = "", evidence_refs = [] }: Cited,
+  text = "",
+  more: Pick<Statement, "quoted" | "refersTo"> = {},
+): Statement {
+  return { about: id, text, evidence: [...new Set([id, ...evidence_refs])], ...more };
 }
 
-const nameOf = ({ id = "" }: Cited) => shortId(id);
+const QUOTED = { quoted: true };
+const list = (items: string[]) => new Intl.ListFormat("en").format(items);
+const who = (actor = "Someone") => actor.replace(/^person:/, "");
 const acceptedIn = ({ state, memory }: Lists) => [...state, ...memory];
 const isAbsentFrom = (others: Cited[]) => (item: Cited) => !others.some(({ id }) => id === item.id);
 
-function doubtsAbout(item: Cited & { stale?: string; disputed?: boolean }): string[] {
+/** A record's id is a name that someone chose. A fact's is a hash, so its words stand for it. */
+function nameOf({ id = "", summary = "" }: Accepted): string {
+  if (!id.startsWith("fact.")) return id;
+  const start = summary.slice(0, NAME_CHARACTERS).toWellFormed();
+  return `“${start === summary ? summary.replace(/\.$/, "") : `${start}…`}”`;
+}
+
+function doubtsAbout(item: Accepted, name = nameOf(item)): string[] {
   return [
-    ...(item.stale ? [`${nameOf(item)} is stale: ${item.stale.replace(/\.$/, "")}.`] : []),
-    ...(item.disputed ? [`${nameOf(item)} is disputed: versions or decisions compete.`] : []),
+    ...(item.stale ? [`${name} is stale: ${item.stale.replace(/\.$/, "")}.`] : []),
+    ...(item.disputed ? [`${name} is disputed: versions or decisions compete.`] : []),
   ];
 }
 
+function marksOn({ disputed, stale }: Accepted): string {
+  return (disputed ? "DISPUTED: " : "") + (stale ? "STALE: " : "");
+}
+
+function describeRecord(record: Lists["state"][number]): string {
+  const { id, status, summary = "" } = record;
+  const details = detailsOf(record).map(([label, text]) => `${label}: ${text}`);
+  const sentences = [summary, ...details].map((text) => text.replace(/(?<![.!?…])$/, "."));
+  return `${marksOn(record)}${id}${status ? ` (${status})` : ""}: ${sentences.join(" ")}`;
+}
+
+function reasonsFor(judged: Lists["objections"][number]): Statement[] {
+  return judged.decisions.flatMap(({ value, actor, reason }) => {
+    const since = value === judged.status ? "" : ` (now ${inWords(judged.status)})`;
+    const text = `${who(actor)} ${VERBS[value]}${since}, saying: ${reason}`;
+    return reason ? say(judged, text, { refersTo: judged.title }) : [];
+  });
+}
+
 function unreviewedAmong(changes: Lists["changes"]): string[] {
-  const [first, ...others] = changes.filter(({ commit_status }) => commit_status === "unreviewed");
-  if (!first) return [];
-  const which = others.length > 0 ? `${others.length + 1} changes have` : `${nameOf(first)} has`;
-  return [`${which} not been reviewed.`];
+  const { length } = changes.filter(({ commit_status }) => commit_status === "unreviewed");
+  if (length === 0) return [];
+  return [`${length} ${length === 1 ? "change has" : "changes have"} not been reviewed.`];
+}
+
+/** One sentence for each person or policy. */
+function acceptorsOf(items: Accepted[]): Statement[] {
+  const actors = new Set(items.flatMap(({ accepted_by }) => accepted_by ?? []));
+  return [...actors].map((actor) => {
+    const own = items.filter(({ accepted_by }) => accepted_by === actor);
+    const names = own.slice(0, 3).map(nameOf);
+    if (own.length > names.length) names.push(`${own.length - names.length} more`);
+    const cited = { id: own[0]?.id, evidence_refs: own.flatMap(({ id }) => id ?? []) };
+    return say(cited, `${who(actor)} accepted ${list(names)}.`);
+  });
 }
 
 /** State System's eight north-star questions, answered from the lists of a package. */
@@ -48,30 +103,31 @@ const questions = {
     question: "What is true now?",
     unanswered: "No record or fact has been accepted.",
     answer: (told) => ({
-      statements: acceptedIn(told).map((item) => {
-        const marks = [item.disputed && "DISPUTED", item.stale && "STALE", item.status];
-        const fields = fieldsInWords(told.state.find((record) => record === item));
-        const text = [...marks, item.summary].filter(Boolean).join(": ");
-        return say(item, fields ? `${text} (${fields})` : text);
-      }),
-      gaps: acceptedIn(told).flatMap(doubtsAbout),
+      statements: [
+        ...told.state.map((record) => say(record, describeRecord(record))),
+        ...told.memory.map((fact) => say(fact, marksOn(fact) + fact.summary)),
+      ],
+      gaps: acceptedIn(told).flatMap((item) => doubtsAbout(item)),
     }),
   },
   why_this_state: {
     question: "Why is it so?",
     unanswered: "No reason has been recorded.",
-    answer: ({ state, journal, memory, objections, acceptances }) => ({
+    answer: ({ state, journal, memory, objections, acceptances, retired }) => ({
       statements: [
-        ...journal.map((entry) =>
-          say({ ...entry, id: entry.state_object_id }, entry.interpretation),
+        ...journal.map(({ state_object_id: id = "", interpretation = "", evidence_refs }) =>
+          say(
+            { id, evidence_refs },
+            interpretation.includes(id) ? interpretation : `${id}: ${interpretation}`,
+          ),
         ),
         ...memory.flatMap((fact) =>
-          fact.cites?.length ? say(fact, `It rests on ${fact.cites.join(", ")}.`) : [],
+          fact.cites?.length ? say(fact, `${nameOf(fact)} rests on ${list(fact.cites)}.`) : [],
         ),
-        ...[...objections, ...acceptances].flatMap((judged) =>
-          judged.decisions.flatMap(({ value, reason }) => {
-            const since = value === judged.status ? "" : `, now ${inWords(judged.status)}`;
-            return reason ? say(judged, `${inWords(value)}${since}: ${reason}`) : [];
+        ...[...objections, ...acceptances].flatMap(reasonsFor),
+        ...retired.map(({ id, summary, retired_by, reason }) =>
+          say({ id }, `${who(retired_by)} retired this fact, saying: ${reason}`, {
+            refersTo: summary,
           }),
         ),
       ],
@@ -85,26 +141,33 @@ const questions = {
     answer: ({ changes, acceptances, objections }) => ({
       statements: [
         ...changes.map(({ id, summary, source_refs, commit_status = "" }) =>
-          say({ id, evidence_refs: source_refs }, `(${inWords(commit_status)}) ${summary}`, true),
+          say({ id, evidence_refs: source_refs }, `(${inWords(commit_status)}) ${summary}`, QUOTED),
         ),
         ...[...acceptances, ...objections.filter(isAbsentFrom(acceptances))].map((judged) =>
-          say(judged, `(${inWords(judged.status)}) ${judged.title}`, true),
+          say(judged, `(${inWords(judged.status)}) ${judged.title}`, QUOTED),
         ),
       ],
-      gaps: [...unreviewedAmong(changes), ...changes.flatMap(doubtsAbout)],
+      gaps: [
+        ...unreviewedAmong(changes),
+        ...changes.flatMap(({ stale, disputed }) => doubtsAbout({ stale, disputed }, "A change")),
+      ],
     }),
   },
   evidence: {
     question: "What is the evidence?",
     answer: (told) => ({
       statements: [
-        ...told.evidence.map(({ ref, summary }) => say({ id: ref }, summary, true)),
-        ...told.memory.flatMap(({ id, cites = [] }) =>
-          cites.length > 0 ? say({ id, evidence_refs: cites }, `Cites ${cites.join(", ")}.`) : [],
+        ...told.evidence.map(({ ref, summary }) => say({ id: ref }, summary, QUOTED)),
+        ...told.memory.flatMap(({ cites = [], ...fact }) =>
+          cites.length > 0
+            ? say({ id: fact.id, evidence_refs: cites }, `${nameOf(fact)} cites ${list(cites)}.`)
+            : [],
         ),
       ],
       gaps: [
-        ...told.unresolved.map((ref) => `${ref} is cited, but not held here.`),
+        ...told.unresolved.map(
+          (ref) => `${ID_PATTERN.test(ref) ? "An event" : ref} is cited, but not held here.`,
+        ),
         ...[...told.state, ...told.memory.filter(({ cites }) => !cites?.length)]
           .filter(({ evidence_refs }) => !evidence_refs?.length)
           .map((item) => `${nameOf(item)} cites no evidence.`),
@@ -134,12 +197,12 @@ const questions = {
     question: "Who is responsible?",
     answer: (told) => ({
       statements: [
-        ...told.state.flatMap((record) =>
-          record.owner_refs?.length ? say(record, `Owned by ${record.owner_refs.join(", ")}.`) : [],
+        ...told.state.flatMap(({ owner_refs: owners = [], ...record }) =>
+          owners.length > 0
+            ? say(record, `${record.id} is owned by ${list(owners.map(who))}.`)
+            : [],
         ),
-        ...acceptedIn(told).flatMap((item) =>
-          item.accepted_by ? say(item, `Accepted by ${item.accepted_by}.`) : [],
-        ),
+        ...acceptorsOf(acceptedIn(told)),
         ...told.governance.map((policy) => say(policy, policy.summary)),
       ],
       gaps: told.state
@@ -153,13 +216,13 @@ const questions = {
       statements: [
         ...state.flatMap((record) =>
           (record.next_actions ?? []).map(({ summary, owner_ref }) =>
-            say(record, owner_ref ? `${summary} (${owner_ref})` : summary),
+            say(record, owner_ref ? `${summary} (${who(owner_ref)})` : summary),
           ),
         ),
         ...acceptances.flatMap((judged) =>
           judged.decisions
             .filter(({ value, reason }) => value === "accepted_with_follow_up" && reason)
-            .map(({ reason }) => say(judged, `Follow up: ${reason}`)),
+            .map(({ reason }) => say(judged, `Follow up: ${reason}`, { refersTo: judged.title })),
         ),
       ],
       gaps: state.flatMap((record) =>
@@ -171,14 +234,15 @@ const questions = {
     question: "What else does it affect?",
     answer: ({ state, changes }) => ({
       statements: [
-        ...state.flatMap((record) =>
-          record.parent_state_refs?.length
-            ? say(record, `Rolls up into ${record.parent_state_refs.join(", ")}.`)
-            : [],
+        ...state.flatMap(({ parent_state_refs: parents = [], ...record }) =>
+          parents.length > 0 ? say(record, `${record.id} rolls up into ${list(parents)}.`) : [],
         ),
-        ...changes.flatMap(({ id, source_refs, affected_state_refs: affected = [] }) =>
+        ...changes.flatMap(({ id, summary, source_refs, affected_state_refs: affected = [] }) =>
           affected.length > 1
-            ? say({ id, evidence_refs: source_refs }, `Touches ${affected.join(", ")}.`, true)
+            ? say({ id, evidence_refs: source_refs }, `This change touches ${list(affected)}.`, {
+                quoted: true,
+                refersTo: summary,
+              })
             : [],
         ),
       ],

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { answerTo, type QuestionKey, questionKeys, statement } from "./answers.ts";
 import { compose } from "./compose.ts";
+import { saysFresh } from "./freshness.ts";
 import { focusInput, readRequest } from "./request.ts";
 import { listsOf, REFRESH_NOTICE } from "./text.ts";
 
@@ -32,7 +33,8 @@ export const brief = defineOperation({
       status: z.enum(["ready", "usable_with_gaps", "not_ready"]),
       gap_count: z.int(),
     }),
-    caveats: z.array(z.string()).describe("How current it is, and what was left out"),
+    caveats: z.array(z.string()).describe("What may make it out of date, and what was left out"),
+    fresh_sources: z.array(z.string()),
     ...byQuestion(() => answer),
   }),
   async run(call, input) {
@@ -40,10 +42,11 @@ export const brief = defineOperation({
     const told = listsOf(given);
     const answers = byQuestion((key) => answerTo(key, told));
     const gap_count = Object.values(answers).reduce((sum, { gaps }) => sum + gaps.length, 0);
-    const { caveats = [], requires_refresh_before_external_action: needsRefresh } = given.freshness;
-    // Every source has a caveat, and one that is in doubt asks for a refresh.
-    const warnings = caveats.length - (given.freshness.sources?.length ?? 0);
-    const doubts = gap_count + warnings + answers.uncertainty.statements.length;
+    const { sources = [], requires_refresh_before_external_action: needsRefresh } = given.freshness;
+    // An agent is told how every source stands. To a person, a fresh one is no caveat.
+    const fresh = sources.filter(({ status }) => status === "fresh");
+    const caveats = given.freshness.caveats?.filter((caveat) => !saysFresh(caveat)) ?? [];
+    const doubts = gap_count + caveats.length + answers.uncertainty.statements.length;
     const usable = doubts > 0 || needsRefresh ? ("usable_with_gaps" as const) : ("ready" as const);
     const leftOut = given.excluded_context_summary.filter((each) => !each.recent_change_ref);
     return {
@@ -56,6 +59,7 @@ export const brief = defineOperation({
         ...(needsRefresh ? [REFRESH_NOTICE] : []),
         ...leftOut.map(({ summary }) => `Left out: ${summary}`),
       ],
+      fresh_sources: fresh.map(({ name }) => name),
       ...answers,
     };
   },

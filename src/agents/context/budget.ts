@@ -1,3 +1,4 @@
+import type { StateVersion } from "../../kinds/records/collections.ts";
 import type { ContentRef } from "../../store/ledger/content.ts";
 import type { Entries, SectionName } from "./schema.ts";
 import { linesOf, sections } from "./sections.ts";
@@ -20,6 +21,8 @@ export interface Offer<Name extends SectionName = SectionName> {
   madeFrom: readonly ContentRef[];
   /** It explains this other offer, and is told only with it. */
   supports?: Offer;
+  /** The version of a record or fact, whose evidence is what it rested on. */
+  version?: StateVersion;
   /** Which version of it is told. */
   watermarks?: readonly string[];
   /** Its source asks to be checked again before any outside action. */

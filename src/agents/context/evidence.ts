@@ -1,7 +1,7 @@
 import { subjectOf as sourceSubjectOf } from "../../evidence/ingest/observation.ts";
-import { evidenceFor } from "../../evidence/ingest/read.ts";
+import { sourceEventByEventId } from "../../evidence/ingest/read.ts";
 import { headlineOf } from "../../evidence/stream/wording.ts";
-import { subjectOf } from "../../kinds/records/collections.ts";
+import { eventBehind } from "../../kinds/records/evidence.ts";
 import { refsIn } from "../../store/ledger/content.ts";
 import { factById, selectFacts } from "../../store/views/events.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -24,7 +24,8 @@ export async function gatherEvidence(workspace: Workspace, offers: readonly Offe
 }
 
 async function resolve(workspace: Workspace, citing: Offer, ref: string): Promise<Offer> {
-  const [source] = await evidenceFor(workspace, ref);
+  const id = await eventBehind(workspace, ref, citing.version);
+  const source = id && (await sourceEventByEventId(workspace, id));
   if (source) {
     const { summary, observed_at } = source.event;
     return supporting(citing, "evidence", { ref, summary: clipped(summary), observed_at }, [
@@ -32,14 +33,10 @@ async function resolve(workspace: Workspace, citing: Offer, ref: string): Promis
     ]);
   }
   const db = await workspace.views.current();
-  const subjects = [subjectOf("record", ref), subjectOf("memory", ref), sourceSubjectOf(ref)];
-  const fact =
-    factById(db, ref) ??
-    selectFacts(
-      db,
-      "WHERE subject IN (?, ?, ?) AND counts ORDER BY position DESC LIMIT 1",
-      ...subjects,
-    )[0];
+  // A source event whose content is erased is still known by its subject.
+  const [fact] = id
+    ? [factById(db, id)]
+    : selectFacts(db, "WHERE subject = ? AND counts LIMIT 1", sourceSubjectOf(ref));
   if (!fact) return supporting(citing, "unresolved", ref, []);
   const madeFrom = refsIn(fact.payload).map((each) => each.ref);
   return supporting(

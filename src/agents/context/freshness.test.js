@@ -21,7 +21,8 @@ test("every package and brief says how each source stands, and never where it is
   async function expectCaveat(pattern, needsRefresh) {
     const [{ text, package: given }, brief] = [await agent("context"), await agent("brief")];
     expect(text).toMatch(pattern);
-    expect(brief.caveats[0]).toMatch(pattern);
+    if (needsRefresh) expect(brief.caveats[0]).toMatch(pattern);
+    else expect(brief).toMatchObject({ caveats: [], fresh_sources: ["git"] });
     expect(given.freshness.requires_refresh_before_external_action).toBe(needsRefresh);
     expect(JSON.stringify(given.freshness)).not.toContain(repo.root);
   }

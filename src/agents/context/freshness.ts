@@ -41,6 +41,10 @@ export function caveatOn(source: SourceFreshness, isTerse: boolean): string {
   return `${verdict}: ${facts.filter(Boolean).join(", ")}.${refresh}`;
 }
 
+export function saysFresh(caveat: string): boolean {
+  return /^Source (\S+|".*") is fresh[:.]/.test(caveat);
+}
+
 /** A pull that finds nothing moves only these times, which is no reason for another package. */
 export function undated(text: string): string {
   return text.replace(TIMES_WHILE_FRESH, "");

@@ -1,4 +1,5 @@
 import { searchTextOf } from "../../evidence/stream/wording.ts";
+import { WATCHER } from "../../kinds/facts/watched-view.ts";
 import { stateChange } from "../../kinds/records/change.ts";
 import { STATE } from "../../kinds/records/collections.ts";
 import { sidesOf } from "../../kinds/records/compare.ts";
@@ -29,6 +30,8 @@ const INDEXED_CHARACTERS = 20_000;
 /** A request for changes is still a lesson after a later revision met it. */
 function decisionsFor(verdict: Verdict, review: Review): events.Decision[] {
   if (verdict === "objections") {
+    // Rejecting "Still true?" retires the fact, and is told as that.
+    if (review.latest.actor === WATCHER) return [];
     return review.standing.filter(({ payload }) => !isAcceptance(payload.value));
   }
   if (!isAcceptance(review.status)) return [];

@@ -31,7 +31,11 @@ export function layOut(frame: Frame, told: readonly Offer[]): ContextPackage {
     state_context: { snapshots: list("state") },
     journal_context: { recent_entries: list("journal") },
     memory_context: { entries: list("memory") },
-    judgment_context: { objections: list("objections"), acceptances: list("acceptances") },
+    judgment_context: {
+      objections: list("objections"),
+      acceptances: list("acceptances"),
+      retirements: list("retired"),
+    },
     evidence_context: {
       evidence_refs: [...evidence.flatMap(({ ref }) => ref ?? []), ...list("unresolved")],
       resolved_evidence: evidence,

@@ -12,9 +12,10 @@ import { clipped, clippedList } from "./quoting.ts";
 import { isOpen, type Ranked, rank } from "./rank.ts";
 import { type Request, reach } from "./request.ts";
 import { domainName, domainsOf } from "./routing.ts";
+import { inWords } from "./sections.ts";
 
 const RECORD_TOKENS = 60;
-const MOST_OWN_FIELDS = 6;
+const OWN_FIELDS_CHARACTERS = 1_600;
 
 /** Records, each with its latest journal entry. A persona that asks nothing gets those it watches. */
 export async function gatherRecords(request: Request): Promise<Gathered> {
@@ -77,6 +78,12 @@ function abridged(record: StateRecord) {
     status,
     as_of,
     summary: clipped(record.summary),
+    goals: clippedList(record.goals),
+    situations: clippedList(
+      record.situations.map(({ label, state }) => `${label} (${inWords(state)})`),
+    ).map((label) => ({
+      label,
+    })),
     blockers: clippedList(record.blockers ?? []),
     open_questions: clippedList(record.open_questions),
     next_actions: clippedList(steps.map(({ summary }) => summary)).map((summary, index) => ({
@@ -85,19 +92,23 @@ function abridged(record: StateRecord) {
     })),
     owner_refs,
     parent_state_refs,
-    fields: ownFieldsOf(record),
+    child_state_refs: clippedList(record.child_state_refs ?? []),
+    ...ownFieldsOf(record),
   };
 }
 
-/** The plain values that its authors added to the fields that every record has. */
+/** The fields that its authors added to those that every record has: all that fit, and a count. */
 function ownFieldsOf(record: StateRecord) {
   const own = Object.entries(record)
-    .filter(
-      ([field, value]) => !Object.hasOwn(stateRecord.shape, field) && typeof value !== "object",
-    )
-    .slice(0, MOST_OWN_FIELDS)
-    .map(([field, value]) => [clipped(field), clipped(String(value))] as const);
-  return own.length > 0 ? Object.fromEntries(own) : undefined;
+    .filter(([field]) => !Object.hasOwn(stateRecord.shape, field))
+    .map(([field, value]) => [field, typeof value === "string" ? value : JSON.stringify(value)])
+    .map((pair) => pair.map((text) => clipped(text)));
+  let room = OWN_FIELDS_CHARACTERS;
+  const told = own.filter((pair) => (room -= pair.join(" = ").length) >= 0);
+  return {
+    fields: told.length > 0 ? Object.fromEntries(told) : undefined,
+    more_fields: own.length - told.length || undefined,
+  };
 }
 
 function describe(record: StateRecord) {

@@ -67,12 +67,16 @@ const snapshot = z.looseObject({
   type: text,
   status: text,
   summary: text,
+  goals: texts.optional(),
+  situations: z.array(z.looseObject({ label: text })).optional(),
   blockers: texts.optional(),
   open_questions: texts.optional(),
   next_actions: z.array(z.looseObject({ summary: text, owner_ref: text })).optional(),
   owner_refs: texts.optional(),
   parent_state_refs: texts.optional(),
-  fields: z.record(z.string(), z.string()).optional().describe("Some that its authors added"),
+  child_state_refs: texts.optional(),
+  fields: z.record(z.string(), z.string()).optional().describe("Those that its authors added"),
+  more_fields: z.int().optional().describe("How many of them are left out"),
   ...provenance,
   ...cautions,
 });
@@ -121,6 +125,13 @@ const judgment = z.object({
   more_comments: z.int(),
 });
 
+const retirement = z.object({
+  id: z.string(),
+  summary: z.string().describe("What the fact said"),
+  retired_by: z.string(),
+  reason: z.string(),
+});
+
 const exclusion = z.looseObject({ summary: text, recent_change_ref: text, relevance_tier: text });
 
 const sourceFreshness = z.object({
@@ -149,7 +160,11 @@ export const contextPackage = z.looseObject({
   journal_context: z.looseObject({ recent_entries: z.array(journalEntry) }),
   memory_context: z.looseObject({ entries: z.array(memory) }),
   judgment_context: z
-    .object({ objections: z.array(judgment), acceptances: z.array(judgment) })
+    .object({
+      objections: z.array(judgment),
+      acceptances: z.array(judgment),
+      retirements: z.array(retirement).optional(),
+    })
     .optional(),
   evidence_context: z.looseObject({
     evidence_refs: texts,
@@ -180,6 +195,7 @@ export interface Entries {
   governance: z.output<typeof permission>;
   memory: z.output<typeof memory>;
   objections: z.output<typeof judgment>;
+  retired: z.output<typeof retirement>;
   state: z.output<typeof snapshot>;
   journal: z.output<typeof journalEntry>;
   changes: z.output<typeof change>;

@@ -37,6 +37,16 @@ export const sections: { [Name in SectionName]: Section<Entries[Name]> } = {
     share: 3,
     lines: judgmentLines,
   },
+  retired: {
+    heading: "Retired facts, which no longer hold",
+    noun: ["retired fact", "retired facts"],
+    share: 2,
+    lines: ({ id, summary, retired_by, reason }) => [
+      `- ${idOf(id)}: retired by ${named(retired_by)}`,
+      ...quoted(oneLine(summary)),
+      ...labelled("Reason", reason),
+    ],
+  },
   state: { heading: "Accepted state", noun: ["record", "records"], share: 3, lines: snapshotLines },
   journal: {
     heading: "Why the state changed",
@@ -110,17 +120,28 @@ function snapshotLines(entry: Entries["state"]): string[] {
   const standing = oneLine([type, status, entry.as_of?.slice(0, 10)].filter(Boolean).join(", "));
   return [
     `- ${cautionsOf(entry)}${idOf(id)} (${standing}): ${oneLine(summary)}`,
-    ...labelled("Fields", fieldsInWords(entry)),
+    ...detailsOf(entry).flatMap(([label, text]) => labelled(label, text)),
     ...labelled("Blocked by", blockers?.join(" | ")),
     ...labelled("Open", open_questions?.join(" | ")),
     ...labelled("Next", steps.join(" | ")),
+    ...labelled("Owners", entry.owner_refs?.join(" | ")),
+    ...labelled("Part of", entry.parent_state_refs?.join(" | ")),
   ];
 }
 
-export function fieldsInWords({ fields = {} }: Entries["state"] = {}): string {
-  return Object.entries(fields)
-    .map(([field, value]) => `${field} = ${value}`)
-    .join(" | ");
+/** What a record says besides its summary and its open work. */
+export function detailsOf(record: Entries["state"]): [label: string, text: string][] {
+  const { goals = [], situations = [], child_state_refs = [], fields = {}, more_fields } = record;
+  const own = Object.entries(fields).map(([field, value]) => `${field} = ${value}`);
+  const details = {
+    Fields: more_fields ? [...own, `… and ${more_fields} more`] : own,
+    Goals: goals,
+    Situation: situations.flatMap(({ label }) => label ?? []),
+    Parts: child_state_refs,
+  };
+  return Object.entries(details)
+    .filter(([, items]) => items.length > 0)
+    .map(([label, items]) => [label, items.join(" | ")]);
 }
 
 function changeLines(entry: Entries["changes"]): string[] {

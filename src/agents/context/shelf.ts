@@ -30,7 +30,7 @@ export function shelf({ views }: Workspace, shelving: Shelving): View {
   const { name, types, reads = [], subjectsOf, cardOf } = shelving;
   return {
     name,
-    version: 1,
+    version: 2,
     types,
     readsContent: true,
     foldSize: 500,

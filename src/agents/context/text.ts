@@ -51,6 +51,7 @@ export function listsOf(given: ContextPackage): Lists {
     governance: given.governance_context.constraints,
     memory: given.memory_context.entries,
     objections: given.judgment_context?.objections ?? [],
+    retired: given.judgment_context?.retirements ?? [],
     state: given.state_context.snapshots,
     journal: given.journal_context.recent_entries,
     changes: given.recent_change_context.entries,

@@ -46,6 +46,14 @@ export function evidenceFor(workspace: Workspace, sourceRef: string, limit = 1) 
   return load(workspace, clauses, refDigest(sourceRef), limit);
 }
 
+/** The ids of all source events that list a ref, in the order that they arrived. */
+export async function eventsListing({ views }: Workspace, sourceRef: string) {
+  return (await views.current(sourceEventsView)).all<{ id: string; position: number }>(
+    "SELECT id, position FROM source_refs JOIN events USING (position) WHERE ref = unhex(?) ORDER BY position",
+    refDigest(sourceRef),
+  );
+}
+
 /** Whether a later source event reports another change of the same field. */
 export async function changedSince({ views }: Workspace, { position }: Row): Promise<boolean> {
   const db = await views.current(sourceEventsView);

@@ -1,11 +1,13 @@
 import * as z from "zod";
 import { ID_PATTERN } from "../../base/ids.ts";
-import { evidenceFor, sourceEventById } from "../../evidence/ingest/read.ts";
+import { eventsListing, sourceEventById } from "../../evidence/ingest/read.ts";
 import { eventSummary } from "../../evidence/stream/log.ts";
 import { summarizeEvents } from "../../evidence/stream/summaries.ts";
 import { findEvidence } from "../../review/propose.ts";
 import { factById } from "../../store/views/events.ts";
+import type { Database } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { StateVersion } from "./collections.ts";
 import { readCurrent } from "./read.ts";
 
 export const citedRef = z.object({
@@ -13,15 +15,53 @@ export const citedRef = z.object({
   event: eventSummary.nullable().describe("What the ref names in this ledger, if anything"),
 });
 
-/** The event behind a ref: an event's id, a source event's id or source ref, a record or a memory entry. */
-export async function eventBehind(workspace: Workspace, ref: string): Promise<string | undefined> {
-  if (ID_PATTERN.test(ref) && factById(await workspace.views.current(), ref)) return ref;
-  const observed =
-    (await sourceEventById(workspace, ref)) ?? (await evidenceFor(workspace, ref))[0];
+/**
+ * The event behind a ref: an event's id, a source event's id or source ref, a record or a fact.
+ * Where the ref has named several in turn, it is the one that `version` rested on, else the latest.
+ */
+export async function eventBehind(workspace: Workspace, ref: string, version?: StateVersion) {
+  const db = await workspace.views.current();
+  if (ID_PATTERN.test(ref) && factById(db, ref)) return ref;
+  const observed = await sourceEventById(workspace, ref);
   if (observed) return observed.eventId;
-  return (
-    (await readCurrent(workspace, "record", ref)) ?? (await readCurrent(workspace, "memory", ref))
-  )?.version.id;
+  const listing = await eventsListing(workspace, ref);
+  const named = listing.length > 0 ? listing : await versionsNamed(workspace, ref);
+  return version && named.length > 1 ? restedOn(db, version, named) : named.at(-1)?.id;
+}
+
+interface Placed {
+  id: string;
+  position: number;
+}
+
+async function versionsNamed(workspace: Workspace, id: string): Promise<Placed[]> {
+  const item =
+    (await readCurrent(workspace, "record", id)) ?? (await readCurrent(workspace, "memory", id));
+  if (!item) return [];
+  const { subject, type, id: current } = item.version;
+  return (await workspace.views.current()).all<Placed>(
+    "SELECT id, position FROM events WHERE subject = ? AND type = ? AND counts ORDER BY id = ?, position",
+    subject,
+    type,
+    current,
+  );
+}
+
+/** A version keeps its parents' refs, so the nearest ancestor that names one of the events decides. */
+function restedOn(db: Database, version: StateVersion, named: Placed[]): string | undefined {
+  const ids = new Set(named.map(({ id }) => id));
+  const ancestors = new Set([version.id]);
+  let earliest = Infinity;
+  for (const id of ancestors) {
+    const ancestor = factById<StateVersion["payload"]>(db, id);
+    if (!ancestor) continue;
+    const found = ancestor.payload.evidence.findLast((each) => ids.has(each));
+    if (found) return found;
+    earliest = Math.min(earliest, ancestor.position);
+    for (const parent of ancestor.payload.parents) ancestors.add(parent);
+  }
+  // An imported version names no events: it rests on what the ref named when it arrived.
+  return (named.findLast(({ position }) => position < earliest) ?? named[0])?.id;
 }
 
 /** What someone typed as evidence, with the ref that a journal keeps for it. */
@@ -35,11 +75,11 @@ export async function cite(
   return { ref: eventId, eventId };
 }
 
-export function describeRefs(workspace: Workspace, refs: readonly string[]) {
+export function describeRefs(workspace: Workspace, refs: readonly string[], version: StateVersion) {
   return Promise.all(
     refs.map(async (ref) => {
       const [event = null] = await summarizeEvents(workspace, [
-        (await eventBehind(workspace, ref)) ?? "",
+        (await eventBehind(workspace, ref, version)) ?? "",
       ]);
       return { ref, event };
     }),

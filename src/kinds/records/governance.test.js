@@ -108,3 +108,24 @@ test("only a person changes a policy, and a misspelt condition is refused", asyn
   );
   expect(await refusal(load("policy", rule({ family: ["work"] })))).toBe("INVALID_INPUT");
 });
+
+const requiring = (evidence_requirements, blocked_effect = "pending_approval") =>
+  governance({ approval: { required: false, reason: "" }, evidence_requirements, blocked_effect });
+
+test.each([
+  ["a ref that is cited", requiring(["ref:"], "rejected"), "accepted"],
+  ["a ref that is not", requiring(["github:"]), "pending_approval"],
+  ["a ref that is not, on pain of rejection", requiring(["github:"], "rejected"), "rejected"],
+  ["what only a person can judge", requiring(["A signed order"], "rejected"), "pending_approval"],
+])("a policy requires as evidence %s", async (_, policy, status) => {
+  expect((await committed([ACCEPT_ALL, policy])).result.status).toBe(status);
+});
+
+test("required evidence is missing where none is cited, and is shown to whoever decides", async () => {
+  const { agent, person } = await committed([requiring(["A signed order"], "rejected")]);
+  const change = { id: "launch", set: { status: "sold" } };
+  await expect(agent("state.propose", change)).rejects.toThrow("evidence: A signed order");
+  const { proposalId } = await agent("state.propose", { ...change, evidence: ["ref:late"] });
+  const [{ description }] = (await person("proposal", { id: proposalId })).revisions;
+  expect(description).toBe("Policy careful requires this evidence: A signed order");
+});

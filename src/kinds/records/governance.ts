@@ -1,4 +1,6 @@
+import { sourceEventByEventId, sourceEventById } from "../../evidence/ingest/read.ts";
 import type { Action } from "../../store/workspace/action.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { describeRequest, evidenceRefsOf, type Request } from "./change.ts";
 import { subjectOf } from "./collections.ts";
 import { type Current, readAll, readCurrent } from "./read.ts";
@@ -17,6 +19,8 @@ interface Case {
   /** Who asks, and the persona that they review as. */
   actors: readonly string[];
   record?: StateRecord;
+  /** The refs that it cites, and those of the source events among them. */
+  evidence: string[];
 }
 
 export interface Verdict {
@@ -35,6 +39,9 @@ export async function govern(
 ): Promise<Verdict> {
   const policies = await readAll(action.workspace, "policy");
   action.guard(...policies.map(({ id }) => subjectOf("policy", id)));
+  const asksForEvidence = policies.some(
+    ({ value }) => isGovernance(value) && value.evidence_requirements.length > 0,
+  );
   const cases: Case[] = [];
   for (const request of requests) {
     const target = await readCurrent(
@@ -43,9 +50,21 @@ export async function govern(
       describeRequest(request).target_ref,
     );
     const record = target?.value ?? (request.type === "state" ? request.startsFrom : undefined);
-    cases.push({ request, actors, record });
+    const evidence = asksForEvidence ? await evidenceOf(action.workspace, request) : [];
+    cases.push({ request, actors, record, evidence });
   }
   return judge(cases, policies);
+}
+
+async function evidenceOf(workspace: Workspace, request: Request): Promise<string[]> {
+  const refs = [...evidenceRefsOf(request)];
+  for (const ref of evidenceRefsOf(request)) {
+    const source =
+      (await sourceEventByEventId(workspace, ref)) ?? (await sourceEventById(workspace, ref));
+    refs.push(...(source?.event.source_refs ?? []));
+  }
+  const cited = request.type === "memory" ? request.memory.citations : undefined;
+  return [...refs, ...(cited ?? []).flatMap(({ path, quote }) => (quote ? path : []))];
 }
 
 function judge(cases: Case[], policies: Current<Policy>[]): Verdict {
@@ -58,13 +77,18 @@ function judge(cases: Case[], policies: Current<Policy>[]): Verdict {
   const waiting: Objection[] = [];
   for (const each of cases) {
     const objection = (reason: string) => ({ ...describeRequest(each.request), reason });
-    const blocking = governance.filter((policy) => bearsOn(policy, each) && blocks(policy, each));
+    const bearing = governance.filter((policy) => bearsOn(policy, each));
+    const blocking = bearing.filter(
+      (policy) => blocks(policy, each) || unmet(policy, each).length > 0,
+    );
+    const toJudge = bearing.find((policy) => !policy.evidence_requirements.every(isRefPrefix));
     const refusing = blocking.filter(
       ({ risk, blocked_effect }) => risk === "forbidden" || blocked_effect === "rejected",
     );
-    refused.push(...refusing.map((policy) => objection(reasonOf(policy))));
+    refused.push(...refusing.map((policy) => objection(reasonOf(policy, each))));
     const reason =
-      blocking.map(reasonOf).at(0) ??
+      blocking.map((policy) => reasonOf(policy, each)).at(0) ??
+      (toJudge && requirementsOf(toJudge)) ??
       alwaysWaits(each.request) ??
       (best && accepts(best, each) ? undefined : "No policy accepts it, so it waits for a person.");
     if (reason && refusing.length === 0) waiting.push(objection(reason));
@@ -136,6 +160,26 @@ function blocks(
   return approval.required || risk === "high" || risk === "forbidden" || !isAllowed;
 }
 
-function reasonOf({ id, approval }: GovernancePolicy): string {
-  return `Policy ${id}: ${approval.reason}`;
+/** A requirement such as `github:` is checked here. Any other is prose, for a person to judge. */
+function isRefPrefix(requirement: string): boolean {
+  return /^\S+:\S*$/.test(requirement);
+}
+
+/** Prose is surely unmet only where nothing is cited. An action has no way to cite. */
+function unmet({ evidence_requirements }: GovernancePolicy, { request, evidence }: Case): string[] {
+  return evidence_requirements.filter((requirement) =>
+    isRefPrefix(requirement)
+      ? !evidence.some((ref) => ref.startsWith(requirement))
+      : evidence.length === 0 && request.type !== "action",
+  );
+}
+
+export function requirementsOf(policy: GovernancePolicy, which = policy.evidence_requirements) {
+  return `Policy ${policy.id} requires this evidence: ${which.join("; ")}`;
+}
+
+function reasonOf(policy: GovernancePolicy, each: Case): string {
+  return blocks(policy, each)
+    ? `Policy ${policy.id}: ${policy.approval.reason}`
+    : requirementsOf(policy, unmet(policy, each));
 }

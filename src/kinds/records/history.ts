@@ -1,21 +1,19 @@
 import * as z from "zod";
 import { eventSummary } from "../../evidence/stream/log.ts";
 import { summarizeEvents } from "../../evidence/stream/summaries.ts";
-import type { Decision } from "../../review/events.ts";
-import { factById } from "../../store/views/events.ts";
 import { authored, authorship, paged, pageSize } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { addressOf, collection, readJson, type StateVersion } from "./collections.ts";
 import { changedFields, fieldChange, valueOn } from "./compare.ts";
 import { findSubject } from "./find.ts";
-import { journalOf, versionsBefore } from "./journal.ts";
+import { decisionBehind, journalOf, versionsBefore } from "./journal.ts";
 import { type Fields, texts } from "./schema/fields.ts";
 import { journalEntry } from "./schema/record.ts";
 import { itemInput } from "./show.ts";
 
 const version = authored.extend({
-  how: z.enum(["accepted", "reverted", "imported", "removed", "resolved"]),
+  how: z.enum(["accepted", "reverted", "imported", "removed", "resolved", "retired"]),
   parents: texts,
   proposalId: z.string().nullable(),
   decidedBy: z.string().nullable().describe("A person, or a policy"),
@@ -58,15 +56,18 @@ async function describeVersion(
   const { views, ledger } = workspace;
   const db = await views.current();
   const { parents, content, judgment, evidence } = each.payload;
+  const decision = decisionBehind(db, each);
+  const isRetirement = decision?.payload.value === "rejected" && !judgment?.reverts;
   const byReview = judgment?.reverts ? "reverted" : "accepted";
   const alone = content ? "imported" : "removed";
   const directly = parents.length > 1 ? "resolved" : alone;
+  const how = judgment ? byReview : directly;
   return {
     ...authorship(each),
-    how: judgment ? byReview : directly,
+    how: isRetirement ? "retired" : how,
     parents,
-    proposalId: judgment?.proposal ?? null,
-    decidedBy: factById<Decision["payload"]>(db, judgment?.decision ?? "")?.actor ?? null,
+    proposalId: decision?.subject ?? judgment?.proposal ?? null,
+    decidedBy: decision?.actor ?? null,
     changes: changedFields({
       ...addressOf(each.subject),
       before: await valueOn(workspace, parents),

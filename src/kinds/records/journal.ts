@@ -1,9 +1,10 @@
-import type { Decision } from "../../review/events.ts";
+import { type Decision, decisionMade } from "../../review/events.ts";
 import { versionRecorded } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { factById, selectFacts } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { readJson, type StateVersion, subjectOf } from "./collections.ts";
 import type { JournalEntry } from "./schema/record.ts";
@@ -47,6 +48,16 @@ export async function journalOf(
   const approval_status = decision?.payload.policy ? "not_required" : "approved";
   const entries = (await readJson<JournalEntry[]>(ledger, body)) ?? [];
   return entries.map((entry) => ({ entry: { ...entry, approval_status }, versionId: id, body }));
+}
+
+/** The first release named the decision that retired a fact only as the version's evidence. */
+export function decisionBehind(
+  db: Database,
+  { actor, payload }: StateVersion,
+): Decision | undefined {
+  const id = payload.judgment?.decision ?? (actor.startsWith("source:") && payload.evidence[0]);
+  const decision = id ? factById(db, id) : undefined;
+  return isOfType(decision, decisionMade) ? decision : undefined;
 }
 
 /** Newest first. */

@@ -12,7 +12,7 @@ import { describeRequest, type Request, type StateChange } from "./change.ts";
 import { STATE } from "./collections.ts";
 import { basesOf } from "./compare.ts";
 import { Draft } from "./draft.ts";
-import { govern, type Verdict } from "./governance.ts";
+import { govern, requirementsOf, type Verdict } from "./governance.ts";
 import { keepJson } from "./save.ts";
 import type { Objection } from "./schema/output.ts";
 
@@ -41,25 +41,22 @@ export async function proposeChange(
 export async function recordDraft(
   action: Action,
   draft: Draft,
-  { acceptedBy }: Verdict,
+  { acceptedBy, governedBy }: Verdict,
   wording: Wording,
 ): Promise<Revision> {
   const { edits, requests } = draft;
-  const change: StateChange = {
-    requests: keepJson(action, requests),
-    edits: edits.map(({ subject, parents, base, value, journal }) => ({
-      subject,
-      parents,
-      content: {
-        body: keepJson(action, value),
-        journal: journal.length > 0 ? keepJson(action, journal) : undefined,
-        madeFrom: base ? [base] : [],
-      },
-    })),
-  };
+  const change = changeOf(action, draft);
+  // Whoever decides must see what the policies ask of the evidence.
+  const requirements = governedBy
+    .filter(({ evidence_requirements }) => evidence_requirements.length > 0)
+    .map((policy) => requirementsOf(policy))
+    .filter((line) => !wording.description?.includes(line));
   const unstamped = JSON.stringify(requests, (key, value) => (STAMPS.has(key) ? undefined : value));
   const revision = await recordRevision(action, {
     ...wording,
+    ...(requirements.length > 0 && {
+      description: [wording.description, ...requirements].filter(Boolean).join("\n\n"),
+    }),
     kind: STATE,
     objectId: hashJson([JSON.parse(unstamped), edits.map(({ parents }) => parents)]),
     change,
@@ -74,6 +71,21 @@ export async function recordDraft(
     await recordDecision(action, review, revision, { value: "accepted", replaces: [] }, acceptedBy);
   }
   return revision;
+}
+
+export function changeOf(action: Action, { edits, requests }: Draft): StateChange {
+  return {
+    requests: keepJson(action, requests),
+    edits: edits.map(({ subject, parents, base, value, journal }) => ({
+      subject,
+      parents,
+      content: {
+        body: keepJson(action, value),
+        journal: journal.length > 0 ? keepJson(action, journal) : undefined,
+        madeFrom: base ? [base] : [],
+      },
+    })),
+  };
 }
 
 export function asTitle(text: string): string {

@@ -70,7 +70,7 @@ export const show = defineOperation({
       current: now.some((head) => head.id === version.id),
       heads: heads.map((head) => head.id),
       stale: stale.get(subject) ?? null,
-      evidence: await describeRefs(workspace, refs.slice(-MOST_LISTED)),
+      evidence: await describeRefs(workspace, refs.slice(-MOST_LISTED), version),
       proposals: await waitingOn(workspace, subject),
       rollups: await describeQueued(
         workspace,

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { questionKeys } from "../../../agents/context/answers.ts";
 import type { brief } from "../../../agents/context/brief.ts";
 import { named, oneLine, QUOTING_NOTICE, quoted } from "../../../agents/context/quoting.ts";
-import { shortId } from "../../../base/ids.ts";
+import { ID_PATTERN } from "../../../base/ids.ts";
 import { type Lines, next, paint, plural } from "../terminal.ts";
 
 type Brief = z.output<typeof brief.output>;
@@ -19,11 +19,13 @@ export function renderBrief(answers: Brief): Lines {
     paint.strong(`Brief: ${status.replaceAll("_", " ")}, ${plural(gap_count, "gap")}`),
     paint.faint(QUOTING_NOTICE),
     ...answers.caveats.map((caveat) => paint.warning(oneLine(caveat))),
+    answers.fresh_sources.length > 0 &&
+      paint.faint(`Fresh sources: ${answers.fresh_sources.map(named).join(", ")}`),
     ...answered.flatMap((key) => {
       const { question, statements, gaps } = answers[key];
       return [
         `\n${paint.accent(question)}`,
-        ...firstOf(statements.map((each) => statementLine(each, key === "current_state"))),
+        ...firstOf(statements.map((each) => statementLines(each, key === "current_state"))),
         ...firstOf(gaps.map((gap) => `  ${paint.warning("Gap:")} ${oneLine(gap)}`)),
       ];
     }),
@@ -36,21 +38,29 @@ export function renderBrief(answers: Brief): Lines {
 }
 
 /** Whatever would make the next brief say more. */
-function nextStep({ answerability, caveats, what_changed_recently: changed }: Brief): string {
+function nextStep({
+  answerability,
+  caveats,
+  fresh_sources,
+  what_changed_recently: changed,
+}: Brief): string {
   const anyIs = (status: string) =>
     changed.statements.some(({ text }) => text.startsWith(`(${status})`));
   if (anyIs("pending approval")) return "inbox";
   if (anyIs("unreviewed")) return "state review";
   if (answerability.status !== "not_ready") return "context";
-  return caveats.length === 0 ? "source add git" : 'remember "a fact that agents should know"';
+  return caveats.length + fresh_sources.length === 0
+    ? "source add git"
+    : 'remember "a fact that agents should know"';
 }
 
-/** A thing's evidence is listed where it is first told, and later only its id. */
-function statementLine(statement: Brief["evidence"]["statements"][number], isFirst: boolean) {
-  const { about, text, quoted: isQuoted } = statement;
-  const evidence = isFirst ? statement.evidence : [about];
-  const sources = paint.faint(`[${evidence.map((ref) => named(shortId(ref))).join(", ")}]`);
-  return `${isQuoted ? quoted(oneLine(text)).join("") : `  - ${oneLine(text)}`} ${sources}`;
+/** Refs are listed once, where a thing is first told. Hashes name nothing to a reader, and stay in --json. */
+function statementLines(statement: Brief["evidence"]["statements"][number], isFirst: boolean) {
+  const { about, text, evidence, refersTo } = statement;
+  const refs = isFirst ? evidence.filter((ref) => ref !== about && !ID_PATTERN.test(ref)) : [];
+  const sources = refs.length > 0 ? paint.faint(` [${refs.map(named).join(", ")}]`) : "";
+  const line = statement.quoted ? quoted(oneLine(text)).join("") : `  - ${oneLine(text)}`;
+  return [line + sources, ...quoted(oneLine(refersTo)).map((quote) => `  ${quote}`)].join("\n");
 }
 
 function firstOf(lines: string[]): Lines {
