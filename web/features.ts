@@ -5,8 +5,8 @@ import { inbox } from "./inbox/feature.ts";
 import { review } from "./review/feature.ts";
 import { search } from "./search/feature.ts";
 import { sources } from "./sources/feature.ts";
-import { state } from "./state/feature.ts";
+import { facts, state } from "./state/feature.ts";
 import { stream } from "./stream/feature.ts";
 
 /** In the order of the navigation. */
-export const features: Feature[] = [inbox, stream, documents, state, sources, search, review, code];
+export const features: Feature[] = [inbox, stream, documents, facts, state, sources, search, review, code];

@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ingestEvents } from "../../src/evidence/ingest/store.ts";
 import {
@@ -134,6 +135,22 @@ describeInBrowser("state", () => {
     await page.getByRole("heading", { level: 1, name: `record:${ODD_ID}` }).waitFor();
   });
 
+  test("the brief and the context notice a failed source, and warn only then", async () => {
+    const { page, person, agent } = await opened("/state/brief");
+    const source = repository({ "a.txt": "a" });
+    await person("source.add", { module: "git", place: source.root });
+    await agent("source.pull");
+    await page.getByText("Fresh sources: git.").waitFor();
+    expect(await page.getByText("on these answers").count()).toBe(0);
+    const context = await page.context().newPage();
+    await context.goto(page.url().replace("/brief", "/context"));
+    await context.getByText("Source git is fresh").waitFor();
+
+    renameSync(source.root, `${source.root}-moved`);
+    await agent("source.pull");
+    for (const each of [page, context]) await each.getByText("Source git has FAILED").waitFor();
+  });
+
   test("proposals are read field by field, and facts are replaced, reconfirmed and retired", async () => {
     const { page, person, agent, repo, accept, hostile } = await opened("/");
     const review = async (title) => {
@@ -190,17 +207,25 @@ describeInBrowser("state", () => {
     await eventually(facts).toEqual([[text, null]]);
 
     repo.write({ "src/pay.ts": pay(5) });
-    await page.keyboard.type("gt");
-    await button(page, "Facts").click();
+    await page.keyboard.type("gf");
     await link(page, /few times.*Stale/).click();
-    await link(page, "Reconfirm or retire").click();
+    await link(page, "Reconfirm, reword or retire").click();
     await button(page, "Reconfirm it").waitFor();
     expect(await page.getByRole("figure").locator("b").allTextContents()).toEqual(["3", "5"]);
     await expectSoundInBothThemes(page);
     await button(page, "Reconfirm it").click();
     await eventually(facts).toEqual([[text, null]]);
 
-    await link(page, /^fact\./).click();
+    repo.write({ "src/pay.ts": pay(7) });
+    await review("Still true?");
+    await button(page, "Reword…").click();
+    expect(await button(page, "Request changes").isDisabled()).toBe(true);
+    await field(page, "The fact in your words").fill("Payments retry seven times");
+    await button(page, "Accept this wording").click();
+    await eventually(facts).toEqual([["Payments retry seven times", null]]);
+
+    await link(page, "Payments retry seven times").click();
+    await eventually(() => link(page, /^Facts$/).getAttribute("aria-current")).toBe("page");
     await button(page, "Retire…").click();
     await button(page, "Retire the fact").click();
     await page.getByTitle("Retired").waitFor();

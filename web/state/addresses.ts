@@ -5,9 +5,14 @@ export function subjectOf({ collection, id }: { collection: Collection; id: stri
   return `${collection}:${id}`;
 }
 
+const FACT = "memory:";
+
 /** `at` is a version, another event or a time. */
 export function itemHref(subject: string, at?: string): string {
-  return withQuery(`/state/${encodeURIComponent(subject).replace("%3A", ":")}`, { at });
+  const path = subject.startsWith(FACT)
+    ? `/facts/${encodeURIComponent(subject.slice(FACT.length))}`
+    : `/state/${encodeURIComponent(subject).replace("%3A", ":")}`;
+  return withQuery(path, { at });
 }
 
 export function factHref(id: string): string {
@@ -15,8 +20,8 @@ export function factHref(id: string): string {
 }
 
 /** Only the server can tell what a ref names, so it is asked when someone follows the link. */
-export function refHref(ref: string): string {
-  return withQuery("/state/follow", { ref });
+export function refHref(ref: string, from?: string): string {
+  return withQuery("/state/follow", { ref, from });
 }
 
 /** A journal entry is read on its record's page, and a recent change on its source event's. */

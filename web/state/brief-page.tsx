@@ -5,15 +5,15 @@ import { Capped } from "../ui/capped.tsx";
 import { Loaded, Notice } from "../ui/feedback.tsx";
 import { count, withLocalTimes } from "../ui/format.ts";
 import { Badge, InlineCode, type Tone } from "../ui/labels.tsx";
-import { hasPage } from "./addresses.ts";
+import { Link } from "../ui/link.tsx";
+import { hasPage, refHref } from "./addresses.ts";
 import { FocusForm, useFocus } from "./focus-form.tsx";
 import { StatePage } from "./state-page.tsx";
-import { RefLink } from "./value.tsx";
 
 type Brief = Output<"brief">;
 type Answer = Brief["current_state"];
 
-const MOST = { statements: 8, gaps: 4 };
+const MOST = { statements: 8, gaps: 4, links: 4 };
 
 const READINESS: Record<Brief["answerability"]["status"], [label: string, tone: Tone]> = {
   ready: ["Ready", "good"],
@@ -22,20 +22,22 @@ const READINESS: Record<Brief["answerability"]["status"], [label: string, tone: 
 };
 
 export function BriefPage() {
-  const query = useRead("brief", useFocus());
+  // No event says that a source has gone stale or failed.
+  const query = useRead("brief", useFocus(), { polled: true });
   return (
     <StatePage part="/state/brief">
       <FocusForm />
       <Loaded query={query}>
-        {({ answerability: { status, gap_count }, caveats, ...answers }) => (
+        {({ answerability: { status, gap_count }, caveats, fresh_sources: fresh, ...answers }) => (
           <div className="stack">
             <p className="meta">
               <Badge tone={READINESS[status][1]}>{READINESS[status][0]}</Badge>
               {count(gap_count, "gap")}. No model wrote these answers.
+              {fresh.length > 0 && ` Fresh sources: ${fresh.join(", ")}.`}
             </p>
             {caveats.length > 0 && (
               <Notice tone="warn">
-                <details>
+                <details open>
                   <summary>{count(caveats.length, "caveat")} on these answers</summary>
                   {caveats.map((caveat) => (
                     <p key={caveat}>{withLocalTimes(caveat)}</p>
@@ -84,7 +86,7 @@ function Question({ question, statements, gaps }: Answer) {
   );
 }
 
-function Statement({ about, text, evidence, quoted }: Answer["statements"][number]) {
+function Statement({ about, text, evidence, quoted, refersTo }: Answer["statements"][number]) {
   // Cited code is named in the text, and is on its fact's page.
   const refs = evidence.filter((ref) => hasPage(ref) && (ref === about || !text.includes(ref)));
   return (
@@ -96,11 +98,21 @@ function Statement({ about, text, evidence, quoted }: Answer["statements"][numbe
           <InlineCode text={text} />
         </p>
       )}
+      {refersTo && <blockquote>{refersTo}</blockquote>}
       <p className="meta">
-        {refs.map((ref) => (
-          <RefLink key={ref} to={ref} />
+        {refs.slice(0, MOST.links).map((ref) => (
+          <Link key={ref} className="state-ref" href={refHref(ref, about)}>
+            {linkText(ref, about)}
+          </Link>
         ))}
       </p>
     </div>
   );
+}
+
+/** A hash names nothing to a reader. */
+function linkText(ref: string, about: string): string {
+  if (ref.startsWith("fact.")) return "Open the fact";
+  if (!/^[0-9a-f]{64}$/.test(ref)) return ref;
+  return ref === about ? "Open" : "Evidence";
 }

@@ -5,13 +5,13 @@ import { FocusForm, useFocus } from "./focus-form.tsx";
 import { StatePage } from "./state-page.tsx";
 import { Told } from "./told.tsx";
 
-/** What `countersign context` would print. Reading it gives out no package. */
+/** What an agent would be told. It is polled, since no event says that a source has gone stale. */
 export function ContextPage() {
   const { budget } = useUrlQuery();
   const query = useRead("context.preview", {
     ...useFocus(),
     budget: budget ? Number(budget) : undefined,
-  });
+  }, { polled: true });
   return (
     <StatePage part="/state/context">
       <FocusForm budget />

@@ -1,11 +1,11 @@
 import { Check } from "lucide-react";
-import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
 import { useTrack } from "../review/comment-form.tsx";
 import { useReview } from "../review/context.ts";
+import { useDecision } from "../review/use-decision.ts";
 import { Composer, useOptionalDraft } from "../ui/composer.tsx";
 import { Button } from "../ui/controls.tsx";
-import { Outcome } from "../ui/feedback.tsx";
+import { Notice, Outcome } from "../ui/feedback.tsx";
 import { Badge, InlineCode } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
 import { Section } from "../ui/page.tsx";
@@ -24,7 +24,7 @@ function useIsUndecided(): boolean {
   return revision.head && revision.status === "open" && proposal.heads.length === 1;
 }
 
-export function FactChange({ fact, before, reconfirms }: Comparison) {
+export function FactChange({ fact, before, reconfirms, acceptedAs }: Comparison) {
   const isUndecided = useIsUndecided();
   return (
     <div className="stack state-fact">
@@ -40,29 +40,57 @@ export function FactChange({ fact, before, reconfirms }: Comparison) {
       ) : (
         <Citations citations={fact.citations} />
       )}
-      {reconfirms && isUndecided && <Reconfirm />}
+      {acceptedAs && (
+        <Notice tone="accent">
+          Accepted as <Link href={factHref(acceptedAs.id)}>{acceptedAs.text}</Link>
+        </Notice>
+      )}
+      {isUndecided && <Answers text={fact.text} reconfirms={reconfirms} />}
     </div>
   );
 }
 
-function Reconfirm() {
+function Answers({ text, reconfirms }: { text: string; reconfirms: boolean }) {
   const { revision } = useReview();
   const [track] = useTrack();
-  const action = useAction("decide", `reconfirm:${revision.id}`);
-  const decide = (value: "accepted" | "rejected") => () =>
-    action.run({ revision: revision.id, value, track });
+  const form = useOptionalDraft(`reword:${revision.id}`);
+  const slot = `reconfirm:${revision.id}`;
+  const reword = useDecision("fact.accept", form.draft, { value: "accepted", track }, form.finish);
+  const accept = useDecision("decide", slot, { value: "accepted", track });
+  const retire = useDecision("decide", `${slot}:retire`, { value: "rejected", track });
+  const decision = { revision: revision.id, track };
+  if (form.isOpen) {
+    return (
+      <Composer
+        draft={form.draft}
+        initialText={text}
+        label="The fact in your words"
+        submitLabel="Accept this wording"
+        action={reword}
+        onSubmit={(typed) => reword.run({ ...decision, text: typed })}
+        onClose={form.close}
+      />
+    );
+  }
   return (
     <>
       <div className="marks">
-        <span className="grow muted">Does it hold on this code?</span>
-        <Button disabled={action.busy} onClick={decide("rejected")}>
-          Retire it
+        {reconfirms && <span className="grow muted">Does it hold on this code?</span>}
+        <Button disabled={reword.disabled} onClick={form.open}>
+          Reword…
         </Button>
-        <Button icon={Check} disabled={action.busy} onClick={decide("accepted")}>
-          Reconfirm it
-        </Button>
+        {reconfirms && (
+          <>
+            <Button disabled={retire.disabled} onClick={() => retire.run({ ...decision, value: "rejected" })}>
+              Retire it
+            </Button>
+            <Button icon={Check} disabled={accept.disabled} onClick={() => accept.run({ ...decision, value: "accepted" })}>
+              Reconfirm it
+            </Button>
+          </>
+        )}
       </div>
-      <Outcome action={action} />
+      <Outcome action={retire.busy || retire.error ? retire : accept} />
     </>
   );
 }
@@ -102,7 +130,7 @@ function Replace({ fact }: { fact: string }) {
   const { revision } = useReview();
   const [track] = useTrack();
   const form = useOptionalDraft(`replace:${revision.id}:${fact}`);
-  const action = useAction("fact.accept", form.draft, form.finish);
+  const action = useDecision("fact.accept", form.draft, { value: "accepted", track }, form.finish);
   if (!form.isOpen) {
     return (
       <div>

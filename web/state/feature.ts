@@ -1,12 +1,12 @@
-import { Layers } from "lucide-react";
+import { BookCheck, Layers } from "lucide-react";
 import type { Feature } from "../app/feature.ts";
 import { itemHref } from "./addresses.ts";
 import { BriefPage } from "./brief-page.tsx";
 import { ContextPage } from "./context-page.tsx";
 import { EventActions } from "./event-actions.tsx";
 import { FollowPage } from "./follow-page.tsx";
-import { ItemPage } from "./item-page.tsx";
-import { ListPage } from "./list-page.tsx";
+import { FactPage, ItemPage } from "./item-page.tsx";
+import { FactsPage, ListPage } from "./list-page.tsx";
 import { PackagePage } from "./package-page.tsx";
 import { ProposalBody } from "./proposal-body.tsx";
 
@@ -23,4 +23,9 @@ export const state: Feature = {
   kinds: { state: { icon: Layers, Body: ProposalBody } },
   EventActions: EventActions,
   links: { state: itemHref },
+};
+
+export const facts: Feature = {
+  pages: { "/facts": FactsPage, "/facts/$id": FactPage },
+  navigation: { label: "Facts", href: "/facts", icon: BookCheck, key: "f" },
 };

@@ -6,7 +6,8 @@ import { useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 
 export function FollowPage() {
-  const query = useRead("state.follow", { ref: useUrlQuery().ref ?? "" });
+  const { ref = "", from } = useUrlQuery();
+  const query = useRead("state.follow", { ref, from });
   return (
     <Page title="Evidence">
       <Loaded query={query}>

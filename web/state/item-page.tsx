@@ -6,23 +6,30 @@ import { Loaded, Notice } from "../ui/feedback.tsx";
 import { shortId, withLocalTimes } from "../ui/format.ts";
 import { Link, usePathId, useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
-import { itemHref } from "./addresses.ts";
+import { itemHref, subjectOf } from "./addresses.ts";
 import { CompetingHeads } from "./heads.tsx";
 import { Item, titleOf } from "./item.tsx";
 import { Timeline } from "./timeline.tsx";
 
 /** A record, fact, action, persona or policy: now, or at the point that the address names. */
 export function ItemPage() {
-  const subject = usePathId();
+  return <Subject subject={usePathId()} />;
+}
+
+export function FactPage() {
+  return <Subject subject={subjectOf({ collection: "memory", id: usePathId() })} />;
+}
+
+function Subject({ subject }: { subject: string }) {
   const { at } = useUrlQuery();
-  const query = useRead("state.show", { id: subject, at });
+  const query = useRead("state.show", { id: subject, at }, { polled: subject.startsWith("memory:") });
   const heads = useRead("state.heads", { id: subject }).data?.heads;
   const isRemoved = !at && heads?.every(({ removed }) => removed);
   // What is removed or erased meanwhile must not stay on screen.
   const item = query.error instanceof Refusal ? undefined : query.data;
 
   return (
-    <Page title={item ? titleOf(item) : subject}>
+    <Page title={item ? titleOf(item) : subject.replace(/^memory:/, "")}>
       <div className="stack">
         {at && (
           <Notice

@@ -68,7 +68,7 @@ export function Item({ item, isNow }: { item: Shown; isNow: boolean }) {
             action={
               stale.proposalId && (
                 <Link className="button" href={`/proposals/${stale.proposalId}`}>
-                  Reconfirm or retire
+                  Reconfirm, reword or retire
                 </Link>
               )
             }

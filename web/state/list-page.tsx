@@ -1,10 +1,13 @@
-import { Layers } from "lucide-react";
+import "./state.css";
+import { Navigate } from "@tanstack/react-router";
+import { BookCheck, Layers } from "lucide-react";
 import type { Output } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
 import { Empty, NoMatch } from "../ui/feedback.tsx";
 import { labelOf } from "../ui/format.ts";
 import { InlineCode } from "../ui/labels.tsx";
 import { useUrlQuery, withQuery } from "../ui/link.tsx";
+import { Page } from "../ui/page.tsx";
 import { Paged, Row, Rows } from "../ui/rows.tsx";
 import { itemHref, subjectOf } from "./addresses.ts";
 import { ANY_STATUS, Filters } from "./filters.tsx";
@@ -41,15 +44,34 @@ const LISTS = [
 type Listed = (typeof LISTS)[number]["collection"];
 
 export function ListPage() {
-  const { show, family, status: chosen } = useUrlQuery();
-  const { collection, label, hint, command } =
-    LISTS.find((each) => each.collection === show) ?? LISTS[0];
-  const asked = chosen ?? (collection === "memory" ? "active" : ANY_STATUS);
+  const { show } = useUrlQuery();
+  if (show === "memory") return <Navigate to="." href="/facts" replace />;
+  const list = LISTS.find(({ collection }) => collection === show) ?? LISTS[0];
+  return (
+    <StatePage part={withQuery("/state", { show: list === LISTS[0] ? undefined : show })}>
+      <List {...list} />
+    </StatePage>
+  );
+}
+
+export function FactsPage() {
+  return (
+    <Page title="Facts">
+      <List {...LISTS[1]} />
+    </Page>
+  );
+}
+
+function List({ collection, label, hint, command }: (typeof LISTS)[number]) {
+  const { family, status: chosen } = useUrlQuery();
+  const isFacts = collection === "memory";
+  const asked = chosen ?? (isFacts ? "active" : ANY_STATUS);
   const status = asked === ANY_STATUS ? undefined : asked;
-  const query = usePages("state.list", { collection, family, status }, "after");
+  // No event says that cited code has changed.
+  const query = usePages("state.list", { collection, family, status }, "after", { polled: isFacts });
 
   return (
-    <StatePage part={withQuery("/state", { show: collection === "record" ? undefined : show })}>
+    <>
       <Filters {...{ collection, family, status }} />
       <Paged
         query={query}
@@ -58,7 +80,7 @@ export function ListPage() {
           family || chosen ? (
             <NoMatch />
           ) : (
-            <Empty icon={Layers} title={`No ${label.toLowerCase()} yet`} command={command}>
+            <Empty icon={isFacts ? BookCheck : Layers} title={`No ${label.toLowerCase()} yet`} command={command}>
               {hint}
             </Empty>
           )
@@ -72,19 +94,20 @@ export function ListPage() {
           </Rows>
         )}
       </Paged>
-    </StatePage>
+    </>
   );
 }
 
 function Item(props: { collection: Listed; item: Output<"state.list">["items"][number] }) {
   const { collection, item } = props;
   const { id, status } = item;
+  const Icon = collection === "memory" ? BookCheck : Layers;
   const goesWithoutSaying = collection === "memory" && status === "active";
   return (
     <li>
       <Row
         href={itemHref(subjectOf({ collection, id }))}
-        icon={<Layers data-tone="accent" />}
+        icon={<Icon data-tone="accent" />}
         title={<InlineCode text={item.summary} />}
         at={item.changedAt}
         marks={

@@ -6,7 +6,6 @@ import { Page } from "../ui/page.tsx";
 
 const PARTS: [href: string, label: string][] = [
   ["/state", "Records"],
-  ["/state?show=memory", "Facts"],
   ["/state?show=action", "Actions"],
   ["/state?show=policy", "Policies"],
   ["/state/brief", "Brief"],

@@ -27,9 +27,9 @@ export function textOf(value: unknown): string {
   return lines.join("\n") || "{}";
 }
 
-export function RefLink({ to }: { to: string }) {
+export function RefLink({ to, from }: { to: string; from?: string }) {
   return (
-    <Link className="state-ref mono" href={refHref(to)}>
+    <Link className="state-ref mono" href={refHref(to, from)}>
       {shortId(to)}
     </Link>
   );

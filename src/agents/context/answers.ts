@@ -92,8 +92,7 @@ function acceptorsOf(items: Accepted[]): Statement[] {
     const own = items.filter(({ accepted_by }) => accepted_by === actor);
     const names = own.slice(0, 3).map(nameOf);
     if (own.length > names.length) names.push(`${own.length - names.length} more`);
-    const cited = { id: own[0]?.id, evidence_refs: own.flatMap(({ id }) => id ?? []) };
-    return say(cited, `${who(actor)} accepted ${list(names)}.`);
+    return say({ id: own[0]?.id }, `${who(actor)} accepted ${list(names)}.`);
   });
 }
 

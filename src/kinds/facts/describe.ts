@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
-import type { Revision } from "../../review/events.ts";
+import type { Decision, Revision } from "../../review/events.ts";
 import { lineRange } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
 import type { Staleness } from "../../store/workspace/watcher.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { stateChange } from "../records/change.ts";
+import { type Request, stateChange } from "../records/change.ts";
 import { readJson } from "../records/collections.ts";
 import { stateHeadsView } from "../records/heads-view.ts";
 import { readCurrent } from "../records/read.ts";
@@ -65,6 +65,13 @@ export async function proposedFact({ ledger }: Workspace, { subject, payload }: 
     `${shortId(subject)} proposes no fact that can be read.`,
     `\`countersign show ${shortId(subject)}\` shows what it is.`,
   );
+}
+
+/** The fact as a decision reworded it: under the proposed id, or one that follows from the new words. */
+export async function rewordedIn({ ledger }: Workspace, { payload }: Decision, proposed: MemoryEntry) {
+  const requests = await readJson<Request[]>(ledger, stateChange.parse(payload.amended).requests);
+  const facts = (requests ?? []).flatMap((each) => (each.type === "memory" ? each.memory : []));
+  return facts.findLast(({ id }) => id === proposed.id || id.startsWith("fact.")) ?? proposed;
 }
 
 async function idBehind(workspace: Workspace, given: string): Promise<string> {

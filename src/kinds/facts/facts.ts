@@ -3,6 +3,7 @@ import { fail } from "../../base/errors.ts";
 import { decided, decideInput, decideOn, describeDecided } from "../../review/decide.ts";
 import { findTarget } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
+import { decisionsOn, isAcceptance, statusOf } from "../../review/settle.ts";
 import { factById } from "../../store/views/events.ts";
 import { act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, paged, pageSize } from "../../store/workspace/fields.ts";
@@ -11,11 +12,12 @@ import { addressOf, type StateVersion } from "../records/collections.ts";
 import { stateHeadsView } from "../records/heads-view.ts";
 import { readEach, readVersion } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
-import { describeFact, factSummary, findFact, proposedFact } from "./describe.ts";
+import { describeFact, factSummary, findFact, proposedFact, rewordedIn } from "./describe.ts";
 import { retire } from "./retire.ts";
 import { similarFacts } from "./similar.ts";
 import { staleFacts } from "./stale.ts";
 import { WATCHER } from "./watched-view.ts";
+import { reworded } from "./wording.ts";
 
 export const listFacts = defineOperation({
   name: "fact.list",
@@ -55,6 +57,7 @@ export const compareFact = defineOperation({
     status,
     fact: factSummary,
     before: factSummary.nullable().describe("The same fact as it was last accepted"),
+    acceptedAs: factSummary.nullable().describe("What a person accepted, if they reworded it"),
     reconfirms: z.boolean().describe("It asks whether the fact still holds on changed code"),
     similar: z.array(factSummary),
   }),
@@ -65,7 +68,9 @@ export const compareFact = defineOperation({
     const [base] = parents.map((id) => factById<StateVersion["payload"]>(db, id));
     const before = await readVersion<MemoryEntry>(workspace.ledger, base);
     const similar = await similarFacts(workspace, entry);
+    const amended = decisionsOn(review, revision).find(({ payload }) => payload.amended);
     return {
+      acceptedAs: amended ? describeFact(await rewordedIn(workspace, amended, entry)) : null,
       revisionId: revision.id,
       status: review.status,
       fact: describeFact(entry),
@@ -78,22 +83,27 @@ export const compareFact = defineOperation({
 
 export const acceptFact = defineOperation({
   name: "fact.accept",
-  summary: "Accept a proposed fact in place of others, which it retires",
+  summary: "Accept a proposed fact in your own words, or in place of others, which it retires",
   access: "person",
-  input: decideInput.pick({ revision: true, message: true, track: true }).extend({
-    replaces: z.array(idInput).min(1).describe("The facts to retire"),
+  input: decideInput.pick({ revision: true, message: true, track: true, comments: true }).extend({
+    replaces: z.array(idInput).default([]).describe("The facts to retire"),
+    text: messageInput.optional().describe("The wording to accept, in place of the proposed one"),
   }),
   output: decided,
-  async run(call, { replaces, ...choice }) {
+  async run(call, { replaces, text, ...choice }) {
     const { workspace } = call;
     const outcome = await act(call, async (action) => {
       const { review, revision } = await findTarget(workspace, choice.revision);
-      const { entry } = await proposedFact(workspace, revision);
-      const decision = await decideOn(action, { ...choice, value: "accepted", replaces: [] });
-      if (review.decisions.some(({ id }) => id === decision.id)) refuseAccepted();
+      if (isAcceptance(statusOf(review, revision))) refuseAccepted();
+      const { entry: proposed } = await proposedFact(workspace, revision);
+      const { entry, amended } =
+        text === undefined || text.trim() === proposed.content
+          ? { entry: proposed, amended: undefined }
+          : await reworded(action, revision, proposed, text);
+      const decision = await decideOn(action, { ...choice, value: "accepted", replaces: [], amended });
       // Under the same judgment, so that overturning it brings the old facts back.
       const judgment = { proposal: review.id, revision: revision.id, decision: decision.id };
-      const changed = new Set([entry.id, entry.supersedes_ref]);
+      const changed = new Set([entry.id, entry.supersedes_ref, proposed.supersedes_ref]);
       for (const given of replaces) {
         const old = await findFact(workspace, given);
         if (old.id === entry.id) refuseItself(old.id);
@@ -124,7 +134,7 @@ export const retireFact = defineOperation({
 });
 
 function refuseAccepted(): never {
-  const hint = "Nothing was changed. Retire the older one with `countersign fact retire`.";
+  const hint = "Nothing was changed. Retire the fact that no longer holds, or propose a new wording.";
   return fail("ALREADY_DECIDED", "This fact is accepted already.", hint);
 }
 

@@ -8,10 +8,9 @@ import type { Answer } from "../../store/workspace/watcher.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { type StateChange, stateChange } from "../records/change.ts";
 import { addressOf, readJson, STATE } from "../records/collections.ts";
-import { movedIn } from "../records/compare.ts";
 import { Draft } from "../records/draft.ts";
 import { asTitle, recordDraft } from "../records/propose.ts";
-import { readCurrent } from "../records/read.ts";
+import { readCurrent, readEach } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 import { type Citation, citationsOf } from "./citation.ts";
 import { CodeTree } from "./code-tree.ts";
@@ -94,15 +93,16 @@ export async function applyAnswer(action: Action, answer: Answer): Promise<NextV
     const last = earlier.findLast(({ subject }) => subject === edit.subject);
     return last ? { ...edit, parents: [last.id] } : edit;
   });
-  const change = { ...proposed, edits };
   if (answer.accepted) {
     const { versions } = await kindNamed(workspace, STATE);
-    return (await versions?.apply(action, change, answer.proposalId)) ?? [];
+    return (await versions?.apply(action, { ...proposed, edits }, answer.proposalId)) ?? [];
   }
-  // A fact that has changed since is not the one that was asked about.
-  const [edit] = movedIn(db, change).length > 0 ? [] : edits;
-  const fact = edit && (await readCurrent(workspace, "memory", addressOf(edit.subject).id));
-  return fact && isInUse(fact.value) ? [retirementOf(action, fact)] : [];
+  // A fact that has changed since is not the one that was asked about. A rewording of it is.
+  const asked = [...edits.flatMap(({ parents }) => parents), ...earlier.map(({ id }) => id)];
+  const subjects = new Set([...edits, ...earlier].map(({ subject }) => addressOf(subject).id));
+  return (await readEach(workspace, "memory", [...subjects]))
+    .filter(({ value, heads }) => isInUse(value) && heads.every((id) => asked.includes(id)))
+    .map((fact) => retirementOf(action, fact));
 }
 
 /** A person took it out of the inbox, where it stays out until the code changes again. */

@@ -100,3 +100,33 @@ test("a proposal may itself name the fact that it replaces", async () => {
   await accept({ text: "Payments never retry", replaces: old.proposalId });
   expect(await texts()).toEqual(["Payments never retry"]);
 });
+
+test("a change of letter case or of type is a change, and one of spacing is none", async () => {
+  const { agent, accept, texts } = await project();
+  const { proposalId } = await accept({ text: "Set api_key", type: "tooling" });
+  expect(await agent("remember", { text: "Set  api_key." })).toMatchObject({ proposalId });
+  for (const input of [{ text: "Set API_KEY" }, { text: "Set API_KEY", type: "lesson" }])
+    expect(await accept(input)).toMatchObject({ status: "open", unchanged: false });
+  expect(await texts()).toEqual(["Set API_KEY"]);
+});
+
+test("a person accepts a proposed or a stale fact in their own words", async () => {
+  const { repo, agent, person, texts } = await project();
+  const made = await agent("remember", { text: "Its two", cite: ["src/pay.js:2"] });
+  await person("fact.accept", { revision: made.revisionId, text: "It is two" });
+  const { acceptedAs } = await person("fact.compare", { proposal: made.proposalId });
+  expect((await person("fact.list")).facts).toEqual([acceptedAs]);
+  expect(await agent("remember", { text: "It is two" })).toMatchObject({
+    factId: acceptedAs.id,
+    unchanged: true,
+  });
+
+  repo.write({ "src/pay.js": "one\n2\nthree\n" });
+  const [{ revisionId: revision }] = (await person("inbox")).items;
+  await person("fact.accept", { revision, text: "It is 2" });
+  expect((await person("fact.list")).facts).toMatchObject([
+    { text: "It is 2", citations: [{ quote: "2" }], stale: null },
+  ]);
+  await person("decide", { revision, value: "rejected", overturn: true });
+  expect(await texts()).toEqual([]);
+});

@@ -22,6 +22,11 @@ export interface Values {
 export const collection = z.enum(["record", "memory", "action", "persona", "policy"]);
 export type Collection = keyof Values;
 
+/** What people call an item. The stored name of facts is State System's. */
+export function nounOf(name: string): string {
+  return name === "memory" ? "fact" : name;
+}
+
 export const stateContent = z.object({
   /** The value, as JSON. */
   body: textRef,

@@ -95,7 +95,7 @@ export class Draft {
     if (supersedes_ref && supersedes_ref !== id && !isRetired) {
       await this.#mark(supersedes_ref, { status: "superseded", superseded_by_ref: id, updated_at });
     }
-    return faultsOf(memoryEntry, memory, "memory entry");
+    return faultsOf(memoryEntry, memory, "fact");
   }
 
   /** A ref may name an entry that was never stored here; there is then nothing to mark. */

@@ -2,12 +2,12 @@ import { fail } from "../../base/errors.ts";
 import { versionRecorded } from "../../review/versions.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { addressOf, type Collection, collection, subjectOf } from "./collections.ts";
+import { addressOf, type Collection, collection, nounOf, subjectOf } from "./collections.ts";
 import { readCurrent } from "./read.ts";
 
 const LISTED_BY = {
   record: "state list",
-  memory: "state list --collection memory",
+  memory: "fact list",
   action: "state list --collection action",
   persona: "persona list",
   policy: "policy list",
@@ -68,7 +68,7 @@ function notFound(name: Collection, id: string): never {
   const waiting = name === "record" ? " One that is only proposed is in `countersign inbox`." : "";
   return fail(
     "NOT_FOUND",
-    `There is no ${name} "${id}".`,
+    `There is no ${nounOf(name)} "${id}".`,
     `\`countersign ${LISTED_BY[name]}\` lists them.${waiting}`,
   );
 }

@@ -5,7 +5,7 @@ import { versionsView } from "../../review/versions.ts";
 import type { Fact } from "../../store/ledger/event.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
-import { type Values } from "./collections.ts";
+import { nounOf,  type Values  } from "./collections.ts";
 import { findSamePacket, keepPacket } from "./commit/packets.ts";
 import { stateHeadsView } from "./heads-view.ts";
 import { type Imported, importable } from "./importable.ts";
@@ -14,7 +14,7 @@ import { saveAsIs } from "./save.ts";
 
 export const importState = defineOperation({
   name: "state.import",
-  summary: "Load records, memory entries, personas, policies and packets as they are",
+  summary: "Load records, facts, personas, policies and packets as they are",
   access: "person",
   input: z.object({
     items: z.array(importable).min(1),
@@ -85,7 +85,7 @@ async function save<Name extends keyof Values>(
   if (current && !isDeepStrictEqual(current.value, value)) {
     fail(
       "KEY_CONFLICT",
-      `The ${collection} ${value.id} is here already, and differs from the file's.`,
+      `The ${nounOf(collection)} ${value.id} is here already, and differs from the file's.`,
       "Nothing was stored. Add --replace to make the file's its next version.",
     );
   }

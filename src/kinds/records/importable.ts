@@ -36,7 +36,7 @@ export function recognise(located: Located, file: string, only?: Imported["colle
     (formats.length === 1 ? formats[0] : undefined) ??
     fail(
       "INVALID_INPUT",
-      `${file}, line ${located.line}: this is not a ${only ?? "record, memory entry, persona, policy or review packet"}.`,
+      `${file}, line ${located.line}: this is not a ${only ?? "record, fact, persona, policy or review packet"}.`,
       `Nothing was stored. It has none of the fields ${formats.map(({ marks }) => marks[0]).join(", ")}.`,
     );
   return {

@@ -26,7 +26,7 @@ const item = z.object({
 
 export const list = defineOperation({
   name: "state.list",
-  summary: "List records, memory entries, approved actions, personas or policies, by id",
+  summary: "List records, facts, approved actions, personas or policies, by id",
   access: "read",
   input: z.object({
     collection: collection.default("record"),

@@ -8,7 +8,7 @@ import { requireCurrent } from "./find.ts";
 
 export const remove = defineOperation({
   name: "state.remove",
-  summary: "Take a record, memory entry, persona or policy out of use; its history stays",
+  summary: "Take a record, fact, persona or policy out of use; its history stays",
   access: "person",
   input: z.object({ collection: collection.exclude(["action"]), id: idInput }),
   output: z.object({ id: z.string(), versionId: z.string() }),

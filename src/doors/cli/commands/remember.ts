@@ -48,6 +48,7 @@ export default ((program, session) => {
     async (proposal) => {
       session.print(await session.run(compareFact, { proposal }), (shown) => [
         paint.strong(shown.fact.text),
+        shown.acceptedAs && `Accepted as: ${shown.acceptedAs.text}`,
         shown.before?.stale && paint.warning(shown.before.stale.reason),
         ...citedLines("Was", shown.before),
         ...citedLines(shown.before ? "Now" : "Cites", shown.fact),
@@ -58,12 +59,13 @@ export default ((program, session) => {
   );
 
   command(fact, "accept <revision>", acceptFact.summary, "fact accept 91d0 --replaces fact.5c1e")
-    .requiredOption("--replaces <fact...>", "the facts to retire")
+    .option("--replaces <fact...>", "the facts to retire")
+    .option("--text <text>", "your wording, in place of the proposed one")
     .option("-m, --message <text>", "the reason")
-    .action(async (revision, { replaces, message }) => {
-      const input = { revision, replaces, message: await session.text(message) };
+    .action(async (revision, { replaces, text, message }) => {
+      const input = { revision, replaces, text: await session.text(text), message: await session.text(message) };
       session.print(await session.run(acceptFact, input), ({ revisionId }) => [
-        `Accepted ${shortId(revisionId)} in place of ${replaces.join(", ")}.`,
+        `Accepted ${shortId(revisionId)}${text ? " in your words" : ""}${replaces ? ` in place of ${replaces.join(", ")}` : ""}.`,
         next("inbox"),
       ]);
     });
