@@ -1,11 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { formatBytes, limits, requireSize } from "../../base/limits.ts";
 import type { Report } from "../../base/progress.ts";
 import { lineRange } from "../../review/events.ts";
-import { withheldAmong } from "../../trust/secrets/withheld.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 import type { CodeTree } from "./code-tree.ts";
 import { type Passage, passageAt, type Span, startsOf } from "./passage.ts";
@@ -91,19 +90,14 @@ export async function citeGiven(
   requireSize(`The code at ${given}`, Buffer.byteLength(quoted.join("\n")), limits.commentBytes);
   const cited = await cite(tree, path, span);
   if (cited) return cited;
-  const reason = await whyWithheld(tree, path);
+  const reason = await tree.whyWithheld(path);
   report(`The fact names ${path} without its lines, so it will not go stale with them: ${reason}.`);
   return { path };
 }
 
-async function whyWithheld({ root }: CodeTree, path: string): Promise<string | undefined> {
-  const file = realpathSync.native(join(root, path));
-  return (await withheldAmong([file])).get(file);
-}
-
 /** The code as it reads now, unless its file is withheld. No span means the whole file. */
 export async function cite(tree: CodeTree, path: string, span?: Span) {
-  if (await whyWithheld(tree, path)) return undefined;
+  if (await tree.whyWithheld(path)) return undefined;
   const { lines = [] } = tree.file(path);
   const { quote, above, below, occurrences } = passageAt(
     lines,

@@ -7,6 +7,7 @@ import { sha256 } from "../../base/hash.ts";
 import { limits } from "../../base/limits.ts";
 import { pathWithin } from "../../base/paths.ts";
 import { Gathering } from "../../store/log/gathering.ts";
+import { withheldAmong } from "../../trust/secrets/withheld.ts";
 import { linesOf } from "./passage.ts";
 import { stampOf } from "./stamp.ts";
 
@@ -28,6 +29,10 @@ export class CodeTree {
   readonly #files = new Map<string, CodeFile>();
   readonly #answers = new Map<string, Promise<string | undefined>>();
   readonly #searches = new Gathering((each: string[][]) => this.#searchAll(each), SEARCH_LOAD);
+  readonly #withheld = new Gathering(async (files: string[]) => {
+    const reasons = await withheldAmong(files);
+    return files.map((file) => reasons.get(file));
+  });
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
   constructor(root: string) {
@@ -74,6 +79,11 @@ export class CodeTree {
   async indexFile(): Promise<string | undefined> {
     const path = await this.git("rev-parse", "--git-path", "index");
     return path && resolve(this.root, path);
+  }
+
+  /** Why the file's text must not be stored, if it must not. */
+  whyWithheld(path: string): Promise<string | undefined> {
+    return this.#withheld.submit(realpathSync.native(join(this.root, path)));
   }
 
   /** The files, ignored ones aside, that hold any of the texts. */

@@ -2,7 +2,6 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import { sha256 } from "../../base/hash.ts";
 import { limits } from "../../base/limits.ts";
 import { sourceEventById } from "../../evidence/ingest/read.ts";
 import type { Revision } from "../../review/events.ts";
@@ -14,7 +13,7 @@ import { idInput, messageInput } from "../../store/workspace/fields.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { asTitle, proposeChange } from "../records/propose.ts";
+import { proposeChange } from "../records/propose.ts";
 import { readCurrent } from "../records/read.ts";
 import { type MemoryEntry, memoryEntry } from "../records/schema/memory.ts";
 import { citeGiven, placeOf } from "./citation.ts";
@@ -23,6 +22,7 @@ import { describeFact, factSummary, findFact, proposedFact } from "./describe.ts
 import { type Fact, isInUse } from "./retire.ts";
 import { similarFacts } from "./similar.ts";
 import { staleFacts } from "./stale.ts";
+import { plain, worded } from "./wording.ts";
 
 const places = z.array(z.string().min(1)).max(limits.pageItems).default([]);
 
@@ -31,7 +31,7 @@ const rememberInput = z.object({
   cite: places.describe("The code that shows it, as path, path:12 or path:12-18"),
   paths: places.describe("Files or folders that it concerns, whatever becomes of their code"),
   evidence: z.array(idInput).default([]).describe("Events, comments or source events"),
-  type: memoryEntry.shape.memory_type.default("domain_observation"),
+  type: memoryEntry.shape.memory_type.optional().describe("By default the fact's own, else domain_observation"),
   replaces: idInput.optional().describe("A fact that accepting this one retires"),
   revises: idInput.optional().describe("The proposal that this is the next round of"),
 });
@@ -50,10 +50,12 @@ export const remember = defineOperation({
     const similarTo = (entry: MemoryEntry) => (found ??= similarFacts(workspace, entry));
     const outcome = await act(call, (action) => proposeFact(action, input, similarTo));
     const { entry } = await proposedFact(workspace, outcome);
-    const similar = await similarTo(entry);
+    // A person may have accepted that revision in these words.
+    const { id: factId } = worded(input.text);
+    const similar = await similarTo({ ...entry, id: factId });
     return {
       ...(await describeProposed(workspace, outcome)),
-      factId: entry.id,
+      factId,
       similar: similar.map(({ value }) => describeFact(value, stale)),
     };
   },
@@ -65,10 +67,8 @@ async function proposeFact(
   similarTo: (entry: MemoryEntry) => Promise<Fact[]>,
 ): Promise<Revision> {
   const { workspace, call } = action;
-  const text = input.text.trim();
-  // The same words are the same fact, so saying them again renews it and does not add another.
-  const key = sha256(asWords(text)).slice(0, 12);
-  const current = await readCurrent(workspace, "memory", `fact.${key}`);
+  const words = worded(input.text);
+  const current = await readCurrent(workspace, "memory", words.id);
   const evidence = await evidenceIds(workspace, input.evidence);
   const replaced = input.replaces ? await findFact(workspace, input.replaces) : undefined;
   const inUse = current && isInUse(current.value) ? current : undefined;
@@ -76,20 +76,19 @@ async function proposeFact(
   const citations = cited.length > 0 ? cited : (inUse?.value.citations ?? []);
 
   const addsNothing = evidence.length === 0 && !replaced && !input.revises;
-  if (inUse && addsNothing && citesNoMore(cited, inUse.value)) {
+  const type = input.type ?? inUse?.value.memory_type ?? "domain_observation";
+  const isSame = inUse?.value.memory_type === type && plain(inUse.value.content) === plain(input.text);
+  if (inUse && isSame && addsNothing && citesNoMore(cited, inUse.value)) {
     const judged = inUse.version.payload.judgment?.revision;
     if (judged) return (await findTarget(workspace, judged)).revision;
   }
   const memory: MemoryEntry = {
-    id: `fact.${key}`,
-    summary: asTitle(text),
-    content: text,
+    ...words,
     citations,
     evidence_refs: evidence,
     supersedes_ref: replaced?.id,
     agent_ref: call.actor,
-    memory_key: key,
-    memory_type: input.type,
+    memory_type: type,
     layer: "active",
     promotion_status: "proposed",
     confidence: 1,
@@ -100,7 +99,7 @@ async function proposeFact(
     citations.length > 0 && `About ${citations.map(placeOf).join(", ")}.`,
     replaced && `Accepting it retires ${replaced.id}.`,
     others.length > 0 &&
-      `Similar facts exist: ${others.map(({ id }) => id).join(", ")}. \`countersign fact compare\` with this proposal shows them.`,
+      `Similar facts exist: ${others.map(({ id }) => id).join(", ")}.`,
   ];
   return proposeChange(action, [{ type: "memory", memory }], {
     title: memory.summary,
@@ -139,8 +138,4 @@ function citesNoMore(citations: Citations, { citations: known = [] }: MemoryEntr
 async function evidenceIds(workspace: Workspace, given: string[]): Promise<string[]> {
   const ids = given.map(async (id) => (await sourceEventById(workspace, id))?.eventId ?? id);
   return findEvidence(workspace, await Promise.all(ids));
-}
-
-function asWords(text: string): string {
-  return text.normalize().toLowerCase().replace(/\s+/g, " ").replace(/\.$/, "");
 }

@@ -14,7 +14,7 @@ import { isInUse } from "./retire.ts";
 
 /** The same words are the same fact, so saying them again renews it and does not add another. */
 export function worded(text: string) {
-  const key = sha256(plain(text).toLowerCase().normalize()).slice(0, 12);
+  const key = sha256(plain(text).toLowerCase()).slice(0, 12);
   return { id: `fact.${key}`, memory_key: key, summary: asTitle(text), content: text.trim() };
 }
 
