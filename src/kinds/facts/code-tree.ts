@@ -12,8 +12,8 @@ import { linesOf } from "./passage.ts";
 import { stampOf } from "./stamp.ts";
 
 const MOST_CANDIDATES = 200;
-/** Searches that share one `git grep`: as many as fit on any system's command line. */
-const SEARCH_LOAD = { weigh: (texts: string[]) => texts.join(" -e ").length + 4, most: 24_000 };
+/** Questions that share one git command: as many as fit on any system's command line. */
+const ARGUMENTS = { weigh: (question: unknown) => JSON.stringify(question).length + 8, most: 24_000 };
 
 export interface CodeFile {
   stamp: string;
@@ -28,11 +28,12 @@ export class CodeTree {
   readonly id: string;
   readonly #files = new Map<string, CodeFile>();
   readonly #answers = new Map<string, Promise<string | undefined>>();
-  readonly #searches = new Gathering((each: string[][]) => this.#searchAll(each), SEARCH_LOAD);
+  readonly #searches = new Gathering((each: string[][]) => this.#searchAll(each), ARGUMENTS);
   readonly #withheld = new Gathering(async (files: string[]) => {
     const reasons = await withheldAmong(files);
     return files.map((file) => reasons.get(file));
   });
+  readonly #histories = new Gathering((paths: string[]) => this.#hadAll(paths), ARGUMENTS);
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
   constructor(root: string) {
@@ -79,6 +80,21 @@ export class CodeTree {
   async indexFile(): Promise<string | undefined> {
     const path = await this.git("rev-parse", "--git-path", "index");
     return path && resolve(this.root, path);
+  }
+
+  /** True if git tracks or tracked the file here, false if a sparse checkout leaves it out. */
+  hasHad(path: string): Promise<boolean | undefined> {
+    return this.#histories.submit(path);
+  }
+
+  async #hadAll(paths: string[]) {
+    const ask = async (...args: string[]) =>
+      new Set((await this.git(...args, "-z", "--", ...paths))?.split("\0"));
+    const tracked = await ask("ls-files", "-t");
+    const committed = await ask("log", "--format=", "--name-only", "--no-renames", "--no-follow", "--root", "HEAD");
+    return paths.map((path) =>
+      tracked.has(`S ${path}`) ? false : tracked.has(`H ${path}`) || committed.has(path) || undefined,
+    );
   }
 
   /** Why the file's text must not be stored, if it must not. */

@@ -1,5 +1,6 @@
 import { hashJson } from "../../base/hash.ts";
 import { loadReview } from "../../review/load.ts";
+import { proposalsView } from "../../review/proposals-view.ts";
 import { isFinished, type Review } from "../../review/settle.ts";
 import { versionsFrom, versionsView } from "../../review/versions.ts";
 import { type Action, dryRun } from "../../store/workspace/action.ts";
@@ -20,7 +21,9 @@ import { survey } from "./survey.ts";
 import { WATCHER, watchedView } from "./watched-view.ts";
 
 /** Compares facts with this worktree's code, all at once, so that they share their searches. */
-export function examine(workspace: Workspace, due: readonly Watched[]) {
+export async function examine(workspace: Workspace, due: readonly Watched[]) {
+  // Or each of them would set about folding these.
+  await workspace.views.current(versionsView, proposalsView);
   const tree = new CodeTree(workspace.place.root);
   return Promise.all(
     due.map(async (each) => ({ ...each, ...(await examineFact(workspace, tree, each.subject)) })),

@@ -320,6 +320,15 @@ describe("branches and worktrees", () => {
     ]);
   });
 
+  test("a file that another worktree's history deleted is gone there", async () => {
+    const { repo, factId } = await remembered();
+    const linked = join(scratchFolder(), "linked");
+    repo.git("worktree", "add", "--quiet", linked);
+    repo.git("-C", linked, "rm", "--quiet", "pay.js");
+    repo.git("-C", linked, "commit", "--quiet", "-m", "Drop it");
+    expect(await watching(await openTestStore(linked), factId).reason()).toContain("is gone");
+  });
+
   test("a file that a sparse checkout leaves out is not deleted", async () => {
     const { repo, reason } = await remembered({ files: { "lib/a.js": PAY }, cite: "lib/a.js:4" });
     repo.git("sparse-checkout", "set", "docs");

@@ -57,11 +57,7 @@ function findIn(tree: CodeTree, cited: Citation, path: string): Finding & { like
 /** A missing file was deleted only if it was cited here, or is in this checkout's history. */
 async function hasHadFile(tree: CodeTree, { path, checkout }: Citation): Promise<boolean> {
   if (tree.file(path).stamp !== MISSING) return true;
-  if (!(await tree.indexFile())) return checkout === tree.id;
-  // A sparse checkout tracks files that it does not have, and marks them "S".
-  const tracked = await tree.git("ls-files", "-t", "--", path);
-  if (tracked) return !tracked.startsWith("S");
-  return checkout === tree.id || Boolean(await tree.git("rev-list", "-1", "HEAD", "--", path));
+  return (await tree.hasHad(path)) ?? checkout === tree.id;
 }
 
 /** Nobody has touched the file here since the two branches parted, so nothing here changed it. */
