@@ -9,4 +9,14 @@ import { facts, state } from "./state/feature.ts";
 import { stream } from "./stream/feature.ts";
 
 /** In the order of the navigation. */
-export const features: Feature[] = [inbox, stream, documents, facts, state, sources, search, review, code];
+export const features: Feature[] = [
+  inbox,
+  stream,
+  documents,
+  facts,
+  state,
+  sources,
+  search,
+  review,
+  code,
+];

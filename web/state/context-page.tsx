@@ -8,10 +8,14 @@ import { Told } from "./told.tsx";
 /** What an agent would be told. It is polled, since no event says that a source has gone stale. */
 export function ContextPage() {
   const { budget } = useUrlQuery();
-  const query = useRead("context.preview", {
-    ...useFocus(),
-    budget: budget ? Number(budget) : undefined,
-  }, { polled: true });
+  const query = useRead(
+    "context.preview",
+    {
+      ...useFocus(),
+      budget: budget ? Number(budget) : undefined,
+    },
+    { polled: true },
+  );
   return (
     <StatePage part="/state/context">
       <FocusForm budget />

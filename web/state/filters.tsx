@@ -19,7 +19,8 @@ export function Filters(props: { collection: Collection; family?: string; status
   }));
   const chosen = useUrlQuery();
   const go = useGo();
-  const hrefWith = (change: typeof chosen) => withQuery(collection === "memory" ? "/facts" : "/state", { ...chosen, ...change });
+  const hrefWith = (change: typeof chosen) =>
+    withQuery(collection === "memory" ? "/facts" : "/state", { ...chosen, ...change });
   const families = valuesOf(counts.map((each) => each.family));
   const statuses = valuesOf([...counts.map((each) => each.status), status]);
   if (counts.length === 0 || families.length + statuses.length === 0) return null;

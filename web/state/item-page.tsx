@@ -22,7 +22,11 @@ export function FactPage() {
 
 function Subject({ subject }: { subject: string }) {
   const { at } = useUrlQuery();
-  const query = useRead("state.show", { id: subject, at }, { polled: subject.startsWith("memory:") });
+  const query = useRead(
+    "state.show",
+    { id: subject, at },
+    { polled: subject.startsWith("memory:") },
+  );
   const heads = useRead("state.heads", { id: subject }).data?.heads;
   const isRemoved = !at && heads?.every(({ removed }) => removed);
   // What is removed or erased meanwhile must not stay on screen.

@@ -68,7 +68,9 @@ function List({ collection, label, hint, command }: (typeof LISTS)[number]) {
   const asked = chosen ?? (isFacts ? "active" : ANY_STATUS);
   const status = asked === ANY_STATUS ? undefined : asked;
   // No event says that cited code has changed.
-  const query = usePages("state.list", { collection, family, status }, "after", { polled: isFacts });
+  const query = usePages("state.list", { collection, family, status }, "after", {
+    polled: isFacts,
+  });
 
   return (
     <>
@@ -80,7 +82,11 @@ function List({ collection, label, hint, command }: (typeof LISTS)[number]) {
           family || chosen ? (
             <NoMatch />
           ) : (
-            <Empty icon={isFacts ? BookCheck : Layers} title={`No ${label.toLowerCase()} yet`} command={command}>
+            <Empty
+              icon={isFacts ? BookCheck : Layers}
+              title={`No ${label.toLowerCase()} yet`}
+              command={command}
+            >
               {hint}
             </Empty>
           )

@@ -13,7 +13,10 @@ import { stampOf } from "./stamp.ts";
 
 const MOST_CANDIDATES = 200;
 /** Questions that share one git command: as many as fit on any system's command line. */
-const ARGUMENTS = { weigh: (question: unknown) => JSON.stringify(question).length + 8, most: 24_000 };
+const ARGUMENTS = {
+  weigh: (question: unknown) => JSON.stringify(question).length + 8,
+  most: 24_000,
+};
 
 export interface CodeFile {
   stamp: string;
@@ -91,9 +94,19 @@ export class CodeTree {
     const ask = async (...args: string[]) =>
       new Set((await this.git(...args, "-z", "--", ...paths))?.split("\0"));
     const tracked = await ask("ls-files", "-t");
-    const committed = await ask("log", "--format=", "--name-only", "--no-renames", "--no-follow", "--root", "HEAD");
+    const committed = await ask(
+      "log",
+      "--format=",
+      "--name-only",
+      "--no-renames",
+      "--no-follow",
+      "--root",
+      "HEAD",
+    );
     return paths.map((path) =>
-      tracked.has(`S ${path}`) ? false : tracked.has(`H ${path}`) || committed.has(path) || undefined,
+      tracked.has(`S ${path}`)
+        ? false
+        : tracked.has(`H ${path}`) || committed.has(path) || undefined,
     );
   }
 

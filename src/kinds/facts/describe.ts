@@ -68,7 +68,11 @@ export async function proposedFact({ ledger }: Workspace, { subject, payload }: 
 }
 
 /** The fact as a decision reworded it: under the proposed id, or one that follows from the new words. */
-export async function rewordedIn({ ledger }: Workspace, { payload }: Decision, proposed: MemoryEntry) {
+export async function rewordedIn(
+  { ledger }: Workspace,
+  { payload }: Decision,
+  proposed: MemoryEntry,
+) {
   const requests = await readJson<Request[]>(ledger, stateChange.parse(payload.amended).requests);
   const facts = (requests ?? []).flatMap((each) => (each.type === "memory" ? each.memory : []));
   return facts.findLast(({ id }) => id === proposed.id || id.startsWith("fact.")) ?? proposed;

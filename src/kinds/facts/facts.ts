@@ -100,7 +100,12 @@ export const acceptFact = defineOperation({
         text === undefined || text.trim() === proposed.content
           ? { entry: proposed, amended: undefined }
           : await reworded(action, revision, proposed, text);
-      const decision = await decideOn(action, { ...choice, value: "accepted", replaces: [], amended });
+      const decision = await decideOn(action, {
+        ...choice,
+        value: "accepted",
+        replaces: [],
+        amended,
+      });
       // Under the same judgment, so that overturning it brings the old facts back.
       const judgment = { proposal: review.id, revision: revision.id, decision: decision.id };
       const changed = new Set([entry.id, entry.supersedes_ref, proposed.supersedes_ref]);
@@ -134,7 +139,8 @@ export const retireFact = defineOperation({
 });
 
 function refuseAccepted(): never {
-  const hint = "Nothing was changed. Retire the fact that no longer holds, or propose a new wording.";
+  const hint =
+    "Nothing was changed. Retire the fact that no longer holds, or propose a new wording.";
   return fail("ALREADY_DECIDED", "This fact is accepted already.", hint);
 }
 

@@ -31,7 +31,9 @@ const rememberInput = z.object({
   cite: places.describe("The code that shows it, as path, path:12 or path:12-18"),
   paths: places.describe("Files or folders that it concerns, whatever becomes of their code"),
   evidence: z.array(idInput).default([]).describe("Events, comments or source events"),
-  type: memoryEntry.shape.memory_type.optional().describe("By default the fact's own, else domain_observation"),
+  type: memoryEntry.shape.memory_type
+    .optional()
+    .describe("By default the fact's own, else domain_observation"),
   replaces: idInput.optional().describe("A fact that accepting this one retires"),
   revises: idInput.optional().describe("The proposal that this is the next round of"),
 });
@@ -77,7 +79,8 @@ async function proposeFact(
 
   const addsNothing = evidence.length === 0 && !replaced && !input.revises;
   const type = input.type ?? inUse?.value.memory_type ?? "domain_observation";
-  const isSame = inUse?.value.memory_type === type && plain(inUse.value.content) === plain(input.text);
+  const isSame =
+    inUse?.value.memory_type === type && plain(inUse.value.content) === plain(input.text);
   if (inUse && isSame && addsNothing && citesNoMore(cited, inUse.value)) {
     const judged = inUse.version.payload.judgment?.revision;
     if (judged) return (await findTarget(workspace, judged)).revision;
@@ -98,8 +101,7 @@ async function proposeFact(
   const description = [
     citations.length > 0 && `About ${citations.map(placeOf).join(", ")}.`,
     replaced && `Accepting it retires ${replaced.id}.`,
-    others.length > 0 &&
-      `Similar facts exist: ${others.map(({ id }) => id).join(", ")}.`,
+    others.length > 0 && `Similar facts exist: ${others.map(({ id }) => id).join(", ")}.`,
   ];
   return proposeChange(action, [{ type: "memory", memory }], {
     title: memory.summary,

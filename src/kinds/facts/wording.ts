@@ -24,7 +24,12 @@ export function plain(text: string): string {
 }
 
 /** The revision's change with its fact in other words. A fact in use is replaced by the new one. */
-export async function reworded(action: Action, revision: Revision, entry: MemoryEntry, text: string) {
+export async function reworded(
+  action: Action,
+  revision: Revision,
+  entry: MemoryEntry,
+  text: string,
+) {
   const { workspace } = action;
   const proposed = stateChange.parse(revision.payload.change);
   if (movedIn(await workspace.views.current(versionsView), proposed).length > 0) {
@@ -36,7 +41,13 @@ export async function reworded(action: Action, revision: Revision, entry: Memory
   const { id, memory_key } = entry.id.startsWith("fact.") ? words : entry;
   const current = await readCurrent(workspace, "memory", entry.id);
   const replaces = id !== entry.id && current && isInUse(current.value);
-  const memory = { ...entry, ...words, id, memory_key, ...(replaces && { supersedes_ref: entry.id }) };
+  const memory = {
+    ...entry,
+    ...words,
+    id,
+    memory_key,
+    ...(replaces && { supersedes_ref: entry.id }),
+  };
 
   const draft = new Draft(action);
   for (const request of (await readJson<Request[]>(workspace.ledger, proposed.requests)) ?? []) {

@@ -5,7 +5,7 @@ import { versionsView } from "../../review/versions.ts";
 import type { Fact } from "../../store/ledger/event.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
-import { nounOf,  type Values  } from "./collections.ts";
+import { nounOf, type Values } from "./collections.ts";
 import { findSamePacket, keepPacket } from "./commit/packets.ts";
 import { stateHeadsView } from "./heads-view.ts";
 import { type Imported, importable } from "./importable.ts";

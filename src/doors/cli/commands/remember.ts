@@ -63,7 +63,12 @@ export default ((program, session) => {
     .option("--text <text>", "your wording, in place of the proposed one")
     .option("-m, --message <text>", "the reason")
     .action(async (revision, { replaces, text, message }) => {
-      const input = { revision, replaces, text: await session.text(text), message: await session.text(message) };
+      const input = {
+        revision,
+        replaces,
+        text: await session.text(text),
+        message: await session.text(message),
+      };
       session.print(await session.run(acceptFact, input), ({ revisionId }) => [
         `Accepted ${shortId(revisionId)}${text ? " in your words" : ""}${replaces ? ` in place of ${replaces.join(", ")}` : ""}.`,
         next("inbox"),
