@@ -1,8 +1,8 @@
 import { Check } from "lucide-react";
-import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
 import { useTrack } from "../review/comment-form.tsx";
 import { useReview } from "../review/context.ts";
+import { useDecision } from "../review/use-decision.ts";
 import { Composer, useOptionalDraft } from "../ui/composer.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Notice, Outcome } from "../ui/feedback.tsx";
@@ -55,9 +55,9 @@ function Answers({ text, reconfirms }: { text: string; reconfirms: boolean }) {
   const [track] = useTrack();
   const form = useOptionalDraft(`reword:${revision.id}`);
   const slot = `reconfirm:${revision.id}`;
-  const reword = useAction("fact.accept", form.draft, form.finish);
-  const accept = useAction("decide", slot);
-  const retire = useAction("decide", `${slot}:retire`);
+  const reword = useDecision("fact.accept", form.draft, { value: "accepted", track }, form.finish);
+  const accept = useDecision("decide", slot, { value: "accepted", track });
+  const retire = useDecision("decide", `${slot}:retire`, { value: "rejected", track });
   const decision = { revision: revision.id, track };
   if (form.isOpen) {
     return (
@@ -76,20 +76,20 @@ function Answers({ text, reconfirms }: { text: string; reconfirms: boolean }) {
     <>
       <div className="marks">
         {reconfirms && <span className="grow muted">Does it hold on this code?</span>}
-        <Button disabled={reword.busy} onClick={form.open}>
+        <Button disabled={reword.disabled} onClick={form.open}>
           Reword…
         </Button>
         {reconfirms && (
           <>
             <Button
-              disabled={retire.busy}
+              disabled={retire.disabled}
               onClick={() => retire.run({ ...decision, value: "rejected" })}
             >
               Retire it
             </Button>
             <Button
               icon={Check}
-              disabled={accept.busy}
+              disabled={accept.disabled}
               onClick={() => accept.run({ ...decision, value: "accepted" })}
             >
               Reconfirm it
@@ -137,7 +137,7 @@ function Replace({ fact }: { fact: string }) {
   const { revision } = useReview();
   const [track] = useTrack();
   const form = useOptionalDraft(`replace:${revision.id}:${fact}`);
-  const action = useAction("fact.accept", form.draft, form.finish);
+  const action = useDecision("fact.accept", form.draft, { value: "accepted", track }, form.finish);
   if (!form.isOpen) {
     return (
       <div>

@@ -140,7 +140,9 @@ function Retire({ fact }: { fact: string }) {
   if (!form.isOpen) {
     return (
       <div>
-        <Button onClick={form.open}>Retire…</Button>
+        <Button disabled={action.disabled} onClick={form.open}>
+          Retire…
+        </Button>
       </div>
     );
   }

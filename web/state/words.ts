@@ -11,5 +11,5 @@ export const nouns: Record<Collection, string> = {
 
 /** `owner_refs` reads as "Owner". */
 export function fieldName(field: string): string {
-  return labelOf(field.replace(/_refs?$/, ""));
+  return labelOf(field.replace(/_refs?$/, "").replace("memory", "fact"));
 }

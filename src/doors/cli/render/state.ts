@@ -1,6 +1,6 @@
 import { shortId } from "../../../base/ids.ts";
 import { placeOf } from "../../../kinds/facts/citation.ts";
-import { subjectOf } from "../../../kinds/records/collections.ts";
+import { nounOf, subjectOf } from "../../../kinds/records/collections.ts";
 import { changedFields, type FieldChange } from "../../../kinds/records/compare.ts";
 import { type Collision, describeCollision } from "../../../kinds/records/merge.ts";
 import { memoryEntry } from "../../../kinds/records/schema/memory.ts";
@@ -40,7 +40,7 @@ export function renderItem(shown: Output<"state.show">): Lines {
       !SHOWN_ELSEWHERE.includes(field) && !(Array.isArray(value) && value.length === 0),
   );
   return [
-    `${paint.strong(id)}  ${paint.faint(`${collection}, version ${shortId(version.id)}`)}`,
+    `${paint.strong(id)}  ${paint.faint(`${nounOf(collection)}, version ${shortId(version.id)}`)}`,
     !shown.current && paint.warning(`This is an earlier version, of ${version.occurredAt}.`),
     shown.stale && paint.warning(`Stale: ${shown.stale.reason}`),
     heads.length > 1 &&
@@ -135,7 +135,7 @@ export function renderChanges(shown: Output<"state.changes">): Lines {
     `${statusWords(status)}  ${paint.faint(`state proposal ${shortId(proposalId)}`)}`,
     ...edits.flatMap(({ id, collection, isNew, stale, changes, journal }) =>
       section(
-        `${isNew ? "New " : ""}${collection} ${id}${stale ? paint.warning(" (changed since)") : ""}`,
+        `${isNew ? "New " : ""}${nounOf(collection)} ${id}${stale ? paint.warning(" (changed since)") : ""}`,
         [...journal.flatMap(renderEntry), ...renderFields(changes)],
       ),
     ),

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { fail } from "../../../../base/errors.ts";
 import { shortId } from "../../../../base/ids.ts";
+import { nounOf } from "../../../../kinds/records/collections.ts";
 import { importState } from "../../../../kinds/records/import.ts";
 import { type Imported, recognise } from "../../../../kinds/records/importable.ts";
 import { readJsonValues } from "../../../../kinds/records/json-file.ts";
@@ -49,7 +50,7 @@ export async function importItems(
           .map(({ collection, id, versionId, created }) => [
             shortId(versionId),
             created ? paint.good("stored") : "unchanged",
-            collection,
+            nounOf(collection),
             id,
           ]),
       ),

@@ -1,7 +1,7 @@
 import { type Command, Option } from "@commander-js/extra-typings";
 import { shortId } from "../../../../base/ids.ts";
 import { changes } from "../../../../kinds/records/changes.ts";
-import { collection } from "../../../../kinds/records/collections.ts";
+import { collection, nounOf } from "../../../../kinds/records/collections.ts";
 import { propose } from "../../../../kinds/records/edit.ts";
 import { history } from "../../../../kinds/records/history.ts";
 import { importState } from "../../../../kinds/records/import.ts";
@@ -133,7 +133,7 @@ export function declareRecords(state: Command, session: Session): void {
     "Take a record out of use; its history stays",
     "state remove launch",
   )
-    .option("--memory", "the id is a memory entry's")
+    .option("--memory", "the id is a fact's")
     .action((id, { memory }) => removeItem(session, memory ? "memory" : "record", id));
 }
 
@@ -143,7 +143,7 @@ export async function removeItem(
   id: string,
 ): Promise<void> {
   session.print(await session.run(remove, { collection, id }), (removed) => [
-    `The ${collection} ${removed.id} is out of use.`,
+    `The ${nounOf(collection)} ${removed.id} is out of use.`,
     next(`state history ${collection}:${removed.id}`),
   ]);
 }
