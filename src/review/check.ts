@@ -3,6 +3,7 @@ import { limits, requireSize } from "../base/limits.ts";
 import { type Action, act, type Outcome } from "../store/workspace/action.ts";
 import type { FactOf } from "../store/workspace/feature.ts";
 import { idInput, titleInput } from "../store/workspace/fields.ts";
+import { withoutLocalPaths } from "../store/workspace/local-paths.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { lastRuns } from "./check-results.ts";
@@ -52,18 +53,25 @@ export const reportCheck = defineOperation({
 });
 
 export async function recordCheck(action: Action, revision: Revision, result: CheckResult) {
-  const text = (value?: string | Uint8Array) => (value?.length ? action.text(value) : undefined);
+  const keep = (value: string | Uint8Array) => {
+    const given = Buffer.from(value).toString();
+    const shortened = withoutLocalPaths(action.workspace.place, given);
+    // Output need not be UTF-8, so its own bytes are kept wherever they can be.
+    return action.text(shortened === given ? value : shortened);
+  };
+  const text = (value?: string | Uint8Array) => (value?.length ? keep(value) : undefined);
   const { exitCode, durationMs, observed } = result;
+  const name = withoutLocalPaths(action.workspace.place, result.name);
   return action.record(checkRecorded, revision.subject, {
     revision: revision.id,
-    name: action.text(result.name),
+    name: action.text(name),
     command: text(result.command),
     output: text(result.output),
     note: text(result.note),
     exitCode,
     durationMs,
     observed,
-    follows: await lastRuns(action.workspace, revision, result.name),
+    follows: await lastRuns(action.workspace, revision, name),
   });
 }
 

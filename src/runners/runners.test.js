@@ -25,8 +25,9 @@ test("an old run still resolves its revision after a change and a removal", asyn
   const old = await run("echo");
   const second = await person("runner.add", saying("two"));
   expect((await run("Echo")).made).toEqual({ body: "two" });
+  const declaration = { ...saying("one"), command: ["…/node", ...saying("one").command.slice(1)] };
   expect(await person("runner.show", { runner: old.runner.revision.slice(0, 8) })).toMatchObject({
-    declaration: { ...saying("one"), command: ["…/node", ...saying("one").command.slice(1)] },
+    declaration,
     current: second.revision,
     revisions: [first, second].map(({ revision }) => ({ revision, actor: PERSON })),
   });
@@ -35,6 +36,7 @@ test("an old run still resolves its revision after a change and a removal", asyn
   expect((await person("runner.list")).runners.map(({ name }) => name)).toEqual(["fixture"]);
   expect(await person("runner.show", { runner: first.revision })).toMatchObject({
     ...first,
+    declaration,
     current: null,
   });
 });

@@ -7,6 +7,7 @@ import { findTarget } from "../../review/load.ts";
 import { act, firstOutcome } from "../../store/workspace/action.ts";
 import type { FactOf } from "../../store/workspace/feature.ts";
 import { idInput, titleInput } from "../../store/workspace/fields.ts";
+import { withoutFolders, withoutLocalPaths } from "../../store/workspace/local-paths.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
 import { readFileList } from "./file-list.ts";
 import { changeOf } from "./files.ts";
@@ -46,7 +47,10 @@ async function runCheck(call: Call, input: z.output<typeof checkInput>) {
   const result = await runCommand(input.command, call);
   const note = before ?? (await mismatch(call, change, "After"));
 
-  const command = input.command.map(quoteForDisplay).join(" ");
+  const [program = "", ...words] = input.command.map((word) =>
+    withoutLocalPaths(call.workspace.place, word),
+  );
+  const command = [withoutFolders(program), ...words].map(quoteForDisplay).join(" ");
   const name = input.name ?? command.slice(0, limits.titleCharacters).toWellFormed();
   const observed = note === undefined;
   return act(call, async (action) =>
@@ -71,5 +75,5 @@ async function mismatch({ cwd, workspace }: Call, change: CodeChange, when: "Bef
 }
 
 function quoteForDisplay(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  return /^[\w@%+=:,./~…-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

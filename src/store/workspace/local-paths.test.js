@@ -17,7 +17,7 @@ test("a known folder is shortened only where it starts a path", () => {
 });
 
 test("after every kind of work, the ledger holds no absolute path of this machine", async () => {
-  const repo = repository({ "a.js": "one\ntwo\n", "notes/plan.md": "# Plan\n" });
+  const repo = repository({ "a.js": "// one\ntwo\n", "notes/plan.md": "# Plan\n" });
   const { workspace, person, agent, run } = await openRunStore(repo.root);
   const outside = join(scratchFolder(), "outside.md");
   writeFileSync(outside, "# Outside\n");
@@ -28,7 +28,7 @@ test("after every kind of work, the ledger holds no absolute path of this machin
     paths: [join(repo.root, "notes")],
   });
   await person("decide", { revision: fact, value: "accepted" });
-  repo.write({ "a.js": "one\nthrow new Error(process.env.HOME)\n" });
+  repo.write({ "a.js": "// one\nthrow new Error(process.env.HOME)\n" });
   const [stale] = (await person("inbox")).items;
   await person("decide", { revision: stale.id, value: "accepted" });
 
