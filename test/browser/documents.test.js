@@ -159,9 +159,8 @@ describeInBrowser("documents", () => {
     const { proposalId } = await person("doc.run", { document, instruction: "Tidy" });
     await visit(page, `/proposals/${proposalId}`);
     await save("Newer\n");
-    await decide(page, "Accept", "Accept revision 1");
-    await page.getByRole("alert").getByText("has moved on").waitFor();
-    await button(page, "Cancel").click();
+    await page.getByRole("region", { name: "Decision" }).getByText("has moved on").waitFor();
+    expect(await button(page, "Accept").isDisabled()).toBe(true);
     await button(page, "Run fixture (no model) again").click();
     await link(page, "Read revision 2").click();
     await decide(page, "Reject", "Reject revision 2", "No notes");

@@ -78,10 +78,11 @@ export async function openPage(url, { width, colorScheme } = looks[0]) {
   return page;
 }
 
-/** What is on screen has no sideways scroll, no axe violation and no element from stored HTML. */
+/** What is on screen has no sideways scroll, small target, axe violation or element from stored HTML. */
 export async function expectSoundPage(page) {
   await page.locator(".loading, [aria-busy=true]").first().waitFor({ state: "detached" });
   expect(await page.evaluate(findOverflow)).toEqual([]);
+  expect(await page.evaluate(findSmallTargets)).toEqual([]);
   expect(await page.locator("[data-stored-html], a[href^='javascript:' i]").count()).toBe(0);
   expect(await findViolations(page)).toEqual([]);
 }
@@ -95,6 +96,7 @@ export async function expectSoundInBothThemes(page) {
   await page.emulateMedia({ colorScheme: wasDark ? "light" : "dark" });
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
   expect(await page.evaluate(findOverflow)).toEqual([]);
+  expect(await page.evaluate(findSmallTargets)).toEqual([]);
   expect(await findViolations(page, RULES_OF_A_LOOK)).toEqual([]);
   await page.setViewportSize(size);
   await page.emulateMedia({ colorScheme: wasDark ? "dark" : "light" });
@@ -118,6 +120,29 @@ function findOverflow() {
   return [document.documentElement, ...panes]
     .filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth + 1)
     .map(({ tagName, className, scrollWidth }) => `${tagName}.${className}: ${scrollWidth}px`);
+}
+
+/** Runs in the page. A target is 24 px each way, and at a phone's width a main action is 44 px high. */
+function findSmallTargets() {
+  const TARGETS = "a[href], button, [role=button], summary, input, select, textarea";
+  const MAIN = `.button:is([data-look=primary], [data-look=danger]), .top-bar nav a,
+    :is(.decision-buttons, .selection-choices, .composer-buttons) > .button`;
+  const roots = [...document.querySelectorAll("*")].flatMap(({ shadowRoot }) => shadowRoot ?? []);
+  const isInSentence = (target) =>
+    getComputedStyle(target).display === "inline" &&
+    (target.closest(".markdown, .prose") ||
+      target.parentElement.textContent !== target.textContent);
+  return [document, ...roots]
+    .flatMap((root) => [...root.querySelectorAll(TARGETS)])
+    .filter(
+      (target) => target.checkVisibility({ visibilityProperty: true }) && !isInSentence(target),
+    )
+    .flatMap((target) => {
+      const { width, height } = (target.closest("label") ?? target).getBoundingClientRect();
+      const least = innerWidth < 720 && target.matches(MAIN) ? 44 : 24;
+      if (Math.round(width) >= 24 && Math.round(height) >= least) return [];
+      return `${Math.round(width)}×${Math.round(height)} px: ${target.outerHTML.slice(0, 160)}`;
+    });
 }
 
 /** Markdown that tries every way out of being text. Its URLs lead to a server that must stay idle. */

@@ -31,6 +31,11 @@ export const LINE_HEIGHT = 20;
 /** A longer file draws only the lines near the screen. */
 const DRAWN_WHOLE_LINES = 300;
 
+const STYLES = `
+  [data-no-newline] span { opacity: 1; color: var(--muted); }
+  [data-utility-button] { width: 24px; height: 24px; margin-block: -2px; }
+`;
+
 const metrics = { hunkLineCount: 50, lineHeight: LINE_HEIGHT, diffHeaderHeight: 0, spacing: 0 };
 const sides = { before: "deletions", after: "additions" } as const;
 const sideOf = (side: SelectedLineRange["side"]) => (side === "deletions" ? "before" : "after");
@@ -58,7 +63,7 @@ export function LineDiff({ diff, layout, wholeFile, selection, noted, ...props }
   const options = useMemo(
     (): FileDiffOptions<undefined, undefined> => ({
       theme: THEME,
-      unsafeCSS: "[data-no-newline] span { opacity: 1; color: var(--muted); }",
+      unsafeCSS: STYLES,
       diffStyle: layout,
       overflow: "wrap",
       diffIndicators: "classic",
