@@ -36,7 +36,7 @@ export function SourceRow(props: { source: Source; period: Period; now: number }
             {place}
           </span>
         </Row>
-        <Button icon={RefreshCw} disabled={isPulling} onClick={start}>
+        <Button icon={RefreshCw} disabled={isPulling || pull.disabled} onClick={start}>
           {isPulling ? "Pulling…" : "Pull now"}
         </Button>
       </div>
