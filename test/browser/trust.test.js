@@ -76,6 +76,16 @@ describeInBrowser("trust and erasure", () => {
     await page.getByText("A person erased this content").waitFor();
   });
 
+  test("a file that a git filter makes unreadable says so", async () => {
+    const { page } = await reviewing({
+      before: { ".gitattributes": "keys.txt filter=crypt\n" },
+      after: { "keys.txt": "The door code is 4711\n" },
+      prepare: (repo) => repo.git("config", "filter.crypt.clean", "gzip -n"),
+    });
+    const shown = await file(page, "keys.txt").textContent();
+    expect(shown).toContain("kept as git's crypt filter stores it");
+  });
+
   test("a possible secret is named by its place alone, until it is erased or overridden", async () => {
     const token = (seed) => ["ghp", seed.padStart(36, "aB3")].join("_");
     const { page, person } = await reviewing({

@@ -70,7 +70,9 @@ async function answer(tool: Tool, caller: Caller, { follow }: Reach, given: obje
     const present = Object.entries(given).filter(([, value]) => value !== null && value !== "");
     const input = parseInput(tool.input, Object.fromEntries(present));
     const warnings: string[] = [];
-    const report = (line: string) => void (tool.warns && warnings.push(line));
+    const report = (line: string) => {
+      if (tool.warns) warnings.push(line);
+    };
     const result = await tool.run({ ...caller, workspace, report }, input);
     const texts = [result, ...(await forModel(workspace, warnings))];
     return { content: texts.map((text) => ({ type: "text" as const, text })) };
