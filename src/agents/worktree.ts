@@ -1,8 +1,8 @@
+import { statSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { fail } from "../base/errors.ts";
-import { askGit } from "../base/git.ts";
-import { inFolder } from "../kinds/code/worktree.ts";
+import { findCheckout } from "../store/workspace/checkout.ts";
 
 /** The folder that an agent names as its own, if it is in the same repository as `cwd`. */
 export async function worktreeNamed(cwd: string, given: string): Promise<string> {
@@ -17,11 +17,7 @@ export async function worktreeNamed(cwd: string, given: string): Promise<string>
 }
 
 async function repositoryOf(folder: string): Promise<string | undefined> {
-  try {
-    const real = await realpath(folder);
-    const shared = await askGit(["rev-parse", "--git-common-dir"], inFolder(real));
-    return shared && (await realpath(resolve(real, shared)));
-  } catch {
-    return undefined;
-  }
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+  const checkout = await findCheckout(await realpath(folder));
+  return checkout && realpath(checkout.commonDir);
 }

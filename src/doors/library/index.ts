@@ -92,7 +92,9 @@ export async function openCountersign(options: OpenOptions = {}): Promise<Counte
     },
     close() {
       closing.abort();
-      closed ??= Promise.allSettled(running).then(async () => void (await store.close()));
+      closed ??= Promise.allSettled(running).then(async () => {
+        await store.close();
+      });
       return closed;
     },
   };

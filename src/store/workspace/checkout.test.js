@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { AGENT } from "../../../test/support/cli.js";
 import { repository, scratchFolder } from "../../../test/support/folders.js";
 import { asHere } from "../../../test/support/in-process.js";
+import { worktreeNamed } from "../../agents/worktree.ts";
 
 /** A checkout with an edit, and an ignored folder in it. */
 function outerCheckout() {
@@ -45,6 +46,7 @@ test.for([
   prepare(nested, repo);
   const { error } = await asHere(join(nested, "src"), AGENT)("propose", "-m", "Edit");
   expect(error.message).toMatch(cause);
+  await expect(worktreeNamed(repo.root, "nested")).rejects.toThrow(cause);
   expect(existsSync(join(repo.root, ".git/countersign"))).toBe(false);
 });
 

@@ -38,15 +38,18 @@ async function storePastItsLimits() {
   return { ...store, iterations };
 }
 
+// So many rows, since only optimised code lets go of a variable that it will not read again.
 test("an iteration outlives a garbage collection", async () => {
-  const db = Database.temporary("CREATE TABLE t (n); INSERT INTO t VALUES (1), (2), (3)");
-  const rows = [];
-  for (const { n } of db.iterate("SELECT n FROM t")) {
-    await collectGarbage();
-    rows.push(n);
+  const db = Database.temporary("");
+  const sql =
+    "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t) SELECT n FROM t LIMIT 200000";
+  let last = 0;
+  for (const { n } of db.iterate(sql)) {
+    if (n % 50_000 === 0) await collectGarbage();
+    if (n === last + 1) last = n;
   }
   db.close();
-  expect(rows).toEqual([1, 2, 3]);
+  expect(last).toBe(200_000);
 });
 
 test.for(["git", "folder"])("a sync through a %s remote, past what memory holds", async (kind) => {

@@ -107,6 +107,6 @@ function wayToDecision(db: Database, { review, revision }: Target): string {
     ({ payload }) => payload.revision === revision.id,
   );
   return unverified
-    ? `A decision by ${unverified.actor} is unverified: \`countersign trust\` shows the key to enrol.`
+    ? `A decision by ${unverified.actor} is unverified: \`countersign trust\` shows the key to enrol, and \`countersign verify\` whether it was altered.`
     : `Wait for a person's decision: countersign wait ${shortId(review.id)}`;
 }
