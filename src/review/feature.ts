@@ -7,6 +7,7 @@ import { previewDecision } from "./decide-preview.ts";
 import { diff } from "./diff.ts";
 import * as events from "./events.ts";
 import { inbox } from "./inbox.ts";
+import { revisionLabelsView } from "./inbox-filter.ts";
 import { proposal } from "./proposal.ts";
 import { proposalsView } from "./proposals-view.ts";
 import { answer, ask } from "./question.ts";
@@ -30,7 +31,7 @@ export const review = {
     events.clarificationGiven,
     versionRecorded,
   ],
-  views: [proposalsView, versionsView],
+  views: [proposalsView, versionsView, revisionLabelsView],
   kinds: [],
   operations: [
     inbox,

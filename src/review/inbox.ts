@@ -8,6 +8,7 @@ import type { Workspace } from "../store/workspace/workspace.ts";
 import { blockedAgents } from "./blocked.ts";
 import { checkResults } from "./check-results.ts";
 import { commentAdded, type Revision } from "./events.ts";
+import { filteredIds, inboxFilter } from "./inbox-filter.ts";
 import { loadReview } from "./load.ts";
 import { isOvertaken } from "./overtaken.ts";
 import { proposalsView } from "./proposals-view.ts";
@@ -23,12 +24,14 @@ export type ListedItem = z.output<typeof listedItem>;
 
 export const inbox = defineOperation({
   name: "inbox",
-  summary: "List what waits for a person: what blocks an agent first, then the oldest",
+  summary:
+    "List what waits for a person: blocking questions, what an agent waits on, then the oldest",
   access: "read",
   anonymous: true,
   input: z.object({
     all: z.boolean().default(false).describe("Every proposal instead, newest first"),
     kind: z.string().optional(),
+    ...inboxFilter.shape,
     limit: pageSize(100),
     after: z
       .string()
@@ -37,21 +40,22 @@ export const inbox = defineOperation({
       .describe("The `next` of the page before"),
   }),
   output: z.object({ items: z.array(listedItem), next: z.string().nullable(), waiting: z.int() }),
-  async run({ workspace }, { all, kind, limit, after }) {
+  async run({ workspace }, { all, kind, limit, after, ...filter }) {
     const { views } = workspace;
     const drafts = await draftRevisions(workspace);
     const blocked = await blockedAgents(workspace);
+    const passing = await filteredIds(workspace, drafts, filter);
     const db = await views.current(proposalsView, versionsView);
     const draftOf = new Map(drafts.map((draft) => [draft.proposalId, draft]));
     const range = {
       drafts: asRows(drafts),
       kind: kind ?? null,
+      passing: passing ? JSON.stringify(passing) : null,
       limit,
       after: after?.split("-").map(Number) ?? [],
     };
-    const { page, next } = all
-      ? newestPage(db, range)
-      : waitingPage(db, range, [...blocked.keys()]);
+    const { page, next } =
+      all || filter.status ? newestPage(db, range) : waitingPage(db, range, [...blocked.keys()]);
     const items = page
       .flatMap(({ id }) => {
         const draft = draftOf.get(id);
@@ -79,6 +83,8 @@ const LISTED = `(
   UNION ALL SELECT value ->> 0, value ->> 1, 1, value ->> 2 FROM json_each(?)
   WHERE NOT EXISTS (SELECT 1 FROM proposals WHERE proposals.id = value ->> 0))`;
 
+const PASSES = "kind = coalesce(?, kind) AND (? ISNULL OR id IN (SELECT value FROM json_each(?)))";
+
 function asRows(drafts: DraftRevision[]): string {
   return JSON.stringify(
     drafts.map((each) => [each.proposalId, each.kind, DRAFTS_FROM + each.order]),
@@ -93,6 +99,8 @@ export function countWaiting(db: Database, drafts: DraftRevision[]): number {
 interface Range {
   drafts: string;
   kind: string | null;
+  /** The ids that pass the filter, if there is one. */
+  passing: string | null;
   limit: number;
   after: number[];
 }
@@ -102,12 +110,14 @@ interface Row {
   position: number;
 }
 
-function newestPage(db: Database, { drafts, kind, limit, after: [before] }: Range) {
+function newestPage(db: Database, { drafts, kind, passing, limit, after: [before] }: Range) {
   const rows = db.all<Row>(
-    `SELECT id, position FROM ${LISTED} WHERE kind = coalesce(?, kind) AND position < ?
+    `SELECT id, position FROM ${LISTED} WHERE ${PASSES} AND position < ?
       ORDER BY position DESC LIMIT ?`,
     drafts,
     kind,
+    passing,
+    passing,
     before ?? Number.MAX_SAFE_INTEGER,
     limit + 1,
   );
@@ -118,24 +128,38 @@ function newestPage(db: Database, { drafts, kind, limit, after: [before] }: Rang
  * Agents start and stop waiting between two pages. So the key holds how far the list got by age,
  * then the positions that were listed ahead of their turn, and no item is missed or repeated.
  */
-function waitingPage(db: Database, { drafts, kind, limit, after }: Range, blockedIds: string[]) {
+function waitingPage(db: Database, range: Range, blockedIds: string[]) {
+  const { drafts, kind, passing, limit, after } = range;
   const [reached = 0, ...ahead] = after;
-  const select = (among: "IN" | "NOT IN") =>
+  const asking = db
+    .all<{ id: string }>("SELECT id FROM proposals WHERE asking")
+    .map(({ id }) => id);
+  const urgent = [...asking, ...blockedIds];
+  const select = (among: "IN" | "NOT IN", ids: string[]) =>
     db.all<Row>(
       `SELECT id, position FROM ${LISTED}
-        WHERE id ${among} (SELECT value FROM json_each(?)) AND waiting AND kind = coalesce(?, kind)
+        WHERE id ${among} (SELECT value FROM json_each(?)) AND waiting AND ${PASSES}
           AND position > ? AND position NOT IN (SELECT value FROM json_each(?))
         ORDER BY position LIMIT ?`,
       drafts,
-      JSON.stringify(blockedIds),
+      JSON.stringify(ids),
       kind,
+      passing,
+      passing,
       reached,
       JSON.stringify(ahead),
       limit + 1,
     );
-  const rows = [...select("IN"), ...select("NOT IN")];
+  const rows = [
+    ...select("IN", asking),
+    ...select(
+      "IN",
+      blockedIds.filter((id) => !asking.includes(id)),
+    ),
+    ...select("NOT IN", urgent),
+  ];
   return paged(rows, limit, (last) => {
-    const byAge = blockedIds.includes(last.id) ? reached : last.position;
+    const byAge = urgent.includes(last.id) ? reached : last.position;
     const listed = [...ahead, ...rows.slice(0, limit).map(({ position }) => position)];
     return [byAge, ...listed.filter((position) => position > byAge)].join("-");
   });

@@ -11,10 +11,11 @@ export const proposalsView: View = {
     proposals: `
       CREATE TABLE proposals (
         id TEXT PRIMARY KEY, kind TEXT, status TEXT, waiting INTEGER, finished INTEGER,
-        actor TEXT, lane TEXT, object_id TEXT, position INTEGER
+        actor TEXT, lane TEXT, object_id TEXT, asking INTEGER, position INTEGER
       );
       CREATE INDEX proposals_by_position ON proposals (position);
       CREATE INDEX proposals_waiting ON proposals (position) WHERE waiting;
+      CREATE INDEX proposals_asking ON proposals (position) WHERE asking;
       CREATE INDEX proposals_by_lane ON proposals (lane, position) WHERE NOT finished;
       CREATE INDEX proposals_by_object ON proposals (object_id)`,
   },
@@ -25,7 +26,7 @@ export const proposalsView: View = {
       if (!review) continue;
       const { status, latest } = review;
       db.run(
-        "REPLACE INTO proposals SELECT ?, ?, ?, ?, ?, ?, ?, ?, position FROM events WHERE id = ?",
+        "REPLACE INTO proposals SELECT ?, ?, ?, ?, ?, ?, ?, ?, ?, position FROM events WHERE id = ?",
         id,
         latest.payload.kind,
         status,
@@ -34,6 +35,9 @@ export const proposalsView: View = {
         latest.actor,
         latest.payload.lane ?? null,
         latest.payload.objectId,
+        Number(
+          waitsForPerson(review) && review.openQuestions.some(({ payload }) => payload.blocking),
+        ),
         latest.id,
       );
     }

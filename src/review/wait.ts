@@ -22,17 +22,26 @@ export const wait = defineOperation({
   input: z.object({
     proposal: idInput.describe("A proposal, or a question on one"),
     timeout: z.number().min(0).max(LONGEST_TIMEOUT_SECONDS).optional().describe("Seconds"),
+    untilDecided: z
+      .boolean()
+      .default(false)
+      .describe("Go on waiting for a proposal when its blocking question is answered"),
   }),
   output: proposalDetail.extend({
     questionId: z.string().optional().describe("The question that was waited for"),
   }),
-  async run(call, { proposal, timeout }) {
+  async run(call, { proposal, timeout, untilDecided }) {
     const { workspace } = call;
     const { db, review } = await findTarget(workspace, proposal);
     const named = (await lookUpWithDrafts(workspace, proposal, db)).fact?.id;
     const questionId = review.questions.find(({ id }) => id === named)?.id;
+    const answeredBefore = new Set(answeredBlocking(review));
+    const isUnblocked = (now: Review) =>
+      !untilDecided && answeredBlocking(now).some((id) => !answeredBefore.has(id));
     await waitUntil(call, review.id, timeout, ({ review }) =>
-      questionId ? !awaitsAnswer(review, questionId) : !isUndecided(review.status),
+      questionId
+        ? !awaitsAnswer(review, questionId)
+        : !isUndecided(review.status) || isUnblocked(review),
     );
     const latest = await findTarget(workspace, review.id);
     const detail = { ...(await describeProposal(workspace, latest.review)), questionId };
@@ -69,6 +78,12 @@ export async function waitUntil(
   } finally {
     await unmark?.({ lingers: !isMet && !signal.aborted });
   }
+}
+
+function answeredBlocking({ questions, openQuestions }: Review): string[] {
+  return questions
+    .filter((question) => question.payload.blocking && !openQuestions.includes(question))
+    .map(({ id }) => id);
 }
 
 function awaitsAnswer(review: Review, questionId: string): boolean {

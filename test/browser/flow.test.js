@@ -27,7 +27,7 @@ describeInBrowser("a review, from propose to wait", () => {
       agent("check", proposalId, "--name", "unit", "--", process.execPath, "-p", "6 * 7"),
       store.agent("comment", { proposal: proposalId, message: hostile, path: "notes.md", line: 3 }),
     ]);
-    const waiting = agent("wait", proposalId, "--timeout", "80");
+    const waiting = agent("wait", proposalId, "--until-decided", "--timeout", "80");
 
     const page = await openPage(server.url, look);
     await page.getByText("1 blocking question").waitFor();

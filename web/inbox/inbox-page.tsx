@@ -3,13 +3,14 @@ import { Inbox, ListTree } from "lucide-react";
 import { Fragment } from "react";
 import { usePages } from "../api/queries.ts";
 import { IconButton, Segmented } from "../ui/controls.tsx";
-import { Empty, Notice } from "../ui/feedback.tsx";
+import { Empty, NoMatch, Notice } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
 import { Actor } from "../ui/labels.tsx";
-import { useGo, useUrlQuery } from "../ui/link.tsx";
+import { useGo, useUrlQuery, withQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 import { Paged, Rows } from "../ui/rows.tsx";
 import { useStored } from "../ui/stored.ts";
+import { InboxFilter, useInboxFilter } from "./inbox-filter.tsx";
 import { InboxRow, Tick } from "./inbox-row.tsx";
 import { NotificationsToggle } from "./notifications.tsx";
 import { OvertakenNotice } from "./overtaken-notice.tsx";
@@ -18,11 +19,13 @@ import { SelectionBar } from "./selection-bar.tsx";
 import { WebhookNotice } from "./webhook-notice.tsx";
 
 export function InboxPage() {
-  const all = useUrlQuery().show === "all";
+  const filter = useInboxFilter();
+  const filtered = Object.values(filter).some(Boolean);
+  const all = useUrlQuery().show === "all" || Boolean(filter.status);
   const go = useGo();
   const [grouped, setGrouped] = useStored("inbox-grouped", false);
   // No event says that an agent has begun to wait.
-  const query = usePages("inbox", { all }, "after", { polled: !all });
+  const query = usePages("inbox", { all, ...filter }, "after", { polled: !all });
   const items = query.data?.pages.flatMap((page) => page.items) ?? [];
   const selection = useSelection(items);
   const unlisted = selection.failures.filter(({ item }) => !items.some(({ id }) => id === item.id));
@@ -38,12 +41,12 @@ export function InboxPage() {
       />
       <Segmented
         label="Proposals to show"
-        value={all ? "/?show=all" : "/"}
+        value={all ? "all" : ""}
         options={[
-          ["/", "Waiting"],
-          ["/?show=all", "All proposals"],
+          ["", "Waiting"],
+          ["all", "All proposals"],
         ]}
-        onChange={go}
+        onChange={(show) => go(withQuery("/", { ...filter, status: show && filter.status, show }))}
       />
     </>
   );
@@ -58,17 +61,22 @@ export function InboxPage() {
               <strong>{item.title}:</strong> {error.message}
             </Notice>
           ))}
+          <InboxFilter />
           <Paged
             query={query}
             itemsOf={(page) => page.items}
             empty={
-              <Empty
-                icon={Inbox}
-                title={all ? "No proposals yet" : "Nothing waits for you"}
-                command="propose"
-              >
-                A change appears here the moment that you or an agent proposes it.
-              </Empty>
+              filtered ? (
+                <NoMatch />
+              ) : (
+                <Empty
+                  icon={Inbox}
+                  title={all ? "No proposals yet" : "Nothing waits for you"}
+                  command="propose"
+                >
+                  A change appears here the moment that you or an agent proposes it.
+                </Empty>
+              )
             }
           >
             {() => <Items {...{ items, selection, grouped, all }} />}

@@ -2,7 +2,7 @@ import type { Status } from "../../src/review/schema.ts";
 import { count, formatNumber } from "../ui/format.ts";
 import { Badge, type Tone } from "../ui/labels.tsx";
 
-const statuses: Record<Status, [label: string, tone: Tone]> = {
+export const statuses: Record<Status, [label: string, tone: Tone]> = {
   open: ["Open", "accent"],
   ambiguous: ["Ambiguous", "warn"],
   withdrawn: ["Withdrawn", "neutral"],

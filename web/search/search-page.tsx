@@ -2,6 +2,7 @@ import { Search } from "lucide-react";
 import type { Output } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
 import { subjectHref } from "../app/feature.ts";
+import { StatusBadge } from "../review/badges.tsx";
 import { Empty, NoMatch } from "../ui/feedback.tsx";
 import { labelOf } from "../ui/format.ts";
 import { Actor } from "../ui/labels.tsx";
@@ -17,7 +18,8 @@ export function SearchPage() {
         <Results text={text} />
       ) : (
         <Empty icon={Search} title="Search the whole ledger">
-          Press <kbd>/</kbd> and type words from a title, a file's path, a comment or a decision.
+          Press <kbd>/</kbd> and type words from a title, a file's path, a comment or a decision; or
+          an id, an agent or a branch.
         </Empty>
       )}
     </Page>
@@ -40,17 +42,20 @@ function Results({ text }: { text: string }) {
 }
 
 function Found({ result, words }: { result: Output<"search">["results"][number]; words: string }) {
-  const { id, kind, title, excerpt, eventId, actor, occurredAt } = result;
+  const { id, kind, title, excerpt, eventId, actor, occurredAt, proposal } = result;
+  const inReview = proposal && subjectHref("proposal", proposal.id);
   const rest = excerpt.startsWith(title) ? excerpt.slice(title.length).trim() : excerpt;
   return (
     <li>
       <Row
-        href={subjectHref(kind, id) ?? `/events/${eventId}`}
+        href={subjectHref(kind, id) ?? inReview ?? `/events/${eventId}`}
         title={<Marked text={title} words={words} />}
         at={occurredAt}
       >
         {labelOf(kind)}
         <Actor actor={actor} />
+        {proposal && <StatusBadge status={proposal.status} />}
+        {proposal && proposal.title !== title && <span className="truncate">{proposal.title}</span>}
         {rest && (
           <span className="truncate excerpt">
             <Marked text={rest} words={words} />

@@ -10,7 +10,7 @@ import { EventRow } from "./event-row.tsx";
 
 const filters = [
   { name: "type", label: "Type", placeholder: "comment, decision…" },
-  { name: "actor", label: "Actor", placeholder: "agent, person…" },
+  { name: "actor", label: "Actor", placeholder: "A name, or agent" },
   { name: "subject", label: "Subject", placeholder: "An id" },
   { name: "since", label: "From", type: "date" },
   { name: "until", label: "Before", type: "date" },

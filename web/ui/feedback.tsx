@@ -2,6 +2,7 @@ import { CircleAlert, Info, type LucideIcon, SearchX, TriangleAlert } from "luci
 import type { ReactNode } from "react";
 import type { Action } from "../api/action.ts";
 import { Refusal } from "../api/client.ts";
+import { howToReach } from "../api/server.ts";
 import { Button } from "./controls.tsx";
 import { InlineCode } from "./labels.tsx";
 
@@ -35,7 +36,7 @@ export function Failure({ error, retry }: { error: unknown; retry?: () => unknow
   const [message, hint] =
     error instanceof Refusal
       ? [error.message, error.hint]
-      : ["The server did not answer.", "Check that `countersign open` is still running."];
+      : ["The server did not answer.", howToReach];
   // Asking again does not change a refusal.
   const mayPass = !(error instanceof Refusal) || error.status === 429 || error.status >= 500;
   const again = retry && mayPass && <Button onClick={() => retry()}>Try again</Button>;

@@ -7,8 +7,8 @@ import type { Session } from "./session.ts";
 const EXIT = { acceptedOrAnswered: 0, decidedOtherwise: 3, stillOpen: 4 };
 
 /** How `wait` and `review` both end. */
-export async function waitFor(session: Session, proposal: string, timeout?: number): Promise<void> {
-  const result = await session.run(wait, { proposal, timeout });
+export async function waitFor(session: Session, input: z.input<typeof wait.input>): Promise<void> {
+  const result = await session.run(wait, input);
   session.print(result, renderProposal);
   process.exitCode = exitCodeOf(result);
 }

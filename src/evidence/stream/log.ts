@@ -30,7 +30,7 @@ export const log = defineOperation({
   anonymous: true,
   input: z.object({
     type: z.string().optional().describe("A type, or its first part, such as comment"),
-    actor: z.string().optional().describe("An actor, or a kind of actor, such as agent"),
+    actor: z.string().optional().describe("An actor, its name alone, or its kind, such as agent"),
     subject: idInput.optional(),
     since: time.optional(),
     until: time.optional(),
@@ -45,8 +45,8 @@ export const log = defineOperation({
     const conditions: Condition[] = [
       ["position BETWEEN ? AND ?", first, Math.min(last, (before ?? Infinity) - 1)],
     ];
-    if (type) conditions.push(nameOrGroup(db, "type", type.toLowerCase(), "."));
-    if (actor) conditions.push(nameOrGroup(db, "actor", actor, ":"));
+    if (type) conditions.push(oneOf("type", typesNamed(db, type.toLowerCase())));
+    if (actor) conditions.push(oneOf("actor", actorsNamed(db, actor.toLowerCase())));
     if (subject) conditions.push(["subject = ?", lookUp(db, subject).subject]);
     if (since) conditions.push(occurred(">=", since));
     if (until) conditions.push(occurred("<", until));
@@ -77,9 +77,18 @@ export async function summarize(workspace: Workspace, fact: PlacedFact) {
   };
 }
 
-/** A name with the separator in it is matched whole; one without stands for its group. */
-function nameOrGroup(db: Database, column: string, name: string, separator: string): Condition {
-  const names = name.includes(separator) ? [name] : namesStarting(db, column, name + separator);
+function typesNamed(db: Database, name: string): string[] {
+  return name.includes(".") ? [name] : namesStarting(db, "type", `${name}.`);
+}
+
+function actorsNamed(db: Database, name: string): string[] {
+  return namesStarting(db, "actor", "").filter((actor) => {
+    const [kind, ...rest] = actor.toLowerCase().split(":");
+    return [actor.toLowerCase(), kind, rest.join(":")].includes(name);
+  });
+}
+
+function oneOf(column: string, names: string[]): Condition {
   return [`${column} IN (SELECT value FROM json_each(?))`, JSON.stringify(names)];
 }
 

@@ -1,3 +1,5 @@
+import { decisionMade, proposalWithdrawn, revisionProposed } from "../../review/events.ts";
+import type { Fact } from "../../store/ledger/event.ts";
 import {
   fullTextTable,
   indexed,
@@ -7,6 +9,7 @@ import {
   wholeTerm,
 } from "../../store/views/full-text.ts";
 import type { Database, View } from "../../store/views/view.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { searchTextOf, typeOf } from "./wording.ts";
 
@@ -20,11 +23,17 @@ interface Hit {
   entry: string;
 }
 
+interface Row extends Omit<Hit, "entry"> {
+  subject: string | null;
+  actor: string;
+  text: string;
+}
+
 /** Only a search waits for this view. */
 export function searchView(workspace: Workspace): View {
   return {
     name: "search",
-    version: 2,
+    version: 3,
     readsContent: true,
     tables: {
       search: fullTextTable("search"),
@@ -34,27 +43,58 @@ export function searchView(workspace: Workspace): View {
     },
     foldSize: 500,
     async fold(facts) {
-      const rows: { position: number; kind: string; subject: string | null; text: string }[] = [];
+      const rows: Row[] = [];
       for (const fact of facts) {
         const type = await typeOf(workspace, fact);
         const [position, kind] = [fact.position, type?.noun(fact) ?? "event"];
         const subject = type?.standsForSubject ? fact.subject : null;
-        const text = await searchTextOf(workspace, fact);
-        if (text) rows.push({ position, kind, subject, text });
+        const text = `${await searchTextOf(workspace, fact)}\n${await labelOf(workspace, fact)}`;
+        rows.push({ position, kind, subject, actor: fact.actor, text: text.trim() });
       }
       return (db) => {
         for (const { position, kind, subject } of rows) {
           db.run("INSERT INTO search_entries VALUES (?, ?, ?)", position, kind, subject);
         }
-        for (const { position, kind, text } of rows) {
+        for (const { position, kind, actor, text } of rows.filter((row) => row.text)) {
           const [words, extras] = indexed(text);
           const sql = "INSERT INTO search (rowid, words, extras) VALUES (?, ?, ?)";
-          db.run(sql, position, words, `${extras} ${markToken(kind)}`);
+          db.run(
+            sql,
+            position,
+            words,
+            [extras, markToken(kind), ...namesOf(actor).map(authorToken)].join(" "),
+          );
         }
       };
     },
   };
 }
+
+/** What a person knows an event by, besides its text: its branch, or its verdict. */
+async function labelOf({ ledger }: Workspace, fact: Fact): Promise<string> {
+  if (isOfType(fact, revisionProposed)) return (await ledger.text(fact.payload.origin)) ?? "";
+  if (isOfType(fact, decisionMade)) return fact.payload.value;
+  return fact.type === proposalWithdrawn.type ? "withdrawn" : "";
+}
+
+/** `agent:claude-code` is also `claude-code` and `claude`, but not `code`. */
+function namesOf(actor: string): string[] {
+  const name = actor.slice(actor.indexOf(":") + 1);
+  return [actor, name, ...name.split(/[-@]/, 1)];
+}
+
+const authorToken = (name: string) => markToken(`by ${name.toLowerCase()}`);
+
+/** Shorter ones would start some id in any large ledger. */
+const ID_START = /^[0-9a-f]{6,}$/;
+
+const WITH_ID = `
+  SELECT * FROM (
+    SELECT position, kind, coalesce(entries.subject, id) AS entry
+    FROM events CROSS JOIN search_entries AS entries USING (position) WHERE id BETWEEN ?1 AND ?1 || 'g'
+    UNION SELECT max(position), kind, subject FROM search_entries
+    WHERE subject BETWEEN ?1 AND ?1 || 'g' GROUP BY subject
+  ) WHERE position < ?2 AND kind = coalesce(?3, kind)`;
 
 // A subject that also matches at or after `before` was listed on an earlier page.
 const HITS = `
@@ -73,9 +113,10 @@ export function findHits(
   asked: { text: string; kind?: string; before?: number; limit: number },
 ): Hit[] {
   const { text, kind, before = Number.MAX_SAFE_INTEGER, limit } = asked;
-  const terms = termsOf(text).map((term) =>
-    !term.endsWith("*") && isCommon(db, term) ? wholeTerm(term) : startingTerm(term),
-  );
+  const terms = termsOf(text).map((term) => {
+    const isWhole = !term.endsWith("*") && isCommon(db, term);
+    return `(${isWhole ? wholeTerm(term) : startingTerm(term)} OR ${authorToken(term)})`;
+  });
   if (terms.length === 0) return [];
   const query = [...terms, ...(kind ? [markToken(kind)] : [])].join(" AND ");
   const hits = new Map<string, Hit>();
@@ -83,7 +124,10 @@ export function findHits(
     if (!hits.has(hit.entry)) hits.set(hit.entry, hit);
     if (hits.size === limit) break;
   }
-  return [...hits.values()];
+  const id = text.trim().toLowerCase();
+  const named = ID_START.test(id) ? db.all<Hit>(WITH_ID, id, before, kind ?? null) : [];
+  for (const hit of named) if (!hits.has(hit.entry)) hits.set(hit.entry, hit);
+  return [...hits.values()].sort((a, b) => b.position - a.position).slice(0, limit);
 }
 
 function isCommon(db: Database, term: string): boolean {

@@ -1,5 +1,7 @@
 import * as z from "zod";
 import { limits } from "../../base/limits.ts";
+import { loadReview } from "../../review/load.ts";
+import { status } from "../../review/schema.ts";
 import { selectFacts } from "../../store/views/events.ts";
 import { excerpt } from "../../store/views/full-text.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
@@ -21,12 +23,16 @@ const result = z.object({
   subject: z.string(),
   actor: z.string(),
   occurredAt: z.string(),
+  proposal: z
+    .object({ id: z.string(), title: z.string().nullable(), status })
+    .nullable()
+    .describe("The proposal that the match is part of"),
   match: z.enum(["text", "meaning"]).describe("`meaning` needs an embeddings endpoint"),
 });
 
 export const search = defineOperation({
   name: "search",
-  summary: "Find text anywhere in the ledger, newest first",
+  summary: "Find text, an id, an author, a branch or a verdict, newest first",
   access: "read",
   anonymous: true,
   input: z.object({
@@ -53,6 +59,15 @@ export const search = defineOperation({
       .map(({ subject, ...hit }) => ({ ...hit, entry: subject }));
     // An excerpt may start inside a secret, where no rule would know it.
     const readable = async (all: string) => (isPerson(call.actor) ? all : forModel(workspace, all));
+    async function proposalOf(id: string) {
+      const review = loadReview(db, id);
+      if (!review) return null;
+      return {
+        id,
+        title: await workspace.ledger.text(review.latest.payload.title),
+        status: review.status,
+      };
+    }
     const results = [...page, ...near].slice(0, limit).flatMap((hit) =>
       selectFacts(db, "WHERE position = ?", hit.position).map(async (fact) => ({
         id: hit.entry,
@@ -63,6 +78,7 @@ export const search = defineOperation({
         subject: fact.subject,
         actor: fact.actor,
         occurredAt: fact.occurredAt,
+        proposal: await proposalOf(fact.subject),
         match: "similarity" in hit ? ("meaning" as const) : ("text" as const),
       })),
     );

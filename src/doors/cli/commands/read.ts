@@ -40,7 +40,8 @@ export default ((program, session) => {
   command(program, "wait <proposal>", wait.summary, "wait 3f9a --timeout 600")
     .option("--timeout <seconds>", "give up after this long", seconds)
     .addHelpText("after", "\nExits 0 if accepted, 3 if decided otherwise, and 4 if still open.")
-    .action((proposal, { timeout }) => waitFor(session, proposal, timeout));
+    .option("--until-decided", "go on when a blocking question is answered")
+    .action((proposal, flags) => waitFor(session, { proposal, ...flags }));
 }) satisfies Declare;
 
 function paintPatchLine(line: string): string {

@@ -3,6 +3,7 @@ import { log } from "../../../evidence/stream/log.ts";
 import { search } from "../../../evidence/stream/search.ts";
 import { command, type Declare, wholeNumber } from "../command.ts";
 import { renderEvents } from "../render/events.ts";
+import { statusWords } from "../render/status.ts";
 import { type Lines, next, paint, table } from "../terminal.ts";
 
 export default ((program, session) => {
@@ -29,7 +30,14 @@ export default ((program, session) => {
       const result = await session.run(search, { ...options, text: words.join(" ") });
       session.print(result, ({ results, next: more }) => [
         ...table(
-          results.map(({ id, kind, excerpt }) => [shortId(id), paint.accent(kind), excerpt]),
+          results.map(({ id, kind, title, excerpt, proposal }) => [
+            shortId(id),
+            paint.accent(kind),
+            proposal ? statusWords(proposal.status) : "",
+            (proposal && kind !== "proposal"
+              ? `${paint.faint(`${proposal.title ?? shortId(proposal.id)}:`)} `
+              : "") + (excerpt || title),
+          ]),
         ),
         ...footer(results, more),
       ]);

@@ -49,13 +49,14 @@ export default ((program, session) => {
     .option("--timeout <seconds>", "give up after this long", seconds)
     .action(async (paths, { port, browser, timeout, ...flags }) => {
       const { proposalId, status } = await proposeFromFlags(session, paths, flags);
-      if (!isUndecided(status)) return waitFor(session, proposalId, timeout);
+      const decision = { proposal: proposalId, timeout, untilDecided: true };
+      if (!isUndecided(status)) return waitFor(session, decision);
 
       session.untilStopped();
       const { url, close } = await present(session, `/proposals/${proposalId}`, { port, browser });
       session.note(`Proposal ${shortId(proposalId)} waits for a decision at ${url}`);
       try {
-        await waitFor(session, proposalId, timeout);
+        await waitFor(session, decision);
       } finally {
         if (close) await sleep(FAREWELL_MS).then(close);
       }
