@@ -33,7 +33,7 @@ const DRAWN_WHOLE_LINES = 300;
 
 const STYLES = `
   [data-no-newline] span { opacity: 1; color: var(--muted); }
-  [data-utility-button] { width: 24px; height: 24px; margin-block: -2px; }
+  [data-utility-button] { width: 24px; height: 24px; margin: -2px calc(1ch - 24px) -2px 0; }
 `;
 
 const metrics = { hunkLineCount: 50, lineHeight: LINE_HEIGHT, diffHeaderHeight: 0, spacing: 0 };
