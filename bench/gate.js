@@ -121,7 +121,8 @@ async function editedRepository(root, edits) {
   const commits = importHistory(root, edits);
   const store = `${root}-store`;
   const workspace = await openStore(root, store);
-  for (let edit = 1; edit <= edits; edit++) await acceptEdit({ workspace, cwd: root }, commits, edit);
+  for (let edit = 1; edit <= edits; edit++)
+    await acceptEdit({ workspace, cwd: root }, commits, edit);
   await workspace.close();
 
   const run = cleanRun(root, `${root}-home`);
