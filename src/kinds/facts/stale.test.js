@@ -10,6 +10,8 @@ import { inbox } from "../../review/inbox.ts";
 import { refsIn } from "../../store/ledger/content.ts";
 import { act } from "../../store/workspace/action.ts";
 import { invoke } from "../../store/workspace/operation.ts";
+import { proposeChange } from "../records/propose.ts";
+import { readCurrent } from "../records/read.ts";
 import { saveAsIs } from "../records/save.ts";
 import { CodeTree } from "./code-tree.ts";
 import { staleFacts } from "./stale.ts";
@@ -229,6 +231,31 @@ describe("a reconfirmation", () => {
     repo.write({ "pay.js": PAY.replace("= 3", "= 9") });
     expect(await waiting()).toHaveLength(1);
   });
+
+  test.for(["accepted", "rejected"])(
+    "that a read of the first release recorded is listed once, and can be %s",
+    async (value) => {
+      const { repo, waiting, decide, person, workspace, factId } = await remembered();
+      const { value: fact, heads } = await readCurrent(workspace, "memory", factId);
+      const citations = fact.citations.map(({ checkout: _, quote, ...cited }) => ({
+        ...cited,
+        quote: quote.replace("= 3", "= 5"),
+      }));
+      const { subject } = await act({ workspace, actor: "source:code", requestId: "old" }, (action) =>
+        proposeChange(action, [{ type: "memory", memory: { ...fact, citations } }], {
+          title: "Still true?",
+          origin: repo.root,
+          lane: heads,
+        }),
+      );
+      repo.write({ "pay.js": FIVE });
+      expect(await waiting()).toMatchObject([{ id: subject, revisionCount: 1 }]);
+      await decide(value);
+      expect(await waiting()).toEqual([]);
+      const { facts } = await person("fact.list");
+      expect(facts.map(({ stale }) => stale)).toEqual(value === "accepted" ? [null] : []);
+    },
+  );
 
   test("is listed after what is recorded, a page at a time", async () => {
     const { repo, agent, person } = await remembered();
