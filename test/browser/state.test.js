@@ -88,7 +88,7 @@ describeInBrowser("state", () => {
     const first = (await person("state.history", { id: "launch" })).versions.at(-1);
     await fork(workspace, "record:launch", first.id, record("launch", { status: "paused" }));
     const competing = region(page, "Competing versions");
-    await competing.getByText("paused").waitFor();
+    await group(competing, "status").getByText("paused").waitFor();
     await page.getByText("Disputed", { exact: true }).waitFor();
     await expectSoundInBothThemes(page);
     await button(competing, "Keep this version").first().click();
@@ -224,7 +224,17 @@ describeInBrowser("state", () => {
     await button(page, "Accept this wording").click();
     await eventually(facts).toEqual([["Payments retry seven times", null]]);
 
-    await link(page, "Payments retry seven times").click();
+    // The decision bar takes the typed words too.
+    repo.write({ "src/pay.ts": pay(9) });
+    await review("Still true? Payments retry seven");
+    await button(page, "Reword…").click();
+    expect(await page.getByText("Unsigned").count()).toBe(0);
+    await field(page, "The fact in your words").fill("Payments retry nine times");
+    await button(page, "Accept in your words").click();
+    await button(group(page, "Reason form"), "Accept in your words").click();
+    await eventually(facts).toEqual([["Payments retry nine times", null]]);
+
+    await link(page, "Payments retry nine times").click();
     await eventually(() => link(page, /^Facts$/).getAttribute("aria-current")).toBe("page");
     await button(page, "Retire…").click();
     await button(page, "Retire the fact").click();

@@ -1,5 +1,7 @@
 import { Check } from "lucide-react";
+import { useEffect } from "react";
 import type { Output } from "../api/client.ts";
+import { useAmendment } from "../review/amendment.ts";
 import { useTrack } from "../review/comment-form.tsx";
 import { useReview } from "../review/context.ts";
 import { useDecision } from "../review/use-decision.ts";
@@ -55,10 +57,21 @@ function Answers({ text, reconfirms }: { text: string; reconfirms: boolean }) {
   const [track] = useTrack();
   const form = useOptionalDraft(`reword:${revision.id}`);
   const slot = `reconfirm:${revision.id}`;
-  const reword = useDecision("fact.accept", form.draft, { value: "accepted", track }, form.finish);
+  const [amendment, amend] = useAmendment(revision.id);
+  const reword = useDecision("fact.accept", form.draft, { value: "accepted", track }, () => {
+    form.finish();
+    amend(undefined);
+  });
   const accept = useDecision("decide", slot, { value: "accepted", track });
   const retire = useDecision("decide", `${slot}:retire`, { value: "rejected", track });
   const decision = { revision: revision.id, track };
+  // Every way of accepting takes the typed words, also the decision bar's.
+  const wording = form.typed?.trim() && form.typed !== text ? form.typed : undefined;
+  useEffect(() => {
+    if (amendment?.fields.text === wording) return;
+    const fields = { text: wording };
+    amend(wording ? { operation: "fact.accept", fields, words: "in your words" } : undefined);
+  }, [amendment, amend, wording]);
   if (form.isOpen) {
     return (
       <Composer
@@ -136,6 +149,7 @@ export function SimilarFacts({ similar, edits }: Comparison & { edits: Edit[] })
 function Replace({ fact }: { fact: string }) {
   const { revision } = useReview();
   const [track] = useTrack();
+  const [amendment] = useAmendment(revision.id);
   const form = useOptionalDraft(`replace:${revision.id}:${fact}`);
   const action = useDecision("fact.accept", form.draft, { value: "accepted", track }, form.finish);
   if (!form.isOpen) {
@@ -154,7 +168,13 @@ function Replace({ fact }: { fact: string }) {
       action={action}
       onSubmit={(text) => {
         const message = text || undefined;
-        action.run({ revision: revision.id, replaces: [fact], message, track });
+        action.run({
+          ...amendment?.fields,
+          revision: revision.id,
+          replaces: [fact],
+          message,
+          track,
+        });
       }}
       onClose={form.close}
     />

@@ -67,6 +67,7 @@ export function useOptionalDraft(draft: string) {
   const [asked, setAsked] = useState(false);
   return {
     draft,
+    typed,
     isOpen: asked || typed !== undefined,
     open: () => {
       setAsked(true);

@@ -85,7 +85,10 @@ export const acceptFact = defineOperation({
   name: "fact.accept",
   summary: "Accept a proposed fact in your own words, or in place of others, which it retires",
   access: "person",
-  input: decideInput.pick({ revision: true, message: true, track: true, comments: true }).extend({
+  input: decideInput.extend({
+    value: decideInput.shape.value
+      .refine(isAcceptance, "must be an acceptance")
+      .default("accepted"),
     replaces: z.array(idInput).default([]).describe("The facts to retire"),
     text: messageInput.optional().describe("The wording to accept, in place of the proposed one"),
   }),
@@ -102,7 +105,6 @@ export const acceptFact = defineOperation({
           : await reworded(action, revision, proposed, text);
       const decision = await decideOn(action, {
         ...choice,
-        value: "accepted",
         replaces: [],
         amended,
       });

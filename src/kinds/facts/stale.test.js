@@ -241,12 +241,14 @@ describe("a reconfirmation", () => {
         ...cited,
         quote: quote.replace("= 3", "= 5"),
       }));
-      const { subject } = await act({ workspace, actor: "source:code", requestId: "old" }, (action) =>
-        proposeChange(action, [{ type: "memory", memory: { ...fact, citations } }], {
-          title: "Still true?",
-          origin: repo.root,
-          lane: heads,
-        }),
+      const { subject } = await act(
+        { workspace, actor: "source:code", requestId: "old" },
+        (action) =>
+          proposeChange(action, [{ type: "memory", memory: { ...fact, citations } }], {
+            title: "Still true?",
+            origin: repo.root,
+            lane: heads,
+          }),
       );
       repo.write({ "pay.js": FIVE });
       expect(await waiting()).toMatchObject([{ id: subject, revisionCount: 1 }]);

@@ -80,7 +80,10 @@ export class Ledger {
   }
 
   async findById(id: string): Promise<StoredEvent | undefined> {
-    return asEvent(await this.log.findById(id)) ?? this.held.event(id);
+    const stored = asEvent(await this.log.findById(id));
+    const held = stored ? undefined : this.held.event(id);
+    // A held event reads as it will once it is appended.
+    return held ? { ...held, signatures: await this.#sign(held, false) } : stored;
   }
 
   async findByKey(identity: Pick<Draft, "source" | "key">): Promise<StoredEvent | undefined> {
