@@ -136,7 +136,7 @@ function sayLeftOut(
     counts: Object.fromEntries(counts),
     summary: isTerse
       ? `${all} more; raise --budget.`
-      : `${each}: off the topic, or over the budget. Ask with --about or --path.`,
+      : `${each}: off the topic, or over the budget. Ask about a topic or a path.`,
   };
   const waiting = counted(undecided, ["proposal", "proposals"]);
   const unaccepted = {
