@@ -47,13 +47,15 @@ const RULES = {
     return isLate ? { refused: "STALE_BASE" } : id;
   },
 
-  proposeDocument(model, { base, revises, text }, record) {
+  proposeDocument(model, { actor, base, revises, text }, record) {
     if (!isHead(model, base)) return "STALE_BASE";
+    if (revises && !mayChange(model, revises, actor)) return "PERSON_REQUIRED";
     const { subject } = eventOf(model, base);
     return revise(model, record, revises, { kind: "document", subject, parents: [base], text });
   },
 
-  proposeState(model, { subject, revises, text }, record) {
+  proposeState(model, { actor, subject, revises, text }, record) {
+    if (revises && !mayChange(model, revises, actor)) return "PERSON_REQUIRED";
     const parents = headsOf(model, subject).map(({ id }) => id);
     return revise(model, record, revises, { kind: "state", subject, parents, text });
   },
@@ -77,8 +79,7 @@ const RULES = {
     const status = statusOf(model, revisions.at(-1).id);
     if (status === "withdrawn") return {};
     if (isFinal(status)) return "ALREADY_DECIDED";
-    const isOwn = revisions.some((revision) => revision.actor === actor);
-    if (!isOwn && actor.startsWith("agent:")) return "PERSON_REQUIRED";
+    if (!mayChange(model, proposal, actor)) return "PERSON_REQUIRED";
     record("withdrawal", { revision: revisions.at(-1).id });
     return {};
   },
@@ -114,6 +115,10 @@ const RULES = {
     return record("erasure", {});
   },
 };
+
+function mayChange(model, proposal, actor) {
+  return !actor.startsWith("agent:") || all(model, "revision", { proposal, actor }).length > 0;
+}
 
 function revise(model, record, revises, change) {
   return record("revision", { ...change, proposal: revises ?? model.events.length + 1 });
