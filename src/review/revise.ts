@@ -5,8 +5,10 @@ import { isPerson } from "../store/workspace/actor.ts";
 import type { Revision } from "./events.ts";
 import { isFinished, type Review } from "./settle.ts";
 
+/** A source answers no request for changes, so anyone may take up what it proposed. */
 export function requireAuthor({ call }: Action, { id, revisions, latest }: Review): void {
-  if (isPerson(call.actor) || revisions.some(({ actor }) => actor === call.actor)) return;
+  if (isPerson(call.actor) || latest.actor.startsWith("source:")) return;
+  if (revisions.some(({ actor }) => actor === call.actor)) return;
   fail(
     "PERSON_REQUIRED",
     `${shortId(id)} is the work of ${latest.actor}, and an agent revises only its own.`,

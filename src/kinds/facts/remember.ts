@@ -7,6 +7,7 @@ import { sourceEventById } from "../../evidence/ingest/read.ts";
 import type { Revision } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
 import { describeProposed, findEvidence } from "../../review/propose.ts";
+import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { idInput, messageInput } from "../../store/workspace/fields.ts";
@@ -69,6 +70,7 @@ async function proposeFact(
   similarTo: (entry: MemoryEntry) => Promise<Fact[]>,
 ): Promise<Revision> {
   const { workspace, call } = action;
+  if (input.revises) requireAuthor(action, (await findTarget(workspace, input.revises)).review);
   const words = worded(input.text);
   const current = await readCurrent(workspace, "memory", words.id);
   const evidence = await evidenceIds(workspace, input.evidence);

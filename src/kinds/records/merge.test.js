@@ -73,11 +73,13 @@ test("a refresh chooses nothing by default, and takes a side or a value for each
 });
 
 test("an agent neither revises nor refreshes another's proposal", async () => {
-  const { as, proposal } = await overtaken(SECOND);
+  const { as, agent, proposal } = await overtaken(SECOND);
   const other = as("agent:other");
   const revised = other("state.propose", { id: "launch", set: { status: "x" }, revises: proposal });
   expect(await refusal(revised)).toBe("PERSON_REQUIRED");
   expect(await refusal(other("state.refresh", { proposal }))).toBe("PERSON_REQUIRED");
+  const { proposalId: revises } = await agent("remember", { text: "We ship on Fridays" });
+  expect(await refusal(other("remember", { text: "Never", revises }))).toBe("PERSON_REQUIRED");
 });
 
 test("a rejected proposal is not reopened by a refresh", async () => {
