@@ -1,4 +1,5 @@
-import { fullTextTable, indexed } from "../../store/views/full-text.ts";
+import { wholeTerm } from "../../store/views/full-text.ts";
+import { textIndex } from "../../store/views/text-index.ts";
 import type { Database, PlacedFact, View } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 
@@ -36,10 +37,7 @@ export function shelf({ views }: Workspace, shelving: Shelving): View {
     foldSize: 500,
     tables: {
       [name]: `CREATE TABLE ${name} (position INTEGER PRIMARY KEY, subject TEXT UNIQUE)`,
-      [`${name}_text`]: fullTextTable(`${name}_text`),
-      [`${name}_keys`]: `
-        CREATE TABLE ${name}_keys (key TEXT, position INTEGER, PRIMARY KEY (key, position)) WITHOUT ROWID;
-        CREATE INDEX ${name}_keys_by_position ON ${name}_keys (position)`,
+      ...textIndex(name).tables,
       [`${name}_size`]: `CREATE TABLE ${name}_size (size INTEGER); INSERT INTO ${name}_size VALUES (0)`,
     },
     async fold(facts) {
@@ -63,16 +61,13 @@ function takeOff(db: Database, name: string, subject: string): number {
     subject,
   );
   if (!old) return 0;
-  db.run(`DELETE FROM ${name}_text WHERE rowid = ?`, BigInt(old.position));
-  db.run(`DELETE FROM ${name}_keys WHERE position = ?`, old.position);
+  textIndex(name).remove(db, old.position);
   return db.run(`DELETE FROM ${name} WHERE position = ?`, old.position).changes;
 }
 
-function putOn(db: Database, name: string, subject: string, { position, text, keys }: Card) {
-  const sql = `INSERT INTO ${name}_text (rowid, words, extras) VALUES (?, ?, ?)`;
-  db.run(sql, position, ...indexed(text));
-  for (const key of new Set(keys)) db.run(`INSERT INTO ${name}_keys VALUES (?, ?)`, key, position);
-  return db.run(`INSERT INTO ${name} VALUES (?, ?)`, position, subject).changes;
+function putOn(db: Database, name: string, subject: string, card: Card) {
+  textIndex(name).add(db, card);
+  return db.run(`INSERT INTO ${name} VALUES (?, ?)`, card.position, subject).changes;
 }
 
 export interface Shelved {
@@ -82,7 +77,7 @@ export interface Shelved {
 
 /** Reads a shelf that is current in `db`. Each list is newest first, and at most `limit` long. */
 export function browse(db: Database, { name }: View, limit: number) {
-  const matching = `SELECT rowid FROM ${name}_text WHERE ${name}_text MATCH ?`;
+  const { matching, withKey, withAnyKey } = textIndex(name);
   const among = (positions: string, value: string) =>
     db.all<Shelved>(
       `SELECT position, subject FROM ${name} WHERE position IN (${positions} DESC LIMIT ?) ORDER BY position DESC`,
@@ -93,15 +88,13 @@ export function browse(db: Database, { name }: View, limit: number) {
     size: db.get<{ size: number }>(`SELECT size FROM ${name}_size`)?.size ?? 0,
     newest: () => db.all<Shelved>(`SELECT * FROM ${name} ORDER BY position DESC LIMIT ?`, limit),
     named: (subject: string) => db.all<Shelved>(`SELECT * FROM ${name} WHERE subject = ?`, subject),
-    keyed: (key: string) =>
-      among(`SELECT position FROM ${name}_keys WHERE key = ? ORDER BY position`, key),
+    keyed: (key: string) => among(`${withKey} ORDER BY position`, key),
     /** Whole words by their stems. A prefix would have to read every card that it matches. */
     saying: (...phrases: string[]) => among(`${matching} ORDER BY rowid`, allOf(phrases)),
     /** The cards that have a key from each of the groups, and all of the words. */
     within(groups: readonly (readonly string[])[], words: readonly string[]) {
-      const keyed = `SELECT position FROM ${name}_keys WHERE key IN (SELECT value FROM json_each(?))`;
       const tests = [
-        ...groups.map((keys) => ({ sql: keyed, value: JSON.stringify(keys) })),
+        ...groups.map((keys) => ({ sql: withAnyKey, value: JSON.stringify(keys) })),
         ...(words.length > 0 ? [{ sql: matching, value: allOf(words) }] : []),
       ];
       return db.all<Shelved>(
@@ -115,5 +108,5 @@ export function browse(db: Database, { name }: View, limit: number) {
 }
 
 function allOf(phrases: readonly string[]): string {
-  return phrases.map((phrase) => `"${indexed(phrase)[0].replaceAll('"', '""')}"`).join(" AND ");
+  return phrases.map(wholeTerm).join(" AND ");
 }

@@ -1,13 +1,7 @@
 import { decisionMade, proposalWithdrawn, revisionProposed } from "../../review/events.ts";
 import type { Fact } from "../../store/ledger/event.ts";
-import {
-  fullTextTable,
-  indexed,
-  markToken,
-  startingTerm,
-  termsOf,
-  wholeTerm,
-} from "../../store/views/full-text.ts";
+import { markToken, startingTerm, termsOf, wholeTerm } from "../../store/views/full-text.ts";
+import { textIndex } from "../../store/views/text-index.ts";
 import type { Database, View } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -29,6 +23,8 @@ interface Row extends Omit<Hit, "entry"> {
   text: string;
 }
 
+const index = textIndex("search");
+
 /** Only a search waits for this view. */
 export function searchView(workspace: Workspace): View {
   return {
@@ -36,7 +32,7 @@ export function searchView(workspace: Workspace): View {
     version: 3,
     readsContent: true,
     tables: {
-      search: fullTextTable("search"),
+      ...index.tables,
       search_entries: `
         CREATE TABLE search_entries (position INTEGER PRIMARY KEY, kind TEXT, subject TEXT);
         CREATE INDEX search_entries_by_subject ON search_entries (subject) WHERE subject NOTNULL`,
@@ -56,14 +52,7 @@ export function searchView(workspace: Workspace): View {
           db.run("INSERT INTO search_entries VALUES (?, ?, ?)", position, kind, subject);
         }
         for (const { position, kind, actor, text } of rows.filter((row) => row.text)) {
-          const [words, extras] = indexed(text);
-          const sql = "INSERT INTO search (rowid, words, extras) VALUES (?, ?, ?)";
-          db.run(
-            sql,
-            position,
-            words,
-            [extras, markToken(kind), ...namesOf(actor).map(authorToken)].join(" "),
-          );
+          index.add(db, { position, text, marks: [kind, ...namesOf(actor).map(authorMark)] });
         }
       };
     },
@@ -83,7 +72,7 @@ function namesOf(actor: string): string[] {
   return [actor, name, ...name.split(/[-@]/, 1)];
 }
 
-const authorToken = (name: string) => markToken(`by ${name.toLowerCase()}`);
+const authorMark = (name: string) => `by ${name.toLowerCase()}`;
 
 /** Shorter ones would start some id in any large ledger. */
 const ID_START = /^[0-9a-f]{6,}$/;
@@ -98,12 +87,12 @@ const WITH_ID = `
 
 // A subject that also matches at or after `before` was listed on an earlier page.
 const HITS = `
-  SELECT hit.position, hit.kind, coalesce(hit.subject, events.id) AS entry FROM search
+  SELECT hit.position, hit.kind, coalesce(hit.subject, events.id) AS entry FROM search_text AS search
   CROSS JOIN search_entries AS hit ON hit.position = search.rowid
   CROSS JOIN events ON events.position = hit.position
-  WHERE search MATCH ?1 AND search.rowid < ?2 AND hit.kind = coalesce(?3, hit.kind) AND NOT EXISTS (
-    SELECT 1 FROM search_entries AS later CROSS JOIN search AS again ON again.rowid = later.position
-    WHERE later.subject = hit.subject AND later.position >= ?2 AND again.search MATCH ?1
+  WHERE search.search_text MATCH ?1 AND search.rowid < ?2 AND hit.kind = coalesce(?3, hit.kind) AND NOT EXISTS (
+    SELECT 1 FROM search_entries AS later CROSS JOIN search_text AS again ON again.rowid = later.position
+    WHERE later.subject = hit.subject AND later.position >= ?2 AND again.search_text MATCH ?1
   )
   ORDER BY search.rowid DESC`;
 
@@ -115,7 +104,7 @@ export function findHits(
   const { text, kind, before = Number.MAX_SAFE_INTEGER, limit } = asked;
   const terms = termsOf(text).map((term) => {
     const isWhole = !term.endsWith("*") && isCommon(db, term);
-    return `(${isWhole ? wholeTerm(term) : startingTerm(term)} OR ${authorToken(term)})`;
+    return `(${isWhole ? wholeTerm(term) : startingTerm(term)} OR ${markToken(authorMark(term))})`;
   });
   if (terms.length === 0) return [];
   const query = [...terms, ...(kind ? [markToken(kind)] : [])].join(" AND ");
@@ -131,6 +120,6 @@ export function findHits(
 }
 
 function isCommon(db: Database, term: string): boolean {
-  const sql = "SELECT 1 FROM search WHERE search MATCH ? LIMIT 1 OFFSET ?";
+  const sql = `${index.matching} LIMIT 1 OFFSET ?`;
   return db.get(sql, wholeTerm(term), COMMON_WORD_EVENTS) !== undefined;
 }

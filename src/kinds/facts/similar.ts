@@ -1,5 +1,6 @@
 import { versionRecorded } from "../../review/versions.ts";
-import { FILLER, fullTextTable, indexed, wholeTerm } from "../../store/views/full-text.ts";
+import { FILLER, wholeTerm } from "../../store/views/full-text.ts";
+import { textIndex } from "../../store/views/text-index.ts";
 import type { Database, View } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { addressOf, readJson, type StateVersion } from "../records/collections.ts";
@@ -17,6 +18,8 @@ const SHARED_WORDS = 0.5;
 
 const WORDS = new Intl.Segmenter("en", { granularity: "word" });
 
+const index = textIndex("fact_words");
+
 /** The words and cited files of every version of every fact. */
 export const factWordsView: View = {
   name: "fact_words",
@@ -24,12 +27,10 @@ export const factWordsView: View = {
   readsContent: true,
   types: [versionRecorded.type],
   tables: {
-    fact_words: fullTextTable("fact_words"),
+    ...index.tables,
     fact_sizes: `
       CREATE TABLE fact_sizes (position INTEGER PRIMARY KEY, terms INTEGER);
       CREATE INDEX fact_sizes_of_one ON fact_sizes (terms) WHERE terms = 1`,
-    fact_files: `
-      CREATE TABLE fact_files (path TEXT, position INTEGER, PRIMARY KEY (path, position)) WITHOUT ROWID`,
   },
   async fold(facts, ledger) {
     const versions: { position: number; entry: MemoryEntry }[] = [];
@@ -41,12 +42,9 @@ export const factWordsView: View = {
     }
     return (db) => {
       for (const { position, entry } of versions) {
-        const sql = "INSERT INTO fact_words (rowid, words, extras) VALUES (?, ?, ?)";
-        db.run(sql, position, ...indexed(entry.summary));
+        const keys = citationsOf(entry).map(({ path }) => path);
+        index.add(db, { position, text: entry.summary, keys });
         db.run("INSERT INTO fact_sizes VALUES (?, ?)", position, termsOf(entry.summary).length);
-        for (const { path } of citationsOf(entry)) {
-          db.run("INSERT OR IGNORE INTO fact_files VALUES (?, ?)", path, position);
-        }
       }
     };
   },
@@ -74,8 +72,8 @@ export async function similarFacts(workspace: Workspace, entry: MemoryEntry): Pr
 
 /** By position, the share of words in common. The index knows that "retries" is "retry". */
 function sharesOfWords(db: Database, terms: string[]): Map<number, number> {
-  const holders = `SELECT json_group_array(rowid) AS positions FROM
-    (SELECT rowid FROM fact_words WHERE fact_words MATCH ? ORDER BY rowid DESC LIMIT ?)`;
+  const holders = `SELECT json_group_array(position) AS positions FROM
+    (${index.matching} ORDER BY rowid DESC LIMIT ?)`;
   const counts = new Map<number, number>();
   for (const term of terms) {
     const row = db.get<{ positions: string }>(holders, wholeTerm(term), MOST.factsPerWord);
@@ -106,10 +104,9 @@ function candidatesFor(db: Database, shares: Map<number, number>, entry: MemoryE
     );
   const alike = [...shares].filter(([, share]) => share >= SHARED_WORDS);
   const byWords = "SELECT value ->> 0 AS position, value ->> 1 AS share FROM json_each(?)";
-  const byFile = "SELECT position FROM fact_files WHERE path = ?";
   const rows = [
     ...select(byWords, "share DESC", JSON.stringify(alike)),
-    ...citationsOf(entry).flatMap(({ path }) => select(byFile, "hit.position DESC", path)),
+    ...citationsOf(entry).flatMap(({ path }) => select(index.withKey, "hit.position DESC", path)),
   ];
   return new Map(rows.map(({ subject, position }) => [addressOf(subject).id, position]));
 }

@@ -14,14 +14,6 @@ export const FILLER = new Set(
    was we what when where which who why will with`.split(/\s+/),
 );
 
-/** The table holds no copy of the text. Insert with `(rowid, words, extras)` from `indexed`. */
-export function fullTextTable(name: string): string {
-  return `CREATE VIRTUAL TABLE ${name} USING fts5(
-    words, extras, content = '', contentless_delete = 1,
-    tokenize = 'porter unicode61 remove_diacritics 2'
-  )`;
-}
-
 /** `extras` holds what the tokenizer would lose: punctuation, and the parts of `camelCase`. */
 export function indexed(text: string): [words: string, extras: string] {
   const marks = [...new Set(text.match(MARKS))].map(markToken);
