@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { firefox } from "playwright-core";
+import { launch } from "puppeteer-core";
 import { expect, onTestFinished, test } from "vitest";
 import { AGENT, as, serve } from "../support/cli.js";
 import { repository } from "../support/folders.js";
-import { AFTER, BEFORE, button, field, file, line, link, startComment } from "./scene.js";
+import { AFTER, BEFORE, eventually } from "./scene.js";
 
 const { COUNTERSIGN_FIREFOX, PATH = "", CI } = process.env;
 
@@ -18,9 +18,6 @@ const executablePath = (COUNTERSIGN_FIREFOX ? [COUNTERSIGN_FIREFOX] : usualPlace
 const NO_FIREFOX =
   "No Firefox was found. Install it (`apt install firefox-esr`), or set COUNTERSIGN_FIREFOX";
 
-// Firefox ESR lacks the command with which Playwright sets its defaults for these.
-const NO_EMULATION = { colorScheme: null, reducedMotion: null, forcedColors: null, contrast: null };
-
 test("in Firefox, a person comments on a line, asks for changes and accepts the next revision", async ({
   skip,
 }) => {
@@ -31,29 +28,43 @@ test("in Firefox, a person comments on a line, asks for changes and accepts the 
   const agent = as(repo.root, AGENT);
   const { proposalId } = await agent("propose", "-m", "Cap the retries");
   const server = await serve(repo.root);
-  // This channel drives an ordinary Firefox, over WebDriver BiDi. It resolves no host name.
-  const browser = await firefox.launch({
-    channel: "moz-firefox",
+  // Puppeteer, since Playwright's BiDi client needs commands that Firefox ESR lacks.
+  const browser = await launch({
+    browser: "firefox",
     executablePath,
-    firefoxUserPrefs: { "network.dns.disabled": true },
+    defaultViewport: { width: 1440, height: 860 },
+    extraPrefsFirefox: { "network.dns.disabled": true },
   });
   onTestFinished(() => browser.close());
-  const page = await browser.newPage({ viewport: { width: 1440, height: 860 }, ...NO_EMULATION });
-  page.setDefaultTimeout(30_000);
+  const page = await browser.newPage();
+  const click = (name) => page.locator(`::-p-xpath(//button[normalize-space()="${name}"])`).click();
+  const follow = (name) => page.locator(`::-p-xpath(//a[contains(., "${name}")])`).click();
+  async function send(text) {
+    await page.waitForSelector("textarea:focus");
+    await page.keyboard.type(text);
+    await page.keyboard.down("Control");
+    await page.keyboard.press("Enter");
+    await page.keyboard.up("Control");
+  }
+  // The diff is in a shadow root, whose changes `waitForSelector` does not observe.
+  const inDiff = (selector) => page.$(`body >>> ${selector}`);
+  const changed = (text) => inDiff(`[data-diff-span] ::-p-text(${text})`);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
 
   await page.goto(server.url);
-  await link(page, "Cap the retries").click();
-  const retry = file(page, "src/retry.ts");
-  await retry.locator("[style*=token-keyword]").first().waitFor();
-  await startComment(retry, "backOff(30)");
-  await field(page, "Comment on line 30").fill("Name the cap.");
-  await button(retry, "Comment").click();
-  await retry.locator("article", { hasText: "Name the cap." }).waitFor();
-  await button(page, "Request changes").click();
-  await field(page, "Reason").fill("One name is missing.");
-  await page.keyboard.press("ControlOrMeta+Enter");
+  await follow("Cap the retries");
+  await eventually(() => inDiff("[style*=token-keyword]")).toBeTruthy();
+  await eventually(async () => {
+    await page.mouse.move(0, 0);
+    await (await changed("backOff")).hover();
+    await (await inDiff('[aria-label="Comment here"]')).click();
+    return true;
+  }).toBe(true);
+  await send("Name the cap.");
+  await page.waitForSelector("article ::-p-text(Name the cap.)");
+  await click("Request changes");
+  await send("One name is missing.");
   expect(await agent("wait", proposalId, "--timeout", "30")).toMatchObject({
     status: "needs_changes",
     comments: [{ body: "Name the cap.", path: "src/retry.ts", lines: { start: 30, end: 30 } }],
@@ -61,11 +72,12 @@ test("in Firefox, a person comments on a line, asks for changes and accepts the 
 
   repo.write({ "src/retry.ts": AFTER["src/retry.ts"].replace("backOff(30)", "backOff(CAP)") });
   await agent("propose");
-  await link(page, "Inbox").click();
-  await link(page, "Cap the retries").click();
-  await line(retry, "backOff(CAP)").waitFor();
-  await button(page, "Accept").click();
-  await button(page, "Accept revision 2").click();
+  await follow("Inbox");
+  await follow("Cap the retries");
+  await eventually(() => changed("CAP")).toBeTruthy();
+  await click("Accept");
+  await page.waitForSelector("button::-p-text(Accept revision 2)");
+  await send("That reads well.");
   expect(await agent("wait", proposalId, "--timeout", "30")).toMatchObject({ status: "accepted" });
   expect(faults).toEqual([]);
 });
