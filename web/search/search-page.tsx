@@ -56,7 +56,7 @@ function Found({ result, words }: { result: Output<"search">["results"][number];
         <Actor actor={actor} />
         {proposal && <StatusBadge status={proposal.status} />}
         {proposal && proposal.title !== title && <span className="truncate">{proposal.title}</span>}
-        {rest && (
+        {!title.includes(rest) && (
           <span className="truncate excerpt">
             <Marked text={rest} words={words} />
           </span>
