@@ -41,7 +41,7 @@ export const feedback = defineOperation({
     });
 
     // The proposal is read after the facts, so it holds every one of them.
-    const facts = saidAfter(await workspace.views.current(), id, actor, cursor, PAGE_ITEMS + 1);
+    const facts = saidAfter(workspace.db, id, actor, cursor, PAGE_ITEMS + 1);
     const { review } = await findTarget(workspace, id);
     const detail = await describeProposal(workspace, review);
     const items: FeedbackItem[] = [];
@@ -56,7 +56,7 @@ export const feedback = defineOperation({
       await workspace.ledger.append({ events: [], cursor: { name, value: String(cursor) } });
 
     const { kind, status, revisionId } = detail;
-    const more = saidAfter(await workspace.views.current(), id, actor, cursor, 1).length > 0;
+    const more = saidAfter(workspace.db, id, actor, cursor, 1).length > 0;
     const openQuestions = review.openQuestions.length;
     return {
       id,

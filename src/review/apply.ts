@@ -6,12 +6,12 @@ import type { Workspace } from "../store/workspace/workspace.ts";
 import type { Effect } from "./decision-rules.ts";
 import type { Decision, Revision } from "./events.ts";
 import { unreplaced } from "./settle.ts";
-import { appendVersion, type Version, versionsFrom, versionsView } from "./versions.ts";
+import { appendVersion, type Version, versionsFrom } from "./versions.ts";
 
 /** The versions that accepting the revision appended, less those reverted since. */
 export async function appliedVersions(workspace: Workspace, revision: Revision) {
   if (!(await kindNamed(workspace, revision.payload.kind)).versions) return undefined;
-  const versions = versionsFrom(await workspace.views.current(versionsView), revision.subject);
+  const versions = versionsFrom(workspace.db, revision.subject);
   const own = versions.filter(({ payload }) => payload.judgment?.revision === revision.id);
   const reverted = ({ payload }: Version) =>
     payload.judgment?.reverts ? [payload.judgment.reverts] : [];
@@ -36,7 +36,7 @@ export async function recordEffect(
   }
   const { id, subject, payload } = effect.version;
   const [parent] = payload.parents;
-  const db = await action.workspace.views.current();
+  const { db } = action.workspace;
   const content = parent ? factById<Version["payload"]>(db, parent)?.payload.content : null;
   const reverting = { kind, subject, parents: [id], content, evidence: [] };
   await appendVersion(

@@ -5,7 +5,7 @@ import { checkRecorded, type Revision } from "./events.ts";
 import { unreplaced } from "./settle.ts";
 
 type Check = FactOf<typeof checkRecorded>;
-type Store = Pick<Workspace, "views" | "ledger">;
+type Store = Pick<Workspace, "db" | "ledger">;
 
 /**
  * Whether each name has passed: none of its runs that count has failed, unless another that counts
@@ -37,9 +37,9 @@ export async function lastRuns(store: Store, revision: Revision, name: string): 
 
 const followedBy = ({ payload }: Check) => payload.follows ?? [];
 
-async function runsByName({ views, ledger }: Store, revision: Revision) {
+async function runsByName({ db, ledger }: Store, revision: Revision) {
   const runs = new Map<string, Check[]>();
-  for (const run of factsOf(await views.current(), revision.subject, checkRecorded)) {
+  for (const run of factsOf(db, revision.subject, checkRecorded)) {
     if (run.payload.revision !== revision.id) continue;
     const name = await ledger.text(run.payload.name);
     runs.set(name, [...(runs.get(name) ?? []), run]);

@@ -74,7 +74,7 @@ export const correctComment = defineOperation({
   output: commented,
   async run(call, input) {
     const { payload, subject } = await act(call, async (action) => {
-      const db = await call.workspace.views.current();
+      const { db } = call.workspace;
       const { id, subject, actor } = lookUpFact(db, input.comment, commentAdded);
       if (actor !== call.actor) {
         fail(
@@ -105,7 +105,7 @@ export const resolveComment = defineOperation({
   output: commented.extend({ resolved: z.boolean() }),
   async run(call, { comment, resolved }) {
     const { payload, subject } = await act(call, async (action) => {
-      const db = await call.workspace.views.current();
+      const { db } = call.workspace;
       const { id, subject } = threadOf(db, comment);
       action.guard(subject);
       const supersedes = latestOn(id, factsOf(db, subject, commentResolved)).map((each) => each.id);

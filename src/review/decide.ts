@@ -19,7 +19,7 @@ import { findTarget, type Target } from "./load.ts";
 import { overruleAcceptances } from "./overrule.ts";
 import { status, trackInput } from "./schema.ts";
 import { decisionsOn, type Review } from "./settle.ts";
-import { versionsFrom, versionsView } from "./versions.ts";
+import { versionsFrom } from "./versions.ts";
 
 export const decideInput = z.object({
   revision: idInput.describe("The revision that was read"),
@@ -138,7 +138,7 @@ export async function describeDecided(
   { id, payload }: Outcome<Decision["payload"]>,
 ) {
   const { review } = await findTarget(workspace, id);
-  const versions = versionsFrom(await workspace.views.current(versionsView), review.id);
+  const versions = versionsFrom(workspace.db, review.id);
   return {
     decisionId: id,
     proposalId: review.id,

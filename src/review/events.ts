@@ -167,8 +167,8 @@ export const decisionMade = defineEvent({
   }),
   noun: () => "decision",
   needsAuthority: () => true,
-  async headline({ payload }, { ledger, views }) {
-    const revision = factById(await views.current(), payload.revision);
+  async headline({ payload }, { ledger, db }) {
+    const revision = factById(db, payload.revision);
     const title = isOfType(revision, revisionProposed) ? revision.payload.title : undefined;
     const words = await ledger.text(payload.body ?? title);
     return payload.value.replaceAll("_", " ") + (words ? `: ${words}` : "");

@@ -5,7 +5,6 @@ import type { View } from "../store/views/view.ts";
 import { type DraftRevision, openDraft } from "../store/workspace/watcher.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { type Revision, revisionProposed } from "./events.ts";
-import { proposalsView } from "./proposals-view.ts";
 import { status } from "./schema.ts";
 
 const text = z.string().max(limits.queryCharacters).optional();
@@ -71,7 +70,7 @@ export async function filteredIds(
     ...(await labelsOf(workspace.ledger, openDraft(workspace, draft) as Revision)),
   ]);
   const draftRows = JSON.stringify(await Promise.all(drafted));
-  const db = await workspace.views.current(proposalsView, revisionLabelsView);
+  const db = await workspace.db.including(revisionLabelsView);
   const exact = [filter.agent, filter.branch, filter.status].map(folded);
   const words = JSON.stringify(folded(filter.words).match(/\S+/g) ?? []);
   return db.all<{ id: string }>(MATCHING, draftRows, ...exact, words).map(({ id }) => id);

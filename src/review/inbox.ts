@@ -11,10 +11,8 @@ import { commentAdded, type Revision } from "./events.ts";
 import { filteredIds, inboxFilter } from "./inbox-filter.ts";
 import { loadReview } from "./load.ts";
 import { isOvertaken } from "./overtaken.ts";
-import { proposalsView } from "./proposals-view.ts";
 import { type InboxItem, inboxItem } from "./schema.ts";
 import type { Review } from "./settle.ts";
-import { versionsView } from "./versions.ts";
 
 const listedItem = inboxItem.extend({
   blocked: z.array(z.string()).describe("The agents that wait on it right now"),
@@ -41,11 +39,10 @@ export const inbox = defineOperation({
   }),
   output: z.object({ items: z.array(listedItem), next: z.string().nullable(), waiting: z.int() }),
   async run({ workspace }, { all, kind, limit, after, ...filter }) {
-    const { views } = workspace;
+    const { db } = workspace;
     const drafts = await draftRevisions(workspace);
     const blocked = await blockedAgents(workspace);
     const passing = await filteredIds(workspace, drafts, filter);
-    const db = await views.current(proposalsView, versionsView);
     const draftOf = new Map(drafts.map((draft) => [draft.proposalId, draft]));
     const range = {
       drafts: asRows(drafts),
@@ -91,7 +88,6 @@ function asRows(drafts: DraftRevision[]): string {
   );
 }
 
-/** `db` needs `proposalsView`. */
 export function countWaiting(db: Database, drafts: DraftRevision[]): number {
   return countOf(db, `${LISTED} WHERE waiting`, asRows(drafts));
 }

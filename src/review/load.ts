@@ -67,7 +67,7 @@ export interface Target {
 
 /** Takes the id of a proposal, or of anything in one. */
 export async function findTarget(workspace: Workspace, id: string): Promise<Target> {
-  const db = await workspace.views.current();
+  const { db } = workspace;
   const { subject, fact } = await lookUpWithDrafts(workspace, id, db);
   const review =
     (await loadWithDraft(workspace, db, subject)) ??

@@ -18,7 +18,7 @@ import { type ProposalDetail, proposalDetail } from "./schema.ts";
 import { type Review, standingAnswers, statusOf } from "./settle.ts";
 import { lastReviewed, revisionOf } from "./since.ts";
 import { describeComments } from "./threads.ts";
-import { versionsFrom, versionsView } from "./versions.ts";
+import { versionsFrom } from "./versions.ts";
 
 const OUTPUT_TAIL_CHARACTERS = 4_000;
 
@@ -50,8 +50,7 @@ export async function describeProposal(
   review: Review,
   placedIn = review.latest,
 ): Promise<ProposalDetail> {
-  const { ledger, views } = workspace;
-  const db = await views.current(versionsView);
+  const { ledger, db } = workspace;
   const unverified = selectFacts<Decision["payload"]>(
     db,
     "WHERE subject = ? AND type = ? AND NOT counts",

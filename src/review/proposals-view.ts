@@ -1,9 +1,10 @@
-import type { View } from "../store/views/view.ts";
+import type { CoreView } from "../store/views/view.ts";
 import { loadReview, SETTLING_TYPES } from "./load.ts";
 import { isFinished, waitsForPerson } from "./settle.ts";
+import { versionsView } from "./versions.ts";
 
 /** One row for each proposal, recomputed whole when a fact that bears on its status arrives. */
-export const proposalsView: View = {
+export const proposalsView: CoreView = {
   name: "proposals",
   version: 2,
   types: SETTLING_TYPES,
@@ -43,3 +44,6 @@ export const proposalsView: View = {
     }
   },
 };
+
+/** The views that every snapshot has. */
+export const coreViews = [proposalsView, versionsView];

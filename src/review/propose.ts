@@ -7,7 +7,6 @@ import type { Call } from "../store/workspace/operation.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { objectTag, type Revision, revisionProposed } from "./events.ts";
 import { findTarget, loadReview } from "./load.ts";
-import { proposalsView } from "./proposals-view.ts";
 import { findRejections } from "./rejections.ts";
 import type { Proposed } from "./schema.ts";
 import { isAcceptance, isFinished, type Review, statusOf, tipsOf } from "./settle.ts";
@@ -124,11 +123,7 @@ export async function describeProposed(
 }
 
 /** The events that ids or prefixes stand for. A subject stands for its latest event. */
-export async function findEvidence(
-  { views }: Workspace,
-  ids: readonly string[],
-): Promise<string[]> {
-  const db = await views.current();
+export async function findEvidence({ db }: Workspace, ids: readonly string[]): Promise<string[]> {
   const latestOf = "SELECT id, max(position) FROM events WHERE subject = ?";
   const found = ids.flatMap((id) => {
     const { subject, fact } = lookUp(db, id);
@@ -162,7 +157,7 @@ async function* proposalsWhere(
   where: string,
   ...values: string[]
 ): AsyncGenerator<Review, undefined> {
-  const db = await workspace.views.current(proposalsView);
+  const { db } = workspace;
   const sql = `SELECT id FROM proposals WHERE ${where} ORDER BY position DESC`;
   for (const { id } of db.all<{ id: string }>(sql, ...values)) {
     const review = loadReview(db, id);

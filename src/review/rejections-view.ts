@@ -28,7 +28,7 @@ export function rejectionsView(workspace: Workspace): View {
         CREATE INDEX rejections_by_line ON rejections (path, line) WHERE path NOTNULL`,
     },
     async fold(facts) {
-      const current = await workspace.views.current();
+      const current = workspace.db;
       const rows: SqlValue[][] = [];
       for (const subject of new Set(facts.map((fact) => fact.subject))) {
         for (const revision of rejectedIn(current, subject)) {

@@ -16,7 +16,7 @@ export async function findRejections(
   workspace: Workspace,
   revision: Revision,
 ): Promise<EarlierRejection[]> {
-  const db = await workspace.views.current(rejectionsView(workspace));
+  const db = await workspace.db.including(rejectionsView(workspace));
   const { objectId } = revision.payload;
   const files = hasRejectedFiles(db) ? ((await filesIn(workspace, revision)) ?? []) : [];
   const others = (await rejectedWithin(db, files)).filter(

@@ -3,7 +3,7 @@ import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { eventId, type Fact } from "../store/ledger/event.ts";
 import { factById, selectFacts } from "../store/views/events.ts";
-import type { Database, View } from "../store/views/view.ts";
+import type { CoreView, Database } from "../store/views/view.ts";
 import type { Action } from "../store/workspace/action.ts";
 import { defineEvent, type FactOf, isOfType } from "../store/workspace/feature.ts";
 import { kindNamed, type NextVersion } from "../store/workspace/kind.ts";
@@ -43,7 +43,7 @@ export type Version<Content = unknown> = Fact<
   Omit<VersionPayload, "content"> & { content: Content | null }
 >;
 
-export const versionsView: View = {
+export const versionsView: CoreView = {
   name: "versions",
   version: 1,
   types: [versionRecorded.type],
@@ -116,7 +116,7 @@ export async function appendVersion(
   actor?: string,
 ): Promise<Version> {
   action.guard(subject);
-  requireHeads(await action.workspace.views.current(versionsView), subject, version.parents);
+  requireHeads(action.workspace.db, subject, version.parents);
   return action.record(versionRecorded, subject, version, { actor });
 }
 

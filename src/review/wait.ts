@@ -64,11 +64,7 @@ export async function waitUntil(
     for await (const _ of positions(workspace, signal, timeout)) {
       await call.reauthenticate?.();
       // Most of what a busy store records is about something else.
-      const events = countOf(
-        await workspace.views.current(),
-        "events WHERE subject = ?",
-        proposalId,
-      );
+      const events = countOf(await workspace.db.refresh(), "events WHERE subject = ?", proposalId);
       if (events === eventsSeen) continue;
       eventsSeen = events;
       isMet = isOver(await findTarget(workspace, proposalId));

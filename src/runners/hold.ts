@@ -100,6 +100,7 @@ async function mind(run: Held, latest: { line: string }, done: AbortSignal): Pro
   let shown = "";
   try {
     for (;;) {
+      await workspace.db.refresh();
       if (call.signal.aborted || (await endOf(workspace, started.subject))) throw cancelled();
       if (performance.now() > deadline) throw timedOut(runner);
       if (performance.now() - renewedAt > RENEW_MS) {

@@ -41,7 +41,7 @@ export async function requestFor({ ledger }: Workspace, task: Task): Promise<Run
 }
 
 export async function keepSnapshot(action: Action, task: Task, request: RunRequest) {
-  const db = await action.workspace.views.current();
+  const { db } = action.workspace;
   const namedBy = (source?: string) =>
     refsIn(source && factById(db, source)?.payload).map(({ ref }) => ref);
   const parts: Snapshot["parts"] = [];

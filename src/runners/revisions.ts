@@ -14,7 +14,7 @@ export function identify(runner: Declaration) {
 export async function recordDeclaration(action: Action, runner: Declaration, actor?: string) {
   const identity = identify(runner);
   action.guard(identity.revision);
-  const db = await action.workspace.views.current();
+  const { db } = action.workspace;
   const [earlier] = factsOf(db, identity.revision, runnerDeclared);
   if (earlier) return earlier;
   // The ledger's copy is only shown. What runs is the one in the user's settings.

@@ -41,7 +41,7 @@ export const showRunner = defineOperation({
     revisions: z.array(authored.extend({ revision: z.string() })),
   }),
   async run({ workspace }, input) {
-    const db = await workspace.views.current();
+    const { db } = workspace;
     const all = selectFacts<Declared>(db, "WHERE type = ? ORDER BY position", runnerDeclared.type);
     const recorded = all.map(({ payload }) => payload);
     const found = await findRevision(workspace, recorded, input.runner.trim().toLowerCase());

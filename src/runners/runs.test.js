@@ -46,7 +46,7 @@ test("the fixture runner needs no set-up, and the run keeps what it was given", 
 test("stored text is named, not copied, and a run reads on without it", async () => {
   const { run, person, workspace } = await openRunStore();
   const snapshotOf = async ({ snapshotId }) =>
-    factById(await workspace.views.current(), snapshotId).payload.snapshot;
+    factById(await workspace.db.refresh(), snapshotId).payload.snapshot;
   const first = await run();
   const ref = (await snapshotOf(first)).parts[0].text;
   const part = { role: "context", addedBy: "person", source: first.snapshotId };

@@ -70,7 +70,7 @@ export const listRuns = defineOperation({
   }),
   output: z.object({ runs: z.array(runSummary), next: z.int().nullable() }),
   async run({ workspace }, { about, limit, before = Number.MAX_SAFE_INTEGER }) {
-    const db = await workspace.views.current(runsView);
+    const db = await workspace.db.including(runsView);
     const latest = "position < ? ORDER BY position DESC LIMIT ?";
     const [clauses, key] = about
       ? [
@@ -85,8 +85,7 @@ export const listRuns = defineOperation({
 });
 
 /** By the run's id, or that of either of its events. */
-export async function findRun({ views }: Workspace, id: string): Promise<Started> {
-  const db = await views.current();
+export async function findRun({ db }: Workspace, id: string): Promise<Started> {
   return (
     factsOf(db, lookUp(db, id).subject, runStarted)[0] ??
     fail("NOT_FOUND", `"${shortId(id)}" is not a run.`, "`countersign run list` lists those.")
@@ -101,8 +100,10 @@ async function mayBeGoing(workspace: Workspace, { id, payload }: Started): Promi
 
 export async function summarise(workspace: Workspace, started: Started): Promise<RunSummary> {
   const { subject: runId, payload } = started;
-  const isAlive = !(await endOf(workspace, runId)) && (await mayBeGoing(workspace, started));
-  // Read again: a holder that has just let go recorded the end first.
+  const isOver = (await endOf(workspace, runId)) !== undefined;
+  const isAlive = !isOver && (await mayBeGoing(workspace, started));
+  // A holder that has just let go recorded the end first.
+  if (!isOver && !isAlive) await workspace.db.refresh();
   const ended = await endOf(workspace, runId);
   const status = ended?.payload.outcome ?? (isAlive ? "running" : "crashed");
   const error = ended?.payload.error;

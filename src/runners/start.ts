@@ -20,7 +20,7 @@ import type { Task } from "./task.ts";
 const POLL_MS = 200;
 
 /** The runs that this process holds, by store and run id. */
-const holding = new WeakMap<Workspace, Map<string, Promise<void>>>();
+const holding = new WeakMap<Workspace["ledger"], Map<string, Promise<void>>>();
 
 /**
  * Records the run and returns its id, while the runner works on until `call.signal` aborts.
@@ -61,7 +61,7 @@ export async function startRun<Output>(
   const lostToTwin = started.payload.lease !== lease.name;
   if (lostToTwin) return runId;
 
-  const held = holding.get(workspace) ?? new Map<string, Promise<void>>();
+  const held = holding.get(workspace.ledger) ?? new Map<string, Promise<void>>();
   const ending = hold({
     call,
     task,
@@ -73,14 +73,15 @@ export async function startRun<Output>(
   })
     .catch((error: unknown) => call.report(`Run ${shortId(runId)} has no end: ${messageOf(error)}`))
     .finally(() => held.delete(runId));
-  holding.set(workspace, held.set(runId, ending));
+  holding.set(workspace.ledger, held.set(runId, ending));
   return runId;
 }
 
 /** Waits until the run is over, whichever process holds it. */
 export async function awaitRun({ workspace, signal }: Call, runId: string): Promise<RunSummary> {
-  await holding.get(workspace)?.get(runId);
+  await holding.get(workspace.ledger)?.get(runId);
   for (;;) {
+    await workspace.db.refresh();
     const run = await summarise(workspace, await findRun(workspace, runId));
     if (run.status !== "running" || signal.aborted) return run;
     await sleep(POLL_MS);
@@ -101,5 +102,5 @@ export function madeBy({ runId, status, made, error }: RunSummary): Record<strin
 
 /** For a process about to close its store: its aborted runs then end as cancelled, not crashed. */
 export async function heldRunsEnded(workspace: Workspace): Promise<void> {
-  for (const ending of holding.get(workspace)?.values() ?? []) await ending;
+  for (const ending of holding.get(workspace.ledger)?.values() ?? []) await ending;
 }

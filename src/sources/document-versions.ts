@@ -27,9 +27,9 @@ export function observerOf({ module, copy }: Source): string {
   return `${module}/${copy}`;
 }
 
-export async function lastVersions({ views }: Workspace, source: Source): Promise<Observation[]> {
+export async function lastVersions({ db }: Workspace, source: Source): Promise<Observation[]> {
   return selectFacts(
-    await views.current(lastObservedView),
+    await db.including(lastObservedView),
     "WHERE position IN (SELECT position FROM last_observed WHERE actor = ?)",
     `source:${observerOf(source)}`,
   );

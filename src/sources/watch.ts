@@ -71,6 +71,7 @@ async function follow(given: Call, source: Source, everyMs: number, stored: Stor
       tell(error);
       failures++;
     }
+    call.workspace.db.release();
     const backoff = Math.min(everyMs * 2 ** failures, LONGEST_BACKOFF_MS);
     await pause(Math.max(everyMs, backoff), AbortSignal.any([call.signal, notice.signal]));
     if (notice.signal.aborted) await pause(SETTLE_MS, call.signal);

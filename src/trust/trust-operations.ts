@@ -71,8 +71,7 @@ async function describeTrust(workspace: Workspace): Promise<z.output<typeof trus
   };
 }
 
-export async function unknownSigners({ views, ledger, trust }: Workspace) {
-  const db = await views.current();
+export async function unknownSigners({ db, ledger, trust }: Workspace) {
   const current = await trust.current();
   const found = new Map<string, { actor: string; did: string | null; events: number }>();
   for (const { id } of db.all<{ id: string }>(

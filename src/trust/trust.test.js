@@ -119,7 +119,7 @@ describe("a decision from elsewhere", () => {
       provenance: { signature },
     });
     await acceptanceFrom(key, review);
-    await review.workspace.views.doubt();
+    await review.workspace.views.recheckTrust();
     expect((await review.read()).status).toBe("accepted");
   });
 

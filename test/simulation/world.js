@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { catalogue, invokeNamed } from "../../src/doors/operations/registry.ts";
+import { coreViews } from "../../src/review/proposals-view.ts";
 import { openWorkspace } from "../../src/store/workspace/workspace.ts";
 import { trustAt } from "../../src/trust/source.ts";
 import { repository, scratchFolder } from "../support/folders.js";
@@ -11,7 +12,7 @@ import { KINDS } from "./requests.js";
 export async function openWorld(flaw = (log) => log) {
   const repo = repository({ "README.md": "Start\n" });
   const place = { root: repo.root, store: scratchFolder() };
-  const services = { catalogue: async () => catalogue, ...trustAt(place) };
+  const services = { catalogue: async () => catalogue, coreViews, ...trustAt(place) };
   let connections = [];
 
   /** Each stands for a process: it shares the files with the others, and nothing else. */

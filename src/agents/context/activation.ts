@@ -47,7 +47,7 @@ export const activate = defineOperation({
 /** A stale package still activates, with the same actions; the agent is told to refresh it. */
 export async function recordActivation(action: Action, terms: Terms) {
   const { workspace } = action;
-  const fact = findStored(await workspace.views.current(), contextGiven, terms.package_id);
+  const fact = findStored(workspace.db, contextGiven, terms.package_id);
   const { package: given } = await describeGiven(workspace, fact);
   const at = new Date(terms.created_at);
   const { expired, changedRefs } = await stalenessOf(workspace, fact.position, given, at);
@@ -86,7 +86,7 @@ export async function recordActivation(action: Action, terms: Terms) {
 }
 
 export async function describeActivation(workspace: Workspace, id: string) {
-  const db = await workspace.views.current();
+  const { db } = workspace;
   const { payload } = findStored(db, agentActivated, id);
   const value = await forModel(
     workspace,

@@ -1,5 +1,4 @@
 import { fail } from "../../base/errors.ts";
-import { proposalsView } from "../../review/proposals-view.ts";
 import type { ContentRef } from "../../store/ledger/content.ts";
 import { countOf } from "../../store/views/events.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
@@ -118,7 +117,7 @@ function frameOf(
 }
 
 async function countUndecided({ call }: Request): Promise<number> {
-  const db = await call.workspace.views.current(proposalsView);
+  const { db } = call.workspace;
   const waiting = "SELECT status FROM proposals WHERE waiting LIMIT ?";
   return countOf(db, `(${waiting}) WHERE status IN ('open', 'ambiguous')`, MOST_COUNTED);
 }

@@ -32,7 +32,7 @@ async function resolve(workspace: Workspace, citing: Offer, ref: string): Promis
       source.ref,
     ]);
   }
-  const db = await workspace.views.current();
+  const { db } = workspace;
   // A source event whose content is erased is still known by its subject.
   const [fact] = id
     ? [factById(db, id)]

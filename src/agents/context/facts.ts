@@ -28,7 +28,7 @@ export async function gatherFacts(request: Request): Promise<Gathered> {
 
 async function rankFacts(request: Request, view: View, tokens: number) {
   const { call, persona, topic } = request;
-  const db = await call.workspace.views.current(view);
+  const db = await call.workspace.db.including(view);
   const readers = [ANY_READER, ...(persona ? [persona.id] : [])];
   const groups = topic.words.length > 0 ? [] : ["foundation", isOpen(topic) ? "all" : "general"];
   const { ranked, total } = rank(db, view, topic, {

@@ -73,7 +73,7 @@ function judgmentShelf(workspace: Workspace, verdict: Verdict): View {
 export async function gatherJudgments(request: Request, verdict: Verdict): Promise<Gathered> {
   const { workspace } = request.call;
   const view = judgmentShelf(workspace, verdict);
-  const db = await workspace.views.current(view);
+  const db = await workspace.db.including(view);
   const limit = reach(request, BUDGET_PER_ENTRY[verdict]);
   const { ranked, total } = rank(db, view, request.topic, { limit });
   const offers = await offersWithin(request.budget, ranked, (each) =>

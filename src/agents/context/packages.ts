@@ -2,7 +2,7 @@ import * as z from "zod";
 import { sha256 } from "../../base/hash.ts";
 import { readJson, subjectOf } from "../../kinds/records/collections.ts";
 import { keepJson } from "../../kinds/records/save.ts";
-import { headsOf, versionsView } from "../../review/versions.ts";
+import { headsOf } from "../../review/versions.ts";
 import type { Fact } from "../../store/ledger/event.ts";
 import { factById } from "../../store/views/events.ts";
 import type { View } from "../../store/views/view.ts";
@@ -74,7 +74,7 @@ export const recallContext = defineOperation({
     changedRefs: z.array(z.string()).describe("What it told of that has changed since"),
   }),
   async run({ workspace }, { id }) {
-    const fact = findStored(await workspace.views.current(), contextGiven, id);
+    const fact = findStored(workspace.db, contextGiven, id);
     const recalled = await describeGiven(workspace, fact);
     return {
       ...recalled,
@@ -104,12 +104,11 @@ export async function describeGiven(workspace: Workspace, { payload }: Fact<Give
 
 /** `position` is where the package stands in the log. */
 export async function stalenessOf(
-  { views }: Workspace,
+  { db }: Workspace,
   position: number,
   { freshness }: ContextPackage,
   at: Date,
 ) {
-  const db = await views.current(versionsView);
   const hasChanged = (ref: string) =>
     (["record", "memory", "policy"] as const)
       .flatMap((collection) => headsOf(db, subjectOf(collection, ref)))
@@ -148,8 +147,8 @@ const digestsView: View = {
   },
 };
 
-async function sameAs({ views, ledger }: Workspace, value: ContextPackage) {
-  const db = await views.current(digestsView);
+async function sameAs({ db, ledger }: Workspace, value: ContextPackage) {
+  await db.including(digestsView);
   const row = db.get<{ id: string }>(
     "SELECT id FROM context_digests WHERE digest = ? AND reusable_until > ? ORDER BY rowid DESC",
     digestOf(value),

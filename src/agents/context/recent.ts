@@ -52,7 +52,7 @@ export async function recentChanges(workspace: Workspace, window: number): Promi
 }
 
 export async function routedChanges(workspace: Workspace, window: number): Promise<Recent[]> {
-  const db = await workspace.views.current();
+  const { db } = workspace;
   const facts = selectFacts<FactOf<typeof changeRouted>["payload"]>(
     db,
     LATEST,
@@ -77,7 +77,7 @@ export async function routedChanges(workspace: Workspace, window: number): Promi
 
 /** Source events whose routes nobody recorded. A duplicate is no news. */
 async function observedChanges(workspace: Workspace, window: number): Promise<Recent[]> {
-  const db = await workspace.views.current(sourceEventsView);
+  const db = await workspace.db.including(sourceEventsView);
   const found: Recent[] = [];
   for (const row of selectRows(db, "it.reason IS NULL ORDER BY it.position DESC LIMIT ?", window)) {
     const source = await sourceEventByEventId(workspace, row.eventId);
@@ -100,8 +100,7 @@ async function observedChanges(workspace: Workspace, window: number): Promise<Re
 }
 
 /** Accepted changes to records that no source event led to. */
-async function acceptedChanges({ views, ledger }: Workspace, window: number): Promise<Recent[]> {
-  const db = await views.current();
+async function acceptedChanges({ db, ledger }: Workspace, window: number): Promise<Recent[]> {
   const found: Recent[] = [];
   const versions = selectFacts<StateVersion["payload"]>(db, LATEST, versionRecorded.type, window);
   const undone = new Set(versions.map(({ payload }) => payload.judgment?.reverts));
@@ -125,11 +124,8 @@ async function acceptedChanges({ views, ledger }: Workspace, window: number): Pr
   return found;
 }
 
-async function lastCommitOn(
-  { views }: Workspace,
-  eventId: string,
-): Promise<CommitFact | undefined> {
+async function lastCommitOn({ db }: Workspace, eventId: string): Promise<CommitFact | undefined> {
   const clauses =
     "WHERE id IN (SELECT id FROM commits WHERE trigger_event = ?) ORDER BY position DESC";
-  return selectFacts<CommitFact["payload"]>(await views.current(commitsView), clauses, eventId)[0];
+  return selectFacts<CommitFact["payload"]>(await db.including(commitsView), clauses, eventId)[0];
 }

@@ -22,7 +22,7 @@ export async function gatherRecords(request: Request): Promise<Gathered> {
   const { call, persona, topic } = request;
   const { workspace } = call;
   const view = acceptedShelf(workspace, "record", describe);
-  const db = await workspace.views.current(view);
+  const db = await workspace.db.including(view);
   const watched = persona?.value.state_domains_watched.map(domainName);
   const { ranked, total } = rank(db, view, topic, {
     limit: reach(request, RECORD_TOKENS),

@@ -49,8 +49,7 @@ export const respond = defineOperation({
 });
 
 export async function recordResponse(action: Action, { response_text, ...terms }: Terms) {
-  const { views, ledger } = action.workspace;
-  const db = await views.current();
+  const { db, ledger } = action.workspace;
   const packaged = findStored(db, contextGiven, terms.package_id);
   const given = await readStored<ContextPackage>(ledger, packaged.payload.record);
   const activated = terms.activation_id

@@ -27,7 +27,7 @@ interface Shelving {
  * An index of one kind of thing that context tells. Every read of it walks back from the newest
  * card and stops at a limit, so its cost does not grow with the ledger.
  */
-export function shelf({ views }: Workspace, shelving: Shelving): View {
+export function shelf({ db }: Workspace, shelving: Shelving): View {
   const { name, types, reads = [], subjectsOf, cardOf } = shelving;
   return {
     name,
@@ -41,7 +41,7 @@ export function shelf({ views }: Workspace, shelving: Shelving): View {
       [`${name}_size`]: `CREATE TABLE ${name}_size (size INTEGER); INSERT INTO ${name}_size VALUES (0)`,
     },
     async fold(facts) {
-      const current = await views.current(...reads);
+      const current = await db.including(...reads);
       const cards = new Map<string, Card | undefined>();
       for (const subject of new Set(subjectsOf(facts)))
         cards.set(subject, await cardOf(current, subject));

@@ -25,7 +25,7 @@ export async function recordOnce<Payload>(
 ) {
   const subject = subjectFor(type, id);
   action.guard(subject);
-  if (factsOf(await action.workspace.views.current(), subject, type).length > 0) {
+  if (factsOf(action.workspace.db, subject, type).length > 0) {
     fail(
       "KEY_CONFLICT",
       `${id} is recorded already.`,

@@ -64,6 +64,6 @@ async function nextDue(workspace: Workspace) {
   if (!webhook) return undefined;
   const progress = await readProgress(workspace);
   if (!isDue(progress)) return undefined;
-  const [fact] = factsAfter(await workspace.views.current(), progress.position, 1, webhook.types);
+  const [fact] = factsAfter(await workspace.db.refresh(), progress.position, 1, webhook.types);
   return fact && { webhook, progress, fact };
 }

@@ -63,7 +63,7 @@ export const deliverWebhook = defineOperation({
       fail("NOT_FOUND", "No webhook is set.", "Set one: countersign webhook set <url>");
     const { position, failure } = await readProgress(workspace);
     if (failure) {
-      const skipped = skip ? factById(await workspace.views.current(), failure.eventId) : undefined;
+      const skipped = skip ? factById(workspace.db, failure.eventId) : undefined;
       const dueNow = { position, failure: { ...failure, retryAt: new Date().toISOString() } };
       await saveProgress(workspace, skipped ? { position: skipped.position } : dueNow);
     }
@@ -90,7 +90,7 @@ async function describe(workspace: Workspace): Promise<WebhookStatus> {
   if (!url) return { state: "off", origin: null, types, pending: 0, failure: null };
   const { position, failure = null } = await readProgress(workspace);
   const pending = countOf(
-    await workspace.views.current(),
+    workspace.db,
     "events WHERE type IN (SELECT value FROM json_each(?)) AND position > ?",
     JSON.stringify(types),
     position,

@@ -62,6 +62,11 @@ export class Database {
     await lock.transaction(work).finally(() => lock.close());
   }
 
+  /** One more connection to the same file. */
+  connectAgain(): Database {
+    return new Database(this.file, false);
+  }
+
   version(): number {
     return this.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
   }
@@ -140,8 +145,14 @@ export class Database {
 
   /** The file stays open until its statements are collected: see `releaseClosedDatabases`. */
   close(): void {
+    this.rollBack();
     this.#statements.clear();
     if (this.#connection.isOpen) this.#connection.close();
+  }
+
+  /** Ends the open transaction, if there is one. */
+  rollBack(): void {
+    if (this.#connection.isOpen && this.#connection.isTransaction) this.exec("ROLLBACK");
   }
 
   /** Leaves nothing to collect, so that a `close` right after takes effect at once. */
@@ -167,7 +178,7 @@ export class Database {
       this.run("COMMIT");
       return result;
     } finally {
-      if (this.#connection.isTransaction) this.run("ROLLBACK");
+      this.rollBack();
     }
   }
 

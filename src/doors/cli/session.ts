@@ -46,8 +46,6 @@ export class Session {
     // Finding out who calls can take a git process, which is a twentieth of a quick command.
     const caller = await (operation.anonymous ? this.#callerAs(ANYONE) : this.caller());
     const result = await invoke<Input, Output, Given>(operation, caller, input);
-    // Spares the next read the folding. The write stands, so a fault here is that read's to report.
-    if (operation.access !== "read") await caller.workspace.views.catchUp().catch(() => {});
     this.#clearProgress();
     return result;
   }

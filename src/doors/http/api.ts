@@ -95,7 +95,7 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
 
   app.get("/content/:ref", async (c) => {
     // Another process may have erased it.
-    await workspace.views.catchUp();
+    await workspace.db.refresh();
     const bytes = await workspace.ledger.bytes(parseInput(contentRef, c.req.param("ref")));
     const type = c.req.query("type") ?? "";
     // As an attachment, an SVG can be shown in an <img> but never opened as a page of this origin.

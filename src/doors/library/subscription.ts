@@ -23,10 +23,10 @@ export async function* follow(
   types: Subscription["types"],
   signal: AbortSignal,
 ): AsyncGenerator<EventSummary, undefined> {
-  const { ledger, views } = workspace;
+  const { ledger, db } = workspace;
   for (let position = after; !signal.aborted; ) {
     const head = await ledger.log.head();
-    const facts = factsAfter(await views.current(), position, PAGE_EVENTS, types);
+    const facts = factsAfter(await db.refresh(), position, PAGE_EVENTS, types);
     if (facts.length === 0) await ledger.log.changed(head, signal);
     for (const fact of facts) {
       if (signal.aborted) return;

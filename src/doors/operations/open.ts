@@ -1,4 +1,5 @@
 import { citationWatcher } from "../../kinds/facts/stale.ts";
+import { coreViews } from "../../review/proposals-view.ts";
 import { findPlace, type Place } from "../../store/workspace/place.ts";
 import { openWorkspace, type Workspace } from "../../store/workspace/workspace.ts";
 import { trustAt } from "../../trust/source.ts";
@@ -10,5 +11,10 @@ export async function openStore(cwd: string, store?: string): Promise<Workspace>
 
 export function openPlace(place: Place): Promise<Workspace> {
   const catalogue = async () => (await import("./registry.ts")).catalogue;
-  return openWorkspace(place, { catalogue, watchers: [citationWatcher], ...trustAt(place) });
+  return openWorkspace(place, {
+    catalogue,
+    coreViews,
+    watchers: [citationWatcher],
+    ...trustAt(place),
+  });
 }

@@ -103,7 +103,7 @@ async function copyEntries({ report = () => {} }: Mover, source: Workspace, targ
     position = page.at(-1)?.position ?? position;
     copied(position, total);
   }
-  await target.views.doubt();
+  await target.views.recheckTrust();
   return { created, position };
 }
 

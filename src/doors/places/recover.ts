@@ -19,7 +19,7 @@ import { type Mover, opened } from "./copy.ts";
 /** What keeps the store from being used, if that is something a restore mends. */
 export async function lossAt(place: Place): Promise<string | undefined> {
   try {
-    await opened(place, ({ views }) => views.catchUp());
+    await opened(place, ({ db }) => db.refresh());
     return undefined;
   } catch (error) {
     if (!hasCode(error, "LEDGER_LOST", "STORE_CORRUPT", "RESTORE_UNFINISHED")) throw error;
@@ -53,7 +53,7 @@ export async function startAfresh(mover: Mover, place: Place) {
   const opens = place.engine || (loss !== "STORE_CORRUPT" && inodeOf(ledgerFile(place.store)));
   const replaced = opens ? null : await keepRemains(place);
   await forgetLoss(place);
-  return { eventCount: await opened(place, ({ views }) => views.catchUp()), replaced };
+  return { eventCount: (await opened(place, ({ db }) => db.refresh())).position, replaced };
 }
 
 /** Renames what is left of the ledger, with its write-ahead log, and says where that is. */

@@ -47,16 +47,16 @@ export function evidenceFor(workspace: Workspace, sourceRef: string, limit = 1) 
 }
 
 /** The ids of all source events that list a ref, in the order that they arrived. */
-export async function eventsListing({ views }: Workspace, sourceRef: string) {
-  return (await views.current(sourceEventsView)).all<{ id: string; position: number }>(
+export async function eventsListing({ db }: Workspace, sourceRef: string) {
+  return (await db.including(sourceEventsView)).all<{ id: string; position: number }>(
     "SELECT id, position FROM source_refs JOIN events USING (position) WHERE ref = unhex(?) ORDER BY position",
     refDigest(sourceRef),
   );
 }
 
 /** Whether a later source event reports another change of the same field. */
-export async function changedSince({ views }: Workspace, { position }: Row): Promise<boolean> {
-  const db = await views.current(sourceEventsView);
+export async function changedSince({ db }: Workspace, { position }: Row): Promise<boolean> {
+  await db.including(sourceEventsView);
   const [fact] = selectFacts<Observed>(db, "WHERE position = ?", position);
   if (!fact?.payload.transition) return false;
   const sql = `SELECT 1 FROM source_transitions
@@ -99,7 +99,7 @@ export function selectRows(db: Database, clauses: string, ...values: SqlValue[])
 }
 
 async function load(workspace: Workspace, clauses: string, ...values: SqlValue[]) {
-  const db = await workspace.views.current(sourceEventsView);
+  const db = await workspace.db.including(sourceEventsView);
   return withContent(workspace, selectRows(db, clauses, ...values));
 }
 

@@ -44,14 +44,14 @@ export async function* storeBatch(
   let rest = batch;
   do {
     const { write, taken, readAt } = await transact(workspace, async (write) => {
-      const db = await workspace.views.current(sourceEventsView);
+      const db = await workspace.db.including(sourceEventsView);
       const readAt = lastPosition(db);
       const taken = addWhatIsNew(write, db, rest, readAt);
       Object.assign(write.conditions, { lease }, taken.length === rest.length && { cursor });
       if (taken.length === rest.length) alongside?.(write);
       return { write, taken, readAt };
     });
-    yield resultsOf(await workspace.views.current(sourceEventsView), taken, write, readAt);
+    yield resultsOf(await workspace.db.including(sourceEventsView), taken, write, readAt);
     rest = rest.slice(taken.length);
   } while (rest.length > 0);
 }

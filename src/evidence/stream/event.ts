@@ -4,7 +4,7 @@ import { fail } from "../../base/errors.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
 import { stringsIn } from "../../base/json.ts";
 import { loadReview } from "../../review/load.ts";
-import { headsOf, versionsView } from "../../review/versions.ts";
+import { headsOf } from "../../review/versions.ts";
 import {
   type ContentRef,
   contentRef,
@@ -58,7 +58,7 @@ export const event = defineOperation({
   input: z.object({ id: idInput }),
   output: eventDetail,
   async run({ workspace }, { id }) {
-    const { fact } = lookUp(await workspace.views.current(), id);
+    const { fact } = lookUp(workspace.db, id);
     return describeEvent(workspace, fact?.id ?? id);
   },
 });
@@ -67,7 +67,7 @@ export async function describeEvent(
   workspace: Workspace,
   id: string,
 ): Promise<z.output<typeof eventDetail>> {
-  const db = await workspace.views.current(versionsView);
+  const { db } = workspace;
   const stored =
     (await workspace.ledger.findById(id)) ??
     fail("NOT_FOUND", `"${shortId(id)}" is not an event.`, "`countersign log` lists them.");

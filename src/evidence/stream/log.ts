@@ -40,7 +40,7 @@ export const log = defineOperation({
   output: z.object({ events: z.array(eventSummary), next: z.int().nullable() }),
   async run({ workspace }, { type, actor, subject, since, until, limit, before }) {
     const isTimed = since !== undefined || until !== undefined;
-    const db = await workspace.views.current(...(isTimed ? [daysView] : []));
+    const db = await workspace.db.including(...(isTimed ? [daysView] : []));
     const { first, last } = isTimed ? positionsOfDays(db, since, until) : ALL_POSITIONS;
     const conditions: Condition[] = [
       ["position BETWEEN ? AND ?", first, Math.min(last, (before ?? Infinity) - 1)],

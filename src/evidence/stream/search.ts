@@ -48,7 +48,7 @@ export const search = defineOperation({
   async run(call, { text, kind, limit, before }) {
     const { workspace } = call;
     if (!text.trim()) return { results: [], next: null };
-    const db = await workspace.views.current(searchView(workspace));
+    const db = await workspace.db.including(searchView(workspace));
     const hits = findHits(db, { text, kind, before, limit: limit + 1 });
     const { page, next } = paged(hits, limit, ({ position }) => position);
     // Only where this one page holds every text match, so that paging repeats nothing.

@@ -3,7 +3,7 @@ import { revisionProposed } from "../../review/events.ts";
 import { loadWithDraft } from "../../review/load.ts";
 import { describeProposal } from "../../review/proposal.ts";
 import { proposalDetail } from "../../review/schema.ts";
-import { headsOf, versionsView } from "../../review/versions.ts";
+import { headsOf } from "../../review/versions.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { lookUpWithDrafts } from "../../store/workspace/watcher.ts";
@@ -33,7 +33,7 @@ export const show = defineOperation({
   ]),
   async run(call, { id }) {
     const { workspace } = call;
-    const db = await workspace.views.current(versionsView);
+    const { db } = workspace;
     const { subject, fact } = await lookUpWithDrafts(workspace, id, db);
     if (fact && fact.type !== revisionProposed.type) {
       return { object: "event" as const, ...(await describeEvent(workspace, fact.id)) };

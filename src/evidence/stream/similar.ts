@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
-import { headsOf, versionRecorded, versionsView } from "../../review/versions.ts";
+import { headsOf, versionRecorded } from "../../review/versions.ts";
 import type { View } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Call } from "../../store/workspace/operation.ts";
@@ -30,7 +30,7 @@ export async function similarTo({ workspace, report }: Call, text: string): Prom
     const endpoint = await embeddingsEndpoint();
     if (!endpoint) return [];
     const [asked = new Float32Array()] = await embed(endpoint, [await forModel(workspace, text)]);
-    const db = await workspace.views.current(versionsView, embeddingsView(workspace, endpoint));
+    const db = await workspace.db.including(embeddingsView(workspace, endpoint));
     const near = new Map<string, Similar>();
     for (const { vector, ...head } of db.iterate<Similar & { vector: Uint8Array }>(HEADS)) {
       const similarity = product(asked, new Float32Array(Uint8Array.from(vector).buffer));
@@ -56,7 +56,7 @@ function embeddingsView(workspace: Workspace, endpoint: Endpoint): View {
       embeddings: `CREATE TABLE embeddings (position INTEGER PRIMARY KEY, vector BLOB /* ${maker} */)`,
     },
     async fold(facts) {
-      const current = await workspace.views.current(versionsView);
+      const current = workspace.db;
       const texts = new Map<number, string>();
       for (const fact of facts) {
         if (!isOfType(fact, versionRecorded) || !EMBEDDED_SUBJECTS.test(fact.subject)) continue;

@@ -45,7 +45,7 @@ export async function outcomeOf(run: Run): Promise<TraceOutcome> {
     state: await everything(workspace, "record"),
     memory: await everything(workspace, "memory"),
     deliveries: await deliveries(workspace, new Date(manifest.created_at)),
-    ...eventSet(await workspace.views.current()),
+    ...eventSet(workspace.db),
   };
 }
 

@@ -117,7 +117,7 @@ async function buildPackage(run: Run, step: Step<"context_package">) {
 }
 
 async function renderPackage({ workspace }: Run, { package_id }: Step<"render_package">) {
-  const fact = findStored(await workspace.views.current(), contextGiven, package_id);
+  const fact = findStored(workspace.db, contextGiven, package_id);
   return (await describeGiven(workspace, fact)).text;
 }
 

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { releaseClosedDatabases } from "../../base/sqlite/release.ts";
+import { coreViews } from "../../review/proposals-view.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import { openWorkspace, type Workspace } from "../../store/workspace/workspace.ts";
@@ -37,7 +38,7 @@ export async function runTrace(
   const opened = await openTrace(cwd, manifest, root);
   const runIn = async (folder: string) => {
     const place = { store: folder, root: cwd };
-    const workspace = await openWorkspace(place, { catalogue, ...trustAt(place) });
+    const workspace = await openWorkspace(place, { catalogue, coreViews, ...trustAt(place) });
     try {
       if ((await workspace.ledger.log.head()) > 0) refuseStore(`${folder} already holds events.`);
       return await outcomeOf(startRun(opened, workspace));

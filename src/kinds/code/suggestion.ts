@@ -70,8 +70,8 @@ export const applySuggestion = defineOperation({
 });
 
 async function readSuggestion(workspace: Workspace, id: string) {
-  const { ledger, views } = workspace;
-  const comment = lookUpFact(await views.current(), id, commentAdded);
+  const { ledger, db } = workspace;
+  const comment = lookUpFact(db, id, commentAdded);
   const { anchor, suggestion } = comment.payload;
   const { review, revision } = await findTarget(workspace, comment.payload.revision);
   const path = await ledger.text(anchor?.path);

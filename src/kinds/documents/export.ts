@@ -109,11 +109,11 @@ async function compareFile(
   document: Document,
   path: string,
 ): Promise<Compared> {
-  const { ledger, views } = workspace;
+  const { ledger, db } = workspace;
   const bytes = await readFile(path).catch(unlessAbsent);
   if (!bytes) return { state: "missing" };
   if (await lastHolding(ledger, document.heads, bytes)) return { state: "current" };
-  const versions = versionsOf(await views.current(), document.id);
+  const versions = versionsOf(db, document.id);
   if (bytes.length === 0 || (await lastHolding(ledger, versions, bytes)))
     return { state: "behind" };
   const review = (await proposalHolding(workspace, document.id, bytes))?.review;

@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { loadReview } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
-import { versionsView } from "../../review/versions.ts";
 import type { Fact } from "../../store/ledger/event.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
@@ -71,7 +70,7 @@ async function updateWorkingCopy(action: Action, file: Import): Promise<Fact> {
   const body = String(file.bytes);
   const id = workingCopyOf(observation.subject);
   const copied = { body: observation.payload.body, observation: observation.id };
-  const db = await action.workspace.views.current(versionsView);
+  const { db } = action.workspace;
   const document = loadDocument(db, id);
   if (!document) {
     const content = { ...copied, title: action.text(title ?? (await titleOf(path, body))) };

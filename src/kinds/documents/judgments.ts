@@ -3,7 +3,7 @@ import { unlessUnavailable } from "../../base/errors.ts";
 import { type Decision, decisionMade, decisionValue, type Revision } from "../../review/events.ts";
 import { loadReview } from "../../review/load.ts";
 import { describeComments } from "../../review/threads.ts";
-import { versionsFrom, versionsView } from "../../review/versions.ts";
+import { versionsFrom } from "../../review/versions.ts";
 import { runnerUsed, runStarted } from "../../runners/events.ts";
 import { readSnapshot, runRequest } from "../../runners/request.ts";
 import { factById, selectFacts } from "../../store/views/events.ts";
@@ -68,7 +68,7 @@ export const exportJudgments = defineOperation({
     judgments: z.array(judgment),
   }),
   async run(call, input) {
-    const db = await call.workspace.views.current(versionsView);
+    const { db } = call.workspace;
     const clauses = "WHERE type = ? ORDER BY position";
     const judgments: z.output<typeof judgment>[] = [];
     for (const decision of selectFacts<Decision["payload"]>(db, clauses, decisionMade.type)) {

@@ -55,7 +55,7 @@ export const documentKind: SubjectKind<DocumentChange, DocumentContent> = {
 };
 
 export async function baseOf(workspace: Workspace, { base }: DocumentChange): Promise<Wording> {
-  const version = factById(await workspace.views.current(), base);
+  const version = factById(workspace.db, base);
   if (isDocumentVersion(version)) return version.payload.content;
   return fail(
     "CONTENT_UNAVAILABLE",

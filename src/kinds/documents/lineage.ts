@@ -2,7 +2,7 @@ import * as z from "zod";
 import { eventSummary } from "../../evidence/stream/log.ts";
 import { summarizeEvents } from "../../evidence/stream/summaries.ts";
 import { decisionValue } from "../../review/events.ts";
-import { headsOf, versionsFrom, versionsView } from "../../review/versions.ts";
+import { headsOf, versionsFrom } from "../../review/versions.ts";
 import { findRun, runSummary, summarise } from "../../runners/runs.ts";
 import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -37,7 +37,7 @@ export const lineage = defineOperation({
   async run({ workspace }, input) {
     const { ledger } = workspace;
     const { review, revision, change } = await findDocumentProposal(workspace, input.revision);
-    const db = await workspace.views.current(versionsView);
+    const { db } = workspace;
     const versions = versionsOf(db, change.document);
     const numberOf = (id: string) => versions.findIndex((version) => version.id === id) + 1;
     const started = change.run ? await findRun(workspace, change.run) : undefined;

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { limits } from "../../base/limits.ts";
 import { search } from "../../evidence/stream/search.ts";
-import { proposalsView } from "../../review/proposals-view.ts";
-import { versionRecorded, versionsView } from "../../review/versions.ts";
+import { versionRecorded } from "../../review/versions.ts";
 import { countOf } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import { authored, authorship, paged, pageSize } from "../../store/workspace/fields.ts";
@@ -38,7 +37,7 @@ export const listDocuments = defineOperation({
   }),
   async run(call, { text, limit, before = Number.MAX_SAFE_INTEGER }) {
     const { workspace } = call;
-    const db = await workspace.views.current(versionsView, proposalsView, documentProposalsView);
+    const db = await workspace.db.including(documentProposalsView);
     const { results, next } = text?.trim()
       ? await search.run(call, { text, kind: DOCUMENT, limit, before })
       : lastChanged(db, limit, before);

@@ -1,6 +1,6 @@
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
-import { headsOf, versionRecorded, versionsView } from "../../review/versions.ts";
+import { headsOf, versionRecorded } from "../../review/versions.ts";
 import type { Fact } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { factsOf } from "../../store/views/events.ts";
@@ -18,7 +18,6 @@ export interface Document {
   head: DocumentVersion;
 }
 
-/** `db` must be current for `versionsView`. */
 export function loadDocument(db: Database, id: string): Document | undefined {
   const heads = headsOf(db, id).filter(isDocumentVersion);
   const head = heads.findLast(({ payload }) => !payload.content.late) ?? heads.at(-1);
@@ -26,8 +25,7 @@ export function loadDocument(db: Database, id: string): Document | undefined {
 }
 
 /** Takes the id of a document or of a version. `version` is the one named, else the head. */
-export async function findDocument({ views }: Workspace, id: string) {
-  const db = await views.current(versionsView);
+export async function findDocument({ db }: Workspace, id: string) {
   const { subject, fact } = lookUp(db, id);
   const document =
     loadDocument(db, subject) ??

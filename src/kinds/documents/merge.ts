@@ -23,8 +23,8 @@ interface Side {
   wording: Wording;
 }
 
-export async function sideOf({ views }: Workspace, version: DocumentVersion): Promise<Side> {
-  const versions = versionsOf(await views.current(), version.subject);
+export async function sideOf({ db }: Workspace, version: DocumentVersion): Promise<Side> {
+  const versions = versionsOf(db, version.subject);
   const number = versions.findIndex(({ id }) => id === version.id) + 1;
   return { label: `version ${number} (${shortId(version.id)})`, wording: version.payload.content };
 }
@@ -34,7 +34,7 @@ export async function mergeVersions(
   ours: DocumentVersion,
   theirs: DocumentVersion,
 ): Promise<MergedText> {
-  const base = mergeBase(await workspace.views.current(), [ours, theirs]);
+  const base = mergeBase(workspace.db, [ours, theirs]);
   const sides = await Promise.all([sideOf(workspace, ours), sideOf(workspace, theirs)]);
   return mergeTexts(
     workspace,

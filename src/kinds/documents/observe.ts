@@ -57,7 +57,7 @@ export function observeFile(workspace: Workspace, file: SeenFile) {
   const [path, body] = [sealBytes(Buffer.from(withoutFolders(file.path))), sealBytes(file.bytes)];
   return transact(workspace, async (write) => {
     write.guard(subject);
-    const earlier: Observation[] = factsOf(await workspace.views.current(), subject, fileObserved);
+    const earlier: Observation[] = factsOf(workspace.db, subject, fileObserved);
     const last = unreplaced(earlier, ({ payload }) => payload.follows);
     const same = last.find(({ payload }) => payload.body === body.ref && payload.path === path.ref);
     if (same) return { observation: same, earlier };
@@ -94,8 +94,7 @@ export function observationDraft(
 }
 
 /** The path of the file that a document is a working copy of. */
-export async function originalOf({ views, ledger }: Workspace, documentId: string) {
-  const db = await views.current();
+export async function originalOf({ db, ledger }: Workspace, documentId: string) {
   const id = versionsOf(db, documentId)
     .map(({ payload }) => payload.content.observation)
     .findLast(Boolean);

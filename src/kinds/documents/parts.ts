@@ -3,7 +3,6 @@ import { findEvidence } from "../../review/propose.ts";
 import { decisionsOn, isAcceptance, type Review } from "../../review/settle.ts";
 import { ifThere } from "../../review/texts.ts";
 import { describeComments } from "../../review/threads.ts";
-import { versionsView } from "../../review/versions.ts";
 import type { Part } from "../../runners/task.ts";
 import { refsIn } from "../../store/ledger/content.ts";
 import { factById } from "../../store/views/events.ts";
@@ -21,7 +20,7 @@ const EARLIER_PROPOSALS = 10;
 
 /** What a person picked. A document's id is pinned to its head, and any other subject's to an event. */
 export async function selectedParts(workspace: Workspace, ids: readonly string[]): Promise<Part[]> {
-  const db = await workspace.views.current(versionsView);
+  const { db } = workspace;
   const pinned = ids.map((id) => {
     const { subject, fact } = lookUp(db, id);
     return (fact ?? loadDocument(db, subject)?.head)?.id ?? subject;
@@ -90,7 +89,7 @@ async function attempt(call: Call, { latest, status }: Review): Promise<Part> {
 }
 
 /** A runner obeys feedback, so only people's words become it. */
-async function remarksOn({ ledger, views }: Workspace, review: Review): Promise<Part[]> {
+async function remarksOn({ ledger, db }: Workspace, review: Review): Promise<Part[]> {
   const { title } = review.latest.payload;
   const about = JSON.stringify(await ledger.text(title));
   const part = { role: "feedback", addedBy: "system" } as const;
@@ -101,7 +100,7 @@ async function remarksOn({ ledger, views }: Workspace, review: Review): Promise<
     text: `On the edit ${about}: ${(await ledger.text(payload.body)) ?? "no reason was given."}`,
     madeFrom: refsIn([title, payload]).map(({ ref }) => ref),
   }));
-  const comments = (await describeComments(await views.current(), ledger, review.id))
+  const comments = (await describeComments(db, ledger, review.id))
     .filter(({ actor, resolved }) => isPerson(actor) && !resolved)
     .map(({ id, actor, quote, body, suggestion }) => ({
       ...part,

@@ -26,8 +26,8 @@ export const documentProposalsView: View = {
 };
 
 /** Oldest first. */
-export async function proposalsOn({ views }: Workspace, documentId: string): Promise<Review[]> {
-  const db = await views.current(documentProposalsView);
+export async function proposalsOn({ db }: Workspace, documentId: string): Promise<Review[]> {
+  await db.including(documentProposalsView);
   const sql = "SELECT proposal FROM document_proposals WHERE document = ? ORDER BY rowid";
   return db
     .all<{ proposal: string }>(sql, documentId)

@@ -29,7 +29,7 @@ export const previewMerge = defineOperation({
     proposalId: z.string().nullable(),
   }),
   async run({ workspace }, { id }) {
-    const db = await workspace.views.current();
+    const { db } = workspace;
     if (loadReview(db, lookUp(db, id).subject)) {
       const { review, revision, head, merged } = await mergeProposal(workspace, id);
       const ids = { documentId: head.subject, base: head.id, joins: revision.id };

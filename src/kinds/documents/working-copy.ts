@@ -4,7 +4,6 @@ import * as z from "zod";
 import { fail, hasCode } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
 import { pathWithin } from "../../base/paths.ts";
-import { versionsView } from "../../review/versions.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { loadDocument } from "./load.ts";
 import { fileSubject } from "./observe.ts";
@@ -32,7 +31,7 @@ export function workingCopyOf(file: string): string {
 /** The id of the document that a file was imported as. */
 export async function documentAt(workspace: Workspace, cwd: string, path: string): Promise<string> {
   const id = workingCopyOf(fileSubject(await identify(workspace, resolve(cwd, path))));
-  if (loadDocument(await workspace.views.current(versionsView), id)) return id;
+  if (loadDocument(await workspace.db.including(), id)) return id;
   return fail(
     "NOT_FOUND",
     `"${path}" is neither a document's id nor a file that was imported.`,

@@ -79,7 +79,7 @@ export async function rewordedIn(
 }
 
 async function idBehind(workspace: Workspace, given: string): Promise<string> {
-  const db = await workspace.views.current(stateHeadsView);
+  const db = await workspace.db.including(stateHeadsView);
   const start = `fact.${given.toLowerCase().replace(/^fact\./, "")}`;
   const [one, other] = db.all<{ id: string }>(
     "SELECT DISTINCT id FROM state_heads WHERE collection = 'memory' AND id BETWEEN ? AND ? LIMIT 2",

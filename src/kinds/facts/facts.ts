@@ -30,7 +30,7 @@ export const listFacts = defineOperation({
   output: z.object({ facts: z.array(factSummary), next: z.string().nullable() }),
   async run({ workspace }, { limit, after }) {
     const stale = await staleFacts(workspace);
-    const db = await workspace.views.current(stateHeadsView);
+    const db = await workspace.db.including(stateHeadsView);
     const rows = db.all<{ id: string }>(
       `SELECT DISTINCT id FROM state_heads WHERE collection = 'memory' AND id > ?
        AND status NOT IN ('superseded', 'rejected') ORDER BY id LIMIT ?`,

@@ -56,7 +56,7 @@ export function looksFrom(db: Database, root: string, among?: readonly string[])
     },
 
     /** `looks` must cover every fact that was `due`. */
-    keep(looks: readonly (Watched & Look)[]): Promise<void> {
+    keep(looks: readonly (Watched & Look)[]) {
       return db.transaction(() => {
         for (const { subject, touched, stamps, reason, proposalId, basis, draft } of looks) {
           const sql = "REPLACE INTO looks VALUES (?, ?, ?, ?, ?, ?, ?, ?)";

@@ -1,8 +1,7 @@
 import { hashJson } from "../../base/hash.ts";
 import { loadReview } from "../../review/load.ts";
-import { proposalsView } from "../../review/proposals-view.ts";
 import { isFinished, type Review } from "../../review/settle.ts";
-import { versionsFrom, versionsView } from "../../review/versions.ts";
+import { versionsFrom } from "../../review/versions.ts";
 import { type Action, dryRun } from "../../store/workspace/action.ts";
 import { kindNamed, type NextVersion } from "../../store/workspace/kind.ts";
 import type { Answer } from "../../store/workspace/watcher.ts";
@@ -22,8 +21,6 @@ import { WATCHER, watchedView } from "./watched-view.ts";
 
 /** Compares facts with this worktree's code, all at once, so that they share their searches. */
 export async function examine(workspace: Workspace, due: readonly Watched[]) {
-  // Or each of them would set about folding these.
-  await workspace.views.current(versionsView, proposalsView);
   const tree = new CodeTree(workspace.place.root);
   return Promise.all(
     due.map(async (each) => ({ ...each, ...(await examineFact(workspace, tree, each.subject)) })),
@@ -36,7 +33,7 @@ async function examineFact(workspace: Workspace, tree: CodeTree, subject: string
   const { stamps, reason, renewed } = await survey(tree, citationsOf(fact.value));
   if (!reason || !renewed) return { stamps, reason };
 
-  const db = await workspace.views.current(watchedView);
+  const db = await workspace.db.including(watchedView);
   const sql = "SELECT proposal FROM reconfirmations WHERE subject = ? ORDER BY rowid";
   const asked = db
     .all<{ proposal: string }>(sql, subject)
@@ -89,7 +86,7 @@ function draftQuestion(workspace: Workspace, fact: Fact, question: Question) {
 /** Accepting renews the fact's citations, and rejecting retires it. A second answer follows the first. */
 export async function applyAnswer(action: Action, answer: Answer): Promise<NextVersion[]> {
   const { workspace } = action;
-  const db = await workspace.views.current(versionsView);
+  const { db } = workspace;
   const earlier = versionsFrom(db, answer.proposalId);
   const proposed = stateChange.parse(answer.change);
   const edits = proposed.edits.map((edit) => {

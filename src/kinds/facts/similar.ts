@@ -55,7 +55,7 @@ const IN_USE = `CROSS JOIN events ON events.position = hit.position
 
 /** Facts in use that say much the same, or cite the same lines. The most alike come first. */
 export async function similarFacts(workspace: Workspace, entry: MemoryEntry): Promise<Fact[]> {
-  const db = await workspace.views.current(factWordsView, stateHeadsView);
+  const db = await workspace.db.including(factWordsView, stateHeadsView);
   const shares = sharesOfWords(db, termsOf(entry.summary));
   const candidates = candidatesFor(db, shares, entry);
   const others = [...candidates.keys()].filter((id) => id !== entry.id);

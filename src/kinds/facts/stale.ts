@@ -36,6 +36,6 @@ async function look(workspace: Workspace, among?: readonly string[]) {
   return looks;
 }
 
-async function lastLooks({ views, place }: Workspace, among?: readonly string[]) {
-  return looksFrom(await views.current(watchedView), place.root, among);
+async function lastLooks({ db, place }: Workspace, among?: readonly string[]) {
+  return looksFrom(await db.including(watchedView), place.root, among);
 }

@@ -1,7 +1,6 @@
 import { fail } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Revision } from "../../review/events.ts";
-import { versionsView } from "../../review/versions.ts";
 import type { Action } from "../../store/workspace/action.ts";
 import { type Request, stateChange } from "../records/change.ts";
 import { readJson } from "../records/collections.ts";
@@ -32,7 +31,7 @@ export async function reworded(
 ) {
   const { workspace } = action;
   const proposed = stateChange.parse(revision.payload.change);
-  if (movedIn(await workspace.views.current(versionsView), proposed).length > 0) {
+  if (movedIn(workspace.db, proposed).length > 0) {
     const hint = "Nothing was changed. Propose the new wording as a fact of its own.";
     fail("STALE_BASE", "The fact changed after this was proposed.", hint);
   }

@@ -7,7 +7,6 @@ import { lineRange } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
 import { isFinished, statusOf } from "../../review/settle.ts";
-import { versionsView } from "../../review/versions.ts";
 import { factById } from "../../store/views/events.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
@@ -61,10 +60,10 @@ export const changes = defineOperation({
     resolvedEvidence: z.array(resolvedEvidence).describe("What its packet said of each ref"),
   }),
   async run({ workspace }, { proposal }) {
-    const { ledger, views } = workspace;
+    const { ledger, db } = workspace;
     const { review, revision, change } = await findStateProposal(workspace, proposal);
     const status = statusOf(review, revision);
-    const moved = isFinished(status) ? [] : movedIn(await views.current(versionsView), change);
+    const moved = isFinished(status) ? [] : movedIn(db, change);
     const edits = (await sidesOf(workspace, change)).map(
       async ({ id, collection, subject, parents, before, after, content }) => ({
         id,
@@ -148,8 +147,7 @@ export async function requestsOnCurrent(workspace: Workspace, change: StateChang
   return requests;
 }
 
-async function resolvedIn({ views, ledger }: Workspace, evidence: readonly string[]) {
-  const db = await views.current();
+async function resolvedIn({ db, ledger }: Workspace, evidence: readonly string[]) {
   const built = evidence.map((id) => factById(db, id)).find((fact) => isOfType(fact, packetBuilt));
   const packet = isOfType(built, packetBuilt)
     ? await readJson<ReviewPacket>(ledger, built.payload.packet)

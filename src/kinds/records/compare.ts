@@ -52,8 +52,7 @@ export function sidesOf(workspace: Workspace, { edits }: StateChange) {
 }
 
 /** The value that a version with these parents was made from. */
-export async function valueOn({ views, ledger }: Workspace, parents: readonly string[]) {
-  const db = await views.current();
+export async function valueOn({ db, ledger }: Workspace, parents: readonly string[]) {
   const bases = parents.map((id) => factById<StateVersion["payload"]>(db, id)?.payload.content);
   return readJson<Fields>(ledger, bases.findLast(Boolean)?.body);
 }

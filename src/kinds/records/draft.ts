@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { headsOf, versionsView } from "../../review/versions.ts";
+import { headsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import type { Action } from "../../store/workspace/action.ts";
 import { describeRequest, type Request } from "./change.ts";
@@ -109,7 +109,7 @@ export class Draft {
     if (!this.#read.has(subject)) {
       const { workspace } = this.#action;
       this.#action.guard(subject);
-      const heads = headsOf(await workspace.views.current(versionsView), subject);
+      const heads = headsOf(workspace.db, subject);
       const current = await readCurrent(workspace, collection, id);
       const parents = heads.map((head) => head.id);
       this.#read.set(subject, {

@@ -20,7 +20,7 @@ export const citedRef = z.object({
  * Where the ref has named several in turn, it is the one that `version` rested on, else the latest.
  */
 export async function eventBehind(workspace: Workspace, ref: string, version?: StateVersion) {
-  const db = await workspace.views.current();
+  const { db } = workspace;
   if (ID_PATTERN.test(ref) && factById(db, ref)) return ref;
   const observed = await sourceEventById(workspace, ref);
   if (observed) return observed.eventId;
@@ -39,7 +39,7 @@ async function versionsNamed(workspace: Workspace, id: string): Promise<Placed[]
     (await readCurrent(workspace, "record", id)) ?? (await readCurrent(workspace, "memory", id));
   if (!item) return [];
   const { subject, type, id: current } = item.version;
-  return (await workspace.views.current()).all<Placed>(
+  return workspace.db.all<Placed>(
     "SELECT id, position FROM events WHERE subject = ? AND type = ? AND counts ORDER BY id = ?, position",
     subject,
     type,

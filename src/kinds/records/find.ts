@@ -60,7 +60,7 @@ export async function requireCurrent<Name extends Collection>(
   name: Name,
   given: string,
 ) {
-  const { id } = addressOf(findSubject(await workspace.views.current(), given, [name]));
+  const { id } = addressOf(findSubject(workspace.db, given, [name]));
   return (await readCurrent(workspace, name, id)) ?? notFound(name, given);
 }
 

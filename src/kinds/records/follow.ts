@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { loadReview } from "../../review/load.ts";
-import { headsOf, versionsView } from "../../review/versions.ts";
+import { headsOf } from "../../review/versions.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { collection, STATE, type StateContent, subjectOf } from "./collections.ts";
@@ -17,7 +17,7 @@ export const follow = defineOperation({
   }),
   output: z.object({ kind: z.enum([STATE, "proposal", "event"]), id: z.string() }),
   async run({ workspace }, { ref, from = "" }) {
-    const db = await workspace.views.current(versionsView);
+    const { db } = workspace;
     const subject = collection.options
       .map((name) => subjectOf(name, ref))
       .find((each) => headsOf(db, each).length > 0);

@@ -37,7 +37,7 @@ export const history = defineOperation({
     next: z.int().nullable(),
   }),
   async run({ workspace }, { id, collection, limit, before }) {
-    const db = await workspace.views.current();
+    const { db } = workspace;
     const subject = findSubject(db, id, collection && [collection]);
     const { page, next } = paged(
       versionsBefore(db, subject, limit + 1, before),
@@ -53,8 +53,7 @@ async function describeVersion(
   workspace: Workspace,
   each: StateVersion,
 ): Promise<z.output<typeof version>> {
-  const { views, ledger } = workspace;
-  const db = await views.current();
+  const { db, ledger } = workspace;
   const { parents, content, judgment, evidence } = each.payload;
   const decision = decisionBehind(db, each);
   const isRetirement = decision?.payload.value === "rejected" && !judgment?.reverts;

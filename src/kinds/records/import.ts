@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import { versionsView } from "../../review/versions.ts";
 import type { Fact } from "../../store/ledger/event.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
@@ -31,7 +30,7 @@ export const importState = defineOperation({
     ),
   }),
   async run(call, { items, replace }) {
-    const readAt = await call.workspace.views.catchUp();
+    const readAt = call.workspace.db.position;
     const unique = withoutRepeats(items);
     const values = unique.filter((each) => each.collection !== "packet");
     const packets = unique.filter((each) => each.collection === "packet");
@@ -43,7 +42,7 @@ export const importState = defineOperation({
     await saveAll(call, "packets", packets, (action, { value }) => keepPacket(action, value));
 
     // Folded now, so that the first list after a large import does not pay for it.
-    const db = await call.workspace.views.current(versionsView, stateHeadsView);
+    const db = await call.workspace.db.including(stateHeadsView);
     const sql = "SELECT id, max(position) AS position FROM events WHERE subject = ?";
     return {
       items: unique.map(({ collection, value: { id } }) => {

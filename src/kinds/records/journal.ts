@@ -18,11 +18,10 @@ export interface Journalled {
 
 /** A record's last entries, oldest first, without those whose acceptance was undone. */
 export async function readJournal(
-  { views, ledger }: Workspace,
+  { db, ledger }: Workspace,
   recordId: string,
   limit: number,
 ): Promise<Journalled[]> {
-  const db = await views.current();
   const undone = new Set<string | undefined>();
   const found: Journalled[] = [];
   let versions = versionsBefore(db, subjectOf("record", recordId), limit);

@@ -1,7 +1,6 @@
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { stringsIn } from "../../base/json.ts";
-import { versionsView } from "../../review/versions.ts";
 import type { Action } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import type { SubjectKind } from "../../store/workspace/kind.ts";
@@ -73,7 +72,7 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
 
 /** The loop checks this too, but cannot name the way out that state has. */
 async function requireUnmoved({ workspace }: Action, change: StateChange, proposalId: string) {
-  const moved = movedIn(await workspace.views.current(versionsView), change);
+  const moved = movedIn(workspace.db, change);
   if (moved.length === 0) return;
   fail(
     "STALE_BASE",

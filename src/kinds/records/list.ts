@@ -37,7 +37,7 @@ export const list = defineOperation({
   }),
   output: z.object({ items: z.array(item), next: z.string().nullable() }),
   async run({ workspace }, { collection, family, status, limit, after }) {
-    const db = await workspace.views.current(stateHeadsView);
+    const db = await workspace.db.including(stateHeadsView);
     const filters = Object.entries({ collection, family, status }).flatMap(([column, value]) =>
       value === undefined ? [] : { column, value },
     );
@@ -76,7 +76,7 @@ export const counts = defineOperation({
   input: z.object({ collection: collection.default("record") }),
   output: z.object({ counts: z.array(z.object({ ...place, count: z.int() })) }),
   async run({ workspace }, input) {
-    const db = await workspace.views.current(stateHeadsView);
+    const db = await workspace.db.including(stateHeadsView);
     const sql = `SELECT nullif(family, '') AS family, nullif(status, '') AS status, count FROM state_counts AS it
       WHERE collection = ? AND count > 0 ORDER BY count DESC, it.family, it.status LIMIT ?`;
     return {

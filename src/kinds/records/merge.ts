@@ -2,7 +2,7 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { mergeJson } from "../../review/merge-json.ts";
-import { headsOf, mergeBase, versionsView } from "../../review/versions.ts";
+import { headsOf, mergeBase } from "../../review/versions.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { type StateContent, type StateVersion, subjectOf } from "./collections.ts";
 import { readVersion } from "./read.ts";
@@ -90,11 +90,11 @@ export class Merge {
 
 /** Competing versions as one value. Nothing, where one is a removal or is unavailable. */
 export async function mergeHeads(
-  { views, ledger }: Workspace,
+  { db, ledger }: Workspace,
   merge: Merge,
   heads: StateVersion[],
 ): Promise<Fields | undefined> {
-  const base = await readVersion<Fields>(ledger, mergeBase(await views.current(), heads));
+  const base = await readVersion<Fields>(ledger, mergeBase(db, heads));
   let merged: Side | undefined;
   for (const head of heads) {
     const value = (await readVersion<Fields>(ledger, head))?.value;
@@ -110,7 +110,7 @@ export async function mergeHeads(
  * their merge, and the change must set each of the `disputed` fields itself.
  */
 export async function startingPoint(workspace: Workspace, id: string) {
-  const db = await workspace.views.current(versionsView);
+  const { db } = workspace;
   const heads = headsOf<StateContent>(db, subjectOf("record", id));
   const merge = new Merge();
   const merged = heads.length > 1 ? await mergeHeads(workspace, merge, heads) : undefined;

@@ -1,6 +1,6 @@
 import { fail } from "../../base/errors.ts";
 import { findEvidence } from "../../review/propose.ts";
-import { versionsFrom, versionsView } from "../../review/versions.ts";
+import { versionsFrom } from "../../review/versions.ts";
 import { factById, selectFacts } from "../../store/views/events.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import type { StateVersion } from "./collections.ts";
@@ -15,7 +15,7 @@ export async function headsAt(
   subject: string,
   point: string,
 ): Promise<StateVersion[]> {
-  const db = await workspace.views.current(versionsView, lifetimesView);
+  const db = await workspace.db.including(lifetimesView);
   const alive = (by: "position" | "time", at: number) =>
     selectFacts<StateVersion["payload"]>(
       db,

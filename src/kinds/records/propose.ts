@@ -65,7 +65,7 @@ export async function recordDraft(
   });
 
   // Once a person has a proposal before them, its later revisions are theirs to decide too.
-  const isFirst = !loadReview(await action.workspace.views.current(), revision.subject);
+  const isFirst = !loadReview(action.workspace.db, revision.subject);
   const review = settle({ revisions: [revision] });
   if (acceptedBy && isFirst && review) {
     await recordDecision(action, review, revision, { value: "accepted", replaces: [] }, acceptedBy);

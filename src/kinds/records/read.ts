@@ -1,4 +1,4 @@
-import { headsOf, versionsView } from "../../review/versions.ts";
+import { headsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -29,11 +29,11 @@ export interface Current<Value> extends Item<Value> {
 
 /** Only what was accepted or imported is ever found. Nothing, also where its content is unavailable. */
 export async function readCurrent<Name extends Collection>(
-  { views, ledger }: Workspace,
+  { db, ledger }: Workspace,
   collection: Name,
   id: string,
 ): Promise<Current<Values[Name]> | undefined> {
-  const heads = headsOf<StateContent>(await views.current(versionsView), subjectOf(collection, id));
+  const heads = headsOf<StateContent>(db, subjectOf(collection, id));
   const item = await readVersion<Values[Name]>(
     ledger,
     heads.findLast(({ payload }) => payload.content),
@@ -57,7 +57,7 @@ export async function readEach<Name extends Collection>(
 
 /** By id. For a collection that stays small, or a store that does. */
 export async function readAll<Name extends Collection>(workspace: Workspace, collection: Name) {
-  const db = await workspace.views.current(stateHeadsView);
+  const db = await workspace.db.including(stateHeadsView);
   const sql = "SELECT DISTINCT id FROM state_heads WHERE collection = ? ORDER BY id";
   return readEach(
     workspace,
@@ -68,7 +68,7 @@ export async function readAll<Name extends Collection>(workspace: Workspace, col
 
 /** The active memory entries that name a record among their related state. */
 export async function memoriesAbout(workspace: Workspace, recordId: string, limit: number) {
-  const db = await workspace.views.current(stateHeadsView);
+  const db = await workspace.db.including(stateHeadsView);
   const sql =
     "SELECT DISTINCT memory AS id FROM state_related WHERE record = ? ORDER BY memory LIMIT ?";
   return readEach(

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
-import { appendVersion, headsOf, requireHeads, versionsView } from "../../review/versions.ts";
+import { appendVersion, headsOf, requireHeads } from "../../review/versions.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
 import { parseInput } from "../../store/workspace/input.ts";
@@ -53,7 +53,7 @@ export const heads = defineOperation({
       .describe("Of the first two; null where they cannot be merged"),
   }),
   async run({ workspace }, { id, collection }) {
-    const db = await workspace.views.current(versionsView);
+    const { db } = workspace;
     const subject = findSubject(db, id, collection && [collection]);
     const live = headsOf<StateContent>(db, subject);
     const merge = new Merge();
@@ -89,7 +89,7 @@ export const resolve = defineOperation({
   output: z.object({ versionId: z.string() }),
   async run(call, { id, collection, ...chosen }) {
     const version = await act(call, async (action) => {
-      const db = await call.workspace.views.current(versionsView);
+      const { db } = call.workspace;
       const subject = findSubject(db, id, collection && [collection]);
       const live = headsOf<StateContent>(db, subject);
       const versionNamed = (given: string) => {

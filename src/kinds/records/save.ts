@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { requireJson } from "../../base/json.ts";
 import { limits, requireSize } from "../../base/limits.ts";
-import { appendVersion, headsOf, versionsView } from "../../review/versions.ts";
+import { appendVersion, headsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import type { Action } from "../../store/workspace/action.ts";
 import { type Collection, STATE, subjectOf, type Values } from "./collections.ts";
@@ -28,7 +28,7 @@ export async function saveAsIs<Name extends Collection>(
   const current = await readCurrent(action.workspace, collection, value.id);
   if (current?.heads.length === 1 && isDeepStrictEqual(current.value, value))
     return current.version;
-  const heads = headsOf(await action.workspace.views.current(versionsView), subject);
+  const heads = headsOf(action.workspace.db, subject);
   return appendVersion(action, {
     subject,
     kind: STATE,

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import { headsOf, versionsView } from "../../review/versions.ts";
+import { headsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -44,7 +44,7 @@ export const show = defineOperation({
     rollups: z.array(openTrigger),
   }),
   async run({ workspace }, { id, collection, at }) {
-    const db = await workspace.views.current(versionsView);
+    const { db } = workspace;
     const subject = findSubject(db, id, collection && [collection]);
     const stale = await staleAmong(workspace, [subject]);
     const now = headsOf<StateContent>(db, subject);
@@ -80,8 +80,8 @@ export const show = defineOperation({
   },
 });
 
-async function waitingOn({ views, ledger }: Workspace, subject: string) {
-  const rows = (await views.current(stateProposalsView)).all<{ id: string; title: TextRef }>(
+async function waitingOn({ db, ledger }: Workspace, subject: string) {
+  const rows = (await db.including(stateProposalsView)).all<{ id: string; title: TextRef }>(
     "SELECT proposal AS id, title FROM state_proposals WHERE subject = ? ORDER BY position LIMIT ?",
     subject,
     MOST_LISTED,

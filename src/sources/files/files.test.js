@@ -30,7 +30,7 @@ async function following(contents) {
   const summaries = async () => (await store.events()).map(({ summary }) => summary);
   const versions = async () =>
     selectFacts(
-      await store.workspace.views.current(),
+      await store.workspace.db.refresh(),
       "WHERE type = 'file.observed' ORDER BY position",
     );
   return { ...folder, ...store, summaries, versions };

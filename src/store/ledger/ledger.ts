@@ -15,7 +15,7 @@ import {
 import { contentsOf, HeldEvents } from "./held.ts";
 import { upgraded } from "./upgrade.ts";
 
-const PAGE_EVENTS = 2_000;
+export const PAGE_EVENTS = 2_000;
 
 export interface EventBatch extends Omit<Batch, "entries"> {
   events: readonly { event: Event; tags: readonly string[] }[];

@@ -1,6 +1,7 @@
 import { formats } from "../../base/formats.ts";
 import { sha256 } from "../../base/hash.ts";
-import type { Change, Database, View } from "./view.ts";
+import type { Database } from "../../base/sqlite/database.ts";
+import type { View } from "./view.ts";
 
 type Layout = Pick<View, "name" | "version" | "tables" | "readsContent">;
 
@@ -21,6 +22,17 @@ export function cursorOf(db: Database, view: Layout): Cursor | undefined {
   return db.get(sql, view.name, layoutOf(view));
 }
 
+/** Whether the view exists, and has folded every event that the `events` view holds for it. */
+export function isFolded(db: Database, view: View): boolean {
+  const { types } = view;
+  const ofTypes = types?.length
+    ? `INDEXED BY events_by_type WHERE type IN (${types.map(() => "?").join()})`
+    : `WHERE ${!types}`;
+  const sql = `SELECT 1 FROM view_cursors AS cursor WHERE name = ? AND layout = ? AND NOT EXISTS (
+    SELECT 1 FROM events ${ofTypes} AND events.position > cursor.position AND counts)`;
+  return db.get(sql, view.name, layoutOf(view), ...(types ?? [])) !== undefined;
+}
+
 /** Creates the view first, if need be. */
 export async function cursorIn(db: Database, view: Layout): Promise<Cursor> {
   const cursor = cursorOf(db, view);
@@ -30,13 +42,16 @@ export async function cursorIn(db: Database, view: Layout): Promise<Cursor> {
 }
 
 /** Does nothing if another reader moved the cursor first; the caller then looks again. */
-export function advance(db: Database, view: Layout, from: Cursor, to: Cursor, change: Change) {
+export function advance(db: Database, view: Layout, from: Cursor, to: Cursor, change: () => void) {
   return db.transaction(() => {
     if (cursorOf(db, view)?.position !== from.position) return;
-    change(db);
-    const sql = "UPDATE view_cursors SET position = ?, id = ? WHERE name = ?";
-    db.run(sql, to.position, to.id, view.name);
+    change();
+    moveCursor(db, view, to);
   });
+}
+
+export function moveCursor(db: Database, { name }: Layout, { position, id }: Cursor): void {
+  db.run("UPDATE view_cursors SET position = ?, id = ? WHERE name = ?", position, id, name);
 }
 
 export function createView(db: Database, view: Layout): void {

@@ -1,3 +1,4 @@
+import type { Database as Sqlite } from "../../base/sqlite/database.ts";
 import type { StoredEvent } from "../ledger/event.ts";
 import { addToSet, EMPTY_SET, eventSetHash } from "../ledger/event-set.ts";
 import { ERASED_TABLE, erasure, noteErasure } from "./erased.ts";
@@ -29,7 +30,7 @@ export const eventsView = {
 };
 
 export function insertEvents(
-  db: Database,
+  db: Sqlite,
   events: readonly StoredEvent[],
   discounted: Set<StoredEvent>,
 ): void {

@@ -19,11 +19,21 @@ interface Opened {
   inode: bigint | undefined;
 }
 
+/** A connection in a read transaction. */
+export interface Reader {
+  db: Database;
+  release(): void;
+}
+
+/** Counts the commits of other connections, and the changes of this one. */
+const STATE = "SELECT data_version || ' ' || total_changes() AS state FROM pragma_data_version";
+
 /** The views' file, which anyone may delete or damage at any time, also while it is open here. */
 export class ViewsFile {
   #opened: Opened;
   #renewing: Promise<void> | undefined;
   #isClosed = false;
+  #readers: { db: Database; users: number; state?: string }[] = [];
 
   private constructor(opened: Opened) {
     this.#opened = opened;
@@ -37,13 +47,26 @@ export class ViewsFile {
     return this.#opened.db;
   }
 
+  /** Starts a read transaction. Those that start with no commit between them share one. */
+  pin(): Reader {
+    const state = this.db.get<{ state: string }>(STATE)?.state;
+    let found =
+      this.#readers.find((each) => each.users > 0 && each.state === state) ??
+      this.#readers.find((each) => each.users === 0);
+    if (!found) this.#readers.push((found = { db: this.db.connectAgain(), users: 0 }));
+    const reader = Object.assign(found, { state });
+    if (reader.users++ === 0) reader.db.run("BEGIN");
+    return { db: reader.db, release: () => --reader.users === 0 && reader.db.rollBack() };
+  }
+
   /**
    * The same database as before, unless its file is gone, replaced or damaged. No reader gets the
    * new one before `fill` has run on it, so none can miss an erasure. `allow` may refuse a new one.
    */
-  async sound(fill: Fill, allow: () => Promise<unknown>): Promise<Database> {
+  async usable(fill: Fill, allow: () => Promise<unknown>): Promise<Database> {
     const { db, inode } = this.#opened;
-    if (!this.#isClosed && (db.seemsDamaged || inodeOf(db.file) !== inode)) {
+    const isDamaged = db.seemsDamaged || this.#readers.some((each) => each.db.seemsDamaged);
+    if (!this.#isClosed && (isDamaged || inodeOf(db.file) !== inode)) {
       await (this.#renewing ??= this.#renew(fill, allow).finally(
         () => (this.#renewing = undefined),
       ));
@@ -53,21 +76,25 @@ export class ViewsFile {
 
   close(): void {
     this.#isClosed = true;
-    this.db.close();
+    this.#closeConnections();
+  }
+
+  #closeConnections(): void {
+    for (const { db } of [...this.#readers.splice(0), this.#opened]) db.close();
   }
 
   async #renew(fill: Fill, allow: () => Promise<unknown>): Promise<void> {
     await allow();
     const { db, inode } = this.#opened;
     // Windows cannot delete a file that is open.
-    if (process.platform === "win32") db.close();
+    if (process.platform === "win32") this.#closeConnections();
     await discard(db.file, inode);
     const next = await openOrReplace(db.file);
     try {
       await fill(next.db);
     } finally {
+      this.#closeConnections();
       this.#opened = next;
-      db.close();
       if (this.#isClosed) next.db.close();
     }
   }

@@ -1,7 +1,9 @@
 import { dirname } from "node:path";
 import { progress, type Report } from "../../base/progress.ts";
+import type { Database } from "../../base/sqlite/database.ts";
 import type { Unreadable } from "../ledger/event.ts";
-import { advance, cursorIn } from "./cursors.ts";
+import { PAGE_EVENTS } from "../ledger/ledger.ts";
+import { advance, cursorIn, cursorOf, isFolded, moveCursor } from "./cursors.ts";
 import { eventsView, factsAfter, insertEvents } from "./events.ts";
 import { noteSetAside, sift } from "./fit.ts";
 import {
@@ -13,12 +15,12 @@ import {
   rejudge,
 } from "./judge.ts";
 import { lastSeen, requireNoLoss } from "./loss.ts";
-import type { Database, View } from "./view.ts";
+import type { CoreView, View } from "./view.ts";
 
 const FOLD_EVENTS = 1_000;
 
 /** Brings the log's new events into the `events` view, up to the first that is too new to read. */
-export async function bringIn(
+export async function readNewEvents(
   db: Database,
   feed: Feed,
   report: Report,
@@ -48,20 +50,32 @@ export async function bringIn(
       if (lastJudgment(db).judgedBy !== judgedBy) forgetJudgment(db);
       insertEvents(db, events, discounted);
       noteSetAside(db, setAside);
+      for (const view of feed.coreViews) foldCore(db, view);
     });
     reached(last.position, head);
   }
 }
 
-/** Folds into `view` what it has not seen of the events that were brought in. */
+/** In the events' own transaction. A view that is absent or far behind is left to `fold`. */
+function foldCore(db: Database, view: CoreView): void {
+  const from = cursorOf(db, view);
+  const facts = from ? factsAfter(db, from.position, PAGE_EVENTS, view.types) : [];
+  const to = facts.at(-1);
+  if (!to) return;
+  view.fold(facts)(db);
+  moveCursor(db, view, to);
+}
+
+/** Folds into `view` what it has not seen of the events that the `events` view holds. */
 export async function fold(db: Database, view: View, { ledger }: Feed, report: Report) {
   const reached = progress(report, `Building the ${view.name.replaceAll("_", " ")} view`);
-  for (;;) {
+  while (!isFolded(db, view)) {
     const from = await cursorIn(db, view);
     const facts = factsAfter(db, from.position, view.foldSize ?? FOLD_EVENTS, view.types);
     const to = facts.at(-1);
     if (!to) return;
-    await advance(db, view, from, to, await view.fold(facts, ledger));
+    const change = await view.fold(facts, ledger);
+    await advance(db, view, from, to, () => change(db));
     reached(to.position, (await cursorIn(db, eventsView)).position);
   }
 }

@@ -1,10 +1,11 @@
+import type { Database } from "../../base/sqlite/database.ts";
 import type { StoredEvent } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { isAuthentic } from "./authentic.ts";
 import { outdateViewsExcept } from "./cursors.ts";
 import { eventsView } from "./events.ts";
 import type { Schemas } from "./fit.ts";
-import type { Database } from "./view.ts";
+import type { CoreView } from "./view.ts";
 
 /**
  * Says which events count. The others stay in the log and the stream, but no view folds them and
@@ -25,6 +26,7 @@ export type JudgeFor = (hasArrivals: boolean) => Promise<Judge>;
 export interface Feed {
   ledger: Ledger;
   judgeFor: JudgeFor;
+  coreViews: readonly CoreView[];
   schemas: () => Promise<Schemas>;
 }
 

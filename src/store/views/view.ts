@@ -1,14 +1,19 @@
-import type { Database } from "../../base/sqlite/database.ts";
+import type { Database as Sqlite } from "../../base/sqlite/database.ts";
 import type { Fact } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 
-export type { Database, SqlValue } from "../../base/sqlite/database.ts";
+export type { SqlValue } from "../../base/sqlite/database.ts";
+
+/** What features use of the views' file: a snapshot when they read, a connection when they fold. */
+export interface Database extends Pick<Sqlite, "get" | "all" | "iterate" | "run" | "seemsDamaged"> {
+  transaction(work: () => unknown): Promise<unknown>;
+}
 
 export type PlacedFact<Payload = unknown> = Fact<Payload> & { position: number };
 
 /**
  * Tables derived from events. Each view has a cursor of its own, and is created and caught up
- * only when something reads it. A fold must give the same rows in whatever order events arrive.
+ * only when a snapshot includes it. A fold must give the same rows in whatever order events arrive.
  */
 export interface View {
   name: string;
@@ -26,6 +31,11 @@ export interface View {
   foldSize?: number;
   /** Reads what it needs, then returns the change to make under the write lock. */
   fold(facts: PlacedFact[], ledger: Ledger): Change | Promise<Change>;
+}
+
+/** A view that most operations read, and that is cheap to fold. It advances with the events. */
+export interface CoreView extends View {
+  fold(facts: PlacedFact[]): Change;
 }
 
 export type Change = (db: Database) => void;

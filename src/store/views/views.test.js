@@ -5,7 +5,6 @@ import { expect, test, vi } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.js";
 import { arriveLike, openReview } from "../../../test/support/review.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
-import { proposalsView } from "../../review/proposals-view.ts";
 import { openSqliteLog } from "../engines/sqlite/log.ts";
 import { sealEvent } from "../ledger/event.ts";
 
@@ -104,11 +103,11 @@ test("while views are folded anew, another reader keeps the old ones and loses n
   const leftover = join(store, "views.sqlite.tmp-killed");
   mkdirSync(leftover);
   const other = await openTestStore(cwd);
-  const db = await other.workspace.views.current(proposalsView);
+  const db = await other.workspace.db.refresh();
   db.run("UPDATE proposals SET waiting = 0");
 
   await workspace.views.replace(async (fresh) => {
-    await fresh.current(proposalsView);
+    await fresh.latest.refresh();
     expect((await other.person("inbox")).items).toEqual([]);
     await other.agent("comment", { proposal, message: "Meanwhile" });
   });

@@ -2,24 +2,40 @@ import { createHash } from "node:crypto";
 import { dirname } from "node:path";
 import { CountersignError, hasCode } from "../../base/errors.ts";
 import { progress, type Report } from "../../base/progress.ts";
+import type { Database } from "../../base/sqlite/database.ts";
 import type { Unreadable } from "../ledger/event.ts";
 import { createView, cursorIn, dropAllViews, dropContentViews } from "./cursors.ts";
 import { isErased } from "./erased.ts";
 import { eventsView } from "./events.ts";
 import { ViewsFile } from "./file.ts";
-import { bringIn, fold } from "./folding.ts";
+import { fold, readNewEvents } from "./folding.ts";
 import { everythingCounts, type Feed, forgetJudgment, type Judge, overturnedBy } from "./judge.ts";
 import { lastSeen, requireNoLoss } from "./loss.ts";
 import { sweepScratchFiles, withScratchFile } from "./scratch.ts";
-import type { Database, View } from "./view.ts";
+import { Snapshot, type Source } from "./snapshot.ts";
+import type { View } from "./view.ts";
 
 /** No other process reads a scratch file, and a crash discards it. */
 const SCRATCH_PRAGMAS = "PRAGMA synchronous = OFF; PRAGMA cache_size = -50000";
+
+interface Reading {
+  /** Told how any long fold is getting on. */
+  report?: Report;
+  /** How often the work may run again to get one snapshot, if it has no effects. */
+  reruns?: number;
+  /** False for work that gets `latest`, and catches up by itself. */
+  isPinned?: boolean;
+  /** Whether the work may start over once damaged views are renewed. */
+  mayRepeat?: () => boolean;
+}
 
 /** The disposable file of everything derived from the ledger. Any process may advance it. */
 export class Views {
   /** The event, newer than this program, before which the views have stopped. */
   haltedAt: Unreadable | undefined;
+  /** Never pinned, for work outside an operation. It is as current as its last `refresh`. */
+  readonly latest: Snapshot;
+  readonly #source: Source;
   readonly #file: ViewsFile;
   readonly #feed: Feed;
   readonly #listeners = new Set<{ report: Report }>();
@@ -29,12 +45,20 @@ export class Views {
   private constructor(file: ViewsFile, feed: Feed) {
     this.#file = file;
     this.#feed = feed;
+    this.#source = {
+      file,
+      core: feed.coreViews,
+      catchUp: () => this.#catchUp(this.#db),
+      fold: (view) => fold(this.#db, view, feed, this.#report),
+      withRecovery: (work) => this.#withRecovery(work),
+    };
+    this.latest = new Snapshot(this.#source, false);
   }
 
   static async open(file: string, feed: Feed): Promise<Views> {
     const views = new Views(await ViewsFile.open(file), feed);
     try {
-      await views.healing(() => views.#matchLedger(views.#db));
+      await views.#withRecovery(() => views.#matchLedger(views.#db));
     } catch (error) {
       // `status`, `verify` and `restore` still have work to do on such a ledger.
       if (hasCode(error, "NEWER_FORMAT", "LEDGER_LOST")) return views;
@@ -48,19 +72,14 @@ export class Views {
     return this.#file.db;
   }
 
-  /** The database, once the events and the given views hold every write acknowledged so far. */
-  current(...views: View[]): Promise<Database> {
-    return this.healing(async () => {
-      const db = this.#db;
-      await this.#bringIn(db);
-      for (const view of views) await fold(db, view, this.#feed, this.#report);
-      return db;
-    });
-  }
-
-  /** Brings in new events, and returns the position that they have reached. */
-  catchUp(): Promise<number> {
-    return this.healing(() => this.#bringIn(this.#db));
+  /** Runs `work` on a snapshot that holds every write acknowledged so far. */
+  read<T>(work: (db: Snapshot) => Promise<T>, reading: Reading = {}): Promise<T> {
+    const { report = () => {}, reruns = 0, isPinned = true, mayRepeat } = reading;
+    const listener = { report };
+    this.#listeners.add(listener);
+    const run = () =>
+      isPinned ? new Snapshot(this.#source, true).use(work, reruns) : work(this.latest);
+    return this.#withRecovery(run, mayRepeat).finally(() => this.#listeners.delete(listener));
   }
 
   /** Without a look at the ledger, for when that cannot be read. */
@@ -70,16 +89,16 @@ export class Views {
   }
 
   /** Runs `work`. If it fails over lost or damaged views, they are renewed and it runs once more. */
-  async healing<T>(work: () => Promise<T>, mayRepeat = async () => true): Promise<T> {
+  async #withRecovery<T>(work: () => Promise<T>, mayRepeat = () => true): Promise<T> {
     // Views that went with their whole store must not bring its folder back.
     const hasLedger = () => this.#feed.ledger.log.head();
-    const sound = () => this.#file.sound((db) => this.#bringIn(db), hasLedger);
-    const used = await sound();
+    const usable = () => this.#file.usable((db) => this.#catchUp(db), hasLedger);
+    const used = await usable();
     try {
       return await work();
     } catch (cause) {
-      if ((await sound()) === used) throw cause;
-      if (await mayRepeat()) return work();
+      if ((await usable()) === used) throw cause;
+      if (mayRepeat()) return work();
       throw new CountersignError(
         "VIEWS_RENEWED",
         "The views were damaged, and have been renewed. The ledger is unharmed.",
@@ -90,37 +109,30 @@ export class Views {
   }
 
   /** Judges again at the next read, as is due once stored events have gained signatures. */
-  async doubt(): Promise<void> {
-    const db = await this.current();
+  async recheckTrust(): Promise<void> {
+    const db = await this.#current();
     await db.transaction(() => forgetJudgment(db));
   }
 
   /** Runs `work` on the views as another judge has them: these, unless the two disagree. */
   async under<T>(judge: Judge, work: (views: Views) => Promise<T>): Promise<T> {
-    const overturned = await overturnedBy(judge, await this.current(), this.#feed);
+    const overturned = await overturnedBy(judge, await this.#current(), this.#feed);
     if (overturned.length === 0) return work(this);
     return this.#aside({ ...this.#feed, judgeFor: async () => judge }, work);
   }
 
   /** Has `fill` fold new views aside, then puts them in place. Until then, readers keep these. */
   async replace<T>(fill: (views: Views) => Promise<T>): Promise<T> {
-    await this.healing(() => this.#requireNoLoss(this.#db));
+    await this.#withRecovery(() => this.#requireNoLoss(this.#db));
     await sweepScratchFiles(this.#db.file);
     return this.#aside(this.#feed, async (fresh) => {
       const result = await fill(fresh);
-      await this.healing(async () => {
-        await (await fresh.current()).copyTo(this.#db.file);
+      await this.#withRecovery(async () => {
+        await (await fresh.#current()).copyTo(this.#db.file);
         await this.#db.checkpoint();
       });
       return result;
     });
-  }
-
-  /** While `work` runs, tells `report` how any long fold is getting on. */
-  reporting<T>(report: Report, work: () => Promise<T>): Promise<T> {
-    const listener = { report };
-    this.#listeners.add(listener);
-    return work().finally(() => this.#listeners.delete(listener));
   }
 
   isErased(hash: string): boolean {
@@ -130,7 +142,7 @@ export class Views {
   /** Leaves nothing that was taken from content in the file, its free pages or its WAL. */
   async scrub(): Promise<void> {
     await sweepScratchFiles(this.#db.file);
-    await this.healing(async () => {
+    await this.#withRecovery(async () => {
       const db = this.#db;
       await db.transaction(() => dropContentViews(db));
       await db.rewrite();
@@ -138,14 +150,14 @@ export class Views {
   }
 
   async clear(): Promise<void> {
-    await this.healing(() => clearAll(this.#db));
+    await this.#withRecovery(() => clearAll(this.#db));
   }
 
   /** Equal for equal sets of events, whatever their order of arrival and whoever is trusted. */
   hash(views: readonly View[]): Promise<string> {
     const hashed = views.filter((view) => view.hashed);
     return this.under(everythingCounts, async (impartial) => {
-      const db = await impartial.current(...hashed);
+      const db = await impartial.#current(...hashed);
       const hash = createHash("sha256");
       const reached = progress(this.#report, "Hashing the views", "rows");
       let rows = 0;
@@ -160,7 +172,12 @@ export class Views {
   }
 
   close(): void {
-    this.#db.close();
+    this.#file.close();
+  }
+
+  async #current(...views: View[]): Promise<Database> {
+    await this.latest.refresh(...views);
+    return this.#db;
   }
 
   /** Views of the same events in another order are thrown away. Those that show a loss are kept. */
@@ -177,10 +194,11 @@ export class Views {
     return requireNoLoss(this.#feed.ledger.log, lastSeen(db), dirname(db.file));
   }
 
-  async #bringIn(db: Database): Promise<number> {
+  async #catchUp(db: Database): Promise<number> {
     await this.#matchLedger(db);
-    const { position, haltedAt } = await bringIn(db, this.#feed, this.#report);
+    const { position, haltedAt } = await readNewEvents(db, this.#feed, this.#report);
     this.haltedAt = haltedAt;
+    for (const view of this.#feed.coreViews) await fold(db, view, this.#feed, this.#report);
     return position;
   }
 
@@ -188,7 +206,8 @@ export class Views {
     return withScratchFile(this.#db.file, async (file) => {
       const scratch = await Views.open(file, feed);
       scratch.#db.exec(SCRATCH_PRAGMAS);
-      return scratch.reporting(this.#report, () => work(scratch)).finally(() => scratch.close());
+      scratch.#listeners.add({ report: this.#report });
+      return work(scratch).finally(() => scratch.close());
     });
   }
 

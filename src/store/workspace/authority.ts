@@ -22,7 +22,9 @@ export async function underTrust<T>(
   const trust = await workspace.trust.current(changes);
   const source = { ...workspace.trust, current: async () => trust };
   const judge = judgeOf(trust, await workspace.catalogue());
-  return workspace.views.under(judge, (views) => work({ ...workspace, views, trust: source }));
+  return workspace.views.under(judge, (views) =>
+    views.read((db) => work({ ...workspace, db, views, trust: source })),
+  );
 }
 
 export async function provenanceOf({ ledger, trust }: Workspace, id: string) {

@@ -8,6 +8,8 @@ import { type Exactly, parseInput } from "./input.ts";
 import { afterStoring, isStorageFault } from "./storage-fault.ts";
 import type { Workspace } from "./workspace.ts";
 
+const MOST_RERUNS = 8;
+
 /** Declared once; the CLI, HTTP and every other door are built from the declaration. */
 export interface Operation<
   Name extends string = string,
@@ -26,6 +28,8 @@ export interface Operation<
   usesFiles?: true;
   /** It reads `call.body`, in one of these media types, and is safe to repeat with no request id. */
   streams?: readonly string[];
+  /** It rewrites or inspects the views themselves, so it gets no snapshot and catches up by itself. */
+  maintainsViews?: true;
   input: Input;
   output: Output;
   run(call: Call, input: z.output<Input>): Promise<z.output<Output>>;
@@ -87,16 +91,20 @@ export async function invoke<
     requestId: requestId || randomUUID(),
   };
   if (requestId) call.requestDigest = sha256(canonicalJson([requestId, operation.name, input]));
-  const { views } = caller.workspace;
+  const { workspace } = caller;
   let isStored = false;
   call.onStored = () => {
     isStored = true;
   };
   try {
-    // Over damaged views it starts again, unless it has stored something or used up its body.
-    const result = await views.healing(
-      () => views.reporting(report, () => operation.run(call, input)),
-      async () => !isStored && !operation.streams,
+    const result = await workspace.views.read(
+      (db) => operation.run({ ...call, workspace: { ...workspace, db } }, input),
+      {
+        report,
+        isPinned: !operation.maintainsViews,
+        reruns: operation.access === "read" ? MOST_RERUNS : 0,
+        mayRepeat: () => !isStored && !operation.streams,
+      },
     );
     // It may have read what was written after a revocation. A write that stands is acknowledged.
     if (!isStored) await caller.reauthenticate?.();

@@ -2,7 +2,7 @@ import type { Workspace } from "./workspace.ts";
 
 /** Yields the log's head at once and whenever it moves, until the signal or the timeout ends it. */
 export async function* positions(
-  { ledger }: Workspace,
+  { db, ledger }: Workspace,
   signal: AbortSignal,
   timeoutSeconds?: number,
 ) {
@@ -17,6 +17,7 @@ export async function* positions(
     do {
       const head = await ledger.log.head();
       yield head;
+      db.release();
       await ledger.log.changed(head, ended);
     } while (!ended.aborted);
   } finally {

@@ -1,5 +1,7 @@
 import { Ledger, type Signer } from "../ledger/ledger.ts";
 import { viewsFile } from "../views/file.ts";
+import type { Snapshot } from "../views/snapshot.ts";
+import type { CoreView } from "../views/view.ts";
 import { Views } from "../views/views.ts";
 import { judgeFor } from "./authority.ts";
 import type { Catalogue } from "./feature.ts";
@@ -10,9 +12,11 @@ import type { TrustSource } from "./trust.ts";
 import type { Watcher } from "./watcher.ts";
 
 /** An open store: all that an operation works on. */
-export interface Workspace extends InPlace, Pick<Services, "catalogue" | "trust"> {
+export interface Workspace extends InPlace, Pick<Services, "catalogue" | "coreViews" | "trust"> {
   place: Place;
   ledger: Ledger;
+  /** Where the views are read. Each operation has its own; outside one it is `views.latest`. */
+  db: Snapshot;
   views: Views;
   watchers: readonly Watcher[];
   /** Another store, with the same features, keys and trust. */
@@ -24,6 +28,7 @@ export interface Workspace extends InPlace, Pick<Services, "catalogue" | "trust"
 export interface Services {
   /** What all features declare. */
   catalogue: () => Promise<Catalogue>;
+  coreViews: readonly CoreView[];
   trust: TrustSource;
   sign: Signer;
   watchers?: readonly Watcher[];
@@ -34,7 +39,8 @@ export async function openWorkspace(place: Place, supplied: Services): Promise<W
   const isOwn = isOwnFolder(place.store);
   const { log, ...inPlace } = await openLogInPlace(place);
   const ledger = new Ledger(log, sign);
-  const feed = { ledger, judgeFor: judgeFor(services), schemas: services.catalogue };
+  const { catalogue: schemas, coreViews } = services;
+  const feed = { ledger, judgeFor: judgeFor(services), schemas, coreViews };
   const views = await Views.open(viewsFile(place.store), feed).catch(async (error: unknown) => {
     await ledger.log.close();
     throw error;
@@ -44,6 +50,7 @@ export async function openWorkspace(place: Place, supplied: Services): Promise<W
   const workspace: Workspace = {
     place,
     ledger,
+    db: views.latest,
     views,
     ...services,
     ...inPlace,

@@ -77,27 +77,33 @@ export class Write {
   }
 }
 
-/** Runs `decide` on current views and commits what it adds; again, if a guard finds them overtaken. */
+/**
+ * Runs `decide` at the head of the log and commits what it adds; again, if a guard fails.
+ * Afterwards the snapshot holds the new events.
+ */
 export function transact<T>(
   workspace: Workspace,
   decide: (write: Write) => Promise<T>,
 ): Promise<T> {
+  const { db, ledger } = workspace;
   let secondLooks = 0;
   return whileContended(
     (error) => hasCode(error, "GUARD_FAILED"),
     async () => {
-      const readAt = await workspace.views.catchUp();
+      if (!db.isPinned || (await ledger.log.head()) > db.position) await db.refresh();
+      const readAt = db.position;
       const halt = workspace.views.haltedAt;
       if (halt)
         throw newerFormat("event", halt.format ?? 0, `The event at position ${halt.position}`);
       const write = new Write(workspace);
       const result = await decide(write).catch(async (error: unknown) => {
-        // A refusal passes no guard, so it may rest on reads from both sides of a rival's commit.
-        const mayBeTorn = error instanceof CountersignError && secondLooks++ < MOST_SECOND_LOOKS;
-        const isOvertaken = mayBeTorn && (await workspace.ledger.log.head()) > readAt;
+        // A refusal passes no guard, so a rival's commit may have outdated it.
+        const mayRetry = error instanceof CountersignError && secondLooks++ < MOST_SECOND_LOOKS;
+        const isOvertaken = mayRetry && (await ledger.log.head()) > readAt;
         throw isOvertaken ? refusals.guardFailed() : error;
       });
       await write.commit(readAt);
+      if (write.events.length > 0) await db.tryRefresh();
       return result;
     },
   );

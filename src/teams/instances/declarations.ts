@@ -87,9 +87,9 @@ export async function declare<Name extends Kind>(
   });
 }
 
-async function headsOf({ views }: Workspace, kind: Kind): Promise<Revision[]> {
+async function headsOf({ db }: Workspace, kind: Kind): Promise<Revision[]> {
   const revisions = selectFacts<Revision["payload"]>(
-    await views.current(),
+    db,
     "WHERE type = ? AND counts AND payload ->> 'kind' = ? ORDER BY subject, id",
     declared.type,
     kind,

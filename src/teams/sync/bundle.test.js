@@ -118,7 +118,7 @@ describe("import", () => {
   test("folds the inbox's views as it goes, so that no reader has to", async () => {
     const { to, take } = await exported();
     await take();
-    const db = await to.workspace.views.current();
+    const db = await to.workspace.db.refresh();
     const cursors = () => db.all("SELECT name, position FROM view_cursors ORDER BY name");
     const before = cursors();
     expect((await to.person("inbox")).items).toHaveLength(1);

@@ -50,18 +50,14 @@ async function write(call: Call, folder: string, only?: readonly Fact[]) {
   const to = await openFolder(call, folder, "export");
   await noteSending(workspace.ledger.log);
   const total = await transfer(call, { from: only ? chosen : store, to, isExport: true });
-  await to.dropContent?.(erasedHashes(await workspace.views.current()));
+  await to.dropContent?.(erasedHashes(await workspace.db.refresh()));
   await to.publish?.();
   await noteSending(workspace.ledger.log);
   return total;
 }
 
 /** The subjects' events, all that those name by id, and the erasures of any of their content. */
-async function eventsOf(
-  { views, ledger }: Workspace,
-  subjects: readonly string[],
-): Promise<Fact[]> {
-  const db = await views.current();
+async function eventsOf({ db, ledger }: Workspace, subjects: readonly string[]): Promise<Fact[]> {
   const own = subjects.flatMap((id) =>
     selectFacts(db, "WHERE subject = ? ORDER BY position", lookUp(db, id).subject),
   );

@@ -62,7 +62,7 @@ test("a history is not replaced once someone has added to it", async () => {
   const { one, two, remote, sync, remark, erase } = await leaked();
   await erase();
   const slow = await openGitRemote({ workspace: one.workspace }, { name: remote, url: remote });
-  await slow.dropContent(erasedHashes(await one.workspace.views.current()));
+  await slow.dropContent(erasedHashes(await one.workspace.db.refresh()));
   await remark(two, "In between");
   await sync(two);
   await expect(slow.publish()).rejects.toMatchObject({ code: "REMOTE_MOVED" });

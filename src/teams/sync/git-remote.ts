@@ -66,7 +66,7 @@ export async function openGitRemote(call: Call, address: GitAddress): Promise<Re
     async close() {
       try {
         // Also after a pull or a refused push: the fetch may have brought back what was erased.
-        const erased = erasedHashes(await call.workspace.views.current()).map(contentPath);
+        const erased = erasedHashes(await call.workspace.db.refresh()).map(contentPath);
         if ((await asFetched.lacks(erased)).length < erased.length) await mirror.remove();
       } finally {
         files.close();

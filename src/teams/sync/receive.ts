@@ -1,6 +1,4 @@
 import { watchedView } from "../../kinds/facts/watched-view.ts";
-import { proposalsView } from "../../review/proposals-view.ts";
-import { versionsView } from "../../review/versions.ts";
 import type { Content, StoredEntry } from "../../store/log/port.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -50,14 +48,14 @@ export function originOf(
 
 /** An open store as a replica: its log, under its erasures, with its views kept up. */
 export function storeReplica(
-  { ledger, views, catalogue }: Workspace,
+  { ledger, db, views, catalogue }: Workspace,
   name: string,
   skips?: (entry: StoredEntry) => boolean,
 ): Replica {
   const store = { log: ledger.log, catalogue };
   const log = logReplica(store, name, skips);
   const unerased = async (hashes: readonly string[]) => {
-    await views.catchUp();
+    await db.refresh();
     return hashes.filter((hash) => !ledger.isErased(hash));
   };
   return {
@@ -67,14 +65,14 @@ export function storeReplica(
     },
     lacks: async (hashes) => log.lacks(await unerased(hashes)),
     async putContent(contents) {
-      await views.catchUp();
+      await db.refresh();
       await log.putContent(ledger.unerased(contents));
     },
     async putEvents(events, from) {
       const { conflicts, hadSome } = await putArrivals(store, events, from);
-      if (hadSome) await views.doubt();
+      if (hadSome) await views.recheckTrust();
       // Else an inbox during or after a long import would have to fold all of it first.
-      await views.current(proposalsView, versionsView, watchedView);
+      await db.refresh(watchedView);
       return { conflicts };
     },
   };

@@ -80,7 +80,7 @@ export async function reconcile(
       cursor: ours,
       reached: (cursor) => (ours = cursor),
     });
-    await remote.dropContent?.(erasedHashes(await workspace.views.current()));
+    await remote.dropContent?.(erasedHashes(await workspace.db.refresh()));
     await remote.publish?.();
     await noteSending(log);
     moves.pushes.push(sent);

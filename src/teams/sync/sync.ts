@@ -36,11 +36,11 @@ export const previewSync = defineOperation({
     leaving: z.array(z.object({ type: z.string(), events: z.int() })),
   }),
   async run(call, input) {
-    const { ledger, views } = call.workspace;
+    const { ledger, db } = call.workspace;
     const { name, kind } = await findRemote(call, input.remote);
     const first = !(await agreementWith(ledger.log, name)).hasSent;
     const sql = "SELECT type, count(*) AS events FROM events GROUP BY type ORDER BY 2 DESC, 1";
-    const leaving = first ? (await views.current()).all<{ type: string; events: number }>(sql) : [];
+    const leaving = first ? db.all<{ type: string; events: number }>(sql) : [];
     return { remote: name, kind, first, leaving };
   },
 });

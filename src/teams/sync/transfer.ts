@@ -88,7 +88,7 @@ async function bring(call: Exchanger, route: Route, copies: readonly Copy[], tot
   signal?.throwIfAborted();
   const { fresh, held, signed, problems } = await sortOut(call, route, copies);
 
-  const db = await workspace.views.current();
+  const db = await workspace.db.refresh();
   const arriving = new Set(fresh.flatMap(hashesErasedBy));
   const isErased = (hash: string) => arriving.has(hash) || workspace.ledger.isErased(hash);
   // An erasure that does not count here removes nothing, yet it explains what the origin lacks.

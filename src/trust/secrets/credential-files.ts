@@ -69,10 +69,10 @@ export const credentialFilesView: View = {
 
 /** The lines and secret values of those that nobody overrode, the longest first. */
 export async function openCredentialTexts(
-  { views, ledger }: Workspace,
+  { db, ledger }: Workspace,
   overrides: () => Promise<ReadonlyMap<string, string>>,
 ): Promise<string[]> {
-  const db = await views.current(credentialFilesView);
+  await db.including(credentialFilesView);
   const texts = new Set<string>();
   for (const { content } of db.all<{ content: ContentRef }>("SELECT * FROM credential_files")) {
     const read = await ledger.content(content);

@@ -73,7 +73,7 @@ export function placeOf({ path, side, line, field, events: [event] }: Finding): 
 
 async function holdersIn(workspace: Workspace, scope: StoredScope): Promise<Holder[]> {
   if (scope === "store") return holdersInStore(workspace);
-  const db = await workspace.views.current();
+  const { db } = workspace;
   const facts =
     "events" in scope
       ? scope.events

@@ -48,7 +48,7 @@ export const overrideSecret = defineOperation({
       const payload = secretOverridden.payload.parse({ form, hash, offset, reason });
       return action.record(secretOverridden, action.newSubject(), payload);
     });
-    const db = await workspace.views.current();
+    const { db } = workspace;
     if (db.get("SELECT 1 FROM events WHERE id = ? AND NOT counts", id)) {
       call.report("It takes no effect until your key is enrolled: see `countersign trust`.");
     }
@@ -58,7 +58,7 @@ export const overrideSecret = defineOperation({
 
 async function findingsOf(workspace: Workspace, id: string | undefined) {
   if (!id) return findSecrets(workspace, "store");
-  const found = await lookUpWithDrafts(workspace, id, await workspace.views.current());
+  const found = await lookUpWithDrafts(workspace, id, workspace.db);
   return findSecrets(workspace, { subjects: [found.subject] });
 }
 

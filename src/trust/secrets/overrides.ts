@@ -27,7 +27,8 @@ type Payload = FactOf<typeof secretOverridden>["payload"];
 
 /** The id of each override, by the fingerprint of what it allows wherever that appears. */
 export async function loadOverrides(workspace: Workspace): Promise<Map<string, string>> {
-  const db = await workspace.views.current();
+  // Doors redact outside any operation, where this catches up.
+  const db = await workspace.db.including();
   const facts = selectFacts<Payload>(db, "WHERE type = ? AND counts", secretOverridden.type);
   return scanning(workspace, async (scanner) => {
     const overrides = new Map<string, string>();

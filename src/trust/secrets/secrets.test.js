@@ -113,7 +113,7 @@ test("each content is read once, and not at all by a write", async () => {
     "big.txt": `${"x ".repeat(1024)}${TOKEN}`,
   });
   const tables = "SELECT 1 FROM sqlite_schema WHERE name LIKE 'secret%'";
-  expect((await workspace.views.current()).get(tables)).toBeUndefined();
+  expect((await workspace.db.refresh()).get(tables)).toBeUndefined();
   const [{ content }] = (await person("secrets.list", { subject: proposal })).findings;
   repo.write({ "a.txt": "more" });
   await agent("propose", {});

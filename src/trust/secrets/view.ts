@@ -12,7 +12,7 @@ export interface Holder {
 }
 
 /** Folded only when the whole store is asked about, so that no write waits for a scan. */
-function holdersView({ views }: Workspace): View {
+function holdersView({ db }: Workspace): View {
   return {
     name: "secret_holders",
     version: scansView.version,
@@ -21,14 +21,14 @@ function holdersView({ views }: Workspace): View {
       secret_holders: "CREATE TABLE secret_holders (position INTEGER PRIMARY KEY, holder TEXT)",
     },
     async fold(facts, ledger) {
-      const scanner = scannerOver(await views.current(scansView), ledger);
+      const scanner = scannerOver(await db.including(scansView), ledger);
       const holders = await holdersAmong(scanner, facts);
       const positions = new Map(facts.map(({ id, position }) => [id, position]));
-      return (db) => {
+      return (live) => {
         scanner.save();
         for (const holder of holders) {
           const position = positions.get(holder.event.id) ?? null;
-          db.run("INSERT INTO secret_holders VALUES (?, ?)", position, JSON.stringify(holder));
+          live.run("INSERT INTO secret_holders VALUES (?, ?)", position, JSON.stringify(holder));
         }
       };
     },
@@ -36,7 +36,7 @@ function holdersView({ views }: Workspace): View {
 }
 
 export async function holdersInStore(workspace: Workspace): Promise<Holder[]> {
-  const db = await workspace.views.current(holdersView(workspace));
+  const db = await workspace.db.including(holdersView(workspace));
   const folded = db
     .all<{ holder: string }>("SELECT holder FROM secret_holders ORDER BY position")
     .map(({ holder }): Holder => JSON.parse(holder));
@@ -56,10 +56,10 @@ export async function holdersAmong(scanner: Scanner, facts: readonly Fact[]): Pr
 
 /** Scans outside a fold, so that asking about one subject never waits for the whole store. */
 export async function scanning<T>(
-  { views, ledger }: Workspace,
+  { db, ledger }: Workspace,
   work: (scanner: Scanner) => Promise<T>,
 ): Promise<T> {
-  const db = await views.current(scansView);
+  await db.including(scansView);
   const erasures = () => countOf(db, "events WHERE type = ?", erasure.type);
   const [scanner, erasuresBefore] = [scannerOver(db, ledger), erasures()];
   const result = await work(scanner);

@@ -25,6 +25,7 @@ export const compact = defineOperation({
   summary: "Make erasures physical: afterwards no file of the store holds their text",
   access: "write",
   local: true,
+  maintainsViews: true,
   input: z.object({}),
   output: z.object({
     dropped: z.int(),
@@ -32,8 +33,8 @@ export const compact = defineOperation({
     backups: z.array(z.string()).describe("Backups that still hold erased content"),
   }),
   async run({ workspace, report }) {
-    const { ledger, views, place } = workspace;
-    const hashes = erasedHashes(await views.current());
+    const { ledger, db, views, place } = workspace;
+    const hashes = erasedHashes(await db.refresh());
     const sizes: number[] = [];
     for (const hash of hashes) {
       const stored = await ledger.log.getContent(hash);
@@ -61,7 +62,7 @@ export const compact = defineOperation({
 /** A run that was killed leaves its last line of progress behind, which may quote its input. */
 async function forgetProgress(workspace: Workspace): Promise<void> {
   type Started = FactOf<typeof runStarted>["payload"];
-  const db = await workspace.views.current();
+  const db = await workspace.db.refresh();
   for (const { payload } of selectFacts<Started>(db, "WHERE type = ?", runStarted.type)) {
     if (await progressOf(workspace, payload.lease)) await setProgress(workspace, payload.lease, "");
   }

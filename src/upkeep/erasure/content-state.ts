@@ -17,8 +17,7 @@ export const contentState = defineOperation({
       }),
     ),
   }),
-  async run({ workspace: { views, ledger } }, { refs }) {
-    await views.catchUp();
+  async run({ workspace: { ledger } }, { refs }) {
     const content = refs.map(async (ref) => {
       const read = await ledger.content(ref);
       const onDisk = read.state === "removed" ? read.onDisk : read.state !== "missing";

@@ -53,13 +53,12 @@ export const erase = defineOperation({
       plan = await planErasure(call, input);
       // A quote or copy that lands meanwhile must be in the plan too.
       const named = input.id?.includes(":") ? undefined : input.id;
-      if (named) action.guard(lookUp(await call.workspace.views.current(), named).subject);
+      if (named) action.guard(lookUp(call.workspace.db, named).subject);
       action.guard(...plan.sharedWith.map(({ subject }) => subject));
       const reason = message ? action.text(message) : undefined;
       const payload = { hashes: plan.erased.map(hashOf), reason };
       return action.record(contentErased, action.newSubject(), payload);
     });
-    await call.workspace.views.catchUp();
     if (!payload.hashes.every(call.workspace.ledger.isErased)) {
       call.report(
         "The erasure takes no effect until your key is enrolled: see `countersign trust`.",

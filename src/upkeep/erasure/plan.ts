@@ -78,7 +78,7 @@ export async function planErasure(
  * passes over the others unparsed. The targets may grow meanwhile.
  */
 async function* suspects({ workspace, report }: Call, targets: ReadonlySet<ContentRef>) {
-  const db = await workspace.views.current();
+  const { db } = workspace;
   const [end, looked] = [foldedSet(db).position, progress(report, "Looking for copies")];
   const sql = `WHERE position > ? AND position <= ?
     AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(payload, value)) ORDER BY position`;

@@ -18,8 +18,7 @@ export interface Wanted {
 
 /** The content that a person means, and the events by which they named it. */
 export async function findTargets({ workspace, report }: Call, { id, field, path, text }: Wanted) {
-  const { ledger, views } = workspace;
-  const db = await views.current();
+  const { ledger, db } = workspace;
   const ref = contentRef.safeParse(id).data;
   if (ref) return { named: [], refs: await presentIn(ledger, [ref]) };
   if (!id) {

@@ -21,8 +21,8 @@ export async function noteSending(log: Log): Promise<void> {
 }
 
 /** How the content of some events has come to be outside this store, if it has. */
-export async function waysOut({ ledger, views }: Workspace, holders: Iterable<string>) {
-  const [db, sent] = [await views.current(), await sentUpTo(ledger.log)];
+export async function waysOut({ ledger, db }: Workspace, holders: Iterable<string>) {
+  const sent = await sentUpTo(ledger.log);
   const ways = new Set<WayOut>();
   for (const id of holders) {
     const fact = factById(db, id);

@@ -20,9 +20,9 @@ export const backup = defineOperation({
   input: z.object({ file: z.string().min(1) }),
   output: copied,
   async run(call, input) {
-    const { place, ledger, views } = call.workspace;
+    const { place, ledger, db } = call.workspace;
     // A ledger that has lost events would still make a copy that verifies.
-    await views.catchUp();
+    await db.refresh();
     const file = resolve(call.cwd, input.file);
     if (existsSync(file))
       fail("ALREADY_EXISTS", `${file} exists, and a backup never overwrites.`, "Name a new file.");
@@ -41,6 +41,7 @@ export const restore = defineOperation({
   name: "restore",
   summary: "Verify a backup, then make it this store's ledger",
   access: "person",
+  maintainsViews: true,
   local: true,
   input: z.object({
     file: z.string().min(1),

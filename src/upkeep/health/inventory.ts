@@ -41,7 +41,7 @@ async function diskUseOf(store: string): Promise<z.output<typeof diskUse>> {
 
 export async function takeInventory(workspace: Workspace): Promise<Inventory> {
   const bytes = await diskUseOf(workspace.place.store);
-  const db = await workspace.views.current(sizesView(workspace));
+  const db = await workspace.db.including(sizesView(workspace));
   return {
     bytes,
     types: db.all("SELECT type, events, bytes AS contentBytes FROM type_sizes ORDER BY 3 DESC, 1"),
@@ -54,7 +54,7 @@ export async function takeInventory(workspace: Workspace): Promise<Inventory> {
 }
 
 /** It reads all content once, which is why `status` waits for it only when asked to. */
-function sizesView({ views }: Workspace): View {
+function sizesView({ db }: Workspace): View {
   return {
     name: "sizes",
     version: 1,
@@ -66,10 +66,9 @@ function sizesView({ views }: Workspace): View {
       type_sizes: "CREATE TABLE type_sizes (type TEXT PRIMARY KEY, events INTEGER, bytes INTEGER)",
     },
     async fold(facts, ledger) {
-      const folded = await views.current();
       const sizes = new Map<ContentRef, [bytes: number, position: number, name: string]>();
       const has = (ref: ContentRef) =>
-        sizes.has(ref) || !!folded.get("SELECT 1 FROM content_sizes WHERE ref = ?", ref);
+        sizes.has(ref) || !!db.get("SELECT 1 FROM content_sizes WHERE ref = ?", ref);
       const totals: [type: string, bytes: number][] = [];
       for (const { position, type, payload } of facts) {
         const paths = new Map<ContentRef, string>();

@@ -39,7 +39,7 @@ test("a misshapen event of any type is listed once, never printed, and stops not
   await arriveLike(workspace, revision, { change: { files: PRIVATE } });
   await person("comment", { proposal, message: "Still here" });
 
-  await workspace.views.current(...views);
+  await workspace.db.refresh(...views);
   await person("rebuild");
   expect((await read()).comments).toHaveLength(1);
   const [{ records }, { problems }] = [await person("quarantine.list"), await person("verify")];
@@ -85,7 +85,7 @@ test("compact reaches quarantine and a run's last progress, but only after an er
   await person("compact");
   expect((await person("quarantine.list")).records).toHaveLength(1);
 
-  const [started] = selectFacts(await workspace.views.current(), "WHERE type = ?", runStarted.type);
+  const [started] = selectFacts(await workspace.db.refresh(), "WHERE type = ?", runStarted.type);
   await setProgress(workspace, started.payload.lease, `Reading ${PRIVATE}`);
   await person("erase", { text: PRIVATE });
   await person("compact");

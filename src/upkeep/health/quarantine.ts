@@ -51,13 +51,14 @@ export function defineRetry(admit: (call: Call, record: Refused) => Promise<unkn
     name: "quarantine.retry",
     summary: "Read the quarantined records again, and release those that now pass",
     access: "write",
+    maintainsViews: true,
     input: z.object({}),
     output: z.object({ released: z.int(), records: z.array(quarantined) }),
     async run(call) {
-      const { ledger, views, place } = call.workspace;
+      const { ledger, db, views, place } = call.workspace;
       const before = await inQuarantine(call.workspace);
       // Views fold in order, so a record that now passes cannot simply be added at their end.
-      if (setAsideIn(await views.current()).length > 0) await views.clear();
+      if (setAsideIn(await db.refresh()).length > 0) await views.clear();
       for await (const { file, record } of refusedIn(place)) {
         if (!record) continue;
         await unless(["NEWER_FORMAT"], admit(call, record));
@@ -69,8 +70,8 @@ export function defineRetry(admit: (call: Call, record: Refused) => Promise<unkn
   });
 }
 
-async function inQuarantine({ views, place }: Workspace): Promise<Quarantined[]> {
-  const setAside = setAsideIn(await views.current());
+async function inQuarantine({ db, views, place }: Workspace): Promise<Quarantined[]> {
+  const setAside = setAsideIn(await db.refresh());
   const records = [...setAside, ...(views.haltedAt ? [views.haltedAt] : [])].map(
     (record): Quarantined => ({
       id: record.id,

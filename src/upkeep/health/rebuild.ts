@@ -7,15 +7,16 @@ export const rebuild = defineOperation({
   name: "rebuild",
   summary: "Fold the views again from the ledger, and replace the old ones",
   access: "write",
+  maintainsViews: true,
   input: z.object({}),
   output: z.object({ viewHash: z.string(), eventCount: z.int(), eventSetHash: z.string() }),
   async run({ workspace }) {
     const declared = (await workspace.catalogue()).views;
     return workspace.views.replace(async (views) => {
-      await views.current(...declared);
+      const db = await views.latest.refresh(...declared);
       // Or the next inbox would have to look at every cited file again.
-      await staleSubjects({ ...workspace, views });
-      return { viewHash: await views.hash(declared), ...eventSet(await views.current()) };
+      await staleSubjects({ ...workspace, db, views });
+      return { viewHash: await views.hash(declared), ...eventSet(await db.refresh()) };
     });
   },
 });

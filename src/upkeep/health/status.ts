@@ -59,9 +59,9 @@ export const status = defineOperation({
 });
 
 /** Where a newer ledger's tables cannot be read at all, the views still say what was last seen. */
-async function foldedViews({ views }: Workspace) {
+async function foldedViews({ db, views }: Workspace) {
   try {
-    return { db: await views.current(proposalsView), isReadable: true };
+    return { db: await db.including(), isReadable: true };
   } catch (error) {
     if (!hasCode(error, "NEWER_FORMAT")) throw error;
     return { db: await views.asLastFolded(proposalsView), isReadable: false };

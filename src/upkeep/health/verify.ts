@@ -33,6 +33,7 @@ export const verify = defineOperation({
   name: "verify",
   summary: "Rehash every event and all content, and name what is wrong or missing",
   access: "read",
+  maintainsViews: true,
   input: z.object({
     checkpoint: z.string().optional().describe("A signed checkpoint that the log must extend"),
   }),
@@ -45,11 +46,11 @@ export const verify = defineOperation({
   }),
   async run(call, { checkpoint }) {
     const { workspace, report, signal } = call;
-    const { ledger, views, catalogue, place } = workspace;
+    const { ledger, db, catalogue, place } = workspace;
     const schemas = await catalogue();
     const problems: Problem[] =
       checkpoint !== undefined ? await compareWithCheckpoint(call, checkpoint) : [];
-    const folded = await views.current().then(foldedSet, (error: unknown) => {
+    const folded = await db.refresh().then(foldedSet, (error: unknown) => {
       if (!hasCode(error, "LEDGER_LOST")) throw error;
       const { code, message, hint } = explain(error);
       problems.push({ code, message: `${message} ${hint}` });
@@ -133,9 +134,9 @@ async function inspect(
 }
 
 /** An erasure that does not count here still took the content from where the event came from. */
-async function whyMissing({ views }: Workspace, ref: ContentRef): Promise<string> {
+async function whyMissing({ db }: Workspace, ref: ContentRef): Promise<string> {
   const sql = "SELECT actor FROM erased JOIN events ON id = erasure WHERE hash = ?";
-  const eraser = (await views.current()).get<{ actor: string }>(sql, hashOf(ref));
+  const eraser = (await db.refresh()).get<{ actor: string }>(sql, hashOf(ref));
   return eraser
     ? ` It was erased by ${eraser.actor}, whose key is not trusted here: \`countersign trust\` shows how to enrol it.`
     : "";

@@ -25,7 +25,7 @@ export const checkpoint = defineOperation({
   }),
   async run(call) {
     // Refuses a ledger that has lost events.
-    await call.workspace.views.catchUp();
+    await call.workspace.db.refresh();
     return signCheckpoint(call);
   },
 });

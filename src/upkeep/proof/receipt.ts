@@ -32,8 +32,7 @@ export const receipt = defineOperation({
   input: z.object({ decision: idInput }),
   output: receiptFile,
   async run(call, input) {
-    const { views, ledger } = call.workspace;
-    const db = await views.current();
+    const { db, ledger } = call.workspace;
     const { id, subject, payload } = lookUpFact(db, input.decision, decisionMade);
     const checks = factsOf(db, subject, checkRecorded).filter(
       (check) => check.payload.revision === payload.revision,

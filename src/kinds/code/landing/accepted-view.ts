@@ -57,7 +57,7 @@ export async function readEdits(ledger: Ledger, { payload }: Revision) {
 }
 
 /** Every code revision that anyone ever accepted; whether that still stands is settled when reading. */
-export function acceptedView({ views, ledger }: Workspace): View {
+export function acceptedView({ db, ledger }: Workspace): View {
   return {
     name: "accepted",
     version: 1,
@@ -72,7 +72,7 @@ export function acceptedView({ views, ledger }: Workspace): View {
         ) WITHOUT ROWID`,
     },
     async fold(facts) {
-      const current = await views.current();
+      const current = db;
       const rows: [number, number, string][] = [];
       for (const subject of new Set(facts.map((fact) => fact.subject))) {
         for (const revision of acceptedIn(current, subject)) {

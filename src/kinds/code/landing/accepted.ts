@@ -22,7 +22,7 @@ export type FindAccepted = (keys: readonly number[]) => Promise<Accepted[]>;
 
 /** A revision is read once, and is the same object in every answer. */
 export async function acceptedFinder(workspace: Workspace): Promise<FindAccepted> {
-  const db = await workspace.views.current(acceptedView(workspace));
+  const db = await workspace.db.including(acceptedView(workspace));
   const load = memoize(
     (id, _) => id,
     async (id: string, proposalId: string): Promise<Accepted[]> => {

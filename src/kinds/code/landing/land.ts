@@ -46,7 +46,7 @@ export const land = defineOperation({
         `Make the change in your working tree, then: countersign propose --revises ${shortId(review.id)}`,
       );
     }
-    requireAccepted(await workspace.views.current(), target);
+    requireAccepted(workspace.db, target);
     const files = await readFileList(ledger, change.files);
     if (!(await namesWhatItShows(ledger, files))) {
       fail(

@@ -86,7 +86,7 @@ export async function commitOutput(
 async function asReviewOf(action: Action, triggerId: string): Promise<Action> {
   const subject = hashJson(["review of", triggerId]);
   action.guard(subject);
-  const isTaken = loadReview(await action.workspace.views.current(), subject);
+  const isTaken = loadReview(action.workspace.db, subject);
   return isTaken ? action : { ...action, newSubject: () => subject };
 }
 

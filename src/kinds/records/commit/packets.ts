@@ -1,6 +1,6 @@
 import { fail } from "../../../base/errors.ts";
 import { canonicalJson } from "../../../base/json.ts";
-import { headsOf, versionsView } from "../../../review/versions.ts";
+import { headsOf } from "../../../review/versions.ts";
 import type { ContentRef } from "../../../store/ledger/content.ts";
 import { factsOf } from "../../../store/views/events.ts";
 import type { Action } from "../../../store/workspace/action.ts";
@@ -20,7 +20,7 @@ export async function findPacket(
   workspace: Workspace,
   id: string,
 ): Promise<StoredPacket | undefined> {
-  const [fact] = factsOf(await workspace.views.current(), `packet:${id}`, packetBuilt);
+  const [fact] = factsOf(workspace.db, `packet:${id}`, packetBuilt);
   return fact && readPacket(workspace, fact);
 }
 
@@ -67,11 +67,7 @@ export function saysTheSame(one: ReviewPacket, other: ReviewPacket): boolean {
   return words(one) === words(other);
 }
 
-export async function basesOf(
-  { views }: Workspace,
-  { state_context, memory_context }: ReviewPacket,
-) {
-  const db = await views.current(versionsView);
+export async function basesOf({ db }: Workspace, { state_context, memory_context }: ReviewPacket) {
   return [
     ...state_context.snapshots.map(({ id }) => subjectOf("record", String(id))),
     ...memory_context.entries.map(({ id }) => subjectOf("memory", String(id))),

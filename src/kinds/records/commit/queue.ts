@@ -1,7 +1,5 @@
 import { selectRows } from "../../../evidence/ingest/read.ts";
 import { sourceEventsView } from "../../../evidence/ingest/view.ts";
-import { proposalsView } from "../../../review/proposals-view.ts";
-import { versionsView } from "../../../review/versions.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { commitsView } from "./view.ts";
 
@@ -21,11 +19,11 @@ const OPEN_ROLLUPS = `
 
 /** The triggers that no commit has answered, in order. Those at one position share a page. */
 export async function queuedAfter(
-  { views }: Workspace,
+  { db }: Workspace,
   after: number,
   limit: number,
 ): Promise<Queued[]> {
-  const db = await views.current(sourceEventsView, versionsView, proposalsView, commitsView);
+  await db.including(sourceEventsView, commitsView);
   const unreviewed = `it.position > ? AND it.reason IS NULL
     AND NOT EXISTS (SELECT 1 FROM commits WHERE trigger_event = held.id AND NOT trial) ORDER BY it.position LIMIT ?`;
   const observed = selectRows(db, unreviewed, after, limit).map((row) => ({ ...row, held: false }));
@@ -37,8 +35,8 @@ export async function queuedAfter(
     .map(({ eventId, position, held }) => ({ eventId, position, held: Boolean(held) }));
 }
 
-export async function openRollupsOf({ views }: Workspace, subject: string): Promise<Queued[]> {
-  const db = await views.current(versionsView, proposalsView, commitsView);
+export async function openRollupsOf({ db }: Workspace, subject: string): Promise<Queued[]> {
+  await db.including(commitsView);
   return db
     .all<Queued>(`${OPEN_ROLLUPS} AND rollup.record = ? ORDER BY position`, subject)
     .map((row) => ({ ...row, held: Boolean(row.held) }));
@@ -46,11 +44,11 @@ export async function openRollupsOf({ views }: Workspace, subject: string): Prom
 
 /** A trial counts only for the fixture runner itself. */
 export async function isReviewed(
-  { views }: Workspace,
+  { db }: Workspace,
   eventId: string,
   byFixture: boolean,
 ): Promise<boolean> {
-  const db = await views.current(commitsView);
+  await db.including(commitsView);
   const sql = "SELECT 1 FROM commits WHERE trigger_event = ? AND trial <= ?";
   return db.get(sql, eventId, Number(byFixture)) !== undefined;
 }

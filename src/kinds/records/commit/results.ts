@@ -24,11 +24,8 @@ export const committed = z.object({
 });
 export type Committed = z.output<typeof committed>;
 
-export async function findCommit(
-  { views }: Workspace,
-  id: string,
-): Promise<CommitFact | undefined> {
-  return factsOf(await views.current(), `commit:${id}`, outputCommitted)[0];
+export async function findCommit({ db }: Workspace, id: string): Promise<CommitFact | undefined> {
+  return factsOf(db, `commit:${id}`, outputCommitted)[0];
 }
 
 /** Stores a result that was made elsewhere, as a trace preloads one. It changes no state. */
@@ -40,11 +37,11 @@ export function seedCommit(action: Action, result: CommitResult): CommitFact {
 }
 
 export async function readCommit(
-  { views, ledger }: Workspace,
+  { db, ledger }: Workspace,
   { id, payload }: CommitFact,
 ): Promise<Committed> {
   const stored: CommitResult = JSON.parse((await ledger.bytes(payload.result)).toString());
-  const review = payload.proposal ? loadReview(await views.current(), payload.proposal) : undefined;
+  const review = payload.proposal ? loadReview(db, payload.proposal) : undefined;
   const commit = review ? inStatus(stored, statusAfter(stored, review)) : stored;
   return {
     status: commit.status,

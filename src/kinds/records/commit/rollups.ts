@@ -13,7 +13,7 @@ export async function queueRollups(
   { payload }: CommitFact,
   result: CommitResult,
 ): Promise<void> {
-  const cause = factById(await action.workspace.views.current(), payload.trigger ?? "");
+  const cause = factById(action.workspace.db, payload.trigger ?? "");
   const chain = isOfType(cause, rollupRequested)
     ? [...cause.payload.chain, cause.payload.record]
     : [];

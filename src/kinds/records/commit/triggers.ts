@@ -44,7 +44,7 @@ export async function findTrigger(workspace: Workspace, id: string): Promise<Sto
 }
 
 export async function triggerNamed(workspace: Workspace, id: string) {
-  const [rollup] = factsOf(await workspace.views.current(), `rollup:${id}`, rollupRequested);
+  const [rollup] = factsOf(workspace.db, `rollup:${id}`, rollupRequested);
   if (rollup) return ofRollup(workspace, rollup);
   return ofSourceEvent(
     (await sourceEventById(workspace, id)) ?? (await sourceEventOfTrigger(workspace, id)),
@@ -53,7 +53,7 @@ export async function triggerNamed(workspace: Workspace, id: string) {
 
 /** Nothing, where its content is unavailable. */
 export async function triggerOfEvent(workspace: Workspace, eventId: string) {
-  const fact = factById(await workspace.views.current(), eventId);
+  const fact = factById(workspace.db, eventId);
   if (isOfType(fact, rollupRequested)) return ofRollup(workspace, fact);
   return ofSourceEvent(await sourceEventByEventId(workspace, eventId));
 }
@@ -72,9 +72,9 @@ async function ofRollup(
   return trigger && { trigger, eventId: id, ref: payload.trigger, source: ROLLUP };
 }
 
-async function eventNamed({ views }: Workspace, id: string): Promise<string> {
+async function eventNamed({ db }: Workspace, id: string): Promise<string> {
   if (!/^[0-9a-f]+$/i.test(id)) noSuchTrigger(id);
-  return lookUp(await views.current(), id).fact?.id ?? noSuchTrigger(id);
+  return lookUp(db, id).fact?.id ?? noSuchTrigger(id);
 }
 
 function noSuchTrigger(id: string): never {

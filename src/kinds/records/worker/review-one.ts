@@ -105,7 +105,7 @@ async function run(
   const { commitEventId = "" } = madeBy(
     await awaitRun(call, await startRun(call, runner, task, `run ${step}`)),
   );
-  const commit = factById<CommitFact["payload"]>(await workspace.views.current(), commitEventId);
+  const commit = factById<CommitFact["payload"]>(workspace.db, commitEventId);
   if (!commit) throw new Error("The run's commit is missing from the views.");
   return readCommit(workspace, commit);
 }

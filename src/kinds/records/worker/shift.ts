@@ -79,6 +79,7 @@ export class Shift {
   async #sweep(from: number, to = Number.POSITIVE_INFINITY): Promise<void> {
     const { workspace } = this.#reviewer.call;
     for (let after = from; ; ) {
+      await workspace.db.refresh();
       const page = await queuedAfter(workspace, after, PAGE);
       if (page.length === 0) return;
       for (const queued of page) {
@@ -93,6 +94,7 @@ export class Shift {
   async #take({ eventId, held }: Queued): Promise<void> {
     const { call, runner } = this.#reviewer;
     const { workspace } = call;
+    await workspace.db.refresh();
     if (held || (await isReviewed(workspace, eventId, runner.kind === "fixture"))) return;
     const stored = await triggerOfEvent(workspace, eventId);
     if (!stored) return;

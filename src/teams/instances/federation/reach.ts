@@ -54,11 +54,13 @@ async function askStore(
     const place = await placeIn(folder);
     if (!place) return "unreachable";
     // Under its own trust, not the asker's: whose packs count there is not for the asker to say.
-    const { catalogue } = call.workspace;
-    const workspace = await openWorkspace(place, { catalogue, ...trustAt(place) });
-    return await answerer({ ...call, workspace, cwd: place.root }, question).finally(() =>
-      workspace.close(),
-    );
+    const { catalogue, coreViews } = call.workspace;
+    const workspace = await openWorkspace(place, { catalogue, coreViews, ...trustAt(place) });
+    return await workspace.views
+      .read((db) =>
+        answerer({ ...call, workspace: { ...workspace, db }, cwd: place.root }, question),
+      )
+      .finally(() => workspace.close());
   } catch (error) {
     return REFUSALS[explain(error).code] ?? "unreachable";
   }

@@ -20,7 +20,7 @@ export async function sharedSummaries(
   about: string | undefined,
 ) {
   const view = acceptedShelf(workspace, "record", describe, "shared_records");
-  const shelf = browse(await workspace.views.current(view), view, MOST_SUMMARIES + 1);
+  const shelf = browse(await workspace.db.including(view), view, MOST_SUMMARIES + 1);
   const found = shelf.within(
     grants.map((packs) => packs.flatMap(keysAllowedBy)),
     wordsOf(about),

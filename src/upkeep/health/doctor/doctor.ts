@@ -43,6 +43,7 @@ export const doctor = defineOperation({
   summary: "Look for problems with the store, keys and git, changing nothing",
   access: "read",
   local: true,
+  maintainsViews: true,
   input: z.object({}),
   output: diagnosis,
   run: ({ workspace: { place, ledger }, actor }) =>

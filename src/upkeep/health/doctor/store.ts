@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { formats, newerFormat } from "../../../base/formats.ts";
+import type { Database } from "../../../base/sqlite/database.ts";
 import { inspecting, isSound, staleLeases } from "../../../store/engines/sqlite/inspect.ts";
 import { ledgerFile } from "../../../store/engines/sqlite/log.ts";
 import { isIntact, isReadable } from "../../../store/ledger/event.ts";
@@ -9,7 +10,6 @@ import { countOf, eventsView } from "../../../store/views/events.ts";
 import { viewsFile } from "../../../store/views/file.ts";
 import { whyUnreadable } from "../../../store/views/fit.ts";
 import { lastSeen, requireNoLoss, type Seen } from "../../../store/views/loss.ts";
-import type { Database } from "../../../store/views/view.ts";
 import type { Place } from "../../../store/workspace/place.ts";
 import { trustAt } from "../../../trust/source.ts";
 import { temporaryFiles } from "../../erasure/leftovers.ts";
