@@ -7,8 +7,8 @@ import {
   questionAsked,
 } from "../review/events.ts";
 import { type ProposalDetail, proposalDetail } from "../review/schema.ts";
-import { selectFacts } from "../store/views/events.ts";
-import type { Database, PlacedFact } from "../store/views/view.ts";
+import { selectEvents } from "../store/views/events.ts";
+import type { Database, PlacedEvent } from "../store/views/view.ts";
 import { isOfType } from "../store/workspace/feature.ts";
 import { authored } from "../store/workspace/fields.ts";
 
@@ -37,7 +37,7 @@ export function saidAfter(
   after: number,
   limit: number,
 ) {
-  return selectFacts(
+  return selectEvents(
     db,
     `INDEXED BY events_by_subject WHERE subject = ? AND type IN (${TYPES.map(() => "?").join()})
      AND position > ? AND actor != ? AND counts ORDER BY position LIMIT ?`,
@@ -49,8 +49,11 @@ export function saidAfter(
   );
 }
 
-export function describeItem(proposal: ProposalDetail, fact: PlacedFact): FeedbackItem | undefined {
-  const { id } = fact;
+export function describeItem(
+  proposal: ProposalDetail,
+  event: PlacedEvent,
+): FeedbackItem | undefined {
+  const { id } = event;
   for (const { answers, ...question } of proposal.questions) {
     if (question.id === id) return { type: "question", ...words(question) };
     const answer = answers.find((each) => each.id === id);
@@ -59,7 +62,7 @@ export function describeItem(proposal: ProposalDetail, fact: PlacedFact): Feedba
   }
   const decision = proposal.decisions.find((each) => each.id === id);
   if (decision) return { type: "decision", ...decision };
-  const corrected = isOfType(fact, commentCorrected) ? fact.payload.comment : undefined;
+  const corrected = isOfType(event, commentCorrected) ? event.payload.comment : undefined;
   const comment = inThread(proposal.comments, corrected ?? id);
   return comment && { type: corrected ? "correction" : "comment", ...comment };
 }

@@ -40,16 +40,16 @@ export const feedback = defineOperation({
       return saidAfter(db, id, actor, cursor, 1).length > 0 || isTurnOf(actor, db, review);
     });
 
-    // The proposal is read after the facts, so it holds every one of them.
-    const facts = saidAfter(workspace.db, id, actor, cursor, PAGE_ITEMS + 1);
+    // The proposal is read after the events, so it holds every one of them.
+    const events = saidAfter(workspace.db, id, actor, cursor, PAGE_ITEMS + 1);
     const { review } = await findTarget(workspace, id);
     const detail = await describeProposal(workspace, review);
     const items: FeedbackItem[] = [];
-    for (const fact of facts.slice(0, PAGE_ITEMS)) {
-      const item = describeItem(detail, fact);
+    for (const event of events.slice(0, PAGE_ITEMS)) {
+      const item = describeItem(detail, event);
       if (items.length > 0 && JSON.stringify([items, item]).length > PAGE_CHARACTERS) break;
       if (item) items.push(item);
-      cursor = fact.position;
+      cursor = event.position;
     }
     // A caller that has gone away has been handed nothing.
     if (cursor > handedOver && !signal.aborted)

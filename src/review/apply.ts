@@ -1,4 +1,4 @@
-import { factById } from "../store/views/events.ts";
+import { eventById } from "../store/views/events.ts";
 import type { Action } from "../store/workspace/action.ts";
 import { kindNamed, type NextVersion } from "../store/workspace/kind.ts";
 import { watcherOf } from "../store/workspace/watcher.ts";
@@ -37,7 +37,7 @@ export async function recordEffect(
   const { id, subject, payload } = effect.version;
   const [parent] = payload.parents;
   const { db } = action.workspace;
-  const content = parent ? factById<Version["payload"]>(db, parent)?.payload.content : null;
+  const content = parent ? eventById<Version["payload"]>(db, parent)?.payload.content : null;
   const reverting = { kind, subject, parents: [id], content, evidence: [] };
   await appendVersion(
     action,

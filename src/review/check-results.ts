@@ -1,10 +1,10 @@
-import { factsOf } from "../store/views/events.ts";
-import type { FactOf } from "../store/workspace/feature.ts";
+import { eventsOf } from "../store/views/events.ts";
+import type { EventOf } from "../store/workspace/feature.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { checkRecorded, type Revision } from "./events.ts";
 import { unreplaced } from "./settle.ts";
 
-type Check = FactOf<typeof checkRecorded>;
+type Check = EventOf<typeof checkRecorded>;
 type Store = Pick<Workspace, "db" | "ledger">;
 
 /**
@@ -39,7 +39,7 @@ const followedBy = ({ payload }: Check) => payload.follows ?? [];
 
 async function runsByName({ db, ledger }: Store, revision: Revision) {
   const runs = new Map<string, Check[]>();
-  for (const run of factsOf(db, revision.subject, checkRecorded)) {
+  for (const run of eventsOf(db, revision.subject, checkRecorded)) {
     if (run.payload.revision !== revision.id) continue;
     const name = await ledger.text(run.payload.name);
     runs.set(name, [...(runs.get(name) ?? []), run]);

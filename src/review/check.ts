@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { limits, requireSize } from "../base/limits.ts";
 import { type Action, act, type Outcome } from "../store/workspace/action.ts";
-import type { FactOf } from "../store/workspace/feature.ts";
+import type { EventOf } from "../store/workspace/feature.ts";
 import { idInput, titleInput } from "../store/workspace/fields.ts";
 import { withoutLocalPaths } from "../store/workspace/local-paths.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
@@ -10,7 +10,7 @@ import { lastRuns } from "./check-results.ts";
 import { checkRecorded, type Revision } from "./events.ts";
 import { findTarget } from "./load.ts";
 
-type Check = FactOf<typeof checkRecorded>;
+type Check = EventOf<typeof checkRecorded>;
 
 export interface CheckResult
   extends Pick<Check["payload"], "exitCode" | "durationMs" | "observed"> {

@@ -2,12 +2,12 @@ import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { limits, requireSize } from "../base/limits.ts";
-import type { Fact } from "../store/ledger/event.ts";
-import { factsOf } from "../store/views/events.ts";
+import type { LedgerEvent } from "../store/ledger/event.ts";
+import { eventsOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { type Action, act } from "../store/workspace/action.ts";
 import { idInput, messageInput } from "../store/workspace/fields.ts";
-import { lookUpFact } from "../store/workspace/lookup.ts";
+import { lookUpEvent } from "../store/workspace/lookup.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import { anchorAt } from "./anchor.ts";
 import {
@@ -75,7 +75,7 @@ export const correctComment = defineOperation({
   async run(call, input) {
     const { payload, subject } = await act(call, async (action) => {
       const { db } = call.workspace;
-      const { id, subject, actor } = lookUpFact(db, input.comment, commentAdded);
+      const { id, subject, actor } = lookUpEvent(db, input.comment, commentAdded);
       if (actor !== call.actor) {
         fail(
           "NOT_AUTHOR",
@@ -84,7 +84,7 @@ export const correctComment = defineOperation({
         );
       }
       action.guard(subject);
-      const supersedes = latestOn(id, factsOf(db, subject, commentCorrected)).map(
+      const supersedes = latestOn(id, eventsOf(db, subject, commentCorrected)).map(
         (each) => each.id,
       );
       return action.record(commentCorrected, subject, {
@@ -108,7 +108,9 @@ export const resolveComment = defineOperation({
       const { db } = call.workspace;
       const { id, subject } = threadOf(db, comment);
       action.guard(subject);
-      const supersedes = latestOn(id, factsOf(db, subject, commentResolved)).map((each) => each.id);
+      const supersedes = latestOn(id, eventsOf(db, subject, commentResolved)).map(
+        (each) => each.id,
+      );
       return action.record(commentResolved, subject, { comment: id, resolved, supersedes });
     });
     return { commentId: payload.comment, proposalId: subject, resolved };
@@ -184,13 +186,13 @@ async function noteClarification(action: Action, { id, subject, actor }: Comment
 }
 
 function threadOf(db: Database, id: string): Comment {
-  const found = lookUpFact(db, id, commentAdded);
-  return found.payload.replyTo ? lookUpFact(db, found.payload.replyTo, commentAdded) : found;
+  const found = lookUpEvent(db, id, commentAdded);
+  return found.payload.replyTo ? lookUpEvent(db, found.payload.replyTo, commentAdded) : found;
 }
 
-type Amendment = Fact<{ comment: string; supersedes: string[] }>;
+type Amendment = LedgerEvent<{ comment: string; supersedes: string[] }>;
 
-function latestOn<F extends Amendment>(commentId: string, facts: F[]): F[] {
-  const own = facts.filter(({ payload }) => payload.comment === commentId);
+function latestOn<F extends Amendment>(commentId: string, events: F[]): F[] {
+  const own = events.filter(({ payload }) => payload.comment === commentId);
   return unreplaced(own, ({ payload }) => payload.supersedes);
 }

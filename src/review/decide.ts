@@ -87,7 +87,7 @@ export async function decideOn(
 }
 
 export function fullIds({ db }: Target, given: string[]): string[] {
-  return given.map((id) => lookUp(db, id).fact?.id ?? id);
+  return given.map((id) => lookUp(db, id).event?.id ?? id);
 }
 
 /** Records the decision and its effect together. A policy that decides names its own version. */

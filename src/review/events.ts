@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { textRef } from "../store/ledger/content.ts";
 import { eventId } from "../store/ledger/event.ts";
-import { factById } from "../store/views/events.ts";
-import { defineEvent, type FactOf, isOfType } from "../store/workspace/feature.ts";
+import { eventById } from "../store/views/events.ts";
+import { defineEvent, type EventOf, isOfType } from "../store/workspace/feature.ts";
 import { kindNamed } from "../store/workspace/kind.ts";
 
 /** The events of the review loop. The subject of each is its proposal's id. */
@@ -168,7 +168,7 @@ export const decisionMade = defineEvent({
   noun: () => "decision",
   needsAuthority: () => true,
   async headline({ payload }, { ledger, db }) {
-    const revision = factById(db, payload.revision);
+    const revision = eventById(db, payload.revision);
     const title = isOfType(revision, revisionProposed) ? revision.payload.title : undefined;
     const words = await ledger.text(payload.body ?? title);
     return payload.value.replaceAll("_", " ") + (words ? `: ${words}` : "");
@@ -183,10 +183,10 @@ export const clarificationGiven = defineEvent({
   headline: async () => "Replied to a request for clarification",
 });
 
-export type Revision = FactOf<typeof revisionProposed>;
-export type Withdrawal = FactOf<typeof proposalWithdrawn>;
-export type Comment = FactOf<typeof commentAdded>;
-export type Question = FactOf<typeof questionAsked>;
-export type Answer = FactOf<typeof questionAnswered>;
-export type Decision = FactOf<typeof decisionMade>;
-export type Clarification = FactOf<typeof clarificationGiven>;
+export type Revision = EventOf<typeof revisionProposed>;
+export type Withdrawal = EventOf<typeof proposalWithdrawn>;
+export type Comment = EventOf<typeof commentAdded>;
+export type Question = EventOf<typeof questionAsked>;
+export type Answer = EventOf<typeof questionAnswered>;
+export type Decision = EventOf<typeof decisionMade>;
+export type Clarification = EventOf<typeof clarificationGiven>;

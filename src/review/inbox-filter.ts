@@ -34,9 +34,9 @@ export const revisionLabelsView: View = {
     revision_labels:
       "CREATE TABLE revision_labels (position INTEGER PRIMARY KEY, author TEXT, title TEXT, origin TEXT)",
   },
-  async fold(facts, ledger) {
+  async fold(events, ledger) {
     const rows = await Promise.all(
-      facts.map(async (fact) => [fact.position, ...(await labelsOf(ledger, fact as Revision))]),
+      events.map(async (event) => [event.position, ...(await labelsOf(ledger, event as Revision))]),
     );
     return (db) => {
       for (const row of rows) db.run("INSERT INTO revision_labels VALUES (?, ?, ?, ?)", ...row);

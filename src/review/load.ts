@@ -1,7 +1,7 @@
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import type { Fact } from "../store/ledger/event.ts";
-import { selectFacts } from "../store/views/events.ts";
+import type { LedgerEvent } from "../store/ledger/event.ts";
+import { selectEvents } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { type EventType, isOfType } from "../store/workspace/feature.ts";
 import {
@@ -34,11 +34,15 @@ export const SETTLING_TYPES = [
 
 const SETTLING = `WHERE subject = ? AND type IN ('${SETTLING_TYPES.join("', '")}') AND counts ORDER BY position`;
 
-export function loadReview(db: Database, proposalId: string, draft?: Fact): Review | undefined {
-  const facts: Fact[] = selectFacts(db, SETTLING, proposalId);
-  if (draft && !facts.some(({ id }) => id === draft.id)) facts.push(draft);
+export function loadReview(
+  db: Database,
+  proposalId: string,
+  draft?: LedgerEvent,
+): Review | undefined {
+  const events: LedgerEvent[] = selectEvents(db, SETTLING, proposalId);
+  if (draft && !events.some(({ id }) => id === draft.id)) events.push(draft);
   const ofType = <Payload>(type: EventType<Payload>) =>
-    facts.filter((fact) => isOfType(fact, type));
+    events.filter((event) => isOfType(event, type));
   return settle({
     revisions: ofType(revisionProposed),
     decisions: ofType(decisionMade),
@@ -68,7 +72,7 @@ export interface Target {
 /** Takes the id of a proposal, or of anything in one. */
 export async function findTarget(workspace: Workspace, id: string): Promise<Target> {
   const { db } = workspace;
-  const { subject, fact } = await lookUpWithDrafts(workspace, id, db);
+  const { subject, event } = await lookUpWithDrafts(workspace, id, db);
   const review =
     (await loadWithDraft(workspace, db, subject)) ??
     fail(
@@ -76,6 +80,6 @@ export async function findTarget(workspace: Workspace, id: string): Promise<Targ
       `"${shortId(id)}" is not a proposal.`,
       "`countersign inbox --all` lists them.",
     );
-  const named = review.revisions.find((revision) => revision.id === fact?.id);
+  const named = review.revisions.find((revision) => revision.id === event?.id);
   return { db, review, revision: named ?? review.latest, namesRevision: named !== undefined };
 }

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { unlessUnavailable } from "../base/errors.ts";
 import type { Ledger } from "../store/ledger/ledger.ts";
-import { factsOf, selectFacts } from "../store/views/events.ts";
+import { eventsOf, selectEvents } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { provenanceOf } from "../store/workspace/authority.ts";
 import { authorship, idInput } from "../store/workspace/fields.ts";
@@ -51,7 +51,7 @@ export async function describeProposal(
   placedIn = review.latest,
 ): Promise<ProposalDetail> {
   const { ledger, db } = workspace;
-  const unverified = selectFacts<Decision["payload"]>(
+  const unverified = selectEvents<Decision["payload"]>(
     db,
     "WHERE subject = ? AND type = ? AND NOT counts",
     review.id,
@@ -126,7 +126,7 @@ function describeQuestions(ledger: Ledger, review: Review) {
 }
 
 function describeChecks(db: Database, ledger: Ledger, review: Review) {
-  return factsOf(db, review.id, checkRecorded).map(async ({ payload, ...check }) => {
+  return eventsOf(db, review.id, checkRecorded).map(async ({ payload, ...check }) => {
     const output = stripVTControlCharacters((await ledger.text(payload.output)) ?? "");
     return {
       ...authorship(check),

@@ -3,7 +3,7 @@ import { loadReview, SETTLING_TYPES } from "./load.ts";
 import { isFinished, waitsForPerson } from "./settle.ts";
 import { versionsView } from "./versions.ts";
 
-/** One row for each proposal, recomputed whole when a fact that bears on its status arrives. */
+/** One row for each proposal, recomputed whole when an event that bears on its status arrives. */
 export const proposalsView: CoreView = {
   name: "proposals",
   version: 2,
@@ -21,8 +21,8 @@ export const proposalsView: CoreView = {
       CREATE INDEX proposals_by_object ON proposals (object_id)`,
   },
   hashed: ["SELECT id, kind, status, waiting FROM proposals ORDER BY id"],
-  fold: (facts) => (db) => {
-    for (const id of new Set(facts.map(({ subject }) => subject))) {
+  fold: (events) => (db) => {
+    for (const id of new Set(events.map(({ subject }) => subject))) {
       const review = loadReview(db, id);
       if (!review) continue;
       const { status, latest } = review;

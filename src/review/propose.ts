@@ -126,8 +126,8 @@ export async function describeProposed(
 export async function findEvidence({ db }: Workspace, ids: readonly string[]): Promise<string[]> {
   const latestOf = "SELECT id, max(position) FROM events WHERE subject = ?";
   const found = ids.flatMap((id) => {
-    const { subject, fact } = lookUp(db, id);
-    return (fact ?? db.get<{ id: string }>(latestOf, subject))?.id ?? [];
+    const { subject, event } = lookUp(db, id);
+    return (event ?? db.get<{ id: string }>(latestOf, subject))?.id ?? [];
   });
   return [...new Set(found)];
 }

@@ -3,7 +3,7 @@ import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { act } from "../store/workspace/action.ts";
 import { idInput, messageInput } from "../store/workspace/fields.ts";
-import { lookUpFact } from "../store/workspace/lookup.ts";
+import { lookUpEvent } from "../store/workspace/lookup.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import { type Question, questionAnswered, questionAsked } from "./events.ts";
 import { findTarget } from "./load.ts";
@@ -47,9 +47,9 @@ export const answer = defineOperation({
   }),
   async run(call, input) {
     const { db } = await findTarget(call.workspace, input.question);
-    const question = lookUpFact(db, input.question, questionAsked);
+    const question = lookUpEvent(db, input.question, questionAsked);
     const replaces = input.replaces.map((given) => {
-      const { id, payload } = lookUpFact(db, given, questionAnswered);
+      const { id, payload } = lookUpEvent(db, given, questionAnswered);
       if (payload.question === question.id) return id;
       return fail(
         "INVALID_INPUT",

@@ -1,5 +1,5 @@
-import { factById, factsOf, selectFacts } from "../store/views/events.ts";
-import type { Database, PlacedFact, SqlValue, View } from "../store/views/view.ts";
+import { eventById, eventsOf, selectEvents } from "../store/views/events.ts";
+import type { Database, PlacedEvent, SqlValue, View } from "../store/views/view.ts";
 import type { ChangedFile } from "../store/workspace/kind.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { decisionMade, type Revision, revisionProposed } from "./events.ts";
@@ -27,10 +27,10 @@ export function rejectionsView(workspace: Workspace): View {
         CREATE INDEX rejections_by_object ON rejections (object_id);
         CREATE INDEX rejections_by_line ON rejections (path, line) WHERE path NOTNULL`,
     },
-    async fold(facts) {
+    async fold(events) {
       const current = workspace.db;
       const rows: SqlValue[][] = [];
-      for (const subject of new Set(facts.map((fact) => fact.subject))) {
+      for (const subject of new Set(events.map((event) => event.subject))) {
         for (const revision of rejectedIn(current, subject)) {
           const telltale = await telltaleOf((await filesIn(workspace, revision)) ?? []);
           rows.push([revision.position, revision.payload.objectId, ...telltale]);
@@ -66,13 +66,13 @@ export async function rejectedWithin(db: Database, files: readonly ChangedFile[]
 function selectRejected(db: Database, where: string, ...values: string[]) {
   const positions = `SELECT position FROM rejections WHERE ${where} ORDER BY position DESC LIMIT ?`;
   const clauses = `WHERE position IN (${positions})`;
-  return selectFacts<Revision["payload"]>(db, clauses, ...values, MOST_FOUND);
+  return selectEvents<Revision["payload"]>(db, clauses, ...values, MOST_FOUND);
 }
 
-function rejectedIn(db: Database, proposalId: string): PlacedFact<Revision["payload"]>[] {
-  return factsOf(db, proposalId, decisionMade)
+function rejectedIn(db: Database, proposalId: string): PlacedEvent<Revision["payload"]>[] {
+  return eventsOf(db, proposalId, decisionMade)
     .filter(({ payload }) => payload.value === "rejected")
-    .flatMap(({ payload }) => factById<Revision["payload"]>(db, payload.revision) ?? [])
+    .flatMap(({ payload }) => eventById<Revision["payload"]>(db, payload.revision) ?? [])
     .filter(({ type }) => type === revisionProposed.type);
 }
 

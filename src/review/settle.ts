@@ -1,9 +1,9 @@
-import type { Fact } from "../store/ledger/event.ts";
+import type { LedgerEvent } from "../store/ledger/event.ts";
 import type { Answer, Clarification, Decision, Question, Revision, Withdrawal } from "./events.ts";
 import type { Status } from "./schema.ts";
 
-/** The facts that bear on where a proposal stands. Comments and checks never do. */
-export interface ReviewFacts {
+/** The events that bear on where a proposal stands. Comments and checks never do. */
+export interface ReviewEvents {
   revisions: Revision[];
   decisions: Decision[];
   questions: Question[];
@@ -12,7 +12,7 @@ export interface ReviewFacts {
   clarifications: Clarification[];
 }
 
-const NO_FACTS: ReviewFacts = {
+const NO_FACTS: ReviewEvents = {
   revisions: [],
   decisions: [],
   questions: [],
@@ -21,7 +21,7 @@ const NO_FACTS: ReviewFacts = {
   clarifications: [],
 };
 
-export interface Review extends ReviewFacts {
+export interface Review extends ReviewEvents {
   id: string;
   status: Status;
   /** The revisions that nothing supersedes or sets aside. More than one compete. */
@@ -34,10 +34,10 @@ export interface Review extends ReviewFacts {
 }
 
 /** Works out where a proposal stands. No time, order or content enters into a status. */
-export function settle(known: Partial<ReviewFacts>): Review | undefined {
-  const facts = { ...NO_FACTS, ...known };
-  const standing = unreplaced(facts.decisions, ({ payload }) => payload.replaces);
-  const tips = tipsOf(facts);
+export function settle(known: Partial<ReviewEvents>): Review | undefined {
+  const events = { ...NO_FACTS, ...known };
+  const standing = unreplaced(events.decisions, ({ payload }) => payload.replaces);
+  const tips = tipsOf(events);
   const setAside = new Set(standing.flatMap(({ payload }) => payload.replaces));
   const chosen = tips.filter(({ id }) => !setAside.has(id));
   // Decisions that set each other's revision aside have settled nothing.
@@ -45,10 +45,10 @@ export function settle(known: Partial<ReviewFacts>): Review | undefined {
   const latest = heads.at(-1);
   if (!latest) return undefined;
 
-  const openQuestions = facts.questions.filter(
-    (question) => standingAnswers(facts, question).length !== 1,
+  const openQuestions = events.questions.filter(
+    (question) => standingAnswers(events, question).length !== 1,
   );
-  const review = { ...facts, id: latest.subject, heads, latest, standing, openQuestions };
+  const review = { ...events, id: latest.subject, heads, latest, standing, openQuestions };
   const compete = heads.length > 1 && heads.some((head) => statusOf(review, head) !== "withdrawn");
   return { ...review, status: compete ? "ambiguous" : statusOf(review, latest) };
 }
@@ -85,13 +85,13 @@ export function standingAnswers(
   return unreplaced(given, ({ payload }) => payload.replaces);
 }
 
-/** The facts that no other names as replaced. */
-export function unreplaced<F extends Fact>(
-  facts: readonly F[],
-  replacedBy: (fact: F) => readonly string[],
+/** The events that no other names as replaced. */
+export function unreplaced<F extends LedgerEvent>(
+  events: readonly F[],
+  replacedBy: (event: F) => readonly string[],
 ): F[] {
-  const replaced = new Set(facts.flatMap(replacedBy));
-  return facts.filter(({ id }) => !replaced.has(id));
+  const replaced = new Set(events.flatMap(replacedBy));
+  return events.filter(({ id }) => !replaced.has(id));
 }
 
 export function isAcceptance(

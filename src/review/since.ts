@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import { factsOf } from "../store/views/events.ts";
+import { eventsOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { isPerson } from "../store/workspace/actor.ts";
 import { idInput } from "../store/workspace/fields.ts";
@@ -33,9 +33,9 @@ export function findSince(
 }
 
 export function revisionOf(db: Database, review: Review, given: string): Revision {
-  const fact = review.revisions.find(({ id }) => id === given) ?? lookUp(db, given).fact;
+  const event = review.revisions.find(({ id }) => id === given) ?? lookUp(db, given).event;
   return (
-    review.revisions.find(({ id }) => id === fact?.id) ??
+    review.revisions.find(({ id }) => id === event?.id) ??
     fail(
       "INVALID_INPUT",
       `${shortId(given)} is not a revision of this proposal.`,
@@ -52,20 +52,20 @@ export function lastReviewed(
   { db, review, revision }: Omit<Target, "namesRevision">,
   actor: string,
 ) {
-  const comments = factsOf(db, review.id, commentAdded).filter(
+  const comments = eventsOf(db, review.id, commentAdded).filter(
     // A reply answers a thread, and says nothing of having read the latest revision.
     ({ payload }) => payload.revision !== revision.id && !payload.replyTo,
   );
   const reviewed = new Set(
     [...review.decisions, ...comments]
-      .filter((fact) => isReader(actor, fact))
+      .filter((event) => isReader(actor, event))
       .map(({ payload }) => payload.revision),
   );
   const upToTarget = review.revisions.slice(0, review.revisions.indexOf(revision) + 1);
   return upToTarget.findLast(({ id }) => reviewed.has(id));
 }
 
-/** Whether a fact is part of `actor`'s review. An agent is told of any person's. */
-export function isReader(actor: string, fact: { actor: string }): boolean {
-  return isPerson(actor) ? fact.actor === actor : isPerson(fact.actor);
+/** Whether an event is part of `actor`'s review. An agent is told of any person's. */
+export function isReader(actor: string, event: { actor: string }): boolean {
+  return isPerson(actor) ? event.actor === actor : isPerson(event.actor);
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
-import type { Fact } from "../store/ledger/event.ts";
-import { factsOf } from "../store/views/events.ts";
+import type { LedgerEvent } from "../store/ledger/event.ts";
+import { eventsOf } from "../store/views/events.ts";
 import { type Action, act } from "../store/workspace/action.ts";
 import { isOfType } from "../store/workspace/feature.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
@@ -34,7 +34,7 @@ export const submitReview = defineOperation({
     const { db, review, ...named } = await findTarget(call.workspace, input.revision);
     const revision = named.namesRevision ? named.revision.id : first.payload.revision;
     const batch = isOfType(first, commentAdded) ? first.payload.batch : undefined;
-    const comments = factsOf(db, review.id, commentAdded).filter(
+    const comments = eventsOf(db, review.id, commentAdded).filter(
       ({ payload }) => batch && payload.batch === batch,
     );
     const decisions = review.decisions.filter(
@@ -55,7 +55,11 @@ async function recordReview(
   action: Action,
   { revision, comments, decision }: z.output<typeof submitInput>,
 ) {
-  const recorded: Fact<{ revision: string }>[] = await addComments(action, revision, comments);
+  const recorded: LedgerEvent<{ revision: string }>[] = await addComments(
+    action,
+    revision,
+    comments,
+  );
   if (decision) recorded.push(await decideOn(action, { ...decision, revision }));
   return (
     recorded[0] ?? fail("INVALID_INPUT", "The review is empty.", "Give a comment or a decision.")

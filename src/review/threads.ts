@@ -1,6 +1,6 @@
-import type { Fact } from "../store/ledger/event.ts";
+import type { LedgerEvent } from "../store/ledger/event.ts";
 import type { Ledger } from "../store/ledger/ledger.ts";
-import { factsOf } from "../store/views/events.ts";
+import { eventsOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { authorship } from "../store/workspace/fields.ts";
 import { type Comment, commentAdded, commentCorrected, commentResolved } from "./events.ts";
@@ -12,10 +12,10 @@ export function describeComments(
   db: Database,
   ledger: Ledger,
   proposalId: string,
-  comments: Comment[] = factsOf(db, proposalId, commentAdded),
+  comments: Comment[] = eventsOf(db, proposalId, commentAdded),
 ): Promise<WrittenComment[]> {
-  const corrections = byComment(factsOf(db, proposalId, commentCorrected));
-  const resolutions = byComment(factsOf(db, proposalId, commentResolved));
+  const corrections = byComment(eventsOf(db, proposalId, commentCorrected));
+  const resolutions = byComment(eventsOf(db, proposalId, commentResolved));
 
   return Promise.all(
     comments.map(async (comment) => {
@@ -52,12 +52,12 @@ export function describeComments(
   );
 }
 
-function byComment<F extends Fact<{ comment: string }>>(facts: F[]): Map<string, F[]> {
+function byComment<F extends LedgerEvent<{ comment: string }>>(events: F[]): Map<string, F[]> {
   const groups = new Map<string, F[]>();
-  for (const fact of facts) {
-    const group = groups.get(fact.payload.comment) ?? [];
-    group.push(fact);
-    groups.set(fact.payload.comment, group);
+  for (const event of events) {
+    const group = groups.get(event.payload.comment) ?? [];
+    group.push(event);
+    groups.set(event.payload.comment, group);
   }
   return groups;
 }

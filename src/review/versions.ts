@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import { eventId, type Fact } from "../store/ledger/event.ts";
-import { factById, selectFacts } from "../store/views/events.ts";
+import { eventId, type LedgerEvent } from "../store/ledger/event.ts";
+import { eventById, selectEvents } from "../store/views/events.ts";
 import type { CoreView, Database } from "../store/views/view.ts";
 import type { Action } from "../store/workspace/action.ts";
-import { defineEvent, type FactOf, isOfType } from "../store/workspace/feature.ts";
+import { defineEvent, type EventOf, isOfType } from "../store/workspace/feature.ts";
 import { kindNamed, type NextVersion } from "../store/workspace/kind.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { unreplaced } from "./settle.ts";
@@ -38,8 +38,8 @@ export const versionRecorded = defineEvent({
     (await versionText(workspace, payload)).split("\n", 1).join(),
 });
 
-type VersionPayload = FactOf<typeof versionRecorded>["payload"];
-export type Version<Content = unknown> = Fact<
+type VersionPayload = EventOf<typeof versionRecorded>["payload"];
+export type Version<Content = unknown> = LedgerEvent<
   Omit<VersionPayload, "content"> & { content: Content | null }
 >;
 
@@ -58,19 +58,19 @@ export const versionsView: CoreView = {
     version_parents: "CREATE TABLE version_parents (id TEXT PRIMARY KEY) WITHOUT ROWID",
   },
   hashed: ["SELECT id, subject, head FROM versions ORDER BY id"],
-  fold: (facts) => (db) => {
-    for (const fact of facts) {
-      if (!isOfType(fact, versionRecorded)) continue;
-      const { kind, parents, judgment } = fact.payload;
+  fold: (events) => (db) => {
+    for (const event of events) {
+      if (!isOfType(event, versionRecorded)) continue;
+      const { kind, parents, judgment } = event.payload;
       for (const parent of parents) {
         db.run("INSERT OR IGNORE INTO version_parents VALUES (?)", parent);
         db.run("UPDATE versions SET head = 0 WHERE id = ?", parent);
       }
       db.run(
         "INSERT INTO versions VALUES (?1, ?2, ?3, ?4, ?5, ?2 NOT IN version_parents)",
-        fact.position,
-        fact.id,
-        fact.subject,
+        event.position,
+        event.id,
+        event.subject,
         kind,
         judgment?.proposal ?? null,
       );
@@ -96,7 +96,7 @@ export function mergeBase<Content>(
     const line = new Map([[version.id, version]]);
     for (const { payload } of line.values()) {
       for (const id of payload.parents) {
-        const parent = factById<Version<Content>["payload"]>(db, id);
+        const parent = eventById<Version<Content>["payload"]>(db, id);
         if (parent) line.set(id, parent);
       }
     }
@@ -134,7 +134,7 @@ export function requireHeads(db: Database, subject: string, parents: readonly st
 
 function selectVersions<Content>(db: Database, where: string, value: string) {
   const clauses = `WHERE position IN (SELECT position FROM versions WHERE ${where}) ORDER BY position`;
-  return selectFacts<Version<Content>["payload"]>(db, clauses, value);
+  return selectEvents<Version<Content>["payload"]>(db, clauses, value);
 }
 
 async function versionText(

@@ -35,7 +35,7 @@ export const withdrawEach = defineOperation({
           action.record(proposalWithdrawn, review.id, { revisions: heads, body }),
         );
       }
-      // With nothing to record, any fact that already stands will do.
+      // With nothing to record, any event that already stands will do.
       return [...recorded.values()][0] ?? (await read(revisions[0] ?? "")).revision;
     });
     const results = revisions.map(async (id) => ({ revision: id, error: whyKept(await read(id)) }));

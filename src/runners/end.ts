@@ -1,5 +1,5 @@
 import type { CountersignError } from "../base/errors.ts";
-import { factsOf } from "../store/views/events.ts";
+import { eventsOf } from "../store/views/events.ts";
 import type { Action } from "../store/workspace/action.ts";
 import { withoutLocalPaths } from "../store/workspace/local-paths.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
@@ -37,7 +37,7 @@ export function recordEnd(action: Action, started: Started, { reply, error, made
 
 /** Only replicas that were apart can hold two ends. The one that made something then stands. */
 export async function endOf({ db }: Workspace, runId: string): Promise<Ended | undefined> {
-  const ends = factsOf(db, runId, runEnded);
+  const ends = eventsOf(db, runId, runEnded);
   ends.sort((a, b) => a.id.localeCompare(b.id));
   return ends.find(({ payload }) => payload.outcome === "succeeded") ?? ends[0];
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { contentRef, textRef } from "../store/ledger/content.ts";
 import { eventId } from "../store/ledger/event.ts";
-import { defineEvent, type FactOf } from "../store/workspace/feature.ts";
+import { defineEvent, type EventOf } from "../store/workspace/feature.ts";
 import { runnerKind } from "./declaration.ts";
 
 export const runnerUsed = z.object({
@@ -75,5 +75,5 @@ export const runEnded = defineEvent({
 });
 
 export type Snapshot = z.output<typeof snapshot>;
-export type Started = FactOf<typeof runStarted>;
-export type Ended = FactOf<typeof runEnded>;
+export type Started = EventOf<typeof runStarted>;
+export type Ended = EventOf<typeof runEnded>;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { sha256 } from "../base/hash.ts";
 import { limits, requireSize } from "../base/limits.ts";
 import { refsIn } from "../store/ledger/content.ts";
-import { factById } from "../store/views/events.ts";
+import { eventById } from "../store/views/events.ts";
 import type { Action } from "../store/workspace/action.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { addedBy, type Snapshot } from "./events.ts";
@@ -43,7 +43,7 @@ export async function requestFor({ ledger }: Workspace, task: Task): Promise<Run
 export async function keepSnapshot(action: Action, task: Task, request: RunRequest) {
   const { db } = action.workspace;
   const namedBy = (source?: string) =>
-    refsIn(source && factById(db, source)?.payload).map(({ ref }) => ref);
+    refsIn(source && eventById(db, source)?.payload).map(({ ref }) => ref);
   const parts: Snapshot["parts"] = [];
   for (const [index, part] of task.parts.entries()) {
     const { title, text = "" } = request.parts[index] ?? {};

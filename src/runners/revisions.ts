@@ -1,5 +1,5 @@
 import { canonicalJson } from "../base/json.ts";
-import { factsOf } from "../store/views/events.ts";
+import { eventsOf } from "../store/views/events.ts";
 import type { Action } from "../store/workspace/action.ts";
 import { withoutFolders, withoutLocalPaths } from "../store/workspace/local-paths.ts";
 import { type Declaration, isRemote, revisionOf } from "./declaration.ts";
@@ -15,7 +15,7 @@ export async function recordDeclaration(action: Action, runner: Declaration, act
   const identity = identify(runner);
   action.guard(identity.revision);
   const { db } = action.workspace;
-  const [earlier] = factsOf(db, identity.revision, runnerDeclared);
+  const [earlier] = eventsOf(db, identity.revision, runnerDeclared);
   if (earlier) return earlier;
   // The ledger's copy is only shown. What runs is the one in the user's settings.
   const shown: unknown = JSON.parse(JSON.stringify(runner), (_, value: unknown) =>

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { fail, messageOf } from "../base/errors.ts";
-import { selectFacts } from "../store/views/events.ts";
-import type { FactOf } from "../store/workspace/feature.ts";
+import { selectEvents } from "../store/views/events.ts";
+import type { EventOf } from "../store/workspace/feature.ts";
 import { authored, authorship } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
@@ -10,7 +10,7 @@ import { runnerDeclared, runnerUsed } from "./events.ts";
 import { identify } from "./revisions.ts";
 import { findRunner, noSuchRunner, runnerNames } from "./settings.ts";
 
-type Declared = FactOf<typeof runnerDeclared>["payload"];
+type Declared = EventOf<typeof runnerDeclared>["payload"];
 
 export const runnerSummary = runnerUsed.extend({ declaration });
 
@@ -42,13 +42,13 @@ export const showRunner = defineOperation({
   }),
   async run({ workspace }, input) {
     const { db } = workspace;
-    const all = selectFacts<Declared>(db, "WHERE type = ? ORDER BY position", runnerDeclared.type);
+    const all = selectEvents<Declared>(db, "WHERE type = ? ORDER BY position", runnerDeclared.type);
     const recorded = all.map(({ payload }) => payload);
     const found = await findRevision(workspace, recorded, input.runner.trim().toLowerCase());
     const current = await findRunner(found.name);
     const revisions = all
       .filter(({ payload }) => payload.name === found.name)
-      .map((fact) => ({ ...authorship(fact), revision: fact.subject }));
+      .map((event) => ({ ...authorship(event), revision: event.subject }));
     return { ...found, current: current ? revisionOf(current) : null, revisions };
   },
 });

@@ -4,7 +4,7 @@ import { openRunStore, TASK } from "../../test/support/runs.js";
 import { refusal } from "../../test/support/store.js";
 import { fail } from "../base/errors.ts";
 import { hashOf } from "../store/ledger/content.ts";
-import { factById } from "../store/views/events.ts";
+import { eventById } from "../store/views/events.ts";
 import { runnerDeclared } from "./events.ts";
 import { LEASE_MS } from "./lease.ts";
 import { promptOf } from "./request.ts";
@@ -46,7 +46,7 @@ test("the fixture runner needs no set-up, and the run keeps what it was given", 
 test("stored text is named, not copied, and a run reads on without it", async () => {
   const { run, person, workspace } = await openRunStore();
   const snapshotOf = async ({ snapshotId }) =>
-    factById(await workspace.db.refresh(), snapshotId).payload.snapshot;
+    eventById(await workspace.db.refresh(), snapshotId).payload.snapshot;
   const first = await run();
   const ref = (await snapshotOf(first)).parts[0].text;
   const part = { role: "context", addedBy: "person", source: first.snapshotId };

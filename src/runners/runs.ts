@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import { factsOf, selectFacts } from "../store/views/events.ts";
+import { eventsOf, selectEvents } from "../store/views/events.ts";
 import { idInput, paged, pageSize, refusal } from "../store/workspace/fields.ts";
 import { lookUp } from "../store/workspace/lookup.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
@@ -78,16 +78,16 @@ export const listRuns = defineOperation({
           lookUp(db, about).subject,
         ]
       : [`WHERE type = ? AND ${latest}`, runStarted.type];
-    const facts = selectFacts<Started["payload"]>(db, clauses, key, before, limit + 1);
-    const { page, next } = paged(facts, limit, ({ position }) => position);
-    return { runs: await Promise.all(page.map((fact) => summarise(workspace, fact))), next };
+    const events = selectEvents<Started["payload"]>(db, clauses, key, before, limit + 1);
+    const { page, next } = paged(events, limit, ({ position }) => position);
+    return { runs: await Promise.all(page.map((event) => summarise(workspace, event))), next };
   },
 });
 
 /** By the run's id, or that of either of its events. */
 export async function findRun({ db }: Workspace, id: string): Promise<Started> {
   return (
-    factsOf(db, lookUp(db, id).subject, runStarted)[0] ??
+    eventsOf(db, lookUp(db, id).subject, runStarted)[0] ??
     fail("NOT_FOUND", `"${shortId(id)}" is not a run.`, "`countersign run list` lists those.")
   );
 }

@@ -45,7 +45,7 @@ export async function startRun<Output>(
   const started = await act(
     call,
     async (action) => {
-      const fact = action.record(runStarted, action.newSubject(), {
+      const event = action.record(runStarted, action.newSubject(), {
         task: task.name,
         about: task.about,
         runner: identify(runner),
@@ -53,7 +53,7 @@ export async function startRun<Output>(
         lease: lease.name,
       });
       await recordDeclaration(action, runner, "source:settings");
-      return fact;
+      return event;
     },
     step,
   );

@@ -10,10 +10,10 @@ export const runsView: View = {
   tables: {
     runs: "CREATE TABLE runs (about TEXT, position INTEGER, PRIMARY KEY (about, position)) WITHOUT ROWID",
   },
-  fold: (facts) => (db) => {
-    for (const fact of facts) {
-      if (isOfType(fact, runStarted) && fact.payload.about)
-        db.run("INSERT INTO runs VALUES (?, ?)", fact.payload.about, fact.position);
+  fold: (events) => (db) => {
+    for (const event of events) {
+      if (isOfType(event, runStarted) && event.payload.about)
+        db.run("INSERT INTO runs VALUES (?, ?)", event.payload.about, event.position);
     }
   },
 };

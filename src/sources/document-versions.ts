@@ -4,7 +4,7 @@ import { observe } from "../evidence/ingest/observation.ts";
 import { type Observation, observationDraft } from "../kinds/documents/observe.ts";
 import { hashOf, sealBytes } from "../store/ledger/content.ts";
 import { sealEvent } from "../store/ledger/event.ts";
-import { selectFacts } from "../store/views/events.ts";
+import { selectEvents } from "../store/views/events.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import type { Write } from "../store/workspace/write.ts";
 import { slug, sourceEventOf } from "./event.ts";
@@ -28,7 +28,7 @@ export function observerOf({ module, copy }: Source): string {
 }
 
 export async function lastVersions({ db }: Workspace, source: Source): Promise<Observation[]> {
-  return selectFacts(
+  return selectEvents(
     await db.including(lastObservedView),
     "WHERE position IN (SELECT position FROM last_observed WHERE actor = ?)",
     `source:${observerOf(source)}`,

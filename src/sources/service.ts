@@ -28,7 +28,10 @@ interface Request {
 }
 
 /** Tries again after no answer, a server's fault or a short rate limit. Other answers are returned. */
-export async function patiently({ signal, report }: Connection, request: Request): Promise<Answer> {
+export async function requestWithRetries(
+  { signal, report }: Connection,
+  request: Request,
+): Promise<Answer> {
   const { service } = request;
   for (let attempt = 1; ; attempt++) {
     const timeout = AbortSignal.timeout(TIMEOUT_MS);

@@ -12,10 +12,10 @@ export const lastObservedView: View = {
       CREATE TABLE last_observed (id TEXT PRIMARY KEY, actor TEXT, position INTEGER) WITHOUT ROWID;
       CREATE INDEX last_observed_by_actor ON last_observed (actor, position) WHERE actor NOTNULL`,
   },
-  fold: (facts) => (db) => {
-    for (const fact of facts) {
-      if (!isOfType(fact, fileObserved)) continue;
-      const { id, actor, position, payload } = fact;
+  fold: (events) => (db) => {
+    for (const event of events) {
+      if (!isOfType(event, fileObserved)) continue;
+      const { id, actor, position, payload } = event;
       db.run("INSERT OR IGNORE INTO last_observed VALUES (?, ?, ?)", id, actor, position);
       // One that is followed keeps an empty row, since it may arrive after its follower.
       for (const followed of payload.follows) {

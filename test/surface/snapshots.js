@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { breaksBetween } from "./compare.js";
-import { factsOf, linesOf } from "./facts.js";
+import { eventsOf, linesOf } from "./facts.js";
 import { root } from "./product.js";
 
 export const FROZEN = join(root, "test/frozen/surface");
@@ -116,7 +116,7 @@ function objectOf(fields) {
   };
 }
 
-const described = (owner, way, schema) => linesOf(owner, factsOf(way, schema));
+const described = (owner, way, schema) => linesOf(owner, eventsOf(way, schema));
 const byName = (items) => items.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 
 export function readSnapshots(folder) {

@@ -8,7 +8,7 @@ import {
 import { type Current, readVersion } from "../../kinds/records/read.ts";
 import { loadReview } from "../../review/load.ts";
 import { headsOf, versionRecorded, versionsView } from "../../review/versions.ts";
-import { factById } from "../../store/views/events.ts";
+import { eventById } from "../../store/views/events.ts";
 import type { Database, View } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { type Card, shelf } from "./shelf.ts";
@@ -31,8 +31,8 @@ export function acceptedShelf<Name extends "record" | "memory">(
     name,
     types: [versionRecorded.type],
     reads: [versionsView],
-    subjectsOf: (facts) =>
-      facts.map(({ subject }) => subject).filter((id) => id.startsWith(prefix)),
+    subjectsOf: (events) =>
+      events.map(({ subject }) => subject).filter((id) => id.startsWith(prefix)),
     async cardOf(db, subject) {
       const head = headsOf<StateContent>(db, subject).findLast(({ payload }) => payload.content);
       const current = await readVersion<Values[Name]>(workspace.ledger, head);
@@ -40,7 +40,7 @@ export function acceptedShelf<Name extends "record" | "memory">(
       if (!card) return undefined;
       const text = Array.from(stringsIn(card.words), ([, words]) => words).join("\n");
       return {
-        position: factById(db, current.version.id)?.position ?? 0,
+        position: eventById(db, current.version.id)?.position ?? 0,
         text: text.slice(0, INDEXED_CHARACTERS),
         keys: card.keys,
       };
@@ -62,7 +62,7 @@ export function provenanceOf(
   const cited = refs.length > 0 ? refs : evidence;
   return {
     id,
-    accepted_by: judgment && factById(db, judgment.decision)?.actor,
+    accepted_by: judgment && eventById(db, judgment.decision)?.actor,
     evidence_refs: cited.slice(-MOST_EVIDENCE),
     disputed: heads.length > 1 || review?.status === "ambiguous" || undefined,
   };

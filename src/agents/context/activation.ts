@@ -47,10 +47,10 @@ export const activate = defineOperation({
 /** A stale package still activates, with the same actions; the agent is told to refresh it. */
 export async function recordActivation(action: Action, terms: Terms) {
   const { workspace } = action;
-  const fact = findStored(workspace.db, contextGiven, terms.package_id);
-  const { package: given } = await describeGiven(workspace, fact);
+  const event = findStored(workspace.db, contextGiven, terms.package_id);
+  const { package: given } = await describeGiven(workspace, event);
   const at = new Date(terms.created_at);
-  const { expired, changedRefs } = await stalenessOf(workspace, fact.position, given, at);
+  const { expired, changedRefs } = await stalenessOf(workspace, event.position, given, at);
   const actions = (needApproval: boolean) =>
     given.available_actions
       .filter(({ approval_required = false }) => approval_required === needApproval)
@@ -81,7 +81,7 @@ export async function recordActivation(action: Action, terms: Terms) {
       ...(mustRefresh ? ["Refresh the context before any outside action."] : []),
     ],
   };
-  const payload = { record: keepJson(action, value), madeFrom: [fact.payload.record] };
+  const payload = { record: keepJson(action, value), madeFrom: [event.payload.record] };
   return recordOnce(action, agentActivated, value.id, payload);
 }
 

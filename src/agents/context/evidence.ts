@@ -3,7 +3,7 @@ import { sourceEventByEventId } from "../../evidence/ingest/read.ts";
 import { headlineOf } from "../../evidence/stream/wording.ts";
 import { eventBehind } from "../../kinds/records/evidence.ts";
 import { refsIn } from "../../store/ledger/content.ts";
-import { factById, selectFacts } from "../../store/views/events.ts";
+import { eventById, selectEvents } from "../../store/views/events.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { isIn, type Offer, supporting } from "./budget.ts";
 import { clipped } from "./quoting.ts";
@@ -34,15 +34,15 @@ async function resolve(workspace: Workspace, citing: Offer, ref: string): Promis
   }
   const { db } = workspace;
   // A source event whose content is erased is still known by its subject.
-  const [fact] = id
-    ? [factById(db, id)]
-    : selectFacts(db, "WHERE subject = ? AND counts LIMIT 1", sourceSubjectOf(ref));
-  if (!fact) return supporting(citing, "unresolved", ref, []);
-  const madeFrom = refsIn(fact.payload).map((each) => each.ref);
+  const [event] = id
+    ? [eventById(db, id)]
+    : selectEvents(db, "WHERE subject = ? AND counts LIMIT 1", sourceSubjectOf(ref));
+  if (!event) return supporting(citing, "unresolved", ref, []);
+  const madeFrom = refsIn(event.payload).map((each) => each.ref);
   return supporting(
     citing,
     "evidence",
-    { ref, summary: await headlineOf(workspace, fact) },
+    { ref, summary: await headlineOf(workspace, event) },
     madeFrom,
   );
 }

@@ -10,7 +10,7 @@ import { isAcceptance, type Review } from "../../review/settle.ts";
 import { filesIn } from "../../review/texts.ts";
 import { describeComments } from "../../review/threads.ts";
 import { refsIn } from "../../store/ledger/content.ts";
-import { factById, factsOf } from "../../store/views/events.ts";
+import { eventById, eventsOf } from "../../store/views/events.ts";
 import type { Database, View } from "../../store/views/view.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -49,7 +49,7 @@ function judgmentShelf(workspace: Workspace, verdict: Verdict): View {
   return shelf(workspace, {
     name: `context_${verdict}`,
     types: [revisionProposed, decisionMade, commentAdded, commentCorrected].map(({ type }) => type),
-    subjectsOf: (facts) => facts.map(({ subject }) => subject),
+    subjectsOf: (batch) => batch.map(({ subject }) => subject),
     async cardOf(db, proposalId) {
       const judged = await readJudged(workspace, db, verdict, proposalId);
       if (!judged) return undefined;
@@ -62,7 +62,7 @@ function judgmentShelf(workspace: Workspace, verdict: Verdict): View {
         ),
       ]);
       return {
-        position: Math.max(...decisions.map(({ id }) => factById(db, id)?.position ?? 0)),
+        position: Math.max(...decisions.map(({ id }) => eventById(db, id)?.position ?? 0)),
         text: [...words, ...comments.map(({ body }) => body)].join("\n"),
         keys: pathKeys(paths),
       };
@@ -128,9 +128,9 @@ async function offerJudgment(
   const sources = [
     ...judged.revisions,
     ...decisions,
-    ...wordings.map(({ id }) => factById(db, id)),
+    ...wordings.map(({ id }) => eventById(db, id)),
   ];
-  const madeFrom = sources.flatMap((fact) => refsIn(fact?.payload)).map(({ ref }) => ref);
+  const madeFrom = sources.flatMap((event) => refsIn(event?.payload)).map(({ ref }) => ref);
   return [{ section: verdict, entry, relevance, madeFrom }];
 }
 
@@ -141,7 +141,7 @@ async function readJudged(workspace: Workspace, db: Database, verdict: Verdict, 
   const judgedIds = new Set(decisions.map(({ payload }) => payload.revision));
   const revisions = review.revisions.filter((revision) => judgedIds.has(revision.id));
   // An agent's comment is a claim that nobody accepted.
-  const comments = factsOf(db, id, events.commentAdded).filter(
+  const comments = eventsOf(db, id, events.commentAdded).filter(
     ({ actor, payload }) => isPerson(actor) && judgedIds.has(payload.revision),
   );
   const touched = await Promise.all(revisions.map((revision) => pathsOf(workspace, revision)));

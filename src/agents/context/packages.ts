@@ -3,11 +3,11 @@ import { sha256 } from "../../base/hash.ts";
 import { readJson, subjectOf } from "../../kinds/records/collections.ts";
 import { keepJson } from "../../kinds/records/save.ts";
 import { headsOf } from "../../review/versions.ts";
-import type { Fact } from "../../store/ledger/event.ts";
-import { factById } from "../../store/views/events.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
+import { eventById } from "../../store/views/events.ts";
 import type { View } from "../../store/views/view.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
-import { type FactOf, isOfType } from "../../store/workspace/feature.ts";
+import { type EventOf, isOfType } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -21,7 +21,7 @@ import { type ContextPackage, contextPackage } from "./schema.ts";
 import { findStored, readStored, recordOnce } from "./stored.ts";
 import { packageText } from "./text.ts";
 
-type Given = FactOf<typeof contextGiven>["payload"];
+type Given = EventOf<typeof contextGiven>["payload"];
 
 /** A package is given out again only while it has this long left. */
 const LEAST_VALID_MS = 60 * 60 * 1000;
@@ -74,11 +74,11 @@ export const recallContext = defineOperation({
     changedRefs: z.array(z.string()).describe("What it told of that has changed since"),
   }),
   async run({ workspace }, { id }) {
-    const fact = findStored(workspace.db, contextGiven, id);
-    const recalled = await describeGiven(workspace, fact);
+    const event = findStored(workspace.db, contextGiven, id);
+    const recalled = await describeGiven(workspace, event);
     return {
       ...recalled,
-      ...(await stalenessOf(workspace, fact.position, recalled.package, new Date())),
+      ...(await stalenessOf(workspace, event.position, recalled.package, new Date())),
     };
   },
 });
@@ -94,7 +94,7 @@ export function recordPackage(action: Action, { package: value, madeFrom }: Comp
 }
 
 /** A package from a replica, or from an earlier release, may not have been redacted. */
-export async function describeGiven(workspace: Workspace, { payload }: Fact<Given>) {
+export async function describeGiven(workspace: Workspace, { payload }: LedgerEvent<Given>) {
   const { value, text } = await forModel(workspace, {
     value: await readStored<ContextPackage>(workspace.ledger, payload.record),
     text: String(await workspace.ledger.bytes(payload.text)),
@@ -114,7 +114,7 @@ export async function stalenessOf(
       .flatMap((collection) => headsOf(db, subjectOf(collection, ref)))
       .some(
         ({ id, payload }) =>
-          payload.parents.length > 0 && (factById(db, id)?.position ?? 0) > position,
+          payload.parents.length > 0 && (eventById(db, id)?.position ?? 0) > position,
       );
   return {
     expired: at.getTime() > Date.parse(freshness.valid_until),
@@ -134,12 +134,12 @@ const digestsView: View = {
       CREATE TABLE context_digests (digest TEXT, reusable_until INTEGER, id TEXT);
       CREATE INDEX context_digests_by_digest ON context_digests (digest, reusable_until)`,
   },
-  async fold(facts, ledger) {
+  async fold(events, ledger) {
     const rows: [digest: string, reusableUntil: number, id: string][] = [];
-    for (const fact of facts) {
-      if (!isOfType(fact, contextGiven)) continue;
-      const value = await readJson<ContextPackage>(ledger, fact.payload.record);
-      if (value) rows.push([digestOf(value), reusableUntil(value), fact.id]);
+    for (const event of events) {
+      if (!isOfType(event, contextGiven)) continue;
+      const value = await readJson<ContextPackage>(ledger, event.payload.record);
+      if (value) rows.push([digestOf(value), reusableUntil(value), event.id]);
     }
     return (db) => {
       for (const row of rows) db.run("INSERT INTO context_digests VALUES (?, ?, ?)", ...row);
@@ -154,11 +154,13 @@ async function sameAs({ db, ledger }: Workspace, value: ContextPackage) {
     digestOf(value),
     Date.parse(value.created_at),
   );
-  const fact = row && factById<Given>(db, row.id);
+  const event = row && eventById<Given>(db, row.id);
   // Its text may be lost, worded by another version, or a peer's and not what its JSON says.
-  const text = fact && (await ledger.text(fact.payload.text));
-  if (!fact || !text) return undefined;
-  return undated(text) === undated(packageText({ ...value, id: fact.subject })) ? fact : undefined;
+  const text = event && (await ledger.text(event.payload.text));
+  if (!event || !text) return undefined;
+  return undated(text) === undated(packageText({ ...value, id: event.subject }))
+    ? event
+    : undefined;
 }
 
 function reusableUntil({ freshness }: ContextPackage): number {

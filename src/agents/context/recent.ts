@@ -8,14 +8,14 @@ import {
   type StateVersion,
   subjectOf,
 } from "../../kinds/records/collections.ts";
-import type { CommitFact } from "../../kinds/records/commit/events.ts";
+import type { CommitEvent } from "../../kinds/records/commit/events.ts";
 import { findCommit, readCommit } from "../../kinds/records/commit/results.ts";
 import { commitsView } from "../../kinds/records/commit/view.ts";
 import { journalOf } from "../../kinds/records/journal.ts";
 import { versionRecorded } from "../../review/versions.ts";
 import type { ContentRef } from "../../store/ledger/content.ts";
-import { factsOf, selectFacts } from "../../store/views/events.ts";
-import type { FactOf } from "../../store/workspace/feature.ts";
+import { eventsOf, selectEvents } from "../../store/views/events.ts";
+import type { EventOf } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { changeRouted } from "./events.ts";
 import { affectedBy, changeIdOf } from "./routed.ts";
@@ -53,22 +53,22 @@ export async function recentChanges(workspace: Workspace, window: number): Promi
 
 export async function routedChanges(workspace: Workspace, window: number): Promise<Recent[]> {
   const { db } = workspace;
-  const facts = selectFacts<FactOf<typeof changeRouted>["payload"]>(
+  const events = selectEvents<EventOf<typeof changeRouted>["payload"]>(
     db,
     LATEST,
     changeRouted.type,
     window,
   );
   const found: Recent[] = [];
-  for (const { position, payload } of facts) {
+  for (const { position, payload } of events) {
     const change = await readJson<RecentChange>(workspace.ledger, payload.record);
     if (!change) continue;
     const named = change.commit_refs?.at(-1);
     const source = await sourceEventById(workspace, derivedId(change.id, "recent", "source"));
-    const fact = named
+    const event = named
       ? await findCommit(workspace, named)
       : source && (await lastCommitOn(workspace, source.eventId));
-    const commit = fact && (await unlessUnavailable(readCommit(workspace, fact)));
+    const commit = event && (await unlessUnavailable(readCommit(workspace, event)));
     const status = commit?.status ?? (named ? "reviewed_elsewhere" : "unreviewed");
     found.push({ position, change, status, madeFrom: [payload.record] });
   }
@@ -83,9 +83,9 @@ async function observedChanges(workspace: Workspace, window: number): Promise<Re
     const source = await sourceEventByEventId(workspace, row.eventId);
     if (!source) continue;
     const id = changeIdOf(source);
-    if (factsOf(db, subjectFor(changeRouted, id), changeRouted).length > 0) continue;
-    const fact = await lastCommitOn(workspace, source.eventId);
-    const reviewed = fact && (await unlessUnavailable(readCommit(workspace, fact)));
+    if (eventsOf(db, subjectFor(changeRouted, id), changeRouted).length > 0) continue;
+    const event = await lastCommitOn(workspace, source.eventId);
+    const reviewed = event && (await unlessUnavailable(readCommit(workspace, event)));
     const { summary, source_refs, source_event_id, candidate_persona_refs } = source.event;
     const affected_state_refs = affectedBy(source, reviewed?.commit);
     found.push({
@@ -102,7 +102,7 @@ async function observedChanges(workspace: Workspace, window: number): Promise<Re
 /** Accepted changes to records that no source event led to. */
 async function acceptedChanges({ db, ledger }: Workspace, window: number): Promise<Recent[]> {
   const found: Recent[] = [];
-  const versions = selectFacts<StateVersion["payload"]>(db, LATEST, versionRecorded.type, window);
+  const versions = selectEvents<StateVersion["payload"]>(db, LATEST, versionRecorded.type, window);
   const undone = new Set(versions.map(({ payload }) => payload.judgment?.reverts));
   for (const version of versions) {
     if (!version.subject.startsWith(subjectOf("record", "")) || undone.has(version.id)) continue;
@@ -124,8 +124,8 @@ async function acceptedChanges({ db, ledger }: Workspace, window: number): Promi
   return found;
 }
 
-async function lastCommitOn({ db }: Workspace, eventId: string): Promise<CommitFact | undefined> {
+async function lastCommitOn({ db }: Workspace, eventId: string): Promise<CommitEvent | undefined> {
   const clauses =
     "WHERE id IN (SELECT id FROM commits WHERE trigger_event = ?) ORDER BY position DESC";
-  return selectFacts<CommitFact["payload"]>(await db.including(commitsView), clauses, eventId)[0];
+  return selectEvents<CommitEvent["payload"]>(await db.including(commitsView), clauses, eventId)[0];
 }

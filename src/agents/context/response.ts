@@ -4,7 +4,7 @@ import { shortId } from "../../base/ids.ts";
 import { keepJson } from "../../kinds/records/save.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
-import type { FactOf } from "../../store/workspace/feature.ts";
+import type { EventOf } from "../../store/workspace/feature.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { agentActivated, contextGiven, responseCaptured } from "./events.ts";
@@ -89,7 +89,7 @@ export async function recordResponse(action: Action, { response_text, ...terms }
 
 export async function readResponse(
   ledger: Ledger,
-  { payload }: FactOf<typeof responseCaptured>,
+  { payload }: EventOf<typeof responseCaptured>,
 ): Promise<CapturedResponse> {
   const value = await readStored<CapturedResponse>(ledger, payload.record);
   return { ...value, response_text: await ledger.text(payload.text) };

@@ -1,6 +1,6 @@
 import { wholeTerm } from "../../store/views/full-text.ts";
 import { textIndex } from "../../store/views/text-index.ts";
-import type { Database, PlacedFact, View } from "../../store/views/view.ts";
+import type { Database, PlacedEvent, View } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 
 /** What a subject is found by. */
@@ -17,8 +17,8 @@ interface Shelving {
   types: readonly string[];
   /** The views that `cardOf` reads. */
   reads?: readonly View[];
-  /** The subjects whose cards these facts may change. */
-  subjectsOf: (facts: PlacedFact[]) => string[];
+  /** The subjects whose cards these events may change. */
+  subjectsOf: (events: PlacedEvent[]) => string[];
   /** Nothing takes the subject off the shelf. */
   cardOf: (db: Database, subject: string) => Promise<Card | undefined>;
 }
@@ -40,10 +40,10 @@ export function shelf({ db }: Workspace, shelving: Shelving): View {
       ...textIndex(name).tables,
       [`${name}_size`]: `CREATE TABLE ${name}_size (size INTEGER); INSERT INTO ${name}_size VALUES (0)`,
     },
-    async fold(facts) {
+    async fold(events) {
       const current = await db.including(...reads);
       const cards = new Map<string, Card | undefined>();
-      for (const subject of new Set(subjectsOf(facts)))
+      for (const subject of new Set(subjectsOf(events)))
         cards.set(subject, await cardOf(current, subject));
       return (db) => {
         let growth = 0;

@@ -2,7 +2,7 @@ import { fail } from "../../base/errors.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import { factsOf } from "../../store/views/events.ts";
+import { eventsOf } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Action } from "../../store/workspace/action.ts";
 import type { EventType } from "../../store/workspace/feature.ts";
@@ -25,7 +25,7 @@ export async function recordOnce<Payload>(
 ) {
   const subject = subjectFor(type, id);
   action.guard(subject);
-  if (factsOf(action.workspace.db, subject, type).length > 0) {
+  if (eventsOf(action.workspace.db, subject, type).length > 0) {
     fail(
       "KEY_CONFLICT",
       `${id} is recorded already.`,
@@ -37,10 +37,10 @@ export async function recordOnce<Payload>(
 
 /** Takes the record's id, or the id of its event or a prefix of either. */
 export function findStored<Payload>(db: Database, type: EventType<Payload>, id: string) {
-  const [named] = factsOf(db, subjectFor(type, id), type);
-  const [fact] = named ? [named] : factsOf(db, lookUp(db, id).subject, type);
+  const [named] = eventsOf(db, subjectFor(type, id), type);
+  const [event] = named ? [named] : eventsOf(db, lookUp(db, id).subject, type);
   return (
-    fact ??
+    event ??
     fail(
       "NOT_FOUND",
       `"${shortId(id)}" is not a ${type.type} event.`,

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../base/errors.ts";
 import type { Lease } from "../../store/log/port.ts";
-import { factsAfter } from "../../store/views/events.ts";
+import { eventsAfter } from "../../store/views/events.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { failedAgain, isDue, type Progress, readProgress, saveProgress } from "./progress.ts";
 import { SEND_TIMEOUT_MS, send } from "./send.ts";
@@ -44,11 +44,11 @@ export async function deliverDue(workspace: Workspace, signal: AbortSignal): Pro
       // The last holder may have sent it since we looked.
       const due = lease && (await nextDue(workspace));
       if (!due) break;
-      const { webhook, progress, fact } = due;
-      const error = await send(workspace, webhook, fact, signal);
+      const { webhook, progress, event } = due;
+      const error = await send(workspace, webhook, event, signal);
       const reached: Progress = error
-        ? { ...progress, failure: failedAgain(progress, fact.id, error) }
-        : { position: fact.position };
+        ? { ...progress, failure: failedAgain(progress, event.id, error) }
+        : { position: event.position };
       await saveProgress(workspace, reached, lease);
       if (error) break;
       delivered++;
@@ -64,6 +64,6 @@ async function nextDue(workspace: Workspace) {
   if (!webhook) return undefined;
   const progress = await readProgress(workspace);
   if (!isDue(progress)) return undefined;
-  const [fact] = factsAfter(await workspace.db.refresh(), progress.position, 1, webhook.types);
-  return fact && { webhook, progress, fact };
+  const [event] = eventsAfter(await workspace.db.refresh(), progress.position, 1, webhook.types);
+  return event && { webhook, progress, event };
 }

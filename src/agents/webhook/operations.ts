@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { decisionMade, questionAsked, revisionProposed } from "../../review/events.ts";
-import { countOf, factById } from "../../store/views/events.ts";
+import { countOf, eventById } from "../../store/views/events.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { deliverDue } from "./deliver.ts";
@@ -63,7 +63,7 @@ export const deliverWebhook = defineOperation({
       fail("NOT_FOUND", "No webhook is set.", "Set one: countersign webhook set <url>");
     const { position, failure } = await readProgress(workspace);
     if (failure) {
-      const skipped = skip ? factById(workspace.db, failure.eventId) : undefined;
+      const skipped = skip ? eventById(workspace.db, failure.eventId) : undefined;
       const dueNow = { position, failure: { ...failure, retryAt: new Date().toISOString() } };
       await saveProgress(workspace, skipped ? { position: skipped.position } : dueNow);
     }

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { messageOf } from "../../base/errors.ts";
 import { fetchOutside } from "../../base/fetch.ts";
 import { summarize } from "../../evidence/stream/log.ts";
-import type { PlacedFact } from "../../store/views/view.ts";
+import type { PlacedEvent } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { SECRET_PREFIX, type Webhook } from "./settings.ts";
 
@@ -13,14 +13,14 @@ export const SEND_TIMEOUT_MS = 10_000;
 export async function send(
   workspace: Workspace,
   { url, secret }: Webhook,
-  fact: PlacedFact,
+  event: PlacedEvent,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const data = { ...(await summarize(workspace, fact)), project: basename(workspace.place.root) };
-  const body = JSON.stringify({ type: fact.type, timestamp: fact.occurredAt, data });
+  const data = { ...(await summarize(workspace, event)), project: basename(workspace.place.root) };
+  const body = JSON.stringify({ type: event.type, timestamp: event.occurredAt, data });
   const sentAt = String(Math.floor(Date.now() / 1000));
   const signature = createHmac("sha256", Buffer.from(secret.slice(SECRET_PREFIX.length), "base64"))
-    .update(`${fact.id}.${sentAt}.${body}`)
+    .update(`${event.id}.${sentAt}.${body}`)
     .digest("base64");
 
   const timeUp = new AbortController();
@@ -30,7 +30,7 @@ export async function send(
       method: "POST",
       headers: {
         "content-type": "application/json",
-        "webhook-id": fact.id,
+        "webhook-id": event.id,
         "webhook-timestamp": sentAt,
         "webhook-signature": `v1,${signature}`,
       },

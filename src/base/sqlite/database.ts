@@ -19,7 +19,7 @@ export class Database {
 
   private constructor(file: string, readOnly: boolean) {
     this.file = file;
-    // The driver waits without yielding, so only briefly; `patiently` does the rest.
+    // The driver waits without yielding, so only briefly; `retryWhileBusy` does the rest.
     this.#connection = new DatabaseSync(file, { readOnly, timeout: 250 });
   }
 
@@ -29,10 +29,10 @@ export class Database {
     try {
       createPrivately(file);
       const opened = (database = new Database(file, false));
-      if ((await opened.patiently(() => opened.#versionWithoutStatement())) > newestVersion) {
+      if ((await opened.retryWhileBusy(() => opened.#versionWithoutStatement())) > newestVersion) {
         return opened.#toReadOnly();
       }
-      await opened.patiently(() => opened.exec(`${pragmas}; PRAGMA journal_mode = WAL`));
+      await opened.retryWhileBusy(() => opened.exec(`${pragmas}; PRAGMA journal_mode = WAL`));
       return opened;
     } catch (error) {
       database?.close();
@@ -100,7 +100,7 @@ export class Database {
   }
 
   /** Runs `work`, again while the file is locked, and explains a failure of the storage. */
-  async patiently<T>(work: () => T): Promise<T> {
+  async retryWhileBusy<T>(work: () => T): Promise<T> {
     try {
       return await whileContended(isBusy, work);
     } catch (error) {
@@ -110,13 +110,13 @@ export class Database {
 
   /** Runs `work` under the write lock, all or nothing. */
   transaction<T>(work: () => T): Promise<T> {
-    return this.patiently(() => this.#atomically(work));
+    return this.retryWhileBusy(() => this.#atomically(work));
   }
 
   /** Writes the file anew and empties its WAL, so that deleted bytes are left in neither. */
   async rewrite(): Promise<void> {
-    await this.patiently(() => this.exec("VACUUM"));
-    await this.patiently(() => {
+    await this.retryWhileBusy(() => this.exec("VACUUM"));
+    await this.retryWhileBusy(() => {
       // A checkpoint that a reader holds up says so in its result, not by an error.
       const { busy } = this.all<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")[0] ?? {};
       if (busy)
@@ -127,7 +127,7 @@ export class Database {
   /** Empties the WAL as far as readers allow. Left to `close`, that work would lock them out. */
   checkpoint(): Promise<void> {
     // The passive one does the copying, since it holds up no writer either.
-    return this.patiently(() =>
+    return this.retryWhileBusy(() =>
       this.exec("PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE)"),
     );
   }

@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { type eventSummary, summarize } from "../../evidence/stream/log.ts";
-import { factsAfter } from "../../store/views/events.ts";
+import { eventsAfter } from "../../store/views/events.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 
 const PAGE_EVENTS = 200;
@@ -26,12 +26,12 @@ export async function* follow(
   const { ledger, db } = workspace;
   for (let position = after; !signal.aborted; ) {
     const head = await ledger.log.head();
-    const facts = factsAfter(await db.refresh(), position, PAGE_EVENTS, types);
-    if (facts.length === 0) await ledger.log.changed(head, signal);
-    for (const fact of facts) {
+    const events = eventsAfter(await db.refresh(), position, PAGE_EVENTS, types);
+    if (events.length === 0) await ledger.log.changed(head, signal);
+    for (const event of events) {
       if (signal.aborted) return;
-      position = fact.position;
-      yield await summarize(workspace, fact);
+      position = event.position;
+      yield await summarize(workspace, event);
     }
   }
 }

@@ -1,5 +1,5 @@
 import type { TextRef } from "../../store/ledger/content.ts";
-import { selectFacts } from "../../store/views/events.ts";
+import { selectEvents } from "../../store/views/events.ts";
 import type { Database, SqlValue } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { contentOf, type Observed, refDigest, subjectOf } from "./observation.ts";
@@ -57,12 +57,12 @@ export async function eventsListing({ db }: Workspace, sourceRef: string) {
 /** Whether a later source event reports another change of the same field. */
 export async function changedSince({ db }: Workspace, { position }: Row): Promise<boolean> {
   await db.including(sourceEventsView);
-  const [fact] = selectFacts<Observed>(db, "WHERE position = ?", position);
-  if (!fact?.payload.transition) return false;
+  const [event] = selectEvents<Observed>(db, "WHERE position = ?", position);
+  if (!event?.payload.transition) return false;
   const sql = `SELECT 1 FROM source_transitions
     WHERE field = unhex(?) AND duplicate = 0 AND (occurred, position) > (?, ?)`;
-  const { field } = fact.payload.transition;
-  return db.get(sql, field, Date.parse(fact.occurredAt), position) !== undefined;
+  const { field } = event.payload.transition;
+  return db.get(sql, field, Date.parse(event.occurredAt), position) !== undefined;
 }
 
 export function triggerOf(event: SourceEvent): Trigger {

@@ -1,5 +1,5 @@
 import { fail } from "../../base/errors.ts";
-import { selectFacts } from "../../store/views/events.ts";
+import { selectEvents } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { transact, type Write } from "../../store/workspace/write.ts";
@@ -61,7 +61,8 @@ function addWhatIsNew(write: Write, db: Database, batch: readonly Observation[],
   const added = new Map<string, Delivery>();
   for (const [index, { id, content, draft }] of batch.entries()) {
     const { subject, actor, payload } = draft;
-    const holder = added.get(subject) ?? selectFacts<Observed>(db, "WHERE subject = ?", subject)[0];
+    const holder =
+      added.get(subject) ?? selectEvents<Observed>(db, "WHERE subject = ?", subject)[0];
     if (!holder) {
       write.guard(subject);
       write.keep(content);
@@ -92,7 +93,7 @@ function resultsOf(db: Database, taken: readonly Observation[], write: Write, re
       id,
       eventId,
       created: false,
-      duplicateOf: selectFacts(db, "WHERE position = ?", original)[0]?.id ?? eventId,
+      duplicateOf: selectEvents(db, "WHERE position = ?", original)[0]?.id ?? eventId,
       duplicateReason: reason,
       watermarkStatus: placeWatermark(db, draft, upTo).status,
     };

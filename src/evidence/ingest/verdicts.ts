@@ -1,5 +1,5 @@
 import { sha256 } from "../../base/hash.ts";
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Observed } from "./observation.ts";
 import type { DuplicateReason, WatermarkStatus } from "./schema.ts";
@@ -7,7 +7,7 @@ import { isBelow } from "./watermark.ts";
 
 /** Each verdict is reached against the source events up to a position, and no later one. */
 
-export type Delivery = Omit<Fact<Observed>, "id">;
+export type Delivery = Omit<LedgerEvent<Observed>, "id">;
 
 export interface Duplicate {
   /** The position of the first event of its kind, never that of another duplicate. */

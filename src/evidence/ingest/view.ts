@@ -1,4 +1,4 @@
-import type { Database, PlacedFact, View } from "../../store/views/view.ts";
+import type { Database, PlacedEvent, View } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import { type Observed, sourceObserved } from "./observation.ts";
 import { byMark, byTransition, marksOf, placeWatermark, repeatOf } from "./verdicts.ts";
@@ -33,18 +33,18 @@ export const sourceEventsView: View = {
       CREATE TABLE source_refs (ref BLOB, position INTEGER, PRIMARY KEY (ref, position))
       WITHOUT ROWID`,
   },
-  fold: (facts) => (db) => {
-    for (const fact of facts) if (isOfType(fact, sourceObserved)) insert(db, fact);
+  fold: (events) => (db) => {
+    for (const event of events) if (isOfType(event, sourceObserved)) insert(db, event);
   },
 };
 
-function insert(db: Database, fact: PlacedFact<Observed>): void {
-  const { position, actor, payload } = fact;
+function insert(db: Database, event: PlacedEvent<Observed>): void {
+  const { position, actor, payload } = event;
   const duplicate =
-    (claimMarks(db, fact) ? undefined : byMark(db, fact, position - 1)) ??
-    byTransition(db, fact, position) ??
-    underTheSameId(db, fact);
-  const { status, highest = null } = placeWatermark(db, fact, position);
+    (claimMarks(db, event) ? undefined : byMark(db, event, position - 1)) ??
+    byTransition(db, event, position) ??
+    underTheSameId(db, event);
+  const { status, highest = null } = placeWatermark(db, event, position);
   db.run(
     "INSERT INTO source_events VALUES (?, ?, ?, ?, ?, ?, ?)",
     position,
@@ -63,7 +63,7 @@ function insert(db: Database, fact: PlacedFact<Observed>): void {
       "INSERT INTO source_transitions VALUES (unhex(?), ?, ?, ?, unhex(?))",
       payload.transition.field,
       Number(duplicate !== undefined),
-      Date.parse(fact.occurredAt),
+      Date.parse(event.occurredAt),
       position,
       payload.transition.values,
     );
@@ -71,15 +71,15 @@ function insert(db: Database, fact: PlacedFact<Observed>): void {
 }
 
 /** Whether all of them were new. A mark stays with the first event that had it. */
-function claimMarks(db: Database, fact: PlacedFact<Observed>): boolean {
-  const marks = marksOf(fact).flatMap(([, mark]) => mark ?? []);
+function claimMarks(db: Database, event: PlacedEvent<Observed>): boolean {
+  const marks = marksOf(event).flatMap(([, mark]) => mark ?? []);
   const rows = marks.map((_, index) => `(unhex(?${index + 2}), ?1)`);
   const sql = `INSERT OR IGNORE INTO source_marks VALUES ${rows.join()}`;
-  return db.run(sql, fact.position, ...marks).changes === marks.length;
+  return db.run(sql, event.position, ...marks).changes === marks.length;
 }
 
 /** Only another replica can bring a second event under one id. The id still has one trigger. */
-function underTheSameId(db: Database, { subject, type, position }: PlacedFact) {
+function underTheSameId(db: Database, { subject, type, position }: PlacedEvent) {
   const sql = "SELECT position FROM events WHERE subject = ? AND type = ? AND position < ?";
   return repeatOf(db, db.get(sql, subject, type, position), "source_event_id");
 }

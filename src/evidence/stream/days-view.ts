@@ -7,9 +7,9 @@ export const daysView: View = {
   name: "days",
   version: 1,
   tables: { days: "CREATE TABLE days (day INTEGER PRIMARY KEY, first INTEGER, last INTEGER)" },
-  fold: (facts) => (db) => {
+  fold: (events) => (db) => {
     const spans = new Map<number, [first: number, last: number]>();
-    for (const { occurredAt, position } of facts) {
+    for (const { occurredAt, position } of events) {
       const day = dayOf(occurredAt);
       spans.set(day, [spans.get(day)?.[0] ?? position, position]);
     }

@@ -13,7 +13,7 @@ import {
   refsIn,
 } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import { countOf, factById } from "../../store/views/events.ts";
+import { countOf, eventById } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
@@ -58,8 +58,8 @@ export const event = defineOperation({
   input: z.object({ id: idInput }),
   output: eventDetail,
   async run({ workspace }, { id }) {
-    const { fact } = lookUp(workspace.db, id);
-    return describeEvent(workspace, fact?.id ?? id);
+    const found = lookUp(workspace.db, id).event;
+    return describeEvent(workspace, found?.id ?? id);
   },
 });
 
@@ -72,7 +72,7 @@ export async function describeEvent(
     (await workspace.ledger.findById(id)) ??
     fail("NOT_FOUND", `"${shortId(id)}" is not an event.`, "`countersign log` lists them.");
   const links = [...stringsIn(stored.payload)].flatMap(([field, text]) => {
-    const linked = ID_PATTERN.test(text) && factById(db, text);
+    const linked = ID_PATTERN.test(text) && eventById(db, text);
     return linked ? [summarize(workspace, linked).then((summary) => ({ field, ...summary }))] : [];
   });
   return {

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { selectFacts } from "../../store/views/events.ts";
-import type { Database, PlacedFact, SqlValue } from "../../store/views/view.ts";
+import { selectEvents } from "../../store/views/events.ts";
+import type { Database, PlacedEvent, SqlValue } from "../../store/views/view.ts";
 import { authored, authorship, idInput, paged, pageSize } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -55,25 +55,25 @@ export const log = defineOperation({
     const narrowest = (subject && "subject") || (type && "type") || (actor && "actor");
     const index = narrowest ? `INDEXED BY events_by_${narrowest}` : "";
     const where = conditions.map(([sql]) => sql).join(" AND ");
-    const facts = selectFacts(
+    const events = selectEvents(
       db,
       `${index} WHERE ${where} ORDER BY position DESC LIMIT ?`,
       ...conditions.flatMap(([, ...values]) => values),
       limit + 1,
     );
-    const { page, next } = paged(facts, limit, ({ position }) => position);
-    return { events: await Promise.all(page.map((fact) => summarize(workspace, fact))), next };
+    const { page, next } = paged(events, limit, ({ position }) => position);
+    return { events: await Promise.all(page.map((event) => summarize(workspace, event))), next };
   },
 });
 
-export async function summarize(workspace: Workspace, fact: PlacedFact) {
-  const { position, type, subject } = fact;
+export async function summarize(workspace: Workspace, event: PlacedEvent) {
+  const { position, type, subject } = event;
   return {
-    ...authorship(fact),
+    ...authorship(event),
     position,
     type,
     subject,
-    headline: await headlineOf(workspace, fact),
+    headline: await headlineOf(workspace, event),
   };
 }
 

@@ -1,5 +1,5 @@
 import { decisionMade, proposalWithdrawn, revisionProposed } from "../../review/events.ts";
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { markToken, startingTerm, termsOf, wholeTerm } from "../../store/views/full-text.ts";
 import { textIndex } from "../../store/views/text-index.ts";
 import type { Database, View } from "../../store/views/view.ts";
@@ -38,14 +38,14 @@ export function searchView(workspace: Workspace): View {
         CREATE INDEX search_entries_by_subject ON search_entries (subject) WHERE subject NOTNULL`,
     },
     foldSize: 500,
-    async fold(facts) {
+    async fold(events) {
       const rows: Row[] = [];
-      for (const fact of facts) {
-        const type = await typeOf(workspace, fact);
-        const [position, kind] = [fact.position, type?.noun(fact) ?? "event"];
-        const subject = type?.standsForSubject ? fact.subject : null;
-        const text = `${await searchTextOf(workspace, fact)}\n${await labelOf(workspace, fact)}`;
-        rows.push({ position, kind, subject, actor: fact.actor, text: text.trim() });
+      for (const event of events) {
+        const type = await typeOf(workspace, event);
+        const [position, kind] = [event.position, type?.noun(event) ?? "event"];
+        const subject = type?.standsForSubject ? event.subject : null;
+        const text = `${await searchTextOf(workspace, event)}\n${await labelOf(workspace, event)}`;
+        rows.push({ position, kind, subject, actor: event.actor, text: text.trim() });
       }
       return (db) => {
         for (const { position, kind, subject } of rows) {
@@ -60,10 +60,10 @@ export function searchView(workspace: Workspace): View {
 }
 
 /** What a person knows an event by, besides its text: its branch, or its verdict. */
-async function labelOf({ ledger }: Workspace, fact: Fact): Promise<string> {
-  if (isOfType(fact, revisionProposed)) return (await ledger.text(fact.payload.origin)) ?? "";
-  if (isOfType(fact, decisionMade)) return fact.payload.value;
-  return fact.type === proposalWithdrawn.type ? "withdrawn" : "";
+async function labelOf({ ledger }: Workspace, event: LedgerEvent): Promise<string> {
+  if (isOfType(event, revisionProposed)) return (await ledger.text(event.payload.origin)) ?? "";
+  if (isOfType(event, decisionMade)) return event.payload.value;
+  return event.type === proposalWithdrawn.type ? "withdrawn" : "";
 }
 
 /** `agent:claude-code` is also `claude-code` and `claude`, but not `code`. */

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { limits } from "../../base/limits.ts";
 import { loadReview } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
-import { selectFacts } from "../../store/views/events.ts";
+import { selectEvents } from "../../store/views/events.ts";
 import { excerpt } from "../../store/views/full-text.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { paged, pageSize } from "../../store/workspace/fields.ts";
@@ -69,16 +69,16 @@ export const search = defineOperation({
       };
     }
     const results = [...page, ...near].slice(0, limit).flatMap((hit) =>
-      selectFacts(db, "WHERE position = ?", hit.position).map(async (fact) => ({
+      selectEvents(db, "WHERE position = ?", hit.position).map(async (event) => ({
         id: hit.entry,
         kind: hit.kind,
-        title: await headlineOf(workspace, fact),
-        excerpt: excerpt(await readable(await searchTextOf(workspace, fact)), text),
-        eventId: fact.id,
-        subject: fact.subject,
-        actor: fact.actor,
-        occurredAt: fact.occurredAt,
-        proposal: await proposalOf(fact.subject),
+        title: await headlineOf(workspace, event),
+        excerpt: excerpt(await readable(await searchTextOf(workspace, event)), text),
+        eventId: event.id,
+        subject: event.subject,
+        actor: event.actor,
+        occurredAt: event.occurredAt,
+        proposal: await proposalOf(event.subject),
         match: "similarity" in hit ? ("meaning" as const) : ("text" as const),
       })),
     );

@@ -34,9 +34,9 @@ export const show = defineOperation({
   async run(call, { id }) {
     const { workspace } = call;
     const { db } = workspace;
-    const { subject, fact } = await lookUpWithDrafts(workspace, id, db);
-    if (fact && fact.type !== revisionProposed.type) {
-      return { object: "event" as const, ...(await describeEvent(workspace, fact.id)) };
+    const { subject, event } = await lookUpWithDrafts(workspace, id, db);
+    if (event && event.type !== revisionProposed.type) {
+      return { object: "event" as const, ...(await describeEvent(workspace, event.id)) };
     }
     const review = await loadWithDraft(workspace, db, subject);
     if (review)

@@ -55,14 +55,14 @@ function embeddingsView(workspace: Workspace, endpoint: Endpoint): View {
     tables: {
       embeddings: `CREATE TABLE embeddings (position INTEGER PRIMARY KEY, vector BLOB /* ${maker} */)`,
     },
-    async fold(facts) {
+    async fold(events) {
       const current = workspace.db;
       const texts = new Map<number, string>();
-      for (const fact of facts) {
-        if (!isOfType(fact, versionRecorded) || !EMBEDDED_SUBJECTS.test(fact.subject)) continue;
-        if (!headsOf(current, fact.subject).some(({ id }) => id === fact.id)) continue;
-        const text = await forModel(workspace, await searchTextOf(workspace, fact));
-        if (text) texts.set(fact.position, text.slice(0, EMBEDDED_CHARACTERS).toWellFormed());
+      for (const event of events) {
+        if (!isOfType(event, versionRecorded) || !EMBEDDED_SUBJECTS.test(event.subject)) continue;
+        if (!headsOf(current, event.subject).some(({ id }) => id === event.id)) continue;
+        const text = await forModel(workspace, await searchTextOf(workspace, event));
+        if (text) texts.set(event.position, text.slice(0, EMBEDDED_CHARACTERS).toWellFormed());
       }
       const vectors = await embed(endpoint, [...texts.values()]);
       return (db) => {

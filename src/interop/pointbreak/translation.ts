@@ -8,7 +8,7 @@ import {
   sealText,
   type TextRef,
 } from "../../store/ledger/content.ts";
-import { type Fact, sealEvent } from "../../store/ledger/event.ts";
+import { type LedgerEvent, sealEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { type EventType, isOfType } from "../../store/workspace/feature.ts";
 import type { SignedEvent } from "../../teams/sync/replica.ts";
@@ -40,7 +40,7 @@ export class Translation {
   /** Each after those that it names. */
   readonly events: SignedEvent[] = [];
   readonly contents = new Map<string, Sealed>();
-  readonly became = new Map<SourceRecord, Fact>();
+  readonly became = new Map<SourceRecord, LedgerEvent>();
   readonly artifacts: Artifacts;
   readonly #ledger: Ledger;
 
@@ -71,7 +71,7 @@ export class Translation {
     type: EventType<Payload>,
     subject: string,
     payloadOf: (seal: Seal) => NoInfer<Payload>,
-  ): Promise<Fact<Payload>> {
+  ): Promise<LedgerEvent<Payload>> {
     const identity = [event.idempotencyKey, event.payloadHash, event.writer.actorId];
     const key = sha256(JSON.stringify(identity));
     let drawn = 0;
@@ -128,9 +128,9 @@ function isLike(held: unknown, made: unknown): boolean {
 
 function eventFor<Payload>(
   record: SourceRecord,
-  fact: { type: string; subject: string; key: string; payload: Payload },
+  event: { type: string; subject: string; key: string; payload: Payload },
 ) {
   const occurredAt = timeOf(record.occurredAt).toISOString();
-  const sealed = sealEvent({ ...fact, actor: actorOf(record), source: SOURCE, occurredAt });
+  const sealed = sealEvent({ ...event, actor: actorOf(record), source: SOURCE, occurredAt });
   return { ...sealed, writer: WRITER, signatures: [] };
 }

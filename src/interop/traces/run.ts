@@ -1,4 +1,4 @@
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -8,7 +8,9 @@ import type { Trace } from "./files.ts";
 export interface Run extends Trace {
   workspace: Workspace;
   call: Call;
-  write<Payload>(decide: (action: Action) => Promise<Fact<Payload>>): Promise<Fact<Payload>>;
+  write<Payload>(
+    decide: (action: Action) => Promise<LedgerEvent<Payload>>,
+  ): Promise<LedgerEvent<Payload>>;
 }
 
 /** Keys and salts follow from the manifest's id, so every run records the very same events. */

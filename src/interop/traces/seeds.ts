@@ -13,7 +13,7 @@ import { memoryEntry } from "../../kinds/records/schema/memory.ts";
 import { commitResult } from "../../kinds/records/schema/output.ts";
 import { reviewPacket } from "../../kinds/records/schema/packet.ts";
 import { stateRecord } from "../../kinds/records/schema/record.ts";
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import type { Action } from "../../store/workspace/action.ts";
 import { seedCollection } from "./manifest.ts";
 import type { Run } from "./run.ts";
@@ -22,7 +22,7 @@ type Seeder = (run: Run, path: string) => Promise<unknown>;
 
 function seeder<Value>(
   schema: z.ZodType<Value>,
-  store: (action: Action, value: Value) => Promise<Fact> | Fact,
+  store: (action: Action, value: Value) => Promise<LedgerEvent> | LedgerEvent,
 ): Seeder {
   return async (run, path) => {
     const value = await run.read(path, schema);

@@ -70,8 +70,8 @@ async function review(run: Run, step: Step<"review">) {
 
 async function commitAndCheck(run: Run, step: Step<"commit">) {
   const output = await run.read(step.model_output_path, modelOutput);
-  const fact = await run.write((action) => commitOutput(action, output, { at: step.created_at }));
-  const { commit } = await readCommit(run.workspace, fact);
+  const event = await run.write((action) => commitOutput(action, output, { at: step.created_at }));
+  const { commit } = await readCommit(run.workspace, event);
   const found = [
     ["expected_status", commit.status],
     ["expected_materialized_snapshot_count", commit.materialized_snapshot_refs.length],
@@ -117,14 +117,14 @@ async function buildPackage(run: Run, step: Step<"context_package">) {
 }
 
 async function renderPackage({ workspace }: Run, { package_id }: Step<"render_package">) {
-  const fact = findStored(workspace.db, contextGiven, package_id);
-  return (await describeGiven(workspace, fact)).text;
+  const event = findStored(workspace.db, contextGiven, package_id);
+  return (await describeGiven(workspace, event)).text;
 }
 
 async function activate(run: Run, { activation_id, ...terms }: Step<"agent_activation">) {
   const id = activation_id ?? idAfter("activation", terms);
-  const fact = await run.write((action) => recordActivation(action, { ...terms, id }));
-  return (await describeActivation(run.workspace, fact.id)).activation;
+  const event = await run.write((action) => recordActivation(action, { ...terms, id }));
+  return (await describeActivation(run.workspace, event.id)).activation;
 }
 
 async function renderActivation({ workspace }: Run, id: string | undefined) {
@@ -138,8 +138,8 @@ async function renderActivation({ workspace }: Run, id: string | undefined) {
 
 async function capture(run: Run, { response_id, ...terms }: Step<"capture_response">) {
   const id = response_id ?? idAfter("response", terms);
-  const fact = await run.write((action) => recordResponse(action, { ...terms, id }));
-  return readResponse(run.workspace.ledger, fact);
+  const event = await run.write((action) => recordResponse(action, { ...terms, id }));
+  return readResponse(run.workspace.ledger, event);
 }
 
 async function storePersona(run: Run, path: string) {

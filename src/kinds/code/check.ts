@@ -5,7 +5,7 @@ import { checked, describeChecked, recordCheck } from "../../review/check.ts";
 import type { checkRecorded } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
 import { act, firstOutcome } from "../../store/workspace/action.ts";
-import type { FactOf } from "../../store/workspace/feature.ts";
+import type { EventOf } from "../../store/workspace/feature.ts";
 import { idInput, titleInput } from "../../store/workspace/fields.ts";
 import { withoutFolders, withoutLocalPaths } from "../../store/workspace/local-paths.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
@@ -35,7 +35,7 @@ export const check = defineOperation({
   output: checked,
   async run(call, input) {
     // A repeated request must not run the command again.
-    const earlier = await firstOutcome<FactOf<typeof checkRecorded>["payload"]>(call);
+    const earlier = await firstOutcome<EventOf<typeof checkRecorded>["payload"]>(call);
     return describeChecked(call.workspace, earlier ?? (await runCheck(call, input)));
   },
 });

@@ -3,7 +3,7 @@ import type { Revision } from "../../review/events.ts";
 import { findTarget, type Target } from "../../review/load.ts";
 import { isReader } from "../../review/since.ts";
 import { eventId } from "../../store/ledger/event.ts";
-import { factsOf } from "../../store/views/events.ts";
+import { eventsOf } from "../../store/views/events.ts";
 import { defineEvent } from "../../store/workspace/feature.ts";
 import type { Since } from "../../store/workspace/kind.ts";
 import type { Call } from "../../store/workspace/operation.ts";
@@ -51,5 +51,5 @@ export async function seenSince({ workspace, actor }: Call, since: Since): Promi
 }
 
 export function marksOf({ db, review }: Target, actor: string) {
-  return factsOf(db, review.id, filesRead).filter((mark) => isReader(actor, mark));
+  return eventsOf(db, review.id, filesRead).filter((mark) => isReader(actor, mark));
 }

@@ -15,7 +15,7 @@ import {
 } from "../../review/lines.ts";
 import { findTarget } from "../../review/load.ts";
 import { idInput } from "../../store/workspace/fields.ts";
-import { lookUpFact } from "../../store/workspace/lookup.ts";
+import { lookUpEvent } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { readFileList } from "./file-list.ts";
@@ -71,7 +71,7 @@ export const applySuggestion = defineOperation({
 
 async function readSuggestion(workspace: Workspace, id: string) {
   const { ledger, db } = workspace;
-  const comment = lookUpFact(db, id, commentAdded);
+  const comment = lookUpEvent(db, id, commentAdded);
   const { anchor, suggestion } = comment.payload;
   const { review, revision } = await findTarget(workspace, comment.payload.revision);
   const path = await ledger.text(anchor?.path);

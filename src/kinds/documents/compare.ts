@@ -85,7 +85,7 @@ async function findPair(workspace: Workspace, input: z.output<typeof pair>) {
 }
 
 async function findWording(workspace: Workspace, id: string) {
-  if (lookUp(workspace.db, id).fact?.type === revisionProposed.type) {
+  if (lookUp(workspace.db, id).event?.type === revisionProposed.type) {
     const { revision, change } = await findDocumentProposal(workspace, id);
     return { id: revision.id, document: change.document, wording: change };
   }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { loadReview } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { titleInput } from "../../store/workspace/fields.ts";
@@ -65,7 +65,7 @@ interface Import {
   title?: string;
 }
 
-async function updateWorkingCopy(action: Action, file: Import): Promise<Fact> {
+async function updateWorkingCopy(action: Action, file: Import): Promise<LedgerEvent> {
   const { observation, path, title } = file;
   const body = String(file.bytes);
   const id = workingCopyOf(observation.subject);

@@ -6,7 +6,7 @@ import { describeComments } from "../../review/threads.ts";
 import { versionsFrom } from "../../review/versions.ts";
 import { runnerUsed, runStarted } from "../../runners/events.ts";
 import { readSnapshot, runRequest } from "../../runners/request.ts";
-import { factById, selectFacts } from "../../store/views/events.ts";
+import { eventById, selectEvents } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import { authored, authorship } from "../../store/workspace/fields.ts";
@@ -71,7 +71,7 @@ export const exportJudgments = defineOperation({
     const { db } = call.workspace;
     const clauses = "WHERE type = ? ORDER BY position";
     const judgments: z.output<typeof judgment>[] = [];
-    for (const decision of selectFacts<Decision["payload"]>(db, clauses, decisionMade.type)) {
+    for (const decision of selectEvents<Decision["payload"]>(db, clauses, decisionMade.type)) {
       const review = loadReview(db, decision.subject);
       const revision = review?.revisions.find(({ id }) => id === decision.payload.revision);
       if (!review || !revision || (input.kind && input.kind !== revision.payload.kind)) continue;
@@ -136,9 +136,9 @@ async function bodiesOf(call: Call, db: Database, revision: Revision, decision: 
 /** A runner cites its own snapshot; anyone else who cites one was not that run. */
 function runBehind(db: Database, { actor, payload }: Revision) {
   for (const id of payload.evidence) {
-    const fact = factById(db, id);
-    if (isOfType(fact, runStarted) && actor === `agent:runner/${fact.payload.runner.name}`)
-      return fact;
+    const event = eventById(db, id);
+    if (isOfType(event, runStarted) && actor === `agent:runner/${event.payload.runner.name}`)
+      return event;
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { diffLines, editsOf } from "../../review/lines.ts";
-import { factById } from "../../store/views/events.ts";
+import { eventById } from "../../store/views/events.ts";
 import type { SubjectKind } from "../../store/workspace/kind.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { exactText, isDocumentVersion, shownText } from "./load.ts";
@@ -55,7 +55,7 @@ export const documentKind: SubjectKind<DocumentChange, DocumentContent> = {
 };
 
 export async function baseOf(workspace: Workspace, { base }: DocumentChange): Promise<Wording> {
-  const version = factById(workspace.db, base);
+  const version = eventById(workspace.db, base);
   if (isDocumentVersion(version)) return version.payload.content;
   return fail(
     "CONTENT_UNAVAILABLE",

@@ -1,9 +1,9 @@
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { headsOf, versionRecorded } from "../../review/versions.ts";
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import { factsOf } from "../../store/views/events.ts";
+import { eventsOf } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
@@ -26,17 +26,17 @@ export function loadDocument(db: Database, id: string): Document | undefined {
 
 /** Takes the id of a document or of a version. `version` is the one named, else the head. */
 export async function findDocument({ db }: Workspace, id: string) {
-  const { subject, fact } = lookUp(db, id);
+  const { subject, event } = lookUp(db, id);
   const document =
     loadDocument(db, subject) ??
     fail("NOT_FOUND", `"${shortId(id)}" is not a document.`, "`countersign doc list` lists them.");
-  const namesVersion = isDocumentVersion(fact);
-  return { db, document, version: namesVersion ? fact : document.head, namesVersion };
+  const namesVersion = isDocumentVersion(event);
+  return { db, document, version: namesVersion ? event : document.head, namesVersion };
 }
 
 export function findVersion(db: Database, documentId: string, id: string): DocumentVersion {
-  const { fact } = lookUp(db, id);
-  if (isDocumentVersion(fact) && fact.subject === documentId) return fact;
+  const { event } = lookUp(db, id);
+  if (isDocumentVersion(event) && event.subject === documentId) return event;
   return fail(
     "NOT_FOUND",
     `"${shortId(id)}" is not a version of document ${shortId(documentId)}.`,
@@ -46,8 +46,8 @@ export function findVersion(db: Database, documentId: string, id: string): Docum
 
 /** In the order that they arrived here. */
 export function versionsOf(db: Database, documentId: string): DocumentVersion[] {
-  return factsOf(db, documentId, versionRecorded).flatMap((fact) =>
-    isDocumentVersion(fact) ? [fact] : [],
+  return eventsOf(db, documentId, versionRecorded).flatMap((event) =>
+    isDocumentVersion(event) ? [event] : [],
   );
 }
 
@@ -57,9 +57,9 @@ export function sourcesOf(versions: DocumentVersion[]): string[] {
   return [...new Set(firsts.flatMap(({ payload }) => payload.evidence))];
 }
 
-export function isDocumentVersion(fact: Fact | undefined): fact is DocumentVersion {
+export function isDocumentVersion(event: LedgerEvent | undefined): event is DocumentVersion {
   return (
-    isOfType(fact, versionRecorded) && fact.payload.kind === DOCUMENT && !!fact.payload.content
+    isOfType(event, versionRecorded) && event.payload.kind === DOCUMENT && !!event.payload.content
   );
 }
 

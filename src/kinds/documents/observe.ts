@@ -3,8 +3,8 @@ import { hashJson } from "../../base/hash.ts";
 import { unreplaced } from "../../review/settle.ts";
 import { bytesRef, sealBytes } from "../../store/ledger/content.ts";
 import { eventId } from "../../store/ledger/event.ts";
-import { factById, factsOf } from "../../store/views/events.ts";
-import { defineEvent, type FactOf, isOfType } from "../../store/workspace/feature.ts";
+import { eventById, eventsOf } from "../../store/views/events.ts";
+import { defineEvent, type EventOf, isOfType } from "../../store/workspace/feature.ts";
 import { withoutFolders } from "../../store/workspace/local-paths.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { transact } from "../../store/workspace/write.ts";
@@ -29,7 +29,7 @@ export const fileObserved = defineEvent({
     `${await ledger.text(payload.path)}\n${await ledger.text(payload.body)}`,
 });
 
-export type Observation = FactOf<typeof fileObserved>;
+export type Observation = EventOf<typeof fileObserved>;
 
 export interface FileIdentity {
   /** Who looks: `file` for a path that a user named, else the name of a source. */
@@ -57,7 +57,7 @@ export function observeFile(workspace: Workspace, file: SeenFile) {
   const [path, body] = [sealBytes(Buffer.from(withoutFolders(file.path))), sealBytes(file.bytes)];
   return transact(workspace, async (write) => {
     write.guard(subject);
-    const earlier: Observation[] = factsOf(workspace.db, subject, fileObserved);
+    const earlier: Observation[] = eventsOf(workspace.db, subject, fileObserved);
     const last = unreplaced(earlier, ({ payload }) => payload.follows);
     const same = last.find(({ payload }) => payload.body === body.ref && payload.path === path.ref);
     if (same) return { observation: same, earlier };
@@ -98,7 +98,7 @@ export async function originalOf({ db, ledger }: Workspace, documentId: string) 
   const id = versionsOf(db, documentId)
     .map(({ payload }) => payload.content.observation)
     .findLast(Boolean);
-  const fact = id ? factById(db, id) : undefined;
-  const path = isOfType(fact, fileObserved) ? await ledger.content(fact.payload.path) : undefined;
+  const event = id ? eventById(db, id) : undefined;
+  const path = isOfType(event, fileObserved) ? await ledger.content(event.payload.path) : undefined;
   return path?.state === "present" ? String(path.bytes) : undefined;
 }

@@ -5,7 +5,7 @@ import { ifThere } from "../../review/texts.ts";
 import { describeComments } from "../../review/threads.ts";
 import type { Part } from "../../runners/task.ts";
 import { refsIn } from "../../store/ledger/content.ts";
-import { factById } from "../../store/views/events.ts";
+import { eventById } from "../../store/views/events.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import type { Call } from "../../store/workspace/operation.ts";
@@ -22,16 +22,16 @@ const EARLIER_PROPOSALS = 10;
 export async function selectedParts(workspace: Workspace, ids: readonly string[]): Promise<Part[]> {
   const { db } = workspace;
   const pinned = ids.map((id) => {
-    const { subject, fact } = lookUp(db, id);
-    return (fact ?? loadDocument(db, subject)?.head)?.id ?? subject;
+    const { subject, event } = lookUp(db, id);
+    return (event ?? loadDocument(db, subject)?.head)?.id ?? subject;
   });
-  const facts = (await findEvidence(workspace, pinned)).flatMap((id) => factById(db, id) ?? []);
-  const parts = facts.map(async (fact): Promise<Part> => {
-    const title = (await headlineOf(workspace, fact)) || fact.type;
-    const part = { role: "context", addedBy: "person", title, source: fact.id } as const;
-    if (isDocumentVersion(fact)) return { ...part, ref: fact.payload.content.body };
-    const { type, actor, occurredAt } = fact;
-    const words = await searchTextOf(workspace, fact);
+  const events = (await findEvidence(workspace, pinned)).flatMap((id) => eventById(db, id) ?? []);
+  const parts = events.map(async (event): Promise<Part> => {
+    const title = (await headlineOf(workspace, event)) || event.type;
+    const part = { role: "context", addedBy: "person", title, source: event.id } as const;
+    if (isDocumentVersion(event)) return { ...part, ref: event.payload.content.body };
+    const { type, actor, occurredAt } = event;
+    const words = await searchTextOf(workspace, event);
     return { ...part, text: `${type} by ${actor} at ${occurredAt}\n\n${words}` };
   });
   return Promise.all(parts);

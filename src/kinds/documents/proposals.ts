@@ -15,12 +15,12 @@ export const documentProposalsView: View = {
       CREATE TABLE document_proposals (document TEXT, proposal TEXT, UNIQUE (document, proposal))`,
   },
   hashed: ["SELECT document, proposal FROM document_proposals ORDER BY document, proposal"],
-  fold: (facts) => (db) => {
-    for (const fact of facts) {
-      if (!isOfType(fact, revisionProposed) || fact.payload.kind !== DOCUMENT) continue;
-      const document = documentChange.safeParse(fact.payload.change).data?.document;
+  fold: (events) => (db) => {
+    for (const event of events) {
+      if (!isOfType(event, revisionProposed) || event.payload.kind !== DOCUMENT) continue;
+      const document = documentChange.safeParse(event.payload.change).data?.document;
       if (!document) continue;
-      db.run("INSERT OR IGNORE INTO document_proposals VALUES (?, ?)", document, fact.subject);
+      db.run("INSERT OR IGNORE INTO document_proposals VALUES (?, ?)", document, event.subject);
     }
   },
 };

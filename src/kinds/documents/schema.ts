@@ -2,7 +2,7 @@ import * as z from "zod";
 import { limits, requireSize } from "../../base/limits.ts";
 import type { Version } from "../../review/versions.ts";
 import { bytesRef, contentRef, textRef } from "../../store/ledger/content.ts";
-import { eventId, type Fact } from "../../store/ledger/event.ts";
+import { eventId, type LedgerEvent } from "../../store/ledger/event.ts";
 
 export const DOCUMENT = "document";
 
@@ -20,7 +20,7 @@ export const documentContent = wording.extend({
 });
 export type DocumentContent = z.output<typeof documentContent>;
 
-export type DocumentVersion = Fact<Version["payload"] & { content: DocumentContent }>;
+export type DocumentVersion = LedgerEvent<Version["payload"] & { content: DocumentContent }>;
 
 /** What a revision asks for, or what a person accepted in its place. */
 export const documentChange = wording.extend({

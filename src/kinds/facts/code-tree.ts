@@ -6,7 +6,7 @@ import { askGit } from "../../base/git.ts";
 import { sha256 } from "../../base/hash.ts";
 import { limits } from "../../base/limits.ts";
 import { pathWithin } from "../../base/paths.ts";
-import { Gathering } from "../../store/log/gathering.ts";
+import { Batcher } from "../../store/log/batcher.ts";
 import { withheldAmong } from "../../trust/secrets/withheld.ts";
 import { linesOf } from "./passage.ts";
 import { stampOf } from "./stamp.ts";
@@ -31,12 +31,12 @@ export class CodeTree {
   readonly id: string;
   readonly #files = new Map<string, CodeFile>();
   readonly #answers = new Map<string, Promise<string | undefined>>();
-  readonly #searches = new Gathering((each: string[][]) => this.#searchAll(each), ARGUMENTS);
-  readonly #withheld = new Gathering(async (files: string[]) => {
+  readonly #searches = new Batcher((each: string[][]) => this.#searchAll(each), ARGUMENTS);
+  readonly #withheld = new Batcher(async (files: string[]) => {
     const reasons = await withheldAmong(files);
     return files.map((file) => reasons.get(file));
   });
-  readonly #histories = new Gathering((paths: string[]) => this.#hadAll(paths), ARGUMENTS);
+  readonly #histories = new Batcher((paths: string[]) => this.#hadAll(paths), ARGUMENTS);
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
   constructor(root: string) {

@@ -4,7 +4,7 @@ import { decided, decideInput, decideOn, describeDecided } from "../../review/de
 import { findTarget } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
 import { decisionsOn, isAcceptance, statusOf } from "../../review/settle.ts";
-import { factById } from "../../store/views/events.ts";
+import { eventById } from "../../store/views/events.ts";
 import { act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, paged, pageSize } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -65,7 +65,7 @@ export const compareFact = defineOperation({
     const stale = await staleFacts(workspace);
     const { db, review, revision } = await findTarget(workspace, proposal);
     const { entry, parents } = await proposedFact(workspace, revision);
-    const [base] = parents.map((id) => factById<StateVersion["payload"]>(db, id));
+    const [base] = parents.map((id) => eventById<StateVersion["payload"]>(db, id));
     const before = await readVersion<MemoryEntry>(workspace.ledger, base);
     const similar = await similarFacts(workspace, entry);
     const amended = decisionsOn(review, revision).find(({ payload }) => payload.amended);

@@ -32,9 +32,9 @@ export const factWordsView: View = {
       CREATE TABLE fact_sizes (position INTEGER PRIMARY KEY, terms INTEGER);
       CREATE INDEX fact_sizes_of_one ON fact_sizes (terms) WHERE terms = 1`,
   },
-  async fold(facts, ledger) {
+  async fold(events, ledger) {
     const versions: { position: number; entry: MemoryEntry }[] = [];
-    for (const { position, subject, payload } of facts) {
+    for (const { position, subject, payload } of events) {
       if (!subject.startsWith(FACT_PREFIX)) continue;
       const { content } = payload as StateVersion["payload"];
       const entry = await readJson<MemoryEntry>(ledger, content?.body);

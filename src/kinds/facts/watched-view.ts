@@ -42,28 +42,28 @@ export const watchedView: View = {
       CREATE INDEX look_stamps_by_subject ON look_stamps (subject, root)`,
     look_cursors: "CREATE TABLE look_cursors (root TEXT PRIMARY KEY, touched INTEGER)",
   },
-  async fold(facts, ledger) {
+  async fold(events, ledger) {
     const citing = new Set<string>();
-    for (const fact of facts) {
-      if (!isOfType(fact, versionRecorded) || !fact.subject.startsWith(FACT_PREFIX)) continue;
-      const { content } = fact.payload as StateVersion["payload"];
+    for (const event of events) {
+      if (!isOfType(event, versionRecorded) || !event.subject.startsWith(FACT_PREFIX)) continue;
+      const { content } = event.payload as StateVersion["payload"];
       const entry = await readJson<MemoryEntry>(ledger, content?.body);
-      if (entry?.citations?.some(({ quote }) => quote)) citing.add(fact.subject);
+      if (entry?.citations?.some(({ quote }) => quote)) citing.add(event.subject);
     }
     return (db) => {
       for (const subject of citing) db.run("REPLACE INTO watched_facts VALUES (?, 0)", subject);
-      for (const fact of facts) {
-        if (isOfType(fact, revisionProposed) && fact.actor === WATCHER) {
-          const { edits = [] } = fact.payload.change as Partial<StateChange>;
+      for (const event of events) {
+        if (isOfType(event, revisionProposed) && event.actor === WATCHER) {
+          const { edits = [] } = event.payload.change as Partial<StateChange>;
           for (const { subject } of edits) {
-            db.run("REPLACE INTO reconfirmations VALUES (?, ?)", fact.subject, subject);
+            db.run("REPLACE INTO reconfirmations VALUES (?, ?)", event.subject, subject);
           }
         }
         db.run(
           `UPDATE watched_facts SET touched = ?1
            WHERE subject = coalesce((SELECT subject FROM reconfirmations WHERE proposal = ?2), ?2)`,
-          fact.position,
-          fact.subject,
+          event.position,
+          event.subject,
         );
       }
     };

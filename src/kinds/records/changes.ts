@@ -7,7 +7,7 @@ import { lineRange } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
 import { isFinished, statusOf } from "../../review/settle.ts";
-import { factById } from "../../store/views/events.ts";
+import { eventById } from "../../store/views/events.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -148,7 +148,9 @@ export async function requestsOnCurrent(workspace: Workspace, change: StateChang
 }
 
 async function resolvedIn({ db, ledger }: Workspace, evidence: readonly string[]) {
-  const built = evidence.map((id) => factById(db, id)).find((fact) => isOfType(fact, packetBuilt));
+  const built = evidence
+    .map((id) => eventById(db, id))
+    .find((event) => isOfType(event, packetBuilt));
   const packet = isOfType(built, packetBuilt)
     ? await readJson<ReviewPacket>(ledger, built.payload.packet)
     : undefined;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { Base } from "../../review/events.ts";
 import { hasMoved } from "../../review/overtaken.ts";
-import { factById } from "../../store/views/events.ts";
+import { eventById } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import type { StateChange } from "./change.ts";
@@ -53,7 +53,7 @@ export function sidesOf(workspace: Workspace, { edits }: StateChange) {
 
 /** The value that a version with these parents was made from. */
 export async function valueOn({ db, ledger }: Workspace, parents: readonly string[]) {
-  const bases = parents.map((id) => factById<StateVersion["payload"]>(db, id)?.payload.content);
+  const bases = parents.map((id) => eventById<StateVersion["payload"]>(db, id)?.payload.content);
   return readJson<Fields>(ledger, bases.findLast(Boolean)?.body);
 }
 

@@ -4,7 +4,7 @@ import { eventsListing, sourceEventById } from "../../evidence/ingest/read.ts";
 import { eventSummary } from "../../evidence/stream/log.ts";
 import { summarizeEvents } from "../../evidence/stream/summaries.ts";
 import { findEvidence } from "../../review/propose.ts";
-import { factById } from "../../store/views/events.ts";
+import { eventById } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import type { StateVersion } from "./collections.ts";
@@ -21,7 +21,7 @@ export const citedRef = z.object({
  */
 export async function eventBehind(workspace: Workspace, ref: string, version?: StateVersion) {
   const { db } = workspace;
-  if (ID_PATTERN.test(ref) && factById(db, ref)) return ref;
+  if (ID_PATTERN.test(ref) && eventById(db, ref)) return ref;
   const observed = await sourceEventById(workspace, ref);
   if (observed) return observed.eventId;
   const listing = await eventsListing(workspace, ref);
@@ -53,7 +53,7 @@ function restedOn(db: Database, version: StateVersion, named: Placed[]): string 
   const ancestors = new Set([version.id]);
   let earliest = Infinity;
   for (const id of ancestors) {
-    const ancestor = factById<StateVersion["payload"]>(db, id);
+    const ancestor = eventById<StateVersion["payload"]>(db, id);
     if (!ancestor) continue;
     const found = ancestor.payload.evidence.findLast((each) => ids.has(each));
     if (found) return found;

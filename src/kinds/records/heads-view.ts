@@ -32,9 +32,9 @@ export const stateHeadsView: View = {
       CREATE INDEX state_related_by_version ON state_related (version)`,
     state_replaced: "CREATE TABLE state_replaced (version TEXT PRIMARY KEY) WITHOUT ROWID",
   },
-  async fold(facts, ledger) {
-    const versions = facts.flatMap((fact) =>
-      isOfType(fact, versionRecorded) && fact.payload.kind === STATE ? [fact] : [],
+  async fold(events, ledger) {
+    const versions = events.flatMap((event) =>
+      isOfType(event, versionRecorded) && event.payload.kind === STATE ? [event] : [],
     );
     const rows = await Promise.all(
       versions.map(async ({ id, subject, payload }) => {

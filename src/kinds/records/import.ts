@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
 import { nounOf, type Values } from "./collections.ts";
@@ -62,14 +62,14 @@ async function saveAll<Each>(
   call: Call,
   step: string,
   items: Each[],
-  saveOne: (action: Action, each: Each) => Promise<Fact>,
+  saveOne: (action: Action, each: Each) => Promise<LedgerEvent>,
 ) {
   const [first, ...rest] = items;
   if (!first) return;
   const saveEach = async (action: Action) => {
-    const fact = await saveOne(action, first);
+    const event = await saveOne(action, first);
     for (const each of rest) await saveOne(action, each);
-    return fact;
+    return event;
   };
   await act(call, saveEach, step);
 }

@@ -2,7 +2,7 @@ import { type Decision, decisionMade } from "../../review/events.ts";
 import { versionRecorded } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import { factById, selectFacts } from "../../store/views/events.ts";
+import { eventById, selectEvents } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -43,7 +43,7 @@ export async function journalOf(
 ): Promise<Journalled[]> {
   const body = payload.content?.journal;
   if (!body || !payload.judgment || payload.judgment.reverts) return [];
-  const decision = factById<Decision["payload"]>(db, payload.judgment.decision);
+  const decision = eventById<Decision["payload"]>(db, payload.judgment.decision);
   const approval_status = decision?.payload.policy ? "not_required" : "approved";
   const entries = (await readJson<JournalEntry[]>(ledger, body)) ?? [];
   return entries.map((entry) => ({ entry: { ...entry, approval_status }, versionId: id, body }));
@@ -55,7 +55,7 @@ export function decisionBehind(
   { actor, payload }: StateVersion,
 ): Decision | undefined {
   const id = payload.judgment?.decision ?? (actor.startsWith("source:") && payload.evidence[0]);
-  const decision = id ? factById(db, id) : undefined;
+  const decision = id ? eventById(db, id) : undefined;
   return isOfType(decision, decisionMade) ? decision : undefined;
 }
 
@@ -68,7 +68,7 @@ export function versionsBefore(
 ) {
   const clauses =
     "WHERE subject = ? AND type = ? AND counts AND position < ? ORDER BY position DESC LIMIT ?";
-  return selectFacts<StateVersion["payload"]>(
+  return selectEvents<StateVersion["payload"]>(
     db,
     clauses,
     subject,

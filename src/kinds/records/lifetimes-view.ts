@@ -18,23 +18,23 @@ export const lifetimesView: View = {
         PRIMARY KEY (subject, version)
       ) WITHOUT ROWID`,
   },
-  fold: (facts) => (db) => {
-    for (const fact of facts) {
-      if (!isOfType(fact, versionRecorded) || fact.payload.kind !== STATE) continue;
-      const moment = [fact.position, Date.parse(fact.occurredAt)];
+  fold: (events) => (db) => {
+    for (const event of events) {
+      if (!isOfType(event, versionRecorded) || event.payload.kind !== STATE) continue;
+      const moment = [event.position, Date.parse(event.occurredAt)];
       // A version may arrive after the one that replaces it, so either starts the row.
       db.run(
         `INSERT INTO state_lifetimes (subject, version, position, time) VALUES (?1, ?2, ?3, ?4)
          ON CONFLICT DO UPDATE SET position = ?3, time = ?4`,
-        fact.subject,
-        fact.id,
+        event.subject,
+        event.id,
         ...moment,
       );
-      for (const parent of fact.payload.parents) {
+      for (const parent of event.payload.parents) {
         db.run(
           `INSERT INTO state_lifetimes VALUES (?1, ?2, NULL, NULL, ?3, ?4) ON CONFLICT DO UPDATE
            SET until_position = min(until_position, ?3), until_time = min(until_time, ?4)`,
-          fact.subject,
+          event.subject,
           parent,
           ...moment,
         );

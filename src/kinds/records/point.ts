@@ -1,7 +1,7 @@
 import { fail } from "../../base/errors.ts";
 import { findEvidence } from "../../review/propose.ts";
 import { versionsFrom } from "../../review/versions.ts";
-import { factById, selectFacts } from "../../store/views/events.ts";
+import { eventById, selectEvents } from "../../store/views/events.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import type { StateVersion } from "./collections.ts";
 import { lifetimesView } from "./lifetimes-view.ts";
@@ -17,7 +17,7 @@ export async function headsAt(
 ): Promise<StateVersion[]> {
   const db = await workspace.db.including(lifetimesView);
   const alive = (by: "position" | "time", at: number) =>
-    selectFacts<StateVersion["payload"]>(
+    selectEvents<StateVersion["payload"]>(
       db,
       `WHERE position IN (
          SELECT position FROM state_lifetimes WHERE subject = ?1 AND ${by} <= ?2 AND until_${by} > ?2
@@ -28,19 +28,19 @@ export async function headsAt(
   if (!/^[0-9a-f]+$/i.test(point)) return alive("time", momentOf(point));
 
   const [id = ""] = await findEvidence(workspace, [point]);
-  const own = selectFacts<StateVersion["payload"]>(
+  const own = selectEvents<StateVersion["payload"]>(
     db,
     "WHERE id = ? AND +subject = ? AND counts",
     id,
     subject,
   );
-  const fact = factById(db, id);
-  if (!fact || own.length > 0) return own;
+  const event = eventById(db, id);
+  if (!event || own.length > 0) return own;
   // A decision and its versions are one commit, though they follow it in the log.
-  const appended = versionsFrom(db, fact.subject)
+  const appended = versionsFrom(db, event.subject)
     .filter(({ payload }) => payload.judgment?.decision === id)
-    .map((version) => factById(db, version.id)?.position ?? 0);
-  return alive("position", Math.max(fact.position, ...appended));
+    .map((version) => eventById(db, version.id)?.position ?? 0);
+  return alive("position", Math.max(event.position, ...appended));
 }
 
 /** A day alone stands for its end, in UTC. */

@@ -16,8 +16,8 @@ export const stateProposalsView: View = {
       CREATE INDEX state_proposals_by_proposal ON state_proposals (proposal)`,
   },
   hashed: ["SELECT subject, proposal FROM state_proposals ORDER BY subject, proposal"],
-  fold: (facts) => (db) => {
-    for (const id of new Set(facts.map(({ subject }) => subject))) {
+  fold: (events) => (db) => {
+    for (const id of new Set(events.map(({ subject }) => subject))) {
       db.run("DELETE FROM state_proposals WHERE proposal = ?", id);
       const review = loadReview(db, id);
       if (review?.latest.payload.kind !== STATE || !waitsForPerson(review)) continue;

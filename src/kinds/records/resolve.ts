@@ -93,8 +93,8 @@ export const resolve = defineOperation({
       const subject = findSubject(db, id, collection && [collection]);
       const live = headsOf<StateContent>(db, subject);
       const versionNamed = (given: string) => {
-        const { fact } = lookUp(db, given);
-        if (fact?.subject === subject) return fact.id;
+        const { event } = lookUp(db, given);
+        if (event?.subject === subject) return event.id;
         const hint = `\`countersign state heads ${id}\` lists those that compete.`;
         return fail("NOT_FOUND", `"${shortId(given)}" is not a version of ${id}.`, hint);
       };

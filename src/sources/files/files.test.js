@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.js";
 import { storeWith, testConformance, until } from "../../../test/support/sources.js";
-import { selectFacts } from "../../store/views/events.ts";
+import { selectEvents } from "../../store/views/events.ts";
 import files from "./module.ts";
 
 function folderWith(contents) {
@@ -29,7 +29,7 @@ async function following(contents) {
   const store = await storeWith({ module: "files", place: folder.place });
   const summaries = async () => (await store.events()).map(({ summary }) => summary);
   const versions = async () =>
-    selectFacts(
+    selectEvents(
       await store.workspace.db.refresh(),
       "WHERE type = 'file.observed' ORDER BY position",
     );

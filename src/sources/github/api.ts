@@ -2,7 +2,7 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { fetchOutside } from "../../base/fetch.ts";
 import type { Connection } from "../module.ts";
-import { type Answer, numberIn, patiently, refuseToken, tokenOf } from "../service.ts";
+import { type Answer, numberIn, refuseToken, requestWithRetries, tokenOf } from "../service.ts";
 
 export const GITHUB = "GitHub";
 const MINUTE_MS = 60_000;
@@ -22,7 +22,7 @@ export async function get(connection: Connection, url: string, etag?: string) {
     ...(etag && { "if-none-match": etag }),
   };
   const log = { ...console, warn: connection.report };
-  const answer = await patiently(connection, {
+  const answer = await requestWithRetries(connection, {
     service: GITHUB,
     limitedFor,
     send: (signal) =>

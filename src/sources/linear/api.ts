@@ -2,7 +2,14 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { fetchOutside } from "../../base/fetch.ts";
 import type { Connection } from "../module.ts";
-import { type Answer, numberIn, patiently, refuseToken, shaped, tokenOf } from "../service.ts";
+import {
+  type Answer,
+  numberIn,
+  refuseToken,
+  requestWithRetries,
+  shaped,
+  tokenOf,
+} from "../service.ts";
 
 export const LINEAR = "Linear";
 const MINUTE_MS = 60_000;
@@ -20,7 +27,7 @@ export async function query<Data extends z.ZodType>(
   const token = tokenOf(connection) ?? refuseToken(LINEAR, connection);
   // An API key goes bare, and an OAuth token as a bearer's.
   const authorization = token.startsWith("lin_api_") ? token : `Bearer ${token}`;
-  const answer = await patiently(connection, {
+  const answer = await requestWithRetries(connection, {
     service: LINEAR,
     limitedFor,
     async send(signal) {

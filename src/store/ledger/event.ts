@@ -19,12 +19,12 @@ export interface Draft<Payload = unknown> {
 }
 
 /** The part of an event that rules and pages read. */
-export type Fact<Payload = unknown> = Pick<
+export type LedgerEvent<Payload = unknown> = Pick<
   Event<Payload>,
   "id" | "type" | "subject" | "actor" | "occurredAt" | "payload"
 >;
 
-/** One immutable fact. */
+/** One immutable record of what happened. */
 export interface Event<Payload = unknown> extends Draft<Payload> {
   id: string;
   factHash: string;

@@ -55,7 +55,7 @@ export interface Batch {
   lease?: Lease;
   /** Moves a cursor with the entries; a batch may hold nothing else. */
   cursor?: { name: string; value: string };
-  /** For entries from elsewhere: keeps both facts where a key is reused. */
+  /** For entries from elsewhere: keeps both events where a key is reused. */
   keepConflicts?: boolean;
 }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Database as Sqlite } from "../../base/sqlite/database.ts";
-import { eventId, type Fact } from "../ledger/event.ts";
+import { eventId, type LedgerEvent } from "../ledger/event.ts";
 import { dropContentViews } from "./cursors.ts";
 import type { Database } from "./view.ts";
 
@@ -12,7 +12,7 @@ export const ERASED_TABLE =
 
 const IN_EFFECT = "erased JOIN events ON events.id = erasure WHERE counts";
 
-export function noteErasure(db: Sqlite, { id, payload }: Fact): void {
+export function noteErasure(db: Sqlite, { id, payload }: LedgerEvent): void {
   for (const hash of erasure.payload.safeParse(payload).data?.hashes ?? []) {
     db.run("INSERT OR IGNORE INTO erased VALUES (?, ?)", hash, id);
   }

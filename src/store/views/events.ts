@@ -3,7 +3,7 @@ import type { StoredEvent } from "../ledger/event.ts";
 import { addToSet, EMPTY_SET, eventSetHash } from "../ledger/event-set.ts";
 import { ERASED_TABLE, erasure, noteErasure } from "./erased.ts";
 import { SET_ASIDE_TABLE } from "./fit.ts";
-import type { Database, PlacedFact, SqlValue } from "./view.ts";
+import type { Database, PlacedEvent, SqlValue } from "./view.ts";
 
 /** The log, made queryable. It is fed from the ledger, and every other view is fed from it. */
 export const eventsView = {
@@ -68,32 +68,32 @@ function totals(db: Database) {
 }
 
 /** `clauses` is the SQL after `FROM events`. */
-export function selectFacts<Payload = unknown>(
+export function selectEvents<Payload = unknown>(
   db: Database,
   clauses: string,
   ...values: SqlValue[]
 ) {
   const columns = "position, id, type, subject, actor, occurred_at AS occurredAt, payload";
-  const rows = db.all<PlacedFact<string>>(`SELECT ${columns} FROM events ${clauses}`, ...values);
+  const rows = db.all<PlacedEvent<string>>(`SELECT ${columns} FROM events ${clauses}`, ...values);
   try {
-    return rows.map((row): PlacedFact<Payload> => ({ ...row, payload: JSON.parse(row.payload) }));
+    return rows.map((row): PlacedEvent<Payload> => ({ ...row, payload: JSON.parse(row.payload) }));
   } catch (error) {
     db.seemsDamaged = true;
     throw error;
   }
 }
 
-export function factById<Payload = unknown>(db: Database, id: string) {
-  return selectFacts<Payload>(db, "WHERE id = ?", id)[0];
+export function eventById<Payload = unknown>(db: Database, id: string) {
+  return selectEvents<Payload>(db, "WHERE id = ?", id)[0];
 }
 
-/** A subject's facts of one type that count, in the order that they arrived here. */
-export function factsOf<Payload>(
+/** A subject's events of one type that count, in the order that they arrived here. */
+export function eventsOf<Payload>(
   db: Database,
   subject: string,
   { type }: { type: string; payload: { parse(value: unknown): Payload } },
 ) {
-  return selectFacts<Payload>(
+  return selectEvents<Payload>(
     db,
     "WHERE subject = ? AND type = ? AND counts ORDER BY position",
     subject,
@@ -101,17 +101,17 @@ export function factsOf<Payload>(
   );
 }
 
-export function factsAfter(
+export function eventsAfter(
   db: Database,
   position: number,
   limit: number,
   types?: readonly string[],
 ) {
   const rest = "position > ? AND counts ORDER BY position LIMIT ?";
-  if (!types) return selectFacts(db, `WHERE ${rest}`, position, limit);
+  if (!types) return selectEvents(db, `WHERE ${rest}`, position, limit);
   if (types.length === 0) return [];
   const ofTypes = `INDEXED BY events_by_type WHERE type IN (${types.map(() => "?").join()})`;
-  return selectFacts(db, `${ofTypes} AND ${rest}`, ...types, position, limit);
+  return selectEvents(db, `${ofTypes} AND ${rest}`, ...types, position, limit);
 }
 
 /** `rows` is the SQL after `FROM`. */

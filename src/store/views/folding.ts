@@ -4,7 +4,7 @@ import type { Database } from "../../base/sqlite/database.ts";
 import type { Unreadable } from "../ledger/event.ts";
 import { PAGE_EVENTS } from "../ledger/ledger.ts";
 import { advance, cursorIn, cursorOf, isFolded, moveCursor } from "./cursors.ts";
-import { eventsView, factsAfter, insertEvents } from "./events.ts";
+import { eventsAfter, eventsView, insertEvents } from "./events.ts";
 import { noteSetAside, sift } from "./fit.ts";
 import {
   type Feed,
@@ -59,10 +59,10 @@ export async function readNewEvents(
 /** In the events' own transaction. A view that is absent or far behind is left to `fold`. */
 function foldCore(db: Database, view: CoreView): void {
   const from = cursorOf(db, view);
-  const facts = from ? factsAfter(db, from.position, PAGE_EVENTS, view.types) : [];
-  const to = facts.at(-1);
+  const events = from ? eventsAfter(db, from.position, PAGE_EVENTS, view.types) : [];
+  const to = events.at(-1);
   if (!to) return;
-  view.fold(facts)(db);
+  view.fold(events)(db);
   moveCursor(db, view, to);
 }
 
@@ -71,10 +71,10 @@ export async function fold(db: Database, view: View, { ledger }: Feed, report: R
   const reached = progress(report, `Building the ${view.name.replaceAll("_", " ")} view`);
   while (!isFolded(db, view)) {
     const from = await cursorIn(db, view);
-    const facts = factsAfter(db, from.position, view.foldSize ?? FOLD_EVENTS, view.types);
-    const to = facts.at(-1);
+    const events = eventsAfter(db, from.position, view.foldSize ?? FOLD_EVENTS, view.types);
+    const to = events.at(-1);
     if (!to) return;
-    const change = await view.fold(facts, ledger);
+    const change = await view.fold(events, ledger);
     await advance(db, view, from, to, () => change(db));
     reached(to.position, (await cursorIn(db, eventsView)).position);
   }

@@ -9,7 +9,7 @@ import type { CoreView } from "./view.ts";
 
 /**
  * Says which events count. The others stay in the log and the stream, but no view folds them and
- * `factsOf` leaves them out, so no feature has to think about trust.
+ * `eventsOf` leaves them out, so no feature has to think about trust.
  */
 export interface Judge {
   /** Changes whenever a verdict might. */

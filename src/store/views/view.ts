@@ -1,5 +1,5 @@
 import type { Database as Sqlite } from "../../base/sqlite/database.ts";
-import type { Fact } from "../ledger/event.ts";
+import type { LedgerEvent } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 
 export type { SqlValue } from "../../base/sqlite/database.ts";
@@ -9,7 +9,7 @@ export interface Database extends Pick<Sqlite, "get" | "all" | "iterate" | "run"
   transaction(work: () => unknown): Promise<unknown>;
 }
 
-export type PlacedFact<Payload = unknown> = Fact<Payload> & { position: number };
+export type PlacedEvent<Payload = unknown> = LedgerEvent<Payload> & { position: number };
 
 /**
  * Tables derived from events. Each view has a cursor of its own, and is created and caught up
@@ -30,12 +30,12 @@ export interface View {
   /** How many events to fold at a time, where the default would hold too much content. */
   foldSize?: number;
   /** Reads what it needs, then returns the change to make under the write lock. */
-  fold(facts: PlacedFact[], ledger: Ledger): Change | Promise<Change>;
+  fold(events: PlacedEvent[], ledger: Ledger): Change | Promise<Change>;
 }
 
 /** A view that most operations read, and that is cheap to fold. It advances with the events. */
 export interface CoreView extends View {
-  fold(facts: PlacedFact[]): Change;
+  fold(events: PlacedEvent[]): Change;
 }
 
 export type Change = (db: Database) => void;

@@ -1,6 +1,6 @@
 import { sha256 } from "../../base/hash.ts";
 import { sealText, type TextRef } from "../ledger/content.ts";
-import type { Fact } from "../ledger/event.ts";
+import type { LedgerEvent } from "../ledger/event.ts";
 import type { HeldEvent } from "../ledger/held.ts";
 import { refusals } from "../log/refusals.ts";
 import { erasure } from "../views/erased.ts";
@@ -23,20 +23,20 @@ export interface Action extends Pick<Write, "guard" | "bytes" | "tree" | "condit
     subject: string,
     payload: NoInfer<Payload>,
     options?: { actor?: string },
-  ): Fact<Payload>;
+  ): LedgerEvent<Payload>;
 }
 
-/** `reused` says that there was nothing to record, because this earlier fact already stood. */
-export type Outcome<Payload> = Fact<Payload> & { reused: boolean };
+/** `reused` says that there was nothing to record, because this earlier event already stood. */
+export type Outcome<Payload> = LedgerEvent<Payload> & { reused: boolean };
 
 /**
  * Runs `decide` at most once in effect, however often the request is repeated. `decide` returns
- * the first event that it records, which is what a repeat finds, or else an earlier fact.
+ * the first event that it records, which is what a repeat finds, or else an earlier event.
  * An operation that commits more than once names each further `step`.
  */
 export async function act<Payload>(
   call: Call,
-  decide: (action: Action) => Promise<Fact<Payload>>,
+  decide: (action: Action) => Promise<LedgerEvent<Payload>>,
   step = "",
 ): Promise<Outcome<Payload>> {
   const earlier = await firstOutcome<Payload>(call, step);

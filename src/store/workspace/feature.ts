@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { Fact } from "../ledger/event.ts";
+import type { LedgerEvent } from "../ledger/event.ts";
 import type { View } from "../views/view.ts";
 import type { SubjectKind } from "./kind.ts";
 import type { Operation } from "./operation.ts";
@@ -20,19 +20,19 @@ export interface EventType<Payload = unknown> {
   /** Ids, refs, numbers and fixed words only: free text and paths are content. */
   payload: z.ZodType<Payload>;
   /** The word for it in lists and search results. */
-  noun(fact: Fact<Payload>): string;
+  noun(event: LedgerEvent<Payload>): string;
   /** What writes may guard it by, besides its subject, whether it is written here or arrives. */
   tags?(payload: Payload): readonly (string | undefined)[];
   /** Search then lists the subject once, not each of these events. */
   standsForSubject?: true;
   /** Whether it exercises a person's authority, and so counts only from a key trusted for that. */
-  needsAuthority?(fact: Fact<Payload>, catalogue: Catalogue): boolean;
+  needsAuthority?(event: LedgerEvent<Payload>, catalogue: Catalogue): boolean;
   /** `gate` reads it, so its signature is checked as those of a person's acts are. */
   gates?: true;
   /** Its words for search, the headline first. By default, all text that the payload names. */
-  searchText?(fact: Fact<Payload>, workspace: Workspace): Promise<string>;
+  searchText?(event: LedgerEvent<Payload>, workspace: Workspace): Promise<string>;
   /** One line for the stream. By default, the first text that the payload names. */
-  headline?(fact: Fact<Payload>, workspace: Workspace): Promise<string>;
+  headline?(event: LedgerEvent<Payload>, workspace: Workspace): Promise<string>;
 }
 
 export function defineEvent<Payload>(type: EventType<Payload>): EventType<Payload> {
@@ -41,7 +41,7 @@ export function defineEvent<Payload>(type: EventType<Payload>): EventType<Payloa
 
 /** Tags do not travel, so each store works them out from the event's type. */
 export function tagsOf(
-  { type, subject, payload }: Pick<Fact, "type" | "subject" | "payload">,
+  { type, subject, payload }: Pick<LedgerEvent, "type" | "subject" | "payload">,
   types: readonly EventType[],
 ): string[] {
   const declared = types.find((each) => each.type === type);
@@ -50,11 +50,11 @@ export function tagsOf(
   return [...new Set(tags)].filter((tag): tag is string => !!tag && !tag.includes("\0"));
 }
 
-export type FactOf<Type> = Type extends EventType<infer Payload> ? Fact<Payload> : never;
+export type EventOf<Type> = Type extends EventType<infer Payload> ? LedgerEvent<Payload> : never;
 
 export function isOfType<Payload>(
-  fact: Fact | undefined,
+  event: LedgerEvent | undefined,
   { type }: EventType<Payload>,
-): fact is Fact<Payload> {
-  return fact?.type === type;
+): event is LedgerEvent<Payload> {
+  return event?.type === type;
 }

@@ -1,14 +1,14 @@
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
-import type { Fact } from "../ledger/event.ts";
-import { factById } from "../views/events.ts";
+import type { LedgerEvent } from "../ledger/event.ts";
+import { eventById } from "../views/events.ts";
 import type { Database } from "../views/view.ts";
 import { type EventType, isOfType } from "./feature.ts";
 
 /** A subject, or one event of it. */
 export interface Found {
   subject: string;
-  fact?: Fact;
+  event?: LedgerEvent;
 }
 
 /** Finds the subject or event that an id, or a unique prefix of one, stands for. */
@@ -29,17 +29,17 @@ export function lookUp(db: Database, given: string): Found {
       "Type more of the id.",
     );
   }
-  const fact = factById(db, id);
-  return { subject: fact?.subject ?? id, fact };
+  const event = eventById(db, id);
+  return { subject: event?.subject ?? id, event };
 }
 
-export function lookUpFact<Payload>(
+export function lookUpEvent<Payload>(
   db: Database,
   given: string,
   type: EventType<Payload>,
-): Fact<Payload> {
-  const { fact } = lookUp(db, given);
-  if (isOfType(fact, type)) return fact;
+): LedgerEvent<Payload> {
+  const { event } = lookUp(db, given);
+  if (isOfType(event, type)) return event;
   return fail(
     "NOT_FOUND",
     `"${shortId(given)}" is not a ${type.type} event.`,

@@ -1,5 +1,5 @@
 import { fail, hasCode } from "../../base/errors.ts";
-import type { Fact } from "../ledger/event.ts";
+import type { LedgerEvent } from "../ledger/event.ts";
 import type { HeldEvent } from "../ledger/held.ts";
 import type { Database } from "../views/view.ts";
 import type { Action } from "./action.ts";
@@ -55,11 +55,11 @@ export async function draftRevisions(workspace: Workspace, idPrefix?: string) {
 }
 
 /** Makes the draft's content readable, and lets a write refer to it. */
-export function openDraft({ ledger }: Workspace, draft: DraftRevision): Fact {
+export function openDraft({ ledger }: Workspace, draft: DraftRevision): LedgerEvent {
   return ledger.held.add(draft.load());
 }
 
-export function watcherOf({ watchers }: Workspace, { actor }: Fact): Watcher | undefined {
+export function watcherOf({ watchers }: Workspace, { actor }: LedgerEvent): Watcher | undefined {
   return watchers.find((each) => each.actor === actor);
 }
 
@@ -78,7 +78,7 @@ export async function lookUpWithDrafts(
       : [];
     if (!draft) throw error;
     if (other) fail("INVALID_INPUT", `"${given}" starts more than one id.`, "Type more of the id.");
-    const fact = draft.revisionId.startsWith(prefix) ? openDraft(workspace, draft) : undefined;
-    return { subject: draft.proposalId, fact };
+    const event = draft.revisionId.startsWith(prefix) ? openDraft(workspace, draft) : undefined;
+    return { subject: draft.proposalId, event };
   }
 }

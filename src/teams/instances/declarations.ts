@@ -5,9 +5,9 @@ import { keepJson } from "../../kinds/records/save.ts";
 import { unreplaced } from "../../review/settle.ts";
 import { textRef } from "../../store/ledger/content.ts";
 import { eventId } from "../../store/ledger/event.ts";
-import { selectFacts } from "../../store/views/events.ts";
+import { selectEvents } from "../../store/views/events.ts";
 import type { Action } from "../../store/workspace/action.ts";
-import { defineEvent, type FactOf } from "../../store/workspace/feature.ts";
+import { defineEvent, type EventOf } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { nameIn } from "./refs.ts";
 import { capabilityPack } from "./schema/capability-pack.ts";
@@ -41,7 +41,7 @@ export const declared = defineEvent({
     return `${declaration ? "Declared" : "Removed"} the ${kind.replace("_", " ")}${name}`;
   },
 });
-type Revision = FactOf<typeof declared>;
+type Revision = EventOf<typeof declared>;
 
 export interface Declaration<Value> {
   value: Value;
@@ -88,7 +88,7 @@ export async function declare<Name extends Kind>(
 }
 
 async function headsOf({ db }: Workspace, kind: Kind): Promise<Revision[]> {
-  const revisions = selectFacts<Revision["payload"]>(
+  const revisions = selectEvents<Revision["payload"]>(
     db,
     "WHERE type = ? AND counts AND payload ->> 'kind' = ? ORDER BY subject, id",
     declared.type,

@@ -3,10 +3,10 @@ import * as z from "zod";
 import { ID_PATTERN } from "../../base/ids.ts";
 import { stringsIn } from "../../base/json.ts";
 import { type ContentRef, hashOf } from "../../store/ledger/content.ts";
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { reach } from "../../store/ledger/reach.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
-import { factById, selectFacts } from "../../store/views/events.ts";
+import { eventById, selectEvents } from "../../store/views/events.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { type Call, defineOperation } from "../../store/workspace/operation.ts";
@@ -30,14 +30,14 @@ export const exportBundle = defineOperation({
   output: tally.extend({ folder: z.string() }),
   async run(call, { folder: given, subjects }) {
     const { workspace } = call;
-    const events = subjects.length > 0 ? await eventsOf(workspace, subjects) : undefined;
+    const events = subjects.length > 0 ? await eventsAbout(workspace, subjects) : undefined;
     await requireNoSecrets(workspace, "The export", events ? { events } : "store");
     const folder = resolve(call.cwd, given);
     return { folder, ...(await write(call, folder, events).catch(refuseFileError)) };
   },
 });
 
-async function write(call: Call, folder: string, only?: readonly Fact[]) {
+async function write(call: Call, folder: string, only?: readonly LedgerEvent[]) {
   const { workspace } = call;
   const store = storeReplica(workspace, "this store");
   const chosen: Origin = {
@@ -57,22 +57,25 @@ async function write(call: Call, folder: string, only?: readonly Fact[]) {
 }
 
 /** The subjects' events, all that those name by id, and the erasures of any of their content. */
-async function eventsOf({ db, ledger }: Workspace, subjects: readonly string[]): Promise<Fact[]> {
+async function eventsAbout(
+  { db, ledger }: Workspace,
+  subjects: readonly string[],
+): Promise<LedgerEvent[]> {
   const own = subjects.flatMap((id) =>
-    selectFacts(db, "WHERE subject = ? ORDER BY position", lookUp(db, id).subject),
+    selectEvents(db, "WHERE subject = ? ORDER BY position", lookUp(db, id).subject),
   );
-  const facts = new Map<string, Fact>(own.map((fact) => [fact.id, fact]));
+  const events = new Map<string, LedgerEvent>(own.map((event) => [event.id, event]));
   const add = (id: string) => {
-    const fact = ID_PATTERN.test(id) && !facts.has(id) && factById(db, id);
-    if (fact) facts.set(id, fact);
+    const event = ID_PATTERN.test(id) && !events.has(id) && eventById(db, id);
+    if (event) events.set(id, event);
   };
   const seen = new Set<ContentRef>();
-  for (const { payload } of facts.values()) {
+  for (const { payload } of events.values()) {
     for (const [, text] of stringsIn(payload)) add(text);
     for await (const { ref } of reach(ledger, payload, seen)) {
       const sql = "SELECT erasure FROM erased WHERE hash = ?";
       for (const { erasure } of db.all<{ erasure: string }>(sql, hashOf(ref))) add(erasure);
     }
   }
-  return [...facts.values()];
+  return [...events.values()];
 }

@@ -47,7 +47,7 @@ export const credentialFilesView: View = {
   tables: {
     credential_files: "CREATE TABLE credential_files (content TEXT PRIMARY KEY) WITHOUT ROWID",
   },
-  async fold(facts, ledger) {
+  async fold(events, ledger) {
     const [found, seen] = [new Set<ContentRef>(), new Set<ContentRef>()];
     async function search(node: StoredFile & { files?: unknown }): Promise<void> {
       for (const file of Array.isArray(node.files) ? node.files : [node]) {
@@ -60,7 +60,7 @@ export const credentialFilesView: View = {
         if (tree && tree.state === "present") await search(Object(JSON.parse(String(tree.bytes))));
       }
     }
-    for (const { payload } of facts) await search(Object(payload));
+    for (const { payload } of events) await search(Object(payload));
     return (db) => {
       for (const ref of found) db.run("INSERT OR IGNORE INTO credential_files VALUES (?)", ref);
     };

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { hashJson } from "../../base/hash.ts";
 import { contentRef, hashOf } from "../../store/ledger/content.ts";
-import type { Fact } from "../../store/ledger/event.ts";
-import { selectFacts } from "../../store/views/events.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
+import { selectEvents } from "../../store/views/events.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { loadExclusions } from "./exclusions.ts";
 import { loadOverrides } from "./overrides.ts";
@@ -31,7 +31,8 @@ export const exclusionReport = z.object({
   findings: z.int(),
 });
 
-export type StoredScope = "store" | { subjects: readonly string[] } | { events: readonly Fact[] };
+export type StoredScope =
+  "store" | { subjects: readonly string[] } | { events: readonly LedgerEvent[] };
 
 /** What looks like a secret in stored content. Nothing in the result is made from the secret. */
 export async function findSecrets(workspace: Workspace, scope: StoredScope) {
@@ -74,11 +75,11 @@ export function placeOf({ path, side, line, field, events: [event] }: Finding): 
 async function holdersIn(workspace: Workspace, scope: StoredScope): Promise<Holder[]> {
   if (scope === "store") return holdersInStore(workspace);
   const { db } = workspace;
-  const facts =
+  const events =
     "events" in scope
       ? scope.events
-      : scope.subjects.flatMap((id) => selectFacts(db, "WHERE subject = ? ORDER BY position", id));
-  return scanning(workspace, (scanner) => holdersAmong(scanner, facts));
+      : scope.subjects.flatMap((id) => selectEvents(db, "WHERE subject = ? ORDER BY position", id));
+  return scanning(workspace, (scanner) => holdersAmong(scanner, events));
 }
 
 /** One for each match in each file, however many events hold that file. */

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { textRef } from "../../store/ledger/content.ts";
 import { eventId } from "../../store/ledger/event.ts";
-import { selectFacts } from "../../store/views/events.ts";
-import { defineEvent, type FactOf } from "../../store/workspace/feature.ts";
+import { selectEvents } from "../../store/views/events.ts";
+import { defineEvent, type EventOf } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { WHOLE_FILE } from "./scanner.ts";
 import { scanning } from "./view.ts";
@@ -23,16 +23,16 @@ export const secretOverridden = defineEvent({
   },
 });
 
-type Payload = FactOf<typeof secretOverridden>["payload"];
+type Payload = EventOf<typeof secretOverridden>["payload"];
 
 /** The id of each override, by the fingerprint of what it allows wherever that appears. */
 export async function loadOverrides(workspace: Workspace): Promise<Map<string, string>> {
   // Doors redact outside any operation, where this catches up.
   const db = await workspace.db.including();
-  const facts = selectFacts<Payload>(db, "WHERE type = ? AND counts", secretOverridden.type);
+  const events = selectEvents<Payload>(db, "WHERE type = ? AND counts", secretOverridden.type);
   return scanning(workspace, async (scanner) => {
     const overrides = new Map<string, string>();
-    for (const { id, payload } of facts) {
+    for (const { id, payload } of events) {
       const ref = `${payload.form}:${payload.hash}` as const;
       if (payload.offset === WHOLE_FILE) overrides.set(ref, id);
       for (const { content, offset, fingerprint } of await scanner.inContent(ref)) {

@@ -1,13 +1,13 @@
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { erasure } from "../../store/views/erased.ts";
-import { countOf, selectFacts } from "../../store/views/events.ts";
+import { countOf, selectEvents } from "../../store/views/events.ts";
 import type { View } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { type Hit, type Scanner, scannerOver, scansView } from "./scanner.ts";
 
 /** An event whose content holds something. */
 export interface Holder {
-  event: Pick<Fact, "id" | "type" | "subject">;
+  event: Pick<LedgerEvent, "id" | "type" | "subject">;
   hits: Hit[];
 }
 
@@ -20,10 +20,10 @@ function holdersView({ db }: Workspace): View {
     tables: {
       secret_holders: "CREATE TABLE secret_holders (position INTEGER PRIMARY KEY, holder TEXT)",
     },
-    async fold(facts, ledger) {
+    async fold(events, ledger) {
       const scanner = scannerOver(await db.including(scansView), ledger);
-      const holders = await holdersAmong(scanner, facts);
-      const positions = new Map(facts.map(({ id, position }) => [id, position]));
+      const holders = await holdersAmong(scanner, events);
+      const positions = new Map(events.map(({ id, position }) => [id, position]));
       return (live) => {
         scanner.save();
         for (const holder of holders) {
@@ -41,13 +41,16 @@ export async function holdersInStore(workspace: Workspace): Promise<Holder[]> {
     .all<{ holder: string }>("SELECT holder FROM secret_holders ORDER BY position")
     .map(({ holder }): Holder => JSON.parse(holder));
   // No view folds an event that does not count, but its content travels like any other.
-  const discounted = selectFacts(db, "WHERE NOT counts");
+  const discounted = selectEvents(db, "WHERE NOT counts");
   return [...folded, ...(await scanning(workspace, (each) => holdersAmong(each, discounted)))];
 }
 
-export async function holdersAmong(scanner: Scanner, facts: readonly Fact[]): Promise<Holder[]> {
+export async function holdersAmong(
+  scanner: Scanner,
+  events: readonly LedgerEvent[],
+): Promise<Holder[]> {
   const holders: Holder[] = [];
-  for (const { id, type, subject, payload } of facts) {
+  for (const { id, type, subject, payload } of events) {
     const hits = await scanner.inValue(payload);
     if (hits.length > 0) holders.push({ event: { id, type, subject }, hits });
   }

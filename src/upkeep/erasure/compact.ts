@@ -7,8 +7,8 @@ import { backupsHolding } from "../../store/engines/sqlite/backups.ts";
 import { inspecting, staleLeases } from "../../store/engines/sqlite/inspect.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
-import { selectFacts } from "../../store/views/events.ts";
-import type { FactOf } from "../../store/workspace/feature.ts";
+import { selectEvents } from "../../store/views/events.ts";
+import type { EventOf } from "../../store/workspace/feature.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { filesIn, quarantineFolder, temporaryFiles } from "./leftovers.ts";
@@ -61,9 +61,9 @@ export const compact = defineOperation({
 
 /** A run that was killed leaves its last line of progress behind, which may quote its input. */
 async function forgetProgress(workspace: Workspace): Promise<void> {
-  type Started = FactOf<typeof runStarted>["payload"];
+  type Started = EventOf<typeof runStarted>["payload"];
   const db = await workspace.db.refresh();
-  for (const { payload } of selectFacts<Started>(db, "WHERE type = ?", runStarted.type)) {
+  for (const { payload } of selectEvents<Started>(db, "WHERE type = ?", runStarted.type)) {
     if (await progressOf(workspace, payload.lease)) await setProgress(workspace, payload.lease, "");
   }
 }

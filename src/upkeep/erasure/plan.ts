@@ -3,9 +3,9 @@ import { fail } from "../../base/errors.ts";
 import { progress } from "../../base/progress.ts";
 import { commentAdded } from "../../review/events.ts";
 import { type ContentRef, contentRef, isTreeRef, refsIn } from "../../store/ledger/content.ts";
-import type { Fact } from "../../store/ledger/event.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import { foldedSet, selectFacts } from "../../store/views/events.ts";
+import { foldedSet, selectEvents } from "../../store/views/events.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 import { findTargets, ownRefs, type Wanted } from "./targets.ts";
@@ -43,16 +43,16 @@ export async function planErasure(
   const namedIds = new Set(named.map(({ id }) => id));
   const holds = holdsAny(ledger, refs);
   const holding = new Set<string>();
-  const [sharedWith, copiedIn]: [Fact[], Fact[]] = [[], []];
+  const [sharedWith, copiedIn]: [LedgerEvent[], LedgerEvent[]] = [[], []];
 
-  for await (const fact of suspects(call, refs)) {
-    if (await holds(ownRefs(fact))) {
-      holding.add(fact.id);
-      if (!namedIds.has(fact.id)) sharedWith.push(fact);
+  for await (const event of suspects(call, refs)) {
+    if (await holds(ownRefs(event))) {
+      holding.add(event.id);
+      if (!namedIds.has(event.id)) sharedWith.push(event);
     }
-    const copies = (await copiesIn(fact)).filter((ref) => !refs.has(ref));
+    const copies = (await copiesIn(event)).filter((ref) => !refs.has(ref));
     for (const ref of copies) refs.add(ref);
-    if (copies.length > 0) copiedIn.push(fact);
+    if (copies.length > 0) copiedIn.push(event);
   }
   return {
     erased: [...refs],
@@ -61,15 +61,15 @@ export async function planErasure(
     left: await waysOut(call.workspace, [...holding, ...copiedIn.map(({ id }) => id)]),
   };
 
-  async function copiesIn(fact: Fact): Promise<ContentRef[]> {
-    if (isOfType(fact, commentAdded)) {
-      const quote = fact.payload.anchor?.quote;
-      return quote && holding.has(fact.payload.revision) && (await isQuoted(ledger, quote, refs))
+  async function copiesIn(event: LedgerEvent): Promise<ContentRef[]> {
+    if (isOfType(event, commentAdded)) {
+      const quote = event.payload.anchor?.quote;
+      return quote && holding.has(event.payload.revision) && (await isQuoted(ledger, quote, refs))
         ? [quote]
         : [];
     }
-    const sources = refsIn(fact.payload).filter(({ field }) => field === "madeFrom");
-    return (await holds(sources)) ? ownRefs(fact).map(({ ref }) => ref) : [];
+    const sources = refsIn(event.payload).filter(({ field }) => field === "madeFrom");
+    return (await holds(sources)) ? ownRefs(event).map(({ ref }) => ref) : [];
   }
 }
 
@@ -85,11 +85,11 @@ async function* suspects({ workspace, report }: Call, targets: ReadonlySet<Conte
   for (let after = 0; after < end; looked(Math.min(after, end), end)) {
     const { size } = targets;
     const sought = size > MOST_SOUGHT ? ["{"] : ['"tree:', '"madeFrom"', '"quote"', ...targets];
-    const facts = selectFacts(db, sql, after, (after += RANGE_EVENTS), JSON.stringify(sought));
-    for (const fact of facts) {
-      yield fact;
+    const events = selectEvents(db, sql, after, (after += RANGE_EVENTS), JSON.stringify(sought));
+    for (const event of events) {
+      yield event;
       if (targets.size === size || size > MOST_SOUGHT) continue;
-      after = fact.position;
+      after = event.position;
       break;
     }
   }
@@ -125,6 +125,6 @@ async function isQuoted(
   return false;
 }
 
-function toHolder({ id, type, subject }: Fact) {
+function toHolder({ id, type, subject }: LedgerEvent) {
   return { id, type, subject };
 }

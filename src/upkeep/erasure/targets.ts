@@ -1,11 +1,11 @@
 import { fail } from "../../base/errors.ts";
 import { progress, type Report } from "../../base/progress.ts";
 import { type ContentRef, contentRef, isTreeRef, refsIn } from "../../store/ledger/content.ts";
-import { type Fact, isReadable } from "../../store/ledger/event.ts";
+import { isReadable, type LedgerEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { reach } from "../../store/ledger/reach.ts";
 import { RecentRefs } from "../../store/ledger/recent-refs.ts";
-import { selectFacts } from "../../store/views/events.ts";
+import { selectEvents } from "../../store/views/events.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import type { Call } from "../../store/workspace/operation.ts";
 
@@ -25,8 +25,8 @@ export async function findTargets({ workspace, report }: Call, { id, field, path
     if (!text) fail("INVALID_INPUT", "There is nothing to erase.", "Give an id, or --text.");
     return { named: [], refs: await presentIn(ledger, everyPayload(ledger, report), text) };
   }
-  const { subject, fact } = lookUp(db, id);
-  const named = fact ? [fact] : selectFacts(db, "WHERE subject = ?", subject);
+  const { subject, event } = lookUp(db, id);
+  const named = event ? [event] : selectEvents(db, "WHERE subject = ?", subject);
   const own = named
     .flatMap(ownRefs)
     .filter((each) => !field || each.field === field)
@@ -38,7 +38,7 @@ export async function findTargets({ workspace, report }: Call, { id, field, path
 }
 
 /** What an event holds itself, as against what it only says that it was made from. */
-export function ownRefs({ payload }: Fact) {
+export function ownRefs({ payload }: LedgerEvent) {
   return refsIn(payload).filter(({ field }) => field !== "madeFrom");
 }
 

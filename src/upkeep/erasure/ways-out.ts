@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { runStarted } from "../../runners/events.ts";
 import type { Log } from "../../store/log/port.ts";
-import { factById } from "../../store/views/events.ts";
+import { eventById } from "../../store/views/events.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 
 /** The last position of the log that a sync or an export may have taken along. */
@@ -25,11 +25,11 @@ export async function waysOut({ ledger, db }: Workspace, holders: Iterable<strin
   const sent = await sentUpTo(ledger.log);
   const ways = new Set<WayOut>();
   for (const id of holders) {
-    const fact = factById(db, id);
-    if (!fact) continue;
-    if (GIVEN_TO_MODELS.includes(fact.type)) ways.add("model");
+    const event = eventById(db, id);
+    if (!event) continue;
+    if (GIVEN_TO_MODELS.includes(event.type)) ways.add("model");
     if ((await ledger.findById(id))?.arrival) ways.add("received");
-    else if (fact.position <= sent) ways.add("sent");
+    else if (event.position <= sent) ways.add("sent");
   }
   return wayOut.options.filter((way) => ways.has(way));
 }

@@ -65,12 +65,12 @@ function sizesView({ db }: Workspace): View {
         CREATE INDEX content_by_size ON content_sizes (bytes)`,
       type_sizes: "CREATE TABLE type_sizes (type TEXT PRIMARY KEY, events INTEGER, bytes INTEGER)",
     },
-    async fold(facts, ledger) {
+    async fold(events, ledger) {
       const sizes = new Map<ContentRef, [bytes: number, position: number, name: string]>();
       const has = (ref: ContentRef) =>
         sizes.has(ref) || !!db.get("SELECT 1 FROM content_sizes WHERE ref = ?", ref);
       const totals: [type: string, bytes: number][] = [];
-      for (const { position, type, payload } of facts) {
+      for (const { position, type, payload } of events) {
         const paths = new Map<ContentRef, string>();
         let total = 0;
         for await (const { field, ref, content } of reach(ledger, payload, { has, add() {} })) {

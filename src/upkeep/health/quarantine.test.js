@@ -10,7 +10,7 @@ import { commentAdded } from "../../review/events.ts";
 import { runStarted } from "../../runners/events.ts";
 import { setProgress } from "../../runners/lease.ts";
 import { sealEvent, toEntry } from "../../store/ledger/event.ts";
-import { selectFacts } from "../../store/views/events.ts";
+import { selectEvents } from "../../store/views/events.ts";
 import { invoke } from "../../store/workspace/operation.ts";
 import { defineRetry, quarantineRecord } from "./quarantine.ts";
 
@@ -85,7 +85,7 @@ test("compact reaches quarantine and a run's last progress, but only after an er
   await person("compact");
   expect((await person("quarantine.list")).records).toHaveLength(1);
 
-  const [started] = selectFacts(await workspace.db.refresh(), "WHERE type = ?", runStarted.type);
+  const [started] = selectEvents(await workspace.db.refresh(), "WHERE type = ?", runStarted.type);
   await setProgress(workspace, started.payload.lease, `Reading ${PRIVATE}`);
   await person("erase", { text: PRIVATE });
   await person("compact");

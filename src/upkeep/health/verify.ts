@@ -3,7 +3,7 @@ import * as z from "zod";
 import { explain, hasCode } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { progress } from "../../base/progress.ts";
-import { inspecting, isSound } from "../../store/engines/sqlite/inspect.ts";
+import { inspecting, passesIntegrityCheck } from "../../store/engines/sqlite/inspect.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { type ContentRef, hashOf } from "../../store/ledger/content.ts";
 import { isIntact, isReadable, logKey, type StoredEvent } from "../../store/ledger/event.ts";
@@ -60,7 +60,7 @@ export const verify = defineOperation({
     if (!place.engine) {
       if (folded.position > QUICK_EVENTS) report("Checking the ledger's pages and indexes");
       const message = "The ledger has a damaged page or index.";
-      if (!(await inspecting(ledgerFile(place.store), isSound)))
+      if (!(await inspecting(ledgerFile(place.store), passesIntegrityCheck)))
         problems.push({ code: "STORE_CORRUPT", message });
     }
     const verified = progress(report, "Verifying");

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { formats } from "../../base/formats.ts";
 import { checkRecorded, decisionMade } from "../../review/events.ts";
-import { factsOf } from "../../store/views/events.ts";
+import { eventsOf } from "../../store/views/events.ts";
 import { idInput } from "../../store/workspace/fields.ts";
-import { lookUpFact } from "../../store/workspace/lookup.ts";
+import { lookUpEvent } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { signCheckpoint } from "./checkpoint.ts";
 
@@ -33,8 +33,8 @@ export const receipt = defineOperation({
   output: receiptFile,
   async run(call, input) {
     const { db, ledger } = call.workspace;
-    const { id, subject, payload } = lookUpFact(db, input.decision, decisionMade);
-    const checks = factsOf(db, subject, checkRecorded).filter(
+    const { id, subject, payload } = lookUpEvent(db, input.decision, decisionMade);
+    const checks = eventsOf(db, subject, checkRecorded).filter(
       (check) => check.payload.revision === payload.revision,
     );
     const ids = [id, payload.revision, ...checks.map((check) => check.id)];

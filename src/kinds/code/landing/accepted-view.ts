@@ -4,7 +4,7 @@ import { bareLinesOf } from "../../../review/lines.ts";
 import { isAcceptance } from "../../../review/settle.ts";
 import { editsIn, ifThere } from "../../../review/texts.ts";
 import type { Ledger } from "../../../store/ledger/ledger.ts";
-import { factsOf } from "../../../store/views/events.ts";
+import { eventsOf } from "../../../store/views/events.ts";
 import type { Database, View } from "../../../store/views/view.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { readFileList } from "../file-list.ts";
@@ -71,10 +71,10 @@ export function acceptedView({ db, ledger }: Workspace): View {
           key INTEGER, proposed_at INTEGER, position INTEGER, PRIMARY KEY (key, proposed_at, position)
         ) WITHOUT ROWID`,
     },
-    async fold(facts) {
+    async fold(events) {
       const current = db;
       const rows: [number, number, string][] = [];
-      for (const subject of new Set(facts.map((fact) => fact.subject))) {
+      for (const subject of new Set(events.map((event) => event.subject))) {
         for (const revision of acceptedIn(current, subject)) {
           const edits = await readEdits(ledger, revision);
           const time = Date.parse(revision.occurredAt) || 0;
@@ -99,10 +99,10 @@ export function filedUnder(db: Database, wanted: number) {
 }
 
 function acceptedIn(db: Database, proposalId: string) {
-  const accepted = factsOf(db, proposalId, decisionMade)
+  const accepted = eventsOf(db, proposalId, decisionMade)
     .filter(({ payload }) => isAcceptance(payload.value))
     .map(({ payload }) => payload.revision);
-  return factsOf(db, proposalId, revisionProposed).filter(({ id }) => accepted.includes(id));
+  return eventsOf(db, proposalId, revisionProposed).filter(({ id }) => accepted.includes(id));
 }
 
 function keysOf({ change, files, editsId }: NonNullable<Awaited<ReturnType<typeof readEdits>>>) {

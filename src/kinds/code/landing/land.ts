@@ -4,7 +4,7 @@ import { shortId } from "../../../base/ids.ts";
 import { type Decision, decisionMade } from "../../../review/events.ts";
 import { findTarget, type Target } from "../../../review/load.ts";
 import { isAcceptance, isUndecided, statusOf } from "../../../review/settle.ts";
-import { selectFacts } from "../../../store/views/events.ts";
+import { selectEvents } from "../../../store/views/events.ts";
 import type { Database } from "../../../store/views/view.ts";
 import { idInput, messageInput } from "../../../store/workspace/fields.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
@@ -103,9 +103,12 @@ function requireAccepted(db: Database, target: Target): void {
 
 function wayToDecision(db: Database, { review, revision }: Target): string {
   const where = "WHERE subject = ? AND type = ? AND NOT counts";
-  const unverified = selectFacts<Decision["payload"]>(db, where, review.id, decisionMade.type).find(
-    ({ payload }) => payload.revision === revision.id,
-  );
+  const unverified = selectEvents<Decision["payload"]>(
+    db,
+    where,
+    review.id,
+    decisionMade.type,
+  ).find(({ payload }) => payload.revision === revision.id);
   return unverified
     ? `A decision by ${unverified.actor} is unverified: \`countersign trust\` shows the key to enrol, and \`countersign verify\` whether it was altered.`
     : `Wait for a person's decision: countersign wait ${shortId(review.id)}`;

@@ -14,7 +14,7 @@ import {
 } from "../schema/packet.ts";
 import { isGovernance } from "../schema/policy.ts";
 import { staleAmong } from "../staleness.ts";
-import type { PacketFact } from "./events.ts";
+import type { PacketEvent } from "./events.ts";
 import { basesOf, findPacket, keepPacket, saysTheSame } from "./packets.ts";
 import type { StoredTrigger } from "./triggers.ts";
 
@@ -39,7 +39,7 @@ export async function buildPacket(
   action: Action,
   stored: StoredTrigger,
   options: PacketOptions = {},
-): Promise<PacketFact> {
+): Promise<PacketEvent> {
   const { workspace } = action;
   const { packet, ...lineage } = await assemble(workspace, stored, options);
   action.guard(...lineage.subjects);
@@ -49,8 +49,8 @@ export async function buildPacket(
     const id = number === 1 ? packet.id : `${packet.id}.${number}`;
     const earlier = await findPacket(workspace, id);
     if (!earlier) return keepPacket(action, { ...packet, id }, lineage);
-    const holds = isDeepStrictEqual(earlier.fact.payload.bases, await basesOf(workspace, packet));
-    if (holds && saysTheSame(earlier.packet, packet)) return earlier.fact;
+    const holds = isDeepStrictEqual(earlier.event.payload.bases, await basesOf(workspace, packet));
+    if (holds && saysTheSame(earlier.packet, packet)) return earlier.event;
   }
 }
 

@@ -16,8 +16,8 @@ export async function checkOutput(
   requests: Request[],
   stored: StoredPacket,
 ) {
-  const { packet, fact } = stored;
-  const shown = new Set(fact.payload.bases.map(({ subject }) => subject));
+  const { packet, event } = stored;
+  const shown = new Set(event.payload.bases.map(({ subject }) => subject));
   const draft = new Draft(action);
   const refused: Objection[] = [];
 
@@ -55,9 +55,9 @@ export async function checkOutput(
 }
 
 /** An output made from an outdated packet must not overwrite what its author never saw. */
-export function requireSameBases(draft: Draft, { fact, packet }: StoredPacket): void {
+export function requireSameBases(draft: Draft, { event, packet }: StoredPacket): void {
   const moved = draft.edits.filter(({ subject, parents }) => {
-    const base = fact.payload.bases.find((each) => each.subject === subject);
+    const base = event.payload.bases.find((each) => each.subject === subject);
     return base && parents.some((parent) => !base.heads.includes(parent));
   });
   if (moved.length === 0) return;

@@ -10,7 +10,7 @@ import { asTitle, recordDraft } from "../propose.ts";
 import { keepJson } from "../save.ts";
 import type { CommitResult, ModelOutput, Objection } from "../schema/output.ts";
 import { checkOutput, requireSameBases } from "./check.ts";
-import { type CommitFact, outputCommitted } from "./events.ts";
+import { type CommitEvent, outputCommitted } from "./events.ts";
 import { findPacket } from "./packets.ts";
 import { requestsOf } from "./requests.ts";
 import { findCommit, inStatus } from "./results.ts";
@@ -31,7 +31,7 @@ export async function commitOutput(
   action: Action,
   output: ModelOutput,
   { at = new Date().toISOString(), evidence = [], byFixture }: CommitOptions = {},
-): Promise<CommitFact> {
+): Promise<CommitEvent> {
   const { actor, workspace } = action.call;
   const id = commitIdOf(output);
   action.guard(`commit:${id}`);
@@ -39,7 +39,7 @@ export async function commitOutput(
   if (earlier) return sameAs(action, earlier, output);
 
   const stored = (await findPacket(workspace, output.review_packet_id)) ?? noSuchPacket(output);
-  const { packet, fact } = stored;
+  const { packet, event } = stored;
   const triggerId =
     typeof packet.trigger.id === "string" ? packet.trigger.id : output.review_signal.trigger_id;
   const requests = requestsOf(output, { actor, at, triggerId });
@@ -58,22 +58,22 @@ export async function commitOutput(
     title: asTitle(output.review_signal.summary),
     description: descriptionOf(output),
     origin: triggerId,
-    evidence: [...fact.payload.evidence, fact.id, ...evidence],
+    evidence: [...event.payload.evidence, event.id, ...evidence],
   };
   const revision = goesOn
     ? await recordDraft(await asReviewOf(action, triggerId), draft, verdict, wording)
     : undefined;
 
-  const { trigger } = fact.payload;
+  const { trigger } = event.payload;
   const shown = revision ? result : inStatus(result, result.status);
   const commit = action.record(outputCommitted, `commit:${id}`, {
     result: keepJson(action, shown),
     output: keepJson(action, output),
-    packet: fact.id,
+    packet: event.id,
     trigger,
     proposal: revision?.subject,
     trial: byFixture && !revision ? true : undefined,
-    madeFrom: [fact.payload.packet],
+    madeFrom: [event.payload.packet],
   });
   await queueRollups(action, commit, shown);
   return commit;
@@ -137,9 +137,9 @@ function descriptionOf({ observations, uncertainty, missing_evidence }: ModelOut
 
 async function sameAs(
   { workspace }: Action,
-  earlier: CommitFact,
+  earlier: CommitEvent,
   output: ModelOutput,
-): Promise<CommitFact> {
+): Promise<CommitEvent> {
   const kept = await readJson(workspace.ledger, earlier.payload.output);
   if (kept === undefined || canonicalJson(kept) === canonicalJson(output)) return earlier;
   return fail(

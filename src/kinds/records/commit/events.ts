@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Trigger } from "../../../evidence/ingest/schema.ts";
 import { contentRef, textRef } from "../../../store/ledger/content.ts";
 import { eventId } from "../../../store/ledger/event.ts";
-import { defineEvent, type FactOf } from "../../../store/workspace/feature.ts";
+import { defineEvent, type EventOf } from "../../../store/workspace/feature.ts";
 import { readJson } from "../collections.ts";
 import type { CommitResult } from "../schema/output.ts";
 
@@ -73,6 +73,6 @@ export const rollupRequested = defineEvent({
     (await readJson<Trigger>(ledger, payload.trigger))?.summary ?? "",
 });
 
-export type PacketFact = FactOf<typeof packetBuilt>;
-export type CommitFact = FactOf<typeof outputCommitted>;
-export type RollupFact = FactOf<typeof rollupRequested>;
+export type PacketEvent = EventOf<typeof packetBuilt>;
+export type CommitEvent = EventOf<typeof outputCommitted>;
+export type RollupEvent = EventOf<typeof rollupRequested>;

@@ -38,10 +38,10 @@ export const packet = defineOperation({
       options.records.map(async (id) => (await requireCurrent(workspace, "record", id)).id),
     );
     const found = await findTrigger(workspace, trigger);
-    const fact = await act(call, (action) =>
+    const event = await act(call, (action) =>
       buildPacket(action, found, { ...options, persona, records }),
     );
-    return (await readPacket(workspace, fact)).packet;
+    return (await readPacket(workspace, event)).packet;
   },
 });
 
@@ -103,12 +103,12 @@ export async function describeQueued(workspace: Workspace, queued: Queued[]) {
 }
 
 async function commitNamed(workspace: Workspace, id: string) {
-  const fact =
+  const event =
     (await findCommit(workspace, id)) ??
     fail(
       "NOT_FOUND",
       `There is no commit "${id}".`,
       "`countersign log --type output.committed` lists them.",
     );
-  return readCommit(workspace, fact);
+  return readCommit(workspace, event);
 }

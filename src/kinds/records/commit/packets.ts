@@ -2,17 +2,17 @@ import { fail } from "../../../base/errors.ts";
 import { canonicalJson } from "../../../base/json.ts";
 import { headsOf } from "../../../review/versions.ts";
 import type { ContentRef } from "../../../store/ledger/content.ts";
-import { factsOf } from "../../../store/views/events.ts";
+import { eventsOf } from "../../../store/views/events.ts";
 import type { Action } from "../../../store/workspace/action.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { subjectOf } from "../collections.ts";
 import { keepJson } from "../save.ts";
 import type { ReviewPacket } from "../schema/packet.ts";
-import { type PacketFact, packetBuilt } from "./events.ts";
+import { type PacketEvent, packetBuilt } from "./events.ts";
 import { triggerNamed } from "./triggers.ts";
 
 export interface StoredPacket {
-  fact: PacketFact;
+  event: PacketEvent;
   packet: ReviewPacket;
 }
 
@@ -20,12 +20,12 @@ export async function findPacket(
   workspace: Workspace,
   id: string,
 ): Promise<StoredPacket | undefined> {
-  const [fact] = factsOf(workspace.db, `packet:${id}`, packetBuilt);
-  return fact && readPacket(workspace, fact);
+  const [event] = eventsOf(workspace.db, `packet:${id}`, packetBuilt);
+  return event && readPacket(workspace, event);
 }
 
-export async function readPacket({ ledger }: Workspace, fact: PacketFact): Promise<StoredPacket> {
-  return { fact, packet: JSON.parse((await ledger.bytes(fact.payload.packet)).toString()) };
+export async function readPacket({ ledger }: Workspace, event: PacketEvent): Promise<StoredPacket> {
+  return { event, packet: JSON.parse((await ledger.bytes(event.payload.packet)).toString()) };
 }
 
 /** Stores a packet as it is, with the versions that what it shows has now. */
@@ -33,7 +33,7 @@ export async function keepPacket(
   action: Action,
   packet: ReviewPacket,
   { evidence = [], madeFrom = [] }: { evidence?: string[]; madeFrom?: ContentRef[] } = {},
-): Promise<PacketFact> {
+): Promise<PacketEvent> {
   const { workspace } = action;
   const subject = `packet:${packet.id}`;
   action.guard(subject);
@@ -54,7 +54,7 @@ export async function keepPacket(
 /** The stored packet of that id, if there is one. It must say the same. */
 export async function findSamePacket(workspace: Workspace, packet: ReviewPacket) {
   const earlier = await findPacket(workspace, packet.id);
-  if (!earlier || saysTheSame(earlier.packet, packet)) return earlier?.fact;
+  if (!earlier || saysTheSame(earlier.packet, packet)) return earlier?.event;
   return fail(
     "KEY_CONFLICT",
     `Another packet already has the id ${packet.id}.`,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { loadReview } from "../../../review/load.ts";
 import { isAcceptance, isFinished, type Review } from "../../../review/settle.ts";
-import { factsOf } from "../../../store/views/events.ts";
+import { eventsOf } from "../../../store/views/events.ts";
 import type { Action } from "../../../store/workspace/action.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { readJson } from "../collections.ts";
@@ -12,7 +12,7 @@ import {
   type ModelOutput,
   missingEvidence,
 } from "../schema/output.ts";
-import { type CommitFact, outputCommitted } from "./events.ts";
+import { type CommitEvent, outputCommitted } from "./events.ts";
 
 export const committed = z.object({
   status: commitResult.shape.status.describe("As it stands now, after any decision"),
@@ -24,12 +24,12 @@ export const committed = z.object({
 });
 export type Committed = z.output<typeof committed>;
 
-export async function findCommit({ db }: Workspace, id: string): Promise<CommitFact | undefined> {
-  return factsOf(db, `commit:${id}`, outputCommitted)[0];
+export async function findCommit({ db }: Workspace, id: string): Promise<CommitEvent | undefined> {
+  return eventsOf(db, `commit:${id}`, outputCommitted)[0];
 }
 
 /** Stores a result that was made elsewhere, as a trace preloads one. It changes no state. */
-export function seedCommit(action: Action, result: CommitResult): CommitFact {
+export function seedCommit(action: Action, result: CommitResult): CommitEvent {
   return action.record(outputCommitted, `commit:${result.id}`, {
     result: keepJson(action, result),
     madeFrom: [],
@@ -38,7 +38,7 @@ export function seedCommit(action: Action, result: CommitResult): CommitFact {
 
 export async function readCommit(
   { db, ledger }: Workspace,
-  { id, payload }: CommitFact,
+  { id, payload }: CommitEvent,
 ): Promise<Committed> {
   const stored: CommitResult = JSON.parse((await ledger.bytes(payload.result)).toString());
   const review = payload.proposal ? loadReview(db, payload.proposal) : undefined;

@@ -1,19 +1,19 @@
 import type { Trigger } from "../../../evidence/ingest/schema.ts";
-import { factById } from "../../../store/views/events.ts";
+import { eventById } from "../../../store/views/events.ts";
 import type { Action } from "../../../store/workspace/action.ts";
 import { isOfType } from "../../../store/workspace/feature.ts";
 import { derivedId, subjectOf } from "../collections.ts";
 import { keepJson } from "../save.ts";
 import type { CommitResult } from "../schema/output.ts";
-import { type CommitFact, rollupRequested } from "./events.ts";
+import { type CommitEvent, rollupRequested } from "./events.ts";
 
 /** Makes a trigger for each record that a commit asks to have rolled up. */
 export async function queueRollups(
   action: Action,
-  { payload }: CommitFact,
+  { payload }: CommitEvent,
   result: CommitResult,
 ): Promise<void> {
-  const cause = factById(action.workspace.db, payload.trigger ?? "");
+  const cause = eventById(action.workspace.db, payload.trigger ?? "");
   const chain = isOfType(cause, rollupRequested)
     ? [...cause.payload.chain, cause.payload.record]
     : [];

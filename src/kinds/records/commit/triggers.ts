@@ -9,12 +9,12 @@ import {
 } from "../../../evidence/ingest/read.ts";
 import type { Trigger } from "../../../evidence/ingest/schema.ts";
 import type { TextRef } from "../../../store/ledger/content.ts";
-import { factById, factsOf } from "../../../store/views/events.ts";
+import { eventById, eventsOf } from "../../../store/views/events.ts";
 import { isOfType } from "../../../store/workspace/feature.ts";
 import { lookUp } from "../../../store/workspace/lookup.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { readJson } from "../collections.ts";
-import { type RollupFact, rollupRequested } from "./events.ts";
+import { type RollupEvent, rollupRequested } from "./events.ts";
 
 /** What policies call the source of a rollup's trigger. */
 const ROLLUP = "rollup";
@@ -44,7 +44,7 @@ export async function findTrigger(workspace: Workspace, id: string): Promise<Sto
 }
 
 export async function triggerNamed(workspace: Workspace, id: string) {
-  const [rollup] = factsOf(workspace.db, `rollup:${id}`, rollupRequested);
+  const [rollup] = eventsOf(workspace.db, `rollup:${id}`, rollupRequested);
   if (rollup) return ofRollup(workspace, rollup);
   return ofSourceEvent(
     (await sourceEventById(workspace, id)) ?? (await sourceEventOfTrigger(workspace, id)),
@@ -53,8 +53,8 @@ export async function triggerNamed(workspace: Workspace, id: string) {
 
 /** Nothing, where its content is unavailable. */
 export async function triggerOfEvent(workspace: Workspace, eventId: string) {
-  const fact = factById(workspace.db, eventId);
-  if (isOfType(fact, rollupRequested)) return ofRollup(workspace, fact);
+  const event = eventById(workspace.db, eventId);
+  if (isOfType(event, rollupRequested)) return ofRollup(workspace, event);
   return ofSourceEvent(await sourceEventByEventId(workspace, eventId));
 }
 
@@ -66,7 +66,7 @@ function ofSourceEvent(observed: StoredSourceEvent | undefined): StoredTrigger |
 
 async function ofRollup(
   { ledger }: Workspace,
-  { id, payload }: RollupFact,
+  { id, payload }: RollupEvent,
 ): Promise<StoredTrigger | undefined> {
   const trigger = await readJson<Trigger>(ledger, payload.trigger);
   return trigger && { trigger, eventId: id, ref: payload.trigger, source: ROLLUP };
@@ -74,7 +74,7 @@ async function ofRollup(
 
 async function eventNamed({ db }: Workspace, id: string): Promise<string> {
   if (!/^[0-9a-f]+$/i.test(id)) noSuchTrigger(id);
-  return lookUp(db, id).fact?.id ?? noSuchTrigger(id);
+  return lookUp(db, id).event?.id ?? noSuchTrigger(id);
 }
 
 function noSuchTrigger(id: string): never {

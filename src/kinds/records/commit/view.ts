@@ -16,21 +16,21 @@ export const commitsView: View = {
       CREATE INDEX open_rollups_by_record ON open_rollups (record)`,
   },
   hashed: ["SELECT * FROM commits ORDER BY id", "SELECT id FROM open_rollups ORDER BY id"],
-  fold: (facts) => (db) => {
-    for (const fact of facts) {
-      const { id, position } = fact;
-      if (isOfType(fact, outputCommitted)) {
-        const { trigger = null, trial = false } = fact.payload;
+  fold: (events) => (db) => {
+    for (const event of events) {
+      const { id, position } = event;
+      if (isOfType(event, outputCommitted)) {
+        const { trigger = null, trial = false } = event.payload;
         db.run("INSERT INTO commits VALUES (?, ?, ?)", id, trigger, Number(trial));
         if (!trial) db.run("DELETE FROM open_rollups WHERE id = ?", trigger);
-      } else if (isOfType(fact, rollupRequested)) {
+      } else if (isOfType(event, rollupRequested)) {
         db.run(
           `INSERT INTO open_rollups SELECT ?1, ?2, ?3, ?4
            WHERE NOT EXISTS (SELECT 1 FROM commits WHERE trigger_event = ?1 AND NOT trial)`,
           id,
           position,
-          fact.payload.record,
-          fact.payload.proposal ?? null,
+          event.payload.record,
+          event.payload.proposal ?? null,
         );
       }
     }

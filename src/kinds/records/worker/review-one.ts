@@ -3,12 +3,12 @@ import { explain } from "../../../base/errors.ts";
 import { changedSince } from "../../../evidence/ingest/read.ts";
 import { type Declaration, isRemote } from "../../../runners/declaration.ts";
 import { awaitRun, madeBy, startRun } from "../../../runners/start.ts";
-import { factById } from "../../../store/views/events.ts";
+import { eventById } from "../../../store/views/events.ts";
 import { act } from "../../../store/workspace/action.ts";
 import type { Call } from "../../../store/workspace/operation.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { buildPacket } from "../commit/build-packet.ts";
-import type { CommitFact } from "../commit/events.ts";
+import type { CommitEvent } from "../commit/events.ts";
 import { readPacket } from "../commit/packets.ts";
 import { readCommit } from "../commit/results.ts";
 import type { StoredTrigger } from "../commit/triggers.ts";
@@ -105,7 +105,7 @@ async function run(
   const { commitEventId = "" } = madeBy(
     await awaitRun(call, await startRun(call, runner, task, `run ${step}`)),
   );
-  const commit = factById<CommitFact["payload"]>(workspace.db, commitEventId);
+  const commit = eventById<CommitEvent["payload"]>(workspace.db, commitEventId);
   if (!commit) throw new Error("The run's commit is missing from the views.");
   return readCommit(workspace, commit);
 }

@@ -36,11 +36,11 @@ const instructions = () =>
 
 /** `once` refuses the answer if another commit has reviewed the trigger meanwhile. */
 export function reviewTask(
-  { fact, packet }: StoredPacket,
+  { event, packet }: StoredPacket,
   once: boolean,
   isOutdated = false,
 ): Task<Answer> {
-  const { trigger, bases } = fact.payload;
+  const { trigger, bases } = event.payload;
   return {
     name: "state.review",
     about: bases[0]?.subject,
@@ -50,8 +50,8 @@ export function reviewTask(
         role: "packet",
         title: packet.id,
         addedBy: "system",
-        source: fact.id,
-        ref: fact.payload.packet,
+        source: event.id,
+        ref: event.payload.packet,
       },
     ],
     output: answer,

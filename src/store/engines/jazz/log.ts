@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { lookup, sharedCommits } from "../../log/gathering.ts";
+import { lookup, sharedCommits } from "../../log/batcher.ts";
 import type { Batch, Log, StoredEntry } from "../../log/port.ts";
 import { parseAddress } from "./address.ts";
 import { planAppends } from "./append.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { formats } from "../../../base/formats.ts";
-import { sharedCommits } from "../../log/gathering.ts";
+import { sharedCommits } from "../../log/batcher.ts";
 import type { Appended, Batch, Content, Entry } from "../../log/port.ts";
 import { refusals } from "../../log/refusals.ts";
 import type { Database } from "./database.ts";

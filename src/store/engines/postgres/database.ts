@@ -63,11 +63,11 @@ export class Database {
   }
 
   read<Row>(sql: string, values: unknown[] = []): Promise<Row[]> {
-    return this.#patiently(sql, values, false);
+    return this.#retryWhileBusy(sql, values, false);
   }
 
   write<Row>(sql: string, values: unknown[]): Promise<Row[]> {
-    return this.#patiently(sql, values, true);
+    return this.#retryWhileBusy(sql, values, true);
   }
 
   /** A read that does not wait for an absent server, and then gives no rows. */
@@ -79,7 +79,7 @@ export class Database {
     return (this.#closing ??= this.#pool.end());
   }
 
-  async #patiently<Row>(sql: string, values: unknown[], isWrite: boolean): Promise<Row[]> {
+  async #retryWhileBusy<Row>(sql: string, values: unknown[], isWrite: boolean): Promise<Row[]> {
     let deadline: number | undefined;
     for (let pause = 10; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
       if (this.#closing) throw new Error("The store is closed.");

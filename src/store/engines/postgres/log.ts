@@ -1,4 +1,4 @@
-import { lookup } from "../../log/gathering.ts";
+import { lookup } from "../../log/batcher.ts";
 import type { Content, Log, StoredEntry } from "../../log/port.ts";
 import { parseAddress } from "./address.ts";
 import { appender } from "./append.ts";

@@ -38,7 +38,7 @@ export function insertContents(db: Database, contents: readonly Content[]): void
   }
 }
 
-/** Where the batch's entries already stand, by id. Refuses a key that names another fact. */
+/** Where the batch's entries already stand, by id. Refuses a key that names another event. */
 function storedPositions(db: Database, { entries, keepConflicts }: Batch): Map<string, number> {
   const positions = new Map<string, number>();
   const idsByKey = new Map<string, string>();

@@ -7,11 +7,11 @@ const FOR_GOOD_MS = 50 * 365 * DAY_MS;
 /** Looks into a file through a connection that cannot change it. */
 export async function inspecting<T>(file: string, look: (db: Database) => T): Promise<T> {
   const db = Database.openToRead(file);
-  return db.patiently(() => look(db)).finally(() => db.close());
+  return db.retryWhileBusy(() => look(db)).finally(() => db.close());
 }
 
 /** Whether every page and index is as SQLite left it. It reads the whole file. */
-export function isSound(db: Database): boolean {
+export function passesIntegrityCheck(db: Database): boolean {
   return db.get<{ integrity_check: string }>("PRAGMA integrity_check(1)")?.integrity_check === "ok";
 }
 

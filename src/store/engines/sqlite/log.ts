@@ -29,7 +29,7 @@ export function inspectSqliteLog(folder: string): Log {
 function logOver(db: Database): Log {
   const { write, idle } = sharedWrites(db);
   const query = <T>(work: () => T) =>
-    db.patiently(work).catch((error: unknown) => {
+    db.retryWhileBusy(work).catch((error: unknown) => {
       // A newer format is read for as long as its tables still fit these queries.
       if (error instanceof CountersignError) throw error;
       requireKnownFormat(db);

@@ -10,7 +10,7 @@ import { explainStorage } from "../../../base/sqlite/faults.ts";
  */
 export async function migrate(db: Database, history: History<string>): Promise<void> {
   const isOlder = () => db.version() < history.current;
-  if (!(await db.patiently(isOlder))) return;
+  if (!(await db.retryWhileBusy(isOlder))) return;
   await db.transaction(() => {
     if (!isOlder()) return;
     const found = db.version();

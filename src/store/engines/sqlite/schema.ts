@@ -74,7 +74,7 @@ export async function openTables(
   const { current } = history;
   const db = await Database.open(file, PRAGMAS, current);
   try {
-    if (await db.patiently(() => db.version() === 0)) {
+    if (await db.retryWhileBusy(() => db.version() === 0)) {
       await db.transaction(() => {
         if (db.version() === 0) db.exec(`${TABLES} PRAGMA user_version = ${current}`);
       });

@@ -1,11 +1,11 @@
 import { CountersignError } from "../../../base/errors.ts";
 import type { Database } from "../../../base/sqlite/database.ts";
-import { Gathering } from "../../log/gathering.ts";
+import { Batcher } from "../../log/batcher.ts";
 import { requireKnownFormat } from "./schema.ts";
 
 /** Writers that wait in one process share one transaction, and so one sync. */
 export function sharedWrites(db: Database) {
-  const commits = new Gathering((changes: (() => void)[]) =>
+  const commits = new Batcher((changes: (() => void)[]) =>
     db.transaction(() => {
       // Checked under the lock, since a newer program may upgrade the file while it is open here.
       requireKnownFormat(db);

@@ -1,7 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { formats, newerFormat } from "../../../base/formats.ts";
 import type { Database } from "../../../base/sqlite/database.ts";
-import { inspecting, isSound, staleLeases } from "../../../store/engines/sqlite/inspect.ts";
+import {
+  inspecting,
+  passesIntegrityCheck,
+  staleLeases,
+} from "../../../store/engines/sqlite/inspect.ts";
 import { ledgerFile } from "../../../store/engines/sqlite/log.ts";
 import { isIntact, isReadable } from "../../../store/ledger/event.ts";
 import { Ledger } from "../../../store/ledger/ledger.ts";
@@ -31,7 +35,7 @@ export const checkLedger: Check = async (patient, problems) => {
   if (!place.engine) {
     const [version, sound] = await inspecting(
       file,
-      (db) => [db.version(), seemsSound(db)] as const,
+      (db) => [db.version(), seemsIntact(db)] as const,
     );
     if (!sound) problems.push(error("STORE_CORRUPT", `${file} is damaged.`, RESTORE));
     if (version > formats.sqlite.current) {
@@ -117,7 +121,7 @@ const NONE = { position: 0, setAside: 0, discounted: 0, last: undefined as Seen 
 const DAMAGED = { ...NONE };
 
 const isLarge = (file: string) => statSync(file).size > CHECKED_BYTES;
-const seemsSound = (db: Database) => isLarge(db.file) || isSound(db);
+const seemsIntact = (db: Database) => isLarge(db.file) || passesIntegrityCheck(db);
 
 async function lookAtViews(place: Place): Promise<typeof NONE> {
   const file = viewsFile(place.store);
@@ -125,7 +129,7 @@ async function lookAtViews(place: Place): Promise<typeof NONE> {
 }
 
 function describeViews(db: Database): typeof NONE {
-  if (!seemsSound(db)) return DAMAGED;
+  if (!seemsIntact(db)) return DAMAGED;
   const cursor = cursorOf(db, eventsView);
   const last = lastSeen(db);
   if (!cursor) return { ...NONE, last };

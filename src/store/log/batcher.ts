@@ -20,7 +20,7 @@ interface Load<Request> {
 const UNLIMITED = { weigh: () => 0, most: 0 };
 
 /** Requests that are made at once, or while a round trip is under way, share the next one. */
-export class Gathering<Request, Answer> {
+export class Batcher<Request, Answer> {
   readonly #send: (requests: Request[]) => Promise<Answer[]>;
   readonly #load: Load<Request>;
   #waiting: Waiter<Request, Answer>[] = [];
@@ -77,7 +77,7 @@ export function lookup<Field extends string, Row extends Record<Field, string>>(
   field: Field,
   select: (values: string[]) => Promise<Row[]>,
 ): (value: string) => Promise<Row | undefined> {
-  const lookups = new Gathering(
+  const lookups = new Batcher(
     async (values: string[]) => {
       const rows = (await select(values)).toReversed();
       const found = new Map<string, Row>(rows.map((row) => [row[field], row]));
@@ -93,5 +93,5 @@ export function sharedCommits<Outcome>(commit: (batches: Batch[]) => Promise<Out
   const weigh = ({ entries, contents = [] }: Batch) =>
     entries.reduce((sum, { body }) => sum + body.length, 0) +
     contents.reduce((sum, { bytes }) => sum + bytes.length, 0);
-  return new Gathering(commit, { weigh, most: COMMIT_BYTES });
+  return new Batcher(commit, { weigh, most: COMMIT_BYTES });
 }
