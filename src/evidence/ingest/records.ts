@@ -1,4 +1,4 @@
-import { Tokenizer, TokenParser, TokenType } from "@streamparser/json";
+import { visit } from "jsonc-parser";
 import * as z from "zod";
 import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
@@ -7,6 +7,7 @@ import type { Call } from "../../store/workspace/operation.ts";
 const BATCH_BYTES = 1024 * 1024;
 const MOST_FAULTS = 10;
 const NEWLINE = 0x0a;
+const OTHER_VALUE = /^(["[\d-]|(true|false|null)\b)/;
 
 export interface Located {
   /** Where the record starts. */
@@ -56,90 +57,139 @@ export function parseValue<Value>(schema: z.ZodType<Value>, value: unknown, wher
   return fail("INVALID_INPUT", `${where}${faults.join("; ")}.`, "Nothing was stored. Correct it.");
 }
 
-class RecordReader extends Tokenizer {
+type Place = "outside" | "listStart" | "afterItem" | "afterComma";
+
+/** What may come between records, and where it leads. */
+const BETWEEN: Record<Place, Record<string, Place>> = {
+  outside: { "{": "outside", "[": "listStart" },
+  listStart: { "{": "afterItem", "]": "outside" },
+  afterItem: { ",": "afterComma", "]": "outside" },
+  afterComma: { "{": "afterItem" },
+};
+
+/** Finds where each record starts and ends, and leaves the rest to `JSON.parse`. */
+class RecordReader {
   readonly records: Located[] = [];
+  readonly #decoder = new TextDecoder("utf-8", { fatal: true });
   #line = 1;
-  #recordLine: number | undefined;
+  #place: Place = "outside";
+  #record: { line: number; text: string } | undefined;
   #recordBytes = 0;
   #depth = 0;
-  #isList = false;
-  #parser = new TokenParser();
+  #inString = false;
+  #previous = "";
 
-  constructor() {
-    super();
-    // The tokenizer decodes a string in pieces, and would drop a U+FEFF that starts one.
-    const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-    Object.assign(Reflect.get(this, "bufferedString"), { decoder });
-  }
-
-  /** A line at a time, since the tokenizer counts none. */
-  override write(bytes: Uint8Array): void {
+  /** A line at a time, so that a fault in the encoding has its line. */
+  write(bytes: Uint8Array): void {
     for (let start = 0; start < bytes.length; ) {
       const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
-      this.#count(end - start);
-      super.write(bytes.subarray(start, end));
+      this.#recordBytes += end - start;
+      if (this.#recordBytes > limits.inputBytes) refuseSize();
+      this.#scan(this.#decoder.decode(bytes.subarray(start, end), { stream: true }));
       if (bytes[end - 1] === NEWLINE) this.#line++;
       start = end;
     }
   }
 
-  override end(): void {
-    if (this.#depth === 0) return super.end();
-    fail("INVALID_INPUT", "The JSON ends before it is complete.", "See whether it was cut short.");
-  }
-
-  override onToken(parsed: Parameters<TokenParser["write"]>[0]): void {
-    const { token } = parsed;
-    if (this.#depth === 0) this.#startDocument(token === TokenType.LEFT_BRACKET);
-    if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) {
-      if (this.#depth === Number(this.#isList)) this.#recordLine = this.#line;
-      if (++this.#depth > limits.jsonDepth + Number(this.#isList)) refuseDepth();
-    } else if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) this.#depth--;
-    this.#parser.write(parsed);
-  }
-
-  /** Two long ids that round to one number would pass for the same value. */
-  protected override parseNumber(text: string): number {
-    const number = Number(text);
-    if (!/^-?\d{16,}$/.test(text) || String(number) === text) return number;
-    const message = `The number ${text.slice(0, 40)} is too long to be kept exactly.`;
-    return fail("INVALID_INPUT", message, "Put it in quotes.");
+  end(): void {
+    if (this.#record || this.#place !== "outside" || this.#decoder.decode())
+      fail(
+        "INVALID_INPUT",
+        "The JSON ends before it is complete.",
+        "See whether it was cut short.",
+      );
   }
 
   explain(cause: unknown): Fault {
-    const line = this.#recordLine ?? this.#line;
-    if (cause instanceof CountersignError) return { line, error: cause };
-    const invalid = (message: string, hint: string) => ({
-      line,
-      error: new CountersignError("INVALID_INPUT", message, hint, { cause }),
-    });
-    if (hasCode(cause, "ERR_ENCODING_INVALID_ENCODED_DATA")) {
-      return invalid("The text is not UTF-8.", "Save it as UTF-8.");
+    const { line, text } = this.#record ?? { line: this.#line, text: "" };
+    const { offset, length } = firstErrorIn(text);
+    // A record that lacks its end takes in those after it, and may run into a limit first.
+    if (cause instanceof SyntaxError || offset + length < text.length) {
+      const below = text.slice(0, offset).split("\n").length - 1;
+      return { line, error: unexpected(text.charAt(offset), line + below) };
     }
-    const [found] = /^Unexpected (".*?"|\w+( \(".{1,40}?"\))?)/s.exec(messageOf(cause)) ?? [];
-    if (!found) return invalid(`It cannot be read: ${messageOf(cause)}.`, "Mend that.");
-    return invalid(
-      `This is not JSON. ${found.replace(/\w+ \((.*)\)/s, "$1")} on line ${this.#line}.`,
-      "Give one object, an array of them or one on each line, as UTF-8.",
-    );
+    if (cause instanceof CountersignError) return { line, error: cause };
+    const [message, hint] = hasCode(cause, "ERR_ENCODING_INVALID_ENCODED_DATA")
+      ? ["The text is not UTF-8.", "Save it as UTF-8."]
+      : [`It cannot be read: ${messageOf(cause)}.`, "Mend that."];
+    return { line, error: new CountersignError("INVALID_INPUT", message, hint, { cause }) };
   }
 
-  #startDocument(isList: boolean): void {
-    this.#isList = isList;
-    this.#parser = new TokenParser({ paths: [isList ? "$.*" : "$"], keepStack: false });
-    this.#parser.onValue = ({ value }) => {
-      this.records.push({ line: this.#recordLine ?? this.#line, value });
-      this.#recordLine = undefined;
+  #scan(text: string): void {
+    let start = 0;
+    for (let at = 0; at < text.length; at++) {
+      const char = text.charAt(at);
+      if (!this.#inString && " \t\r\n".includes(char)) continue;
+      if (!this.#record) {
+        const place = BETWEEN[this.#place][char];
+        if (!place && this.#place !== "afterItem" && OTHER_VALUE.test(text.slice(at)))
+          fail(
+            "INVALID_INPUT",
+            "the record: must be an object.",
+            "Nothing was stored. Correct it.",
+          );
+        if (!place) throw unexpected(char, this.#line);
+        this.#place = place;
+        if (char !== "{") continue;
+        this.#record = { line: this.#line, text: "" };
+        start = at;
+      }
+      if (!this.#endsRecord(char)) continue;
+      this.#record.text += text.slice(start, at + 1);
+      this.records.push({ line: this.#record.line, value: parseExactly(this.#record.text) });
+      this.#record = undefined;
       this.#recordBytes = 0;
-    };
+    }
+    if (this.#record) this.#record.text += text.slice(start);
   }
 
-  #count(bytes: number): void {
-    this.#recordBytes += bytes;
-    if (this.#recordBytes <= limits.inputBytes) return;
-    const message = `The record is over the limit of ${formatBytes(limits.inputBytes)}.`;
-    fail("LIMIT_EXCEEDED", message, "Shorten it, or split it into parts.");
+  /** Also true where a line was plainly cut short, so that a pipe is refused without delay. */
+  #endsRecord(char: string): boolean {
+    const previous = this.#previous;
+    const isEscaped = previous === "\\";
+    this.#previous = isEscaped ? "" : char;
+    if (char === '"' && !isEscaped) this.#inString = !this.#inString;
+    if (this.#inString) return char === "\n";
+    if (char === "}" || char === "]") return --this.#depth === 0;
+    if (char !== "{" && char !== "[") return false;
+    if (++this.#depth > limits.jsonDepth) refuseDepth();
+    return this.#depth > 1 && !":,[".includes(previous);
   }
+}
+
+/** Two long ids that round to one number would pass for the same value. */
+function parseExactly(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  if (!/[:,[]\s*-?\d{16}/.test(text)) return value;
+  visit(text, {
+    onLiteralValue(literal, offset, length) {
+      const written = text.slice(offset, offset + length);
+      if (!/^-?\d{16,}$/.test(written) || String(literal) === written) return;
+      const message = `The number ${written.slice(0, 40)} is too long to be kept exactly.`;
+      fail("INVALID_INPUT", message, "Put it in quotes.");
+    },
+  });
+  return value;
+}
+
+function firstErrorIn(text: string) {
+  let first: { offset: number; length: number } | undefined;
+  const onError = (_: unknown, offset: number, length: number) => (first ??= { offset, length });
+  visit(text, { onError }, { disallowComments: true });
+  return first ?? { offset: text.length, length: 0 };
+}
+
+function unexpected(char: string, line: number): CountersignError {
+  return new CountersignError(
+    "INVALID_INPUT",
+    `This is not JSON. Unexpected ${JSON.stringify(char)} on line ${line}.`,
+    "Give one object, an array of them or one on each line, as UTF-8.",
+  );
+}
+
+function refuseSize(): never {
+  const message = `The record is over the limit of ${formatBytes(limits.inputBytes)}.`;
+  return fail("LIMIT_EXCEEDED", message, "Shorten it, or split it into parts.");
 }
 
 function refuseDepth(): never {
