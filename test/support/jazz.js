@@ -1,7 +1,10 @@
 import { createRequire } from "node:module";
-import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { canReachServers, SECRET_VARIABLE } from "../../src/store/engines/jazz/address.ts";
+import {
+  canReachServers,
+  parseAddress,
+  SECRET_VARIABLE,
+} from "../../src/store/engines/jazz/address.ts";
 import { Database } from "../../src/store/engines/jazz/database.ts";
 import { findJazz } from "../../src/store/engines/jazz/install.ts";
 import { definition, rowId } from "../../src/store/engines/jazz/tables.ts";
@@ -28,7 +31,7 @@ function isInstalled() {
   }
 }
 
-const load = (part) => createRequire(findJazz(homePath("engines")))(`jazz-tools/${part}`);
+export const load = (part) => createRequire(findJazz(homePath("engines")))(`jazz-tools/${part}`);
 
 /** A real Jazz server on loopback, until the test ends. Its secret is put in the environment. */
 export async function startJazzServer() {
@@ -47,13 +50,14 @@ export async function startJazzServer() {
   };
 }
 
-/** Runs `work` with Jazz's own API on a store's folder, as any program could. */
-export async function straightAt(place, work) {
+/** Runs `work` with Jazz's own API on a store, as any program could. */
+export async function straightAt(place, work, permissions = definition.permissions) {
   const quiet = ["info", "warn"].map((level) => vi.spyOn(console, level).mockReturnValue());
-  const { createJazz, sqlite } = load("backend");
+  const { createJazz, remote, sqlite } = load("backend");
   const app = load("testing").testApp(definition.app);
-  const store = sqlite({ path: join(place.slice("jazz:".length), "jazz") });
-  const jazz = await createJazz({ app, permissions: definition.permissions, store }).ready();
+  const { store: where } = parseAddress(place);
+  const store = where.url ? remote(where) : sqlite(where);
+  const jazz = await createJazz({ app, permissions, store }).ready();
   try {
     return await work(jazz.db, app);
   } finally {

@@ -7,8 +7,10 @@ import { EDITED, storeWithDocument } from "../../../../test/support/documents.js
 import {
   jazzEngine,
   lacksJazzServer,
+  load,
   SECRET,
   startJazzServer,
+  straightAt,
 } from "../../../../test/support/jazz.js";
 import { open } from "../../../../test/support/jazz-log.js";
 import { filesUnder, setHashOf } from "../../../../test/support/replicas.js";
@@ -17,6 +19,7 @@ import { idsOf, readAll } from "../../log/conformance/inspect.ts";
 import { batchOf, entry } from "../../log/conformance/samples.ts";
 import { conformanceCases } from "../../log/conformance/suite.ts";
 import { SECRET_VARIABLE } from "./address.ts";
+import { definition } from "./tables.ts";
 
 const inFolder = await jazzEngine();
 const onServer = {
@@ -72,6 +75,33 @@ describe.skipIf(lacksJazzServer)("a Jazz server", () => {
     const results = (await Promise.all(writes)).flat();
     expect(results.filter(({ created }) => created)).toHaveLength(3);
     expect(new Set(idsOf(await readAll(log)))).toEqual(new Set(idsOf([shared, mine, theirs])));
+  });
+
+  test("NOT KEPT, promise 3: it admits no user, and its secret passes policies that forbid change", async () => {
+    const { address } = await startJazzServer();
+    const log = await open(address);
+    await log.append(batchOf(entry("changed"), entry("deleted")));
+    await log.close();
+
+    const issuer = await load("testing").startTestJwtIssuer();
+    onTestFinished(() => issuer.stop());
+    process.env[SECRET_VARIABLE] = await issuer.jwtForUser("writer");
+    expect(await refusal(open(address))).toBe("STORE_DENIED");
+
+    process.env[SECRET_VARIABLE] = SECRET;
+    const entries = { read: "true", insert: "true", update: "false", delete: "false" };
+    const permissions = { format: 1, tables: { ...definition.permissions.tables, entries } };
+    const body = Buffer.from("forged");
+    const tamper = async (db, { entries }) => {
+      const [first, second] = await db.all(entries.orderBy("position"), { tier: "remote" });
+      await db.update(entries, first.id, { body }).wait({ tier: "global" });
+      await db.delete(entries, second.id).wait({ tier: "global" });
+    };
+    await straightAt(address, tamper, permissions);
+
+    const after = await open(address);
+    onTestFinished(() => after.close());
+    expect(await after.read(0, 10)).toMatchObject([{ body: "forged" }]);
   });
 
   test("a wrong app id or secret is refused, and the secret is not shown", async () => {
