@@ -68,7 +68,7 @@ export default {
     { files: ["web/**"], rules: { "import/no-cycle": ["error", { ignoreTypes: false }] } },
     // Plain JavaScript has no declared types for these rules to go by.
     {
-      files: ["**/*.{js,cjs}"],
+      files: ["**/*.{js,cjs,mjs}"],
       rules: {
         "typescript/unbound-method": "off",
         "typescript/restrict-template-expressions": "off",

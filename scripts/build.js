@@ -34,6 +34,7 @@ export async function buildProgram(root) {
     logLevel: "warning",
   };
   const results = await Promise.all([bundleCommand(shared, outdir), bundleLibrary(shared, outdir)]);
+  await bundleWorkers(root, outdir);
   const bundled = results
     .flat()
     .flatMap(({ metafile }) => Object.values(metafile.outputs))
@@ -119,6 +120,23 @@ function bundleLibrary(shared, outdir) {
     banner: {
       js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
     },
+  });
+}
+
+/**
+ * What runs in a process or thread of its own, and is looked for beside the code that starts it.
+ * Its source is JavaScript, since tests start that too and Node 20 reads no TypeScript.
+ */
+function bundleWorkers(root, outdir) {
+  return esbuild.build({
+    absWorkingDir: root,
+    entryPoints: ["src/runners/warden.mjs", "src/store/engines/jazz/jazz-relay.mjs"],
+    entryNames: "[name]",
+    outExtension: { ".js": ".mjs" },
+    outdir,
+    bundle: true,
+    platform: "node",
+    format: "esm",
   });
 }
 

@@ -6,7 +6,8 @@ import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../test/support/folders.js";
 import { bundleSource } from "../../test/support/source.js";
-import { finished, installed, startChild, stopTree } from "./child.ts";
+import { finished, installed, startChild } from "./child.ts";
+import { stopTree } from "./stop-tree.mjs";
 
 const node = (script, ...args) => startChild([process.execPath, "-e", script, ...args], ".");
 

@@ -2,15 +2,17 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { addAbortListener } from "node:events";
 import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
-import { finished, type Launch, launchOf, stopTree } from "../base/child.ts";
+import { finished, type Launch, launchOf } from "../base/child.ts";
 import { CountersignError } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
 import { actorOf, type ProgramDeclaration } from "./declaration.ts";
 import { type Exchange, tooLong } from "./exchange.ts";
-import { type Verdict, warden } from "./warden.ts";
 
 const LAST_LINES = 10;
+
+type Verdict = { ended: number | string } | { notStarted: string };
 
 export interface Program extends Pick<ChildProcessWithoutNullStreams, "stdin" | "stdout"> {
   /** Ends it and all that it started. `exit` then throws the first reason given. */
@@ -25,7 +27,7 @@ export async function withProgram(
   { signal, progress }: Exchange<unknown>,
   talk: (program: Program) => Promise<void>,
 ): Promise<void> {
-  const child = spawn(process.execPath, ["-e", `(${warden.toString()})(${stopTree.toString()})`], {
+  const child = spawn(process.execPath, [fileURLToPath(new URL("warden.mjs", import.meta.url))], {
     stdio: ["pipe", "pipe", "pipe", "ipc"],
     // Out of reach of the terminal's Ctrl-C, which would end it before it had tidied up.
     detached: true,

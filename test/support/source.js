@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
@@ -10,6 +10,19 @@ const cache = join(root, "node_modules/.cache/countersign");
 // Bundled CommonJS still calls `require` for Node's own modules.
 const REQUIRE =
   'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
+
+/** These two start a file that lies beside their source. */
+const workersFromSource = {
+  name: "workers-from-source",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /(runners.program|jazz.thread)\.ts$/ }, ({ path }) => ({
+      loader: "ts",
+      contents: readFileSync(path, "utf8").replace(
+        "import.meta.url",
+        JSON.stringify(pathToFileURL(path)),
+      ),
+    })),
+};
 
 /**
  * The URL of one module with the exports of all `paths` (from the repository's root), which plain
@@ -24,6 +37,7 @@ export async function bundleSource(...paths) {
     format: "esm",
     external: ["@photostructure/sqlite", "pg"],
     banner: { js: REQUIRE },
+    plugins: [workersFromSource],
     write: false,
   });
   const file = join(cache, `${hash("sha256", contents).slice(0, 16)}.mjs`);

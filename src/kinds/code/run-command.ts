@@ -2,9 +2,10 @@ import { addAbortListener, once } from "node:events";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
-import { finished, startChild, stopTree } from "../../base/child.ts";
+import { finished, startChild } from "../../base/child.ts";
 import { fail, hasCode, messageOf } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
+import { stopTree } from "../../base/stop-tree.mjs";
 import type { Call } from "../../store/workspace/operation.ts";
 
 const ROOM_FOR_NOTES = 100;

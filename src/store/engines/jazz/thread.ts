@@ -3,83 +3,6 @@ import { Worker } from "node:worker_threads";
 import { limits } from "../../../base/limits.ts";
 import { definition } from "./tables.ts";
 
-// The thread only relays calls, so it is text: it then runs from source or from any bundle.
-const RELAY = `
-  const { parentPort, workerData } = require("node:worker_threads");
-  const { manifest, definition, patienceMs } = workerData;
-  for (const level of ["debug", "log", "info", "warn", "error"]) console[level] = () => {};
-  const load = require("node:module").createRequire(manifest);
-  const { createJazz, remote, sqlite } = load("jazz-tools/backend");
-  // Jazz's one way to compile tables without generated files.
-  const app = load("jazz-tools/testing").testApp(definition.app);
-  const stores = new Map();
-
-  // Without its server, Jazz either fails a call at once or waits for ever. Each is safe to repeat.
-  const whileConnected = (db, work) => new Promise((resolve, reject) => {
-    let isOver = false;
-    const settle = (how) => (outcome) => {
-      isOver = true;
-      clearInterval(watch);
-      how(outcome);
-    };
-    const watch = setInterval(() => {
-      if (db.getSyncStatus().link.state !== "connected") settle(reject)(new Error("could not reach it"));
-    }, patienceMs);
-    const attempt = () => isOver || (async () => work())().then(settle(resolve), (error) => {
-      if (error.message.includes("websocket closed")) setTimeout(attempt, 200);
-      else settle(reject)(error);
-    });
-    attempt();
-  });
-
-  const methods = {
-    async open(handle, place) {
-      const store = place.url ? remote(place) : sqlite(place);
-      const jazz = createJazz({ app, permissions: definition.permissions, store });
-      stores.set(handle, jazz);
-      await jazz.ready();
-    },
-    // Two openings of one folder are given the same Jazz.
-    async close(handle) {
-      const jazz = stores.get(handle);
-      stores.delete(handle);
-      if (![...stores.values()].includes(jazz)) await jazz?.close();
-    },
-    async select(handle, table, { where, columns, limit }) {
-      const { db } = stores.get(handle);
-      let query = app[table].where(where);
-      if (columns) query = query.select(...columns);
-      if (limit) query = query.orderBy("position").limit(limit);
-      const rows = await whileConnected(db, () => db.all(query, { tier: "remote" }));
-      return rows.map(({ id, ...row }) => row);
-    },
-    put(handle, table, id, row) {
-      const { db } = stores.get(handle);
-      return whileConnected(db, () => db.upsert(app[table], id, row).wait({ tier: "global" }));
-    },
-    commit(handle, headId, commits, puts) {
-      const { db } = stores.get(handle);
-      const write = () => db.serializableTransaction(async (tx) => {
-        const head = await tx.one(app.head.where({ id: headId }));
-        if ((head?.commits ?? 0) !== commits) {
-          throw Object.assign(new Error("another commit came first"), { code: "transaction_conflict" });
-        }
-        for (const { table, id, row } of puts) tx.upsert(app[table], id, row);
-      });
-      // A serializable transaction is done once the store's authority has accepted it.
-      return whileConnected(db, () => write().then((result) => result.wait()));
-    },
-  };
-
-  parentPort.on("message", async ({ call, method, args }) => {
-    try {
-      parentPort.postMessage({ call, value: await methods[method](...args) });
-    } catch ({ message, code }) {
-      parentPort.postMessage({ call, error: { message, code } });
-    }
-  });
-`;
-
 export type Method = "open" | "close" | "select" | "put" | "commit";
 
 interface Reply {
@@ -104,8 +27,7 @@ export function jazzThread(manifest: string): Thread {
 function start(manifest: string): Thread {
   // Jazz's native half reads this from the process, and else reports slow queries on standard error.
   process.env.JAZZ_SLOW_QUERY_MS ??= "0";
-  const worker = new Worker(RELAY, {
-    eval: true,
+  const worker = new Worker(new URL("jazz-relay.mjs", import.meta.url), {
     execArgv: [],
     workerData: { manifest, definition, patienceMs: limits.lockWaitMs },
     // Otherwise Jazz compares these tables with those of any Jazz app in the working folder.
