@@ -1,5 +1,8 @@
+import * as z from "zod";
 import { giveContext } from "../../agents/context/packages.ts";
 import { remember } from "../../kinds/facts/remember.ts";
+import { showPackage } from "../../teams/instances/package.ts";
+import { agentPackageText, toolCallsOf } from "../../teams/instances/package-text.ts";
 import { describeProposed } from "./propose.ts";
 import { defineTool, invokeForModel } from "./tool.ts";
 import { from, worktree } from "./worktree.ts";
@@ -11,11 +14,15 @@ export const contextTool = defineTool({
   name: "context",
   description:
     "Call before a task: the accepted facts, past rejections with reasons, and what is stale.",
-  operations: [giveContext],
+  operations: [giveContext, showPackage],
   input: giveContext.input
     .pick({ about: true, paths: true, persona: true, budget: true })
-    .extend({ worktree }),
-  async run(caller, { worktree, budget, ...focus }) {
+    .extend({ worktree, instance: z.boolean().optional().describe("Sources and routes instead") }),
+  async run(caller, { worktree, budget, instance, ...focus }) {
+    if (instance) {
+      const shown = await invokeForModel(showPackage, caller, { agent: focus.persona });
+      return agentPackageText(shown.package, toolCallsOf);
+    }
     const input = { ...focus, budget: Math.min(budget, MOST_TOKENS) };
     return (await invokeForModel(giveContext, await from(worktree, caller), input)).text;
   },

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { hasCode } from "../../base/errors.ts";
+import { fail, hasCode } from "../../base/errors.ts";
 import { search } from "../../evidence/stream/search.ts";
 import { show } from "../../evidence/stream/show.ts";
 import { showDocument } from "../../kinds/documents/read.ts";
@@ -9,6 +9,7 @@ import { show as showState } from "../../kinds/records/show.ts";
 import { diff } from "../../review/diff.ts";
 import { versionRecorded } from "../../review/versions.ts";
 import { type Caller, invoke } from "../../store/workspace/operation.ts";
+import { askInstances } from "../../teams/instances/federation/ask.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
 import { bounded, compact, pageOf } from "./result.ts";
 import { defineTool, invokeForModel } from "./tool.ts";
@@ -21,9 +22,17 @@ export const searchTool = defineTool({
   name: "search",
   description:
     "Find facts, documents, records, proposals and comments by their words, newest first.",
-  operations: [search],
-  input: search.input.pick({ text: true, kind: true, before: true }),
-  async run(caller, input) {
+  operations: [search, askInstances],
+  input: search.input
+    .pick({ text: true, kind: true, before: true })
+    .partial({ text: true })
+    .extend({ route: z.string().optional().describe("Ask other instances") }),
+  async run(caller, { route, text, ...filters }) {
+    if (route) return bounded(await invokeForModel(askInstances, caller, { route, about: text }));
+    const input = {
+      ...filters,
+      text: text ?? fail("INVALID_INPUT", "text is missing.", "Give words to find, or a route."),
+    };
     const { results, next } = await invokeForModel(search, caller, { ...input, limit: RESULTS });
     if (results.length === 0) return "Nothing was found. Try fewer or other words.";
     const brief = results.map(({ id, kind, title, excerpt }) => ({

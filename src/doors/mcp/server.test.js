@@ -1,9 +1,11 @@
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { PERSON } from "../../../test/support/cli.js";
+import { record, seed } from "../../../test/support/context.js";
 import { connect } from "../../../test/support/mcp.js";
 import { openPlainReview } from "../../../test/support/plain-review.js";
 import { openReview } from "../../../test/support/review.js";
+import { openTestStore } from "../../../test/support/store.js";
 import { createMcpServer } from "./server.ts";
 import { tools } from "./tools.ts";
 
@@ -143,4 +145,27 @@ test("bad arguments get an error that names them, and unused ones may be null", 
   expect(await call("comment", { proposal, message: "Hi", path: "", line: null })).toHaveProperty(
     "commentId",
   );
+});
+
+test("an agent reads the instance's package, and asks another instance on the route that it names", async () => {
+  const { call, text, person } = await openServer({ open: openTestStore });
+  expect((await call("context", { instance: true })).error.code).toBe("NO_INSTANCE");
+  const acme = await openTestStore();
+  await acme.person("instance.init", { name: "acme" });
+  await seed(acme.workspace, "record", [
+    record("atlas", "Atlas ships"),
+    record("borealis", "Paused"),
+  ]);
+  await acme.person("federation.grant", { instance: "me", route: "projects", types: ["project"] });
+  await person("instance.init", { name: "me" });
+  await person("federation.add", { instance: "acme", route: "projects", address: acme.cwd });
+
+  const told = await text("context", { instance: true });
+  expect(told).not.toContain("countersign federation");
+  const input = JSON.parse(/Call: search (.*)/.exec(told)[1]);
+  expect((await call("search", input)).answers[0].summaries).toHaveLength(2);
+  const { answers } = await call("search", { ...input, text: "ships" });
+  expect(answers[0].summaries).toMatchObject([{ subject_ref: "atlas" }]);
+  expect((await call("search", { route: "pay" })).error.hint).toContain("projects");
+  expect((await call("search", {})).error.code).toBe("INVALID_INPUT");
 });

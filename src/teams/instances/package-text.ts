@@ -1,9 +1,25 @@
 import { named, oneLine } from "../../agents/context/quoting.ts";
 import { bullets, headed, REFRESH_NOTICE } from "../../agents/context/text.ts";
+import { nameIn } from "./refs.ts";
 import type { AgentPackage, QuestionRoute, Readiness } from "./schema/agent-package.ts";
 
+const commandsOf = (route: QuestionRoute) => listed("Run", route.required_actions, ", then ");
+
+/** How an agent with no shell takes a route. */
+export function toolCallsOf({ id, tool_refs }: QuestionRoute): string | undefined {
+  const calls: Record<string, string> = {
+    "tool.countersign.context": 'context {"about": "…"}',
+    "tool.countersign.search": 'search {"text": "…"}',
+    "tool.countersign.federation": `search ${JSON.stringify({ route: nameIn(id) })}`,
+  };
+  return listed(
+    "Call",
+    tool_refs.flatMap((ref) => calls[ref] ?? []),
+  );
+}
+
 /** The package as an agent reads it. What every route owes is said once. */
-export function agentPackageText(given: AgentPackage): string {
+export function agentPackageText(given: AgentPackage, stepsOf = commandsOf): string {
   const {
     source_context: sources,
     governance_context: governance,
@@ -19,7 +35,7 @@ export function agentPackageText(given: AgentPackage): string {
     ...headed("Sources", bullets(sources.source_readiness.map(sourceLine))),
     ...headed(
       "Question routes",
-      routes.flatMap((route) => routeLines(route, common)),
+      routes.flatMap((route) => routeLines(route, stepsOf(route), common)),
     ),
     ...headed("Every answer", bullets(common)),
     ...headed(
@@ -43,9 +59,9 @@ function sourceLine(source: Readiness): string {
   return `${source.connector_ref}: ${status} (${facts.filter(Boolean).join(", ")})`;
 }
 
-function routeLines(route: QuestionRoute, common: string[]): string[] {
+function routeLines(route: QuestionRoute, steps: string | undefined, common: string[]): string[] {
   const details = [
-    listed("Run", route.required_actions, ", then "),
+    steps,
     listed("Tools", [...route.tool_refs, ...route.tool_action_refs]),
     ...route.answer_contract.filter((term) => !common.includes(term)),
     `If unavailable: ${route.fallback_policy.when_unavailable}`,
