@@ -6,7 +6,17 @@ import { declare } from "./declarations.ts";
 import { declareInstance, findInstance, requireInstance, THIS_INSTANCE } from "./instance.ts";
 import { surveyOf } from "./readiness.ts";
 import { nameIn } from "./refs.ts";
-import { capabilityPack } from "./schema/capability-pack.ts";
+import { accessCheck, freshnessCheck, keepCheck } from "./results.ts";
+import { agentPackage } from "./schema/agent-package.ts";
+import { type CapabilityPack, capabilityPack } from "./schema/capability-pack.ts";
+import {
+  type FreshnessResult,
+  freshnessResult,
+  type PreflightResult,
+  preflightResult,
+} from "./schema/check-result.ts";
+
+const CLOCK_SKEW_MS = 5 * 60 * 1000;
 
 const current = z.object({ pack: capabilityPack });
 
@@ -50,6 +60,69 @@ export const importCapabilities = defineOperation({
     return currentPack(call);
   },
 });
+
+export const importResults = defineOperation({
+  name: "instance.results",
+  summary: "Take State System's preflight and freshness results for the pack's connectors",
+  access: "person",
+  input: z.object({
+    preflights: z.array(preflightResult).default([]),
+    freshness: z.array(freshnessResult).default([]),
+  }),
+  output: z.object({
+    kept: z.int(),
+    outdated: z.int().describe("Those with a result for the same scope that is as recent"),
+    readiness: agentPackage.shape.source_context.shape.source_readiness,
+  }),
+  async run({ workspace, report }, { preflights, freshness }) {
+    const { instance } = await requireInstance(workspace);
+    const { pack, sources } = await surveyOf(workspace, instance);
+    const results = [
+      ...preflights.map((result) => ({ result, check: accessCheck(result) })),
+      ...freshness.map((result) => ({ result, check: freshnessCheck(result) })),
+    ].map(({ result, check }) => ({
+      connector: connectorOf(pack, result),
+      scope: result.scope_key,
+      check,
+    }));
+
+    let kept = 0;
+    for (const { connector, scope, check } of results) {
+      if (await keepCheck(workspace, connector, scope, check)) kept++;
+    }
+    for (const connector of new Set(results.map((each) => each.connector))) {
+      if (sources.has(connector)) report(`${connector} is a source here, so its own checks count.`);
+    }
+    const { readiness } = await surveyOf(workspace, instance);
+    return { kept, outdated: results.length - kept, readiness };
+  },
+});
+
+/** Refuses a result that does not belong to this pack, or that would outrank every later one. */
+function connectorOf(pack: CapabilityPack, result: PreflightResult | FreshnessResult): string {
+  const refuse = (why: string, hint: string) =>
+    fail(
+      "INVALID_INPUT",
+      `The result for ${result.scope_key} ${why}.`,
+      `Nothing was stored. ${hint}`,
+    );
+  if (result.instance_ref !== pack.instance_ref) {
+    return refuse(`is not for ${pack.instance_ref}`, "Import it into its own instance.");
+  }
+  if (Date.parse(result.checked_at) > Date.now() + CLOCK_SKEW_MS) {
+    return refuse("is dated in the future", "Check the clock of the machine that made it.");
+  }
+  const named =
+    result.connector_ref ??
+    pack.connector_preflight.required_checks.find(({ id }) => id === result.preflight_ref)
+      ?.connector_ref;
+  return (
+    pack.source_connectors.find(({ id, source_ref }) =>
+      named ? id === named : source_ref === result.source_ref,
+    )?.id ??
+    refuse("names no connector of the capability pack", "Import the pack that has it first.")
+  );
+}
 
 async function currentPack({ workspace }: Call) {
   const { instance } = await requireInstance(workspace);

@@ -1,5 +1,5 @@
 import type { Feature } from "../../store/workspace/feature.ts";
-import { importCapabilities, showCapabilities } from "./capability-operations.ts";
+import { importCapabilities, importResults, showCapabilities } from "./capability-operations.ts";
 import { declared } from "./declarations.ts";
 import { answerInstance } from "./federation/answer.ts";
 import { askInstances } from "./federation/ask.ts";
@@ -19,6 +19,7 @@ export const instances = {
     showInstance,
     showCapabilities,
     importCapabilities,
+    importResults,
     showPackage,
     testPackages,
     packs.listPacks,

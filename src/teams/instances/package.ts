@@ -127,7 +127,8 @@ function doubtsAbout(
 ): string[] {
   const ofSources = readiness.flatMap(({ connector_ref: ref, understanding_status: status }) => {
     const source = sources.get(ref);
-    if (!source) return `${ref} is declared, but no source here has its name.`;
+    if (!source)
+      return status !== "ready" && `${ref} is declared, but no source here has its name.`;
     return [
       status !== "ready" && `${ref} is not ready. ${source.reason}`,
       source.declaration?.instanceKinds.includes(entity_kind) === false &&

@@ -3,12 +3,15 @@ import type { Workspace } from "../../store/workspace/workspace.ts";
 import { capabilitiesOf, connectorRef } from "./capabilities.ts";
 import { readDeclarations } from "./declarations.ts";
 import { gapRef } from "./refs.ts";
+import { ACCESS_HOLDS_MS, type Reported, reportedOn } from "./results.ts";
 import type { Readiness } from "./schema/agent-package.ts";
 import type { CapabilityPack, Connector } from "./schema/capability-pack.ts";
 import type { Instance } from "./schema/instance.ts";
 
-/** How long a preflight vouches for a source that is not fresh. */
-const ACCESS_HOLDS_MS = 24 * 60 * 60 * 1000;
+type Findings = Pick<Reported, "access"> &
+  Partial<
+    Pick<SourceHealth, "status" | "checkedAt" | "watermark" | "staleAfter" | "refreshRequired">
+  >;
 
 export type Survey = Awaited<ReturnType<typeof surveyOf>>;
 
@@ -20,8 +23,15 @@ export async function surveyOf(workspace: Workspace, instance: Instance) {
   );
   const pack = capabilitiesOf(instance, all, recorded?.value);
   const sources = new Map(all.map((source) => [connectorRef(instance, source), source]));
-  const readiness = pack.source_connectors.map((connector) =>
-    readinessOf(pack, connector, sources.get(connector.id)),
+  const readiness = await Promise.all(
+    pack.source_connectors.map(async (connector) => {
+      // What a source here has shown counts over what another tool reported.
+      const source = sources.get(connector.id);
+      const found = source
+        ? { ...source, access: accessOf(source) }
+        : await reportedOn(workspace, connector.id);
+      return readinessOf(pack, connector, found);
+    }),
   );
   return { pack, isDisputed: recorded?.disputed ?? false, sources, readiness };
 }
@@ -30,10 +40,10 @@ export function needsRefresh(readiness: Readiness[]): boolean {
   return readiness.some((source) => source.requires_refresh_before_external_action);
 }
 
-function readinessOf(pack: CapabilityPack, connector: Connector, source?: SourceHealth): Readiness {
+function readinessOf(pack: CapabilityPack, connector: Connector, source: Findings): Readiness {
   const indexes = pack.index_manifests.filter((each) => each.connector_refs.includes(connector.id));
-  const access = accessOf(source);
-  const freshness = source?.status ?? "unknown";
+  const access = source.access ?? "unproven";
+  const freshness = source.status ?? "unknown";
   const index: Readiness["index_status"] =
     (["declared", "planned", "disabled"] as const).find((status) =>
       indexes.some((each) => each.status === status),
@@ -54,17 +64,17 @@ function readinessOf(pack: CapabilityPack, connector: Connector, source?: Source
     source_ref: connector.source_ref,
     ...statuses,
     understanding_status: understandingOf(statuses),
-    checked_at: source?.checkedAt ?? undefined,
-    source_watermark: source?.watermark ?? undefined,
-    stale_after: source?.staleAfter ?? undefined,
-    requires_refresh_before_external_action: source?.refreshRequired ?? true,
+    checked_at: source.checkedAt ?? undefined,
+    source_watermark: source.watermark ?? undefined,
+    stale_after: source.staleAfter ?? undefined,
+    requires_refresh_before_external_action: source.refreshRequired ?? true,
     index_refs: indexes.map(({ index_ref }) => index_ref),
     gap_refs: shortfalls.map((reason) => gapRef(pack.instance_ref, connector.id, reason)),
   };
 }
 
-function accessOf(source: SourceHealth | undefined): Readiness["access_status"] {
-  if (!source || source.access.status === "planned") return "unproven";
+function accessOf(source: SourceHealth): Reported["access"] {
+  if (source.access.status === "planned") return undefined;
   if (source.access.status === "failed") return "failed";
   const age = Date.now() - Date.parse(source.access.checkedAt ?? "");
   return source.status === "fresh" || age < ACCESS_HOLDS_MS ? "passed" : "expired";
