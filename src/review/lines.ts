@@ -1,3 +1,4 @@
+import { withoutBom } from "../base/text.ts";
 import { align, type Difference, lengthOf, type Span } from "./align.ts";
 
 const LINE_STEPS = 2_000_000;
@@ -21,7 +22,7 @@ export function linesOf(text: string): string[] {
 
 /** The lines without their endings, or the byte order mark before the first. */
 export function bareLinesOf(text: string): string[] {
-  return linesOf(text.replace(/^\ufeff/, "")).map((line) => line.replace(/\r?\n$/, ""));
+  return linesOf(withoutBom(text)).map((line) => line.replace(/\r?\n$/, ""));
 }
 
 export function diffLines(beforeText: string, afterText: string, split = linesOf): LineDiff {

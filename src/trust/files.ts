@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { askGit } from "../base/git.ts";
+import { decodeText, withoutBom } from "../base/text.ts";
 
 /** The text of a file that trust rests on, with a name for warnings about it. */
 export interface TrustFile {
@@ -15,11 +16,9 @@ export async function committedFile(
 ): Promise<TrustFile | undefined> {
   const name = `${ref}:${path}`;
   const text = await askGit(["cat-file", "blob", "--end-of-options", name], { cwd });
-  return text === undefined ? undefined : { name, text: text.replace(/^\ufeff/, "") };
+  return text === undefined ? undefined : { name, text: withoutBom(text) };
 }
 
 export async function localFile(file: string): Promise<TrustFile | undefined> {
-  return existsSync(file)
-    ? { name: file, text: new TextDecoder().decode(await readFile(file)) }
-    : undefined;
+  return existsSync(file) ? { name: file, text: decodeText(await readFile(file)) } : undefined;
 }

@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fail, hasCode, messageOf } from "../../base/errors.ts";
+import { bomOf, decodeExactly, withoutBom } from "../../base/text.ts";
 import { type ClientName, clientNames, partsOf } from "./clients.ts";
 import type { Part } from "./part.ts";
 import { originalOf } from "./receipt.ts";
@@ -74,7 +75,7 @@ async function plan(
 
 async function readText(file: string): Promise<string | undefined> {
   try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(await readFile(file));
+    return decodeExactly(await readFile(file));
   } catch (error) {
     if (hasCode(error, "ENOENT")) return undefined;
     throw error;
@@ -82,7 +83,6 @@ async function readText(file: string): Promise<string | undefined> {
 }
 
 function withBom(text: string, edit: (text: string) => string | undefined): string | undefined {
-  if (!text.startsWith("\ufeff")) return edit(text);
-  const edited = edit(text.slice(1));
-  return edited && `\ufeff${edited}`;
+  const edited = edit(withoutBom(text));
+  return edited && bomOf(text) + edited;
 }

@@ -1,8 +1,8 @@
-import { isUtf8 } from "node:buffer";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
 import { stringsIn } from "../../base/json.ts";
+import { isText } from "../../base/text.ts";
 import { loadReview } from "../../review/load.ts";
 import { headsOf } from "../../review/versions.ts";
 import {
@@ -95,7 +95,7 @@ function describeContent(ledger: Ledger, payload: unknown) {
   return refsIn(payload).map(async ({ field, ref }) => {
     const content = await ledger.content(ref);
     const bytes = content.state === "present" ? content.bytes : undefined;
-    const whole = bytes && isText(ref, bytes) ? bytes.toString() : undefined;
+    const whole = bytes && holdsText(ref, bytes) ? bytes.toString() : undefined;
     return {
       field,
       ref,
@@ -108,6 +108,6 @@ function describeContent(ledger: Ledger, payload: unknown) {
   });
 }
 
-function isText(ref: ContentRef, bytes: Buffer): boolean {
-  return isTextRef(ref) || (!isTreeRef(ref) && isUtf8(bytes) && !bytes.includes(0));
+function holdsText(ref: ContentRef, bytes: Buffer): boolean {
+  return isTextRef(ref) || (!isTreeRef(ref) && isText(bytes));
 }

@@ -4,6 +4,7 @@ import type * as z from "zod";
 import { fail, messageOf } from "../../base/errors.ts";
 import { requireJson } from "../../base/json.ts";
 import { limits } from "../../base/limits.ts";
+import { decodeText } from "../../base/text.ts";
 import { folderFiles } from "../../teams/sync/folder-files.ts";
 
 export const RECORD_FILE = /^events\/[0-9a-f]{64}\.json$/;
@@ -54,7 +55,7 @@ export function openFolder(root: string) {
 
   async function text(path: string): Promise<string | undefined> {
     for await (const { bytes } of files.read([path], limits.capturedFileBytes)) {
-      return new TextDecoder().decode(bytes);
+      return decodeText(bytes);
     }
     return undefined;
   }

@@ -1,7 +1,6 @@
+import { bomOf, withoutBom } from "../../base/text.ts";
 import { diffLines, linesOf } from "../../review/lines.ts";
 import { applyHunks } from "./hunks.ts";
-
-const BOM = "\uFEFF";
 
 /**
  * A runner's text in the habits of its base. Models drop byte order marks, carriage returns and
@@ -14,15 +13,15 @@ export function conform(text: string, base: string): string {
 /** The text with the base's byte order mark and line endings. Lines that both have stay exact. */
 export function inHabitsOf(text: string, base: string): string {
   const { after, hunks } = diffLines(bareText(base), bareText(text));
-  const before = linesOf(base.replace(/^\uFEFF/, ""));
+  const before = linesOf(withoutBom(base));
   const added = usesCrlf(base) ? after.map((line) => line.replace("\n", "\r\n")) : after;
   const all = hunks.map((_, index) => index + 1);
-  return (base.startsWith(BOM) ? BOM : "") + applyHunks({ before, after: added, hunks }, all);
+  return bomOf(base) + applyHunks({ before, after: added, hunks }, all);
 }
 
-export const bareText = (text: string) => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+export const bareText = (text: string) => withoutBom(text).replaceAll("\r\n", "\n");
 
-export const habitsOf = (text: string) => [text.startsWith(BOM), usesCrlf(text)].join();
+export const habitsOf = (text: string) => [bomOf(text), usesCrlf(text)].join();
 
 function usesCrlf(text: string): boolean {
   const ended = linesOf(text).filter((line) => line.endsWith("\n"));

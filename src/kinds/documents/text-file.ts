@@ -1,9 +1,9 @@
-import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { resolve } from "node:path";
 import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
 import { limits, readUpTo, requireSize } from "../../base/limits.ts";
+import { isText } from "../../base/text.ts";
 import { withheldByGit } from "../../trust/secrets/withheld.ts";
 
 /** The exact bytes of a text file. `path` is as the user typed it, which is how errors name it. */
@@ -37,7 +37,7 @@ export async function readTextFile(cwd: string, path: string) {
 
 export async function readTextStream(stream: AsyncIterable<Buffer>, name: string): Promise<Buffer> {
   const bytes = await readUpTo(stream, name, limits.documentBytes);
-  if (isUtf8(bytes) && !bytes.includes(0)) return bytes;
+  if (isText(bytes)) return bytes;
   return fail(
     "INVALID_INPUT",
     `${name} is binary, or text in another encoding than UTF-8.`,

@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { join, resolve } from "node:path";
@@ -7,6 +6,7 @@ import { sha256 } from "../../base/hash.ts";
 import { limits } from "../../base/limits.ts";
 import { pathWithin } from "../../base/paths.ts";
 import { Batcher } from "../../store/log/batcher.ts";
+import { decodeText, isText } from "../../base/text.ts";
 import { withheldAmong } from "../../trust/secrets/withheld.ts";
 import { linesOf } from "./passage.ts";
 import { stampOf } from "./stamp.ts";
@@ -157,8 +157,7 @@ export class CodeTree {
       const stats = statSync(real);
       if (!this.pathOf(real) || !stats.isFile() || stats.size > limits.documentBytes) return;
       const bytes = readFileSync(real);
-      if (bytes.includes(0) || !isUtf8(bytes)) return;
-      return linesOf(new TextDecoder().decode(bytes));
+      return isText(bytes) ? linesOf(decodeText(bytes)) : undefined;
     });
   }
 }

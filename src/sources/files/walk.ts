@@ -1,9 +1,9 @@
-import { isUtf8 } from "node:buffer";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { hasCode } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
+import { decodeText, isText } from "../../base/text.ts";
 import { withheldAmong } from "../../trust/secrets/withheld.ts";
 import type { Connection, ListedDocument } from "../module.ts";
 
@@ -47,7 +47,7 @@ async function* walk(
   const own = ignore();
   for (const name of IGNORE_FILES) {
     if (!entries.some((entry) => entry.name === name && entry.isFile())) continue;
-    const text = new TextDecoder().decode(await readFile(join(here, name)).catch(unlessGone));
+    const text = decodeText(await readFile(join(here, name)).catch(unlessGone));
     own.add(text.split(/[\r\n]+/));
   }
   const rules = [...above, { folder, ignore: own }];
@@ -74,7 +74,7 @@ async function readText({ place, report }: Connection, path: string) {
   const { size, mtime } = await stat(join(place, path));
   if (size > limits.documentBytes) return skip(`it is over ${formatBytes(limits.documentBytes)}`);
   const bytes = await readFile(join(place, path));
-  if (!isUtf8(bytes) || bytes.includes(0)) return skip("it is not UTF-8 text");
+  if (!isText(bytes)) return skip("it is not UTF-8 text");
   return { bytes, modifiedAt: mtime };
 }
 

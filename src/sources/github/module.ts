@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { memoize } from "../../base/memoize.ts";
+import { decodeText } from "../../base/text.ts";
 import { readOnlyDeclaration } from "../declaration.ts";
 import type { Connection, Delivery, SourceModule } from "../module.ts";
 import { isSigned, serviceUrl, shaped, tokenOf } from "../service.ts";
@@ -86,7 +87,7 @@ const isNamed = memoize(
 
 async function eventsOf({ headers, body }: Delivery, connection: Connection) {
   const { place } = connection;
-  const text = new TextDecoder().decode(body);
+  const text = decodeText(body);
   const isForm = headers.get("content-type")?.startsWith("application/x-www-form-urlencoded");
   const json = isForm ? (new URLSearchParams(text).get("payload") ?? "") : text;
   const { action, repository, ...sent } = shaped(GITHUB, envelope, JSON.parse(json));

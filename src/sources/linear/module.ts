@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { decodeText } from "../../base/text.ts";
 import { readOnlyDeclaration } from "../declaration.ts";
 import type { Connection, Delivery, Page, SourceModule } from "../module.ts";
 import { isSigned, latestOf, OVERLAP_MS, serviceUrl, shaped } from "../service.ts";
@@ -151,7 +152,7 @@ async function requireTeam(connection: Connection): Promise<void> {
 }
 
 async function eventsOf({ body }: Delivery, connection: Connection) {
-  const sent = shaped(LINEAR, envelope, JSON.parse(new TextDecoder().decode(body)));
+  const sent = shaped(LINEAR, envelope, JSON.parse(decodeText(body)));
   if (Math.abs(Date.now() - (sent.webhookTimestamp ?? Date.now())) > REPLAY_MS) {
     fail(
       "INVALID_INPUT",

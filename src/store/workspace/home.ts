@@ -6,6 +6,7 @@ import envPaths from "env-paths";
 import * as z from "zod";
 import { fail, hasCode, messageOf } from "../../base/errors.ts";
 import { renameOver } from "../../base/retry.ts";
+import { decodeText } from "../../base/text.ts";
 
 /** The user's own folder, for tokens, keys and settings: nothing that a pull could change. */
 export function homePath(...parts: string[]): string {
@@ -15,7 +16,7 @@ export function homePath(...parts: string[]): string {
 
 export async function readSettings<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
   try {
-    return schema.parse(JSON.parse(new TextDecoder().decode(await readFile(file))));
+    return schema.parse(JSON.parse(decodeText(await readFile(file))));
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);

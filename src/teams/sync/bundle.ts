@@ -2,6 +2,7 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { limits } from "../../base/limits.ts";
+import { decodeText } from "../../base/text.ts";
 import { copyOf, jsonIn } from "./copy.ts";
 import { type Copy, type Replica } from "./replica.ts";
 
@@ -13,7 +14,6 @@ export const EVENT_PATH = /^events\/[0-9a-f]{2}\/([0-9a-f]{64})[^/\n]*\.json$/i;
 export const CONTENT_BYTES = limits.capturedFileBytes + 1024;
 const EVENT_BYTES = limits.documentBytes;
 
-const utf8 = new TextDecoder();
 const manifest = z.object({ format: z.literal("countersign-bundle"), version: z.int().positive() });
 
 export interface File {
@@ -49,7 +49,7 @@ export async function startBundle(files: Files): Promise<void> {
 export async function requireBundle(files: Files, name: string): Promise<void> {
   for await (const { bytes } of files.read([MANIFEST], EVENT_BYTES)) {
     const { version } =
-      manifest.safeParse(jsonIn(utf8.decode(bytes))).data ??
+      manifest.safeParse(jsonIn(decodeText(bytes))).data ??
       fail(
         "INVALID_INPUT",
         `${MANIFEST} in ${name} is not UTF-8 JSON that names a Countersign bundle and its version.`,
@@ -95,6 +95,6 @@ export function bundleIn(files: Files): Omit<Replica, "name" | "read" | "knows">
 
 export async function* copiesAt(files: Files, paths: readonly string[]) {
   for await (const { path, bytes } of files.read(paths, EVENT_BYTES)) {
-    yield { path, id: idAt(path), text: utf8.decode(bytes) };
+    yield { path, id: idAt(path), text: decodeText(bytes) };
   }
 }
