@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import {
+  cpSync,
   readdirSync,
   readFileSync,
   renameSync,
@@ -24,6 +25,7 @@ import {
   signatureOn,
 } from "../../../test/support/pointbreak.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
+import { keyFromSeed } from "../../store/ledger/did-key.ts";
 import { recordHashOf } from "./identity.ts";
 
 async function importing(source, cwd) {
@@ -371,4 +373,30 @@ describe("reading the folder", () => {
     await expect(person("import", { folder: source.root })).rejects.toThrow(new RegExp(fault));
     expect((await person("status")).eventCount).toBe(0);
   });
+});
+
+test("a store's allowed signers are offered until they are enrolled, and importing enrols nobody", async () => {
+  const source = pointbreakStore();
+  source.capture([RETRY]);
+  const worktree = scratchFolder();
+  const folder = join(worktree, ".pointbreak/data");
+  cpSync(source.root, folder, { recursive: true });
+  const file = join(worktree, ".pointbreak/allowed-signers.json");
+  const { did } = keyFromSeed(Buffer.alloc(32, 7));
+  const allowedSigners = {
+    "actor:git-email:lead@example.com": [did, "did:key:zShort"],
+    [did]: [did],
+  };
+  writeFileSync(file, `\uFEFF${JSON.stringify({ allowedSigners })}\r\n`);
+
+  const { person } = await openTestStore();
+  const offered = async (from) => (await person("import", { folder: from })).offeredSigners;
+  const lead = { actor: "person:lead@example.com", did };
+  expect([await offered(worktree), await offered(folder)]).toEqual([[lead], [lead]]);
+  expect((await person("key.list")).enrolled).toEqual([]);
+
+  await person("key.enroll", { actor: lead.actor, key: did, local: true });
+  expect(await offered(worktree)).toEqual([]);
+  writeFileSync(file, "{");
+  expect(await offered(worktree)).toEqual([]);
 });

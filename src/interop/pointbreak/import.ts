@@ -4,6 +4,7 @@ import { type Call, defineOperation } from "../../store/workspace/operation.ts";
 import { refuseFileError } from "../../teams/sync/folder.ts";
 import { arrivals, originOf, receive, receiveBundle } from "../../teams/sync/receive.ts";
 import { unknownSigners } from "../../trust/trust-operations.ts";
+import { signersToOffer } from "./allowed-signers.ts";
 import { type Artifacts, readArtifacts } from "./artifacts.ts";
 import { addChecks } from "./checks.ts";
 import { addComments } from "./comments.ts";
@@ -24,6 +25,9 @@ const REVIEW_TYPES = new Set(["t:02", "t:03", "t:04", "t:05", "t:06", "t:12"]);
 /** What `import` adds to its result for a Pointbreak store. */
 export const imported = figures.extend({
   proposals: z.array(z.string()),
+  offeredSigners: z
+    .array(z.object({ actor: z.string(), did: z.string() }))
+    .describe("The store's allowed signers that are not enrolled here; importing enrols nobody"),
   vouched: z
     .int()
     .describe("Decisions and answers in the importer's name, which their key has signed"),
@@ -66,6 +70,7 @@ async function importStore(call: Call, folder: Folder) {
     ...tally,
     ...found,
     proposals: [...new Set(Array.from(out.became.values(), ({ subject }) => subject))],
+    offeredSigners: await signersToOffer(call, folder.root),
     vouched,
     unplaced: events.filter((event) => REVIEW_TYPES.has(event.eventType) && !out.became.has(event))
       .length,

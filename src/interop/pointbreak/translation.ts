@@ -22,7 +22,7 @@ const WRITER = { name: "countersign-pointbreak-import", version: "1" };
 const NAME_CHARACTERS = 200;
 
 /** Pointbreak names a person by their git identity, as Countersign does. */
-export function actorOf({ writer: { actorId } }: SourceRecord): string {
+export function actorOf({ writer: { actorId } }: Pick<SourceRecord, "writer">): string {
   const id = actorId
     .replace(/^actor:/, "")
     .replace(/\p{C}/gu, "\uFFFD")

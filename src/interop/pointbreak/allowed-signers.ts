@@ -1,0 +1,54 @@
+import { basename, dirname } from "node:path";
+import * as z from "zod";
+import { messageOf } from "../../base/errors.ts";
+import type { Call } from "../../store/workspace/operation.ts";
+import { type Enrolment, parseKey } from "../../trust/allowed-signers.ts";
+import { loadEnrolments } from "../../trust/load.ts";
+import { openFolder } from "./folder.ts";
+import { actorOf } from "./translation.ts";
+
+/** From the worktree, under today's name and the former. */
+const FILES = [".pointbreak/allowed-signers.json", ".shore/allowed-signers.json"];
+
+const signersFile = z.object({ allowedSigners: z.record(z.string(), z.array(z.string())) });
+
+/**
+ * The people and agents that the store's repository trusts and this one has not enrolled. Whoever
+ * wrote the store could write that list too, so it is only shown.
+ */
+export async function signersToOffer({ workspace, report }: Call, store: string) {
+  const listed = await readSigners(worktreeOf(store), report).catch((error: unknown) => {
+    report(`Its allowed signers were not read: ${messageOf(error)}`);
+    return [];
+  });
+  const { ref } = await workspace.trust.settings();
+  const { enrolments } = await loadEnrolments(workspace.place.root, ref);
+  return listed.filter(
+    ({ actor, did }) => !enrolments.some((each) => each.actor === actor && each.did === did),
+  );
+}
+
+function worktreeOf(store: string): string {
+  const parent = dirname(store);
+  return [".git", ".pointbreak", ".shore"].includes(basename(parent)) ? dirname(parent) : store;
+}
+
+async function readSigners(worktree: string, report: Call["report"]): Promise<Enrolment[]> {
+  const folder = openFolder(worktree);
+  for (const file of FILES) {
+    if (!(await folder.has(file))) continue;
+    const { data } = signersFile.safeParse(await folder.json(file));
+    if (!data)
+      throw new Error(`${file} is not JSON that lists each actor's keys under allowedSigners.`);
+    return Object.entries(data.allowedSigners).flatMap(([actorId, keys]) => {
+      const actor = actorOf({ writer: { actorId } });
+      if (actor.startsWith("source:")) return [];
+      return [...new Set(keys)].flatMap((key) => {
+        const did = parseKey(key);
+        if (!did) report(`${file} gives ${actor} a key that is not Ed25519, which is left out.`);
+        return did ? { actor, did } : [];
+      });
+    });
+  }
+  return [];
+}
