@@ -49,7 +49,7 @@ async function bundleCommand(shared, outdir) {
   const heavy = new Set();
   const program = await esbuild.build({
     ...shared,
-    plugins: [setApart(heavy), englishOnly],
+    plugins: [setApart(heavy), lazyStringWidth, englishOnly],
     minifyIdentifiers: true,
     entryPoints: ["src/doors/cli/main.ts"],
     outfile: join(outdir, "program.cjs"),
@@ -94,6 +94,21 @@ function setApart(names) {
   };
   return { name: "heavy", setup };
 }
+
+/** It builds an `Intl.Segmenter` as it loads, so it is loaded by its first call. */
+const lazyStringWidth = {
+  name: "lazy-string-width",
+  setup(build) {
+    build.onResolve({ filter: /^string-width$/, namespace: "file" }, ({ path }) => ({
+      path,
+      namespace: "lazy",
+    }));
+    build.onLoad({ filter: /./, namespace: "lazy" }, () => ({
+      contents: 'export default (text) => require("string-width").default(text);',
+      resolveDir: build.initialOptions.absWorkingDir,
+    }));
+  },
+};
 
 /** zod's index of translations would otherwise be bundled whole; it imports English by itself. */
 const englishOnly = {

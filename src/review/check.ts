@@ -36,10 +36,10 @@ export const reportCheck = defineOperation({
   access: "write",
   input: z.object({
     proposal: idInput,
-    name: titleInput,
-    exitCode: z.int(),
-    output: z.string().optional(),
-    durationMs: z.int().nonnegative().optional(),
+    name: titleInput.describe("What was checked"),
+    exitCode: z.int().describe("0 for a pass"),
+    output: z.string().optional().describe("What it printed"),
+    durationMs: z.int().nonnegative().optional().describe("How long it took"),
   }),
   output: checked,
   async run(call, { proposal, ...result }) {

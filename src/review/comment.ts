@@ -29,13 +29,13 @@ const suggestionInput = z.string().refine((text) => {
 
 export const commentInput = z.object({
   proposal: idInput.describe("A proposal, for its latest revision, or one revision"),
-  message: messageInput,
-  path: z.string().min(1).optional(),
+  message: messageInput.describe("The text, in Markdown"),
+  path: z.string().min(1).optional().describe("The file"),
   line: z.int().positive().optional(),
   endLine: z.int().positive().optional(),
   side: side.optional().describe("Whether lines count in the text before the change, or after it"),
   suggestion: suggestionInput.optional().describe("Text to replace the lines; empty deletes them"),
-  track: trackInput,
+  track: trackInput.describe("The lane of review, such as security"),
   replyTo: idInput.optional(),
 });
 
@@ -70,7 +70,10 @@ export const correctComment = defineOperation({
   name: "comment.correct",
   summary: "Supersede the wording of your own comment",
   access: "write",
-  input: z.object({ comment: idInput, message: messageInput }),
+  input: z.object({
+    comment: idInput,
+    message: messageInput.describe("The new text, in Markdown"),
+  }),
   output: commented,
   async run(call, input) {
     const { payload, subject } = await act(call, async (action) => {

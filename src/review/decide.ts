@@ -24,8 +24,8 @@ import { versionsFrom } from "./versions.ts";
 export const decideInput = z.object({
   revision: idInput.describe("The revision that was read"),
   value: decisionValue,
-  message: messageInput.optional(),
-  track: trackInput,
+  message: messageInput.optional().describe("The reason"),
+  track: trackInput.describe("The lane of review, such as security"),
   replaces: z
     .array(idInput)
     .default([])

@@ -12,7 +12,7 @@ const text = z.string().max(limits.queryCharacters).optional();
 export const inboxFilter = z.object({
   words: text.describe("Each must be in the title, id, author or branch"),
   agent: text.describe("The author, such as builder or agent:builder"),
-  branch: text,
+  branch: text.describe("The branch that it comes from"),
   status: status.optional().describe("Lists from every proposal, newest first"),
 });
 

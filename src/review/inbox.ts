@@ -28,9 +28,9 @@ export const inbox = defineOperation({
   anonymous: true,
   input: z.object({
     all: z.boolean().default(false).describe("Every proposal instead, newest first"),
-    kind: z.string().optional(),
+    kind: z.string().optional().describe("Only code, document or state"),
     ...inboxFilter.shape,
-    limit: pageSize(100),
+    limit: pageSize(100).describe("How many to list"),
     after: z
       .string()
       .regex(/^\d{1,15}(-\d{1,15})*$/, "must be the `next` of the page before")

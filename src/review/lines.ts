@@ -83,3 +83,15 @@ function* occurrences(wanted: string[], lines: string[]) {
     if (wanted.every((line, offset) => lines[index + offset] === line)) yield index;
   }
 }
+
+/** A file, with its lines if any, as in `src/pay.ts:10-14`. */
+export function placeOf({
+  path,
+  lines,
+}: {
+  path: string;
+  lines?: { start: number; end: number } | null;
+}): string {
+  if (!lines) return path;
+  return `${path}:${lines.start}${lines.end > lines.start ? `-${lines.end}` : ""}`;
+}

@@ -16,8 +16,8 @@ export const ask = defineOperation({
   access: "write",
   input: z.object({
     proposal: idInput,
-    message: messageInput,
-    advisory: z.boolean().default(false),
+    message: messageInput.describe("The question"),
+    advisory: z.boolean().default(false).describe("Do not hold acceptance"),
   }),
   output: z.object({ questionId: z.string(), proposalId: z.string(), blocking: z.boolean() }),
   async run(call, { proposal, message, advisory }) {
@@ -36,7 +36,7 @@ export const answer = defineOperation({
   access: "person",
   input: z.object({
     question: idInput,
-    message: messageInput,
+    message: messageInput.describe("The answer, in Markdown"),
     replaces: z.array(idInput).default([]).describe("Earlier answers to it"),
   }),
   output: z.object({

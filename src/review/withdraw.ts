@@ -14,7 +14,7 @@ export const withdraw = defineOperation({
   name: "withdraw",
   summary: "Take a proposal out of the inbox without a decision",
   access: "write",
-  input: z.object({ proposal: idInput, message: messageInput.optional() }),
+  input: z.object({ proposal: idInput, message: messageInput.optional().describe("The reason") }),
   output: z.object({ proposalId: z.string(), status }),
   async run(call, { proposal, message }) {
     const { subject } = await act(call, async (action) => {

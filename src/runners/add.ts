@@ -27,13 +27,13 @@ export const addRunner = defineOperation({
   input: z.object({
     name: shortName,
     kind: runnerKind.exclude(["fixture"]),
-    model: z.string().optional(),
-    url: z.string().optional(),
+    model: z.string().optional().describe("The model's name at its endpoint"),
+    url: z.string().optional().describe("The endpoint"),
     keyVariable: z.string().optional().describe("The environment variable that holds the key"),
-    maxOutputTokens: z.number().optional(),
+    maxOutputTokens: z.number().optional().describe("The longest answer"),
     command: z.array(z.string()).optional().describe("The program and its arguments"),
-    remote: z.boolean().optional(),
-    timeoutSeconds: z.number().optional(),
+    remote: z.boolean().optional().describe("It passes its input on to another machine"),
+    timeoutSeconds: z.number().optional().describe("Stop a run after this long; by default, 600"),
   }),
   output: runnerSummary,
   async run(call, input) {

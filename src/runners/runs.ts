@@ -65,7 +65,7 @@ export const listRuns = defineOperation({
   access: "read",
   input: z.object({
     about: idInput.optional().describe("Only those on one document or record"),
-    limit: pageSize(20),
+    limit: pageSize(20).describe("How many to list"),
     before: z.int().optional().describe("`next` from an earlier page"),
   }),
   output: z.object({ runs: z.array(runSummary), next: z.int().nullable() }),

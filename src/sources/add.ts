@@ -22,10 +22,15 @@ export const addSource = defineOperation({
   input: z.object({
     module: shortName,
     place: z.string().min(1).optional().describe("A folder, a repository, a team: see the module"),
-    name: shortName.optional(),
+    name: shortName.optional().describe("What to call it; by default, the module's name"),
     options: z.record(z.string(), z.string()).default({}),
     record: z.string().min(1).optional().describe("A record that all its events concern"),
-    staleAfterSeconds: z.number().positive().max(YEAR_SECONDS).optional(),
+    staleAfterSeconds: z
+      .number()
+      .positive()
+      .max(YEAR_SECONDS)
+      .optional()
+      .describe("How long a pull keeps it fresh"),
     package: z.string().min(1).optional().describe("A package or file that exports the module"),
     command: z.array(z.string().min(1)).min(1).optional().describe("A program that is the module"),
   }),

@@ -23,7 +23,7 @@ export const watchSources = defineOperation({
   local: true,
   input: z.object({
     name: shortName.optional(),
-    everySeconds: z.number().positive().max(86_400).default(60),
+    everySeconds: z.number().positive().max(86_400).default(60).describe("How often to pull"),
     port: z.int().min(0).max(65_535).optional().describe("Where on loopback webhooks are taken"),
   }),
   output: z.object({ created: z.int() }),

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { buildProgram } from "../../src/doors/cli/program.ts";
-import { Session } from "../../src/doors/cli/session.ts";
+import { ProcessSession } from "../../src/doors/cli/session.ts";
 import { root } from "./page.js";
 
-const program = await buildProgram([], new Session());
+const program = await buildProgram([], new ProcessSession());
 const { scripts } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const pathsIn = (folder, options) =>
   readdirSync(join(root, folder), options).map((name) => join(root, folder, name));

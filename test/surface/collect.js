@@ -1,17 +1,14 @@
 import { Client, InMemoryTransport } from "@modelcontextprotocol/client";
 import { codesOf } from "./codes.js";
 import { libraryOf } from "./library.js";
-import { printedBy } from "./printed.js";
+import { customResults } from "./printed.js";
 import { loadProduct } from "./product.js";
 import { withCompiler } from "./types.js";
-
-/** It writes its JSON as that grows, so no type says what it prints. */
-const STREAMED = { ingest: { operations: ["ingest"] } };
 
 /** The public surface, read from the declarations that the product runs on. */
 export async function collectSurface() {
   const product = await loadProduct();
-  const { program, actions } = await declareCommands(product);
+  const program = await product.buildProgram([], new product.ProcessSession());
   const schemaOf = (schema, io) => product.z.toJSONSchema(schema, { io, unrepresentable: "any" });
   const { paths } = product.openApi(product.sharedServerRoutes);
   const routes = Object.entries(paths).flatMap(([path, methods]) =>
@@ -23,8 +20,9 @@ export async function collectSurface() {
   const mcp = { local: await listMcp(product, true), shared: await listMcp(product, false) };
 
   return withCompiler((compiler) => {
+    const results = customResults(compiler);
     const describe = (command, name, heading) => {
-      const action = actions.get(command);
+      const { usage, notes, run, operations } = product.declarationOf(command);
       const described = {
         name,
         heading,
@@ -33,9 +31,9 @@ export async function collectSurface() {
           ({ flags }) => !program.options.some((each) => each.flags === flags),
         ),
         examples: product.examplesOf(command),
-        notes: notesOf(command),
-        runs: Boolean(action),
-        prints: STREAMED[name] ?? (action ? printedBy(compiler, action) : { operations: [] }),
+        notes,
+        runs: Boolean(run),
+        prints: { operations: operations.map(({ name }) => name), schema: results.get(usage) },
       };
       const children = command.commands.flatMap((child) =>
         describe(child, `${name} ${child.name()}`, heading),
@@ -74,28 +72,6 @@ export async function collectSurface() {
       })),
     };
   });
-}
-
-/** Also notes the line on which each command is given its action. */
-async function declareCommands({ Command, buildProgram, Session, callerOf }) {
-  const actions = new Map();
-  const { action } = Command.prototype;
-  Command.prototype.action = function (handler) {
-    actions.set(this, callerOf(new Error()));
-    return action.call(this, handler);
-  };
-  try {
-    return { program: await buildProgram([], new Session()), actions };
-  } finally {
-    Command.prototype.action = action;
-  }
-}
-
-/** What its help says after the examples. */
-function notesOf(command) {
-  let help = "";
-  command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-  return help.split(/^Examples?:\n(?: {2}countersign .*\n)+/m)[1]?.trim();
 }
 
 async function listMcp({ createMcpServer }, local) {

@@ -1,10 +1,9 @@
 // What the collector reads. `loadProduct` bundles it, since plain Node does not read TypeScript.
 
-export { Command } from "@commander-js/extra-typings";
 export * as z from "zod";
-export { examplesOf } from "../../src/doors/cli/command.ts";
 export { buildProgram } from "../../src/doors/cli/program.ts";
-export { Session } from "../../src/doors/cli/session.ts";
+export { declarationOf, examplesOf } from "../../src/doors/cli/register.ts";
+export { ProcessSession } from "../../src/doors/cli/session.ts";
 export { statusOf } from "../../src/doors/http/errors.ts";
 export { openApi } from "../../src/doors/http/openapi.ts";
 export { sharedServerRoutes } from "../../src/doors/http/routes.ts";

@@ -24,8 +24,8 @@ export const activate = defineOperation({
   access: "write",
   input: z.object({
     package: idInput,
-    goal: titleInput,
-    expects: responseType.default("proposal"),
+    goal: titleInput.describe("What the agent is to do"),
+    expects: responseType.default("proposal").describe("The kind of response"),
     consumer: titleInput.optional().describe("Who is to act; by default, the caller"),
   }),
   output: z.object({ activationId: z.string(), text: z.string(), activation }),

@@ -4,8 +4,8 @@ import { fact, record, seed, sourceEvent } from "../../../test/support/context.j
 import { repository } from "../../../test/support/folders.js";
 import { sampleEvent } from "../../../test/support/source-events.js";
 import { openTestStore } from "../../../test/support/store.js";
-import { renderBrief } from "../../doors/cli/render/brief.ts";
 import { ingestEvents } from "../../evidence/ingest/store.ts";
+import { renderBrief } from "./print.ts";
 
 const textsOf = ({ statements }) => statements.map(({ text }) => text);
 

@@ -1,10 +1,10 @@
-import { placeOf } from "../../kinds/facts/citation.ts";
 import { isInUse } from "../../kinds/facts/retire.ts";
 import { staleFacts } from "../../kinds/facts/stale.ts";
 import { addressOf, type StateVersion } from "../../kinds/records/collections.ts";
 import { decisionBehind } from "../../kinds/records/journal.ts";
 import { readCurrent } from "../../kinds/records/read.ts";
 import type { MemoryEntry } from "../../kinds/records/schema/memory.ts";
+import { placeOf } from "../../review/lines.ts";
 import type { Database, View } from "../../store/views/view.ts";
 import { acceptedShelf, provenanceOf, sourceOf } from "./accepted.ts";
 import { type Gathered, offersWithin } from "./budget.ts";

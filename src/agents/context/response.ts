@@ -27,8 +27,8 @@ export const respond = defineOperation({
   access: "write",
   input: z.object({
     package: idInput,
-    activation: idInput.optional(),
-    message: messageInput,
+    activation: idInput.optional().describe("The activation that it answers"),
+    message: messageInput.describe("The response"),
     consumer: titleInput.optional().describe("Who responded; by default, the caller"),
   }),
   output: z.object({ responseId: z.string(), response: capturedResponse }),

@@ -28,7 +28,10 @@ const routeInput = z.object({
   hints: texts.optional(),
   watermarks: texts.optional(),
   staleAfter: instant.optional().describe("By default, in a week"),
-  requiresRefresh: z.boolean().optional(),
+  requiresRefresh: z
+    .boolean()
+    .optional()
+    .describe("Have readers check the source before any outside action"),
 });
 
 export const routeChange = defineOperation({

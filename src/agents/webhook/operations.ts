@@ -34,7 +34,12 @@ export const setWebhook = defineOperation({
   summary: "Post this store's new events to an address",
   access: "person",
   local: true,
-  input: webhook.partial({ secret: true, types: true }),
+  input: webhook.extend({
+    secret: webhook.shape.secret.optional().describe("The signing secret; by default, one is made"),
+    types: webhook.shape.types
+      .optional()
+      .describe("The event types; by default revisions, questions and decisions"),
+  }),
   output: status.extend({ secret: z.string() }),
   async run({ workspace }, input) {
     await requireKnownTypes(workspace, input.types ?? []);

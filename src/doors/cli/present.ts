@@ -4,18 +4,22 @@ import { homedir } from "node:os";
 import openInBrowser from "open";
 import { launchOf } from "../../base/child.ts";
 import { isPerson, personBehind } from "../../store/workspace/actor.ts";
+import type { Session } from "../../store/workspace/session.ts";
 import { runningWorkbench, startWorkbench, type Workbench } from "../http/workbench.ts";
-import type { Session } from "./session.ts";
 
 const NO_BROWSER = "No browser could be started. Set BROWSER to the command of one.";
 
 export interface Presentation {
   port?: number;
-  browser: boolean;
+  browser?: boolean;
 }
 
 /** Brings a page before the person, from the running workbench or a new one. */
-export async function present(session: Session, page: string, { port, browser }: Presentation) {
+export async function present(
+  session: Session,
+  page: string,
+  { port, browser = true }: Presentation,
+) {
   const { workspace, actor, whyAgent, cwd } = await session.caller();
   const person = await personBehind(actor, cwd);
   const running = port === undefined ? await runningWorkbench(workspace, person) : undefined;

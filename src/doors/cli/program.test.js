@@ -1,8 +1,9 @@
 import { beforeAll, expect, test } from "vitest";
-import { examplesOf } from "./command.ts";
-import { groups } from "./groups.ts";
+import { runHere } from "../../../test/support/in-process.js";
+import { DAILY, files } from "./files.ts";
 import { buildProgram } from "./program.ts";
-import { Session } from "./session.ts";
+import { examplesOf } from "./register.ts";
+import { ProcessSession } from "./session.ts";
 
 const everyCommand = ({ commands }) => commands.flatMap((each) => [each, ...everyCommand(each)]);
 const nameOf = (command) =>
@@ -10,12 +11,12 @@ const nameOf = (command) =>
 
 let program;
 beforeAll(async () => {
-  program = await buildProgram([], new Session());
+  program = await buildProgram([], new ProcessSession());
 });
 
 /** The command that the words would run, or the complaint about them. */
 async function parse(words) {
-  const parser = await buildProgram(words, new Session());
+  const parser = await buildProgram(words, new ProcessSession());
   parser.hook("preAction", (_, command) => {
     throw new Error(`runs ${nameOf(command)}`);
   });
@@ -28,13 +29,34 @@ function helpOf(command) {
   return help;
 }
 
-test("each command is listed with the file that declares it, and under its heading", () => {
-  const listed = groups.flatMap(({ heading, names }) => names.map((name) => `${heading} ${name}`));
-  const shown = [...helpOf(program).matchAll(/^(\w+):\n((?: .*\n)+)/gm)].flatMap(
-    ([, heading, lines]) =>
-      (lines.match(/(?<=^ {2})[a-z][\w-]*/gm) ?? []).map((name) => `${heading} ${name}`),
+test("each command is listed with the files that declare it", async () => {
+  for (const [, names, load] of files) {
+    const declared = (await load()).default.map(({ usage }) => usage.split(" ")[0]);
+    expect(new Set(declared)).toEqual(new Set(names.split(" ")));
+  }
+});
+
+test("--help is one screen of daily commands, and `help --all` lists every one", async () => {
+  const listed = ({ stdout }) => stdout.match(/(?<=^ {2})[a-z][\w-]*/gm).toSorted();
+  for (const words of [["--help"], ["help"]]) {
+    const first = await runHere(".", words);
+    expect(first.stdout.split("\n").length).toBeLessThan(50);
+    expect(listed(first)).toEqual(DAILY.toSorted());
+  }
+  const all = await runHere(".", ["help", "--all"]);
+  expect(listed(all)).toEqual(program.commands.map((each) => each.name()).toSorted());
+  expect(await runHere(".", ["help", "doc", "new"])).toEqual(
+    await runHere(".", ["doc", "new", "--help"]),
   );
-  expect(shown.toSorted()).toEqual([...listed, "Shell help"].toSorted());
+});
+
+test("every flag has help", () => {
+  const bare = everyCommand(program).flatMap((command) =>
+    command.options
+      .filter(({ description }) => /^($|- reads|read from|by default \S+$)/.test(description))
+      .map(({ long }) => `${nameOf(command)} ${long}`),
+  );
+  expect(bare).toEqual([]);
 });
 
 test("every command's help has an example, and each example runs that command", async () => {

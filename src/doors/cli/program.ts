@@ -1,7 +1,8 @@
-import { Command, type CommandUnknownOpts } from "@commander-js/extra-typings";
+import { Command as Parser } from "commander";
 import { program as manifest } from "../../base/program.ts";
-import { groups } from "./groups.ts";
-import type { Session } from "./session.ts";
+import type { Session } from "../../store/workspace/session.ts";
+import { files } from "./files.ts";
+import { register } from "./register.ts";
 import { refuseMistyped } from "./typos.ts";
 
 const GLOBAL_FLAGS = {
@@ -13,8 +14,8 @@ const GLOBAL_FLAGS = {
 };
 
 /** The program with the command that `args` name, or with every command where they name none. */
-export async function buildProgram(args: readonly string[], session: Session): Promise<Command> {
-  const program = new Command("countersign")
+export async function buildProgram(args: readonly string[], session: Session): Promise<Parser> {
+  const program = new Parser("countersign")
     .description("Agents propose, a person countersigns, and the record survives.")
     .version(manifest.version, "-V, --version", "print the version")
     .enablePositionalOptions()
@@ -24,18 +25,20 @@ export async function buildProgram(args: readonly string[], session: Session): P
     .hook("preSubcommand", ({ args }, command) => refuseMistyped(command, args[1]))
     .hook("preAction", (_, command) => {
       session.flags = command.optsWithGlobals();
-      // Commands hand their flags to an operation, which would refuse these.
-      for (const option of program.options)
-        command.setOptionValue(option.attributeName(), undefined);
     });
 
   const name = args.find((arg, index) => !arg.startsWith("-") && !takesValue(args[index - 1]));
-  const own = groups.filter(({ names }) => name && names.includes(name));
-  for (const group of own.length > 0 ? own : groups) {
-    program.commandsGroup(`${group.heading}:`);
-    (await group.load()).default(program, session);
+  const own = files.filter(([, names]) => name && names.split(" ").includes(name));
+  for (const [heading, , load] of own.length > 0 ? own : files) {
+    program.commandsGroup(`${heading}:`);
+    for (const command of (await load()).default) register(program, command, session);
   }
-  program.helpCommand("help [command]", "Show a command's flags and example");
+  if (own.length === 0) {
+    const { listOnlyDaily, shellCommands } = await import("./commands/shell.ts");
+    program.commandsGroup("Shell:");
+    for (const command of shellCommands(program)) register(program, command, session);
+    if (name === undefined && args.length > 0) listOnlyDaily(program);
+  }
   addGlobalFlags(program);
   return program;
 }
@@ -45,7 +48,7 @@ function takesValue(arg: string | undefined): boolean {
 }
 
 /** Each command takes them itself, so that a message such as `-m "--json"` stays a message. */
-function addGlobalFlags(command: CommandUnknownOpts): void {
+function addGlobalFlags(command: Parser): void {
   command.optionsGroup("Global options:");
   for (const [flag, description] of Object.entries(GLOBAL_FLAGS)) command.option(flag, description);
   command.helpOption("-h, --help", "show this");

@@ -1,15 +1,16 @@
-import { CommanderError, type CommandUnknownOpts } from "@commander-js/extra-typings";
-import { CountersignError, explain } from "../../base/errors.ts";
-import { examplesOf } from "./command.ts";
+import { type Command, CommanderError } from "commander";
+import { CountersignError, explain, hasCode } from "../../base/errors.ts";
+import { asJson } from "../../base/terminal.ts";
+import { UsageError } from "../../store/workspace/command.ts";
 import { buildProgram } from "./program.ts";
-import { Session } from "./session.ts";
-import { asJson } from "./terminal.ts";
+import { examplesOf } from "./register.ts";
+import { ProcessSession } from "./session.ts";
 
 const EXIT = { failed: 1, usage: 2 };
 
 /** Runs one command line to its end. Whatever goes wrong is printed, and sets the exit code. */
 export async function runCommand(args: readonly string[]): Promise<void> {
-  const session = new Session();
+  const session = new ProcessSession();
   const report = (error: CountersignError, exitCode: number, isJson = session.flags.json) => {
     process.exitCode = exitCode;
     if (isJson) process.stdout.write(`${asJson({ error })}\n`);
@@ -18,15 +19,14 @@ export async function runCommand(args: readonly string[]): Promise<void> {
   };
 
   try {
-    const program = await buildProgram(args, session);
-    await program
-      .parseAsync(args.length > 0 ? args : ["--help"], { from: "user" })
-      .catch((error: unknown) => {
-        if (!(error instanceof CommanderError)) throw error;
-        // After wrong usage the flags are unparsed.
-        if (error.exitCode !== 0)
-          report(wrongUsage(error, program), EXIT.usage, args.includes("--json"));
-      });
+    const words = args.length > 0 ? args : ["--help"];
+    const program = await buildProgram(words, session);
+    await program.parseAsync(words, { from: "user" }).catch((error: unknown) => {
+      if (!(error instanceof CommanderError || error instanceof UsageError)) throw error;
+      if ("exitCode" in error && error.exitCode === 0) return;
+      // After wrong usage the flags may be unparsed.
+      report(withExample(error, program), EXIT.usage, args.includes("--json"));
+    });
   } catch (error) {
     report(explain(error), EXIT.failed);
   } finally {
@@ -34,8 +34,10 @@ export async function runCommand(args: readonly string[]): Promise<void> {
   }
 }
 
-function wrongUsage({ code, message }: CommanderError, program: CommandUnknownOpts) {
-  const cause = code === "commander.help" ? "Name a command." : message.replace(/^error: /, "");
+function withExample(error: Error, program: Command) {
+  const cause = hasCode(error, "commander.help")
+    ? "Name a command."
+    : error.message.replace(/^error: /, "");
   const [example] = examplesOf(reachedFrom(program));
   const hint = example
     ? `For example: countersign ${example}\nAdd --help for the rest.`
@@ -44,7 +46,7 @@ function wrongUsage({ code, message }: CommanderError, program: CommandUnknownOp
 }
 
 /** The command that was being parsed last. */
-function reachedFrom(parent: CommandUnknownOpts): CommandUnknownOpts {
+function reachedFrom(parent: Command): Command {
   const child = parent.commands.find((each) => each.name() === parent.args[0]);
   return child ? reachedFrom(child) : parent;
 }

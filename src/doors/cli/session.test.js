@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Session } from "./session.ts";
+import { ProcessSession } from "./session.ts";
 
 function notesOn(isTTY) {
   vi.stubEnv("TERM", "xterm");
@@ -9,7 +9,7 @@ function notesOn(isTTY) {
     process.stderr.isTTY = before;
   });
   const write = vi.spyOn(process.stderr, "write").mockReturnValue(true);
-  const session = new Session();
+  const session = new ProcessSession();
   session.note("1 of 3", "progress");
   session.note("Mind this");
   session.note("2 of 3", "progress");

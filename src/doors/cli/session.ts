@@ -5,26 +5,20 @@ import type * as z from "zod";
 import { CountersignError, fail, messageOf } from "../../base/errors.ts";
 import { markHidden } from "../../base/hidden.ts";
 import { limits, readUpTo } from "../../base/limits.ts";
+import { asJson, harmless, harmlessCopy, type Lines } from "../../base/terminal.ts";
 import { type Acting, whoIsActing } from "../../store/workspace/actor.ts";
 import type { Exactly } from "../../store/workspace/input.ts";
 import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
+import type { Session } from "../../store/workspace/session.ts";
 import { type Following, following } from "../operations/following.ts";
-import { asJson, harmless, harmlessCopy, type Lines } from "./terminal.ts";
 
 const ANYONE = { actor: "agent:anyone" };
 const CLEAR_LINE = "\r\x1b[K";
 
-export interface GlobalFlags {
-  C?: string;
-  store?: string;
-  json?: boolean;
-  key?: string;
-  yes?: boolean;
-}
-
 /** One run of the program: its flags, its store once a command asks for it, and its output. */
-export class Session {
-  flags: GlobalFlags = {};
+export class ProcessSession implements Session {
+  flags: Session["flags"] = {};
+  readonly #closing: (() => Promise<unknown>)[] = [];
   #store: Following | undefined;
   #acting: Promise<Acting> | undefined;
   #showsProgress = false;
@@ -50,7 +44,6 @@ export class Session {
     return result;
   }
 
-  /** Prints the result as JSON, or for people as `render` words it. */
   print<Result>(result: Result, render: (result: Result) => Lines): void {
     const lines = this.flags.json ? [asJson(result)] : render(harmlessCopy(result));
     this.#clearProgress();
@@ -59,7 +52,6 @@ export class Session {
     );
   }
 
-  /** As `print`, but a file or pipe gets `exact` as it is, with its hidden characters named apart. */
   printExact<Result>(exact: Buffer | string, result: Result, render: (result: Result) => Lines) {
     if (this.flags.json || process.stdout.isTTY) return this.print(result, render);
     process.stdout.write(exact);
@@ -68,7 +60,6 @@ export class Session {
     }
   }
 
-  /** Warnings and progress. On a terminal, progress takes one line until something else is said. */
   note(line: string, kind?: "progress"): void {
     const { stderr } = process;
     this.#clearProgress();
@@ -82,14 +73,6 @@ export class Session {
     this.#showsProgress = false;
   }
 
-  /** A text argument, where `-` stands for standard input. */
-  text(given: string, limit?: number): Promise<string>;
-  text(given: string | undefined, limit?: number): Promise<string | undefined>;
-  async text(given: string | undefined, limit: number = limits.commentBytes) {
-    return given === "-" ? this.file(given, limit) : given;
-  }
-
-  /** The text of a file that an argument names, where `-` stands for standard input. */
   async file(path: string, limit: number = limits.inputBytes): Promise<string> {
     const [stream, name] =
       path === "-"
@@ -107,7 +90,6 @@ export class Session {
     }
   }
 
-  /** Shows what is about to happen, and goes on only after a yes, at the terminal or by `--yes`. */
   async confirm(plan: readonly string[], question: string): Promise<void> {
     for (const line of plan) this.note(line);
     if (this.flags.yes) return;
@@ -131,14 +113,18 @@ export class Session {
     if (!/^y(es)?$/i.test(answer.trim())) fail("CANCELLED", "You said no.", "Nothing was changed.");
   }
 
-  /** For a command that runs until it is stopped: Ctrl-C then aborts its calls, and it ends tidily. */
   untilStopped(): AbortSignal {
     for (const name of ["SIGINT", "SIGTERM", "SIGHUP"])
       process.once(name, () => this.#stop.abort());
     return this.#stop.signal;
   }
 
+  onClose(work: () => Promise<unknown>): void {
+    this.#closing.push(work);
+  }
+
   async close(): Promise<void> {
+    while (this.#closing.length > 0) await this.#closing.pop()?.();
     const workspace = await this.#store?.close();
     this.#clearProgress();
     const halt = workspace?.views.haltedAt;

@@ -1,11 +1,11 @@
-import { Command, type CommandUnknownOpts } from "@commander-js/extra-typings";
+import { Command } from "commander";
 import { messageOf } from "../../base/errors.ts";
 
 /**
  * A command that has subcommands and also runs alone would take a mistyped one for an argument,
  * as `secrets overide` for the secrets of a subject.
  */
-export function refuseMistyped(parent: CommandUnknownOpts, word = ""): void {
+export function refuseMistyped(parent: Command, word = ""): void {
   const names = parent.commands.map((command) => command.name());
   if (names.length === 0 || !/^[a-z]/i.test(word) || [...names, "help"].includes(word)) return;
   const complaint = complaintAbout(word, names);

@@ -41,7 +41,7 @@ export const search = defineOperation({
       .max(limits.queryCharacters)
       .describe("A very common word is matched whole, unless it ends in *"),
     kind: z.string().optional().describe("Such as proposal or comment"),
-    limit: pageSize(20),
+    limit: pageSize(20).describe("How many to list"),
     before: z.int().optional().describe("The `next` of the page before"),
   }),
   output: z.object({ results: z.array(result), next: z.int().nullable() }),

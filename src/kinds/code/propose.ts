@@ -26,14 +26,14 @@ const named = argument.min(1, "must not be empty");
 
 const proposeInput = z.object({
   title: titleInput.optional(),
-  description: messageInput.optional(),
+  description: messageInput.optional().describe("What and why, in Markdown"),
   base: named.optional().describe("Everything since the work left this commit or branch"),
   staged: z.boolean().default(false).describe("The index instead of the working tree"),
   range: named.optional().describe("Commits instead of the working tree: a..b or a...b"),
   paths: z.array(named).default([]).describe("Only these files and folders"),
   revises: idInput.optional().describe("The proposal that this is the next revision of"),
   new: z.boolean().default(false).describe("Start a proposal even where one could be revised"),
-  evidence: z.array(idInput).default([]),
+  evidence: z.array(idInput).default([]).describe("Events that the change rests on"),
 });
 
 export const propose = defineOperation({

@@ -19,7 +19,7 @@ const acceptInput = decideInput.extend({
   value: z.enum(["accepted", "accepted_with_follow_up"]).default("accepted"),
   hunks: z.array(z.int().positive()).optional().describe("Take only these, counted from 1"),
   body: bodyInput.optional().describe("Your own wording of the whole body"),
-  title: titleInput.optional(),
+  title: titleInput.optional().describe("Your own title"),
 });
 
 export const acceptWithEdits = defineOperation({

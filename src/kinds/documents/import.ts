@@ -24,7 +24,10 @@ export const importFile = defineOperation({
   summary: "Record a file as it is now, and keep a working copy of it",
   access: "write",
   local: true,
-  input: z.object({ path: pathInput, title: titleInput.optional() }),
+  input: z.object({
+    path: pathInput,
+    title: titleInput.optional().describe("By default, from its front matter, heading or name"),
+  }),
   output: saved.extend({
     path: z.string(),
     observationId: z.string(),

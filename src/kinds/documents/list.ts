@@ -19,7 +19,7 @@ export const listDocuments = defineOperation({
   access: "read",
   input: z.object({
     text: z.string().max(limits.queryCharacters).optional().describe("Words in any version"),
-    limit: pageSize(50),
+    limit: pageSize(50).describe("How many to list"),
     before: z.int().optional().describe("The `next` of the page before"),
   }),
   output: z.object({

@@ -36,7 +36,7 @@ export const proposeDocument = defineOperation({
     title: titleInput.optional().describe("A new title for the document"),
     summary: titleInput.optional().describe("One line for the inbox"),
     description: messageInput.optional(),
-    evidence: z.array(idInput).default([]),
+    evidence: z.array(idInput).default([]).describe("Events that the edit rests on"),
     revises: idInput.optional().describe("By default, your proposal that was sent back, if any"),
     new: z.boolean().default(false).describe("Start a proposal even where one could be revised"),
   }),

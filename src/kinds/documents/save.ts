@@ -30,7 +30,7 @@ export const createDocument = defineOperation({
   summary: "Start a document",
   access: "write",
   input: z.object({
-    title: titleInput,
+    title: titleInput.describe("Its title"),
     body: bodyInput.default(""),
     from: idInput.optional().describe("The event that it starts from"),
   }),

@@ -36,17 +36,6 @@ export function citationsOf({ citations = [] }: MemoryEntry): Citation[] {
   return citations.flatMap((each) => citation.safeParse(each).data ?? []);
 }
 
-export function placeOf({
-  path,
-  lines,
-}: {
-  path: string;
-  lines?: Citation["lines"] | null;
-}): string {
-  if (!lines) return path;
-  return `${path}:${lines.start}${lines.end > lines.start ? `-${lines.end}` : ""}`;
-}
-
 export function passageOf(cited: Citation): Passage {
   const { quote, lines, above = [], below = [], occurrences = 1 } = cited;
   return { quote: quote.split("\n"), above, below, start: (lines?.start ?? 1) - 1, occurrences };

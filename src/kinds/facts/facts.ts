@@ -24,7 +24,7 @@ export const listFacts = defineOperation({
   summary: "List the accepted facts that are in use",
   access: "read",
   input: z.object({
-    limit: pageSize(100),
+    limit: pageSize(100).describe("How many to list"),
     after: z.string().default("").describe("The `next` of the page before"),
   }),
   output: z.object({ facts: z.array(factSummary), next: z.string().nullable() }),
@@ -128,7 +128,7 @@ export const retireFact = defineOperation({
   name: "fact.retire",
   summary: "Stop serving a fact; its history stays",
   access: "person",
-  input: z.object({ fact: idInput, message: messageInput.optional() }),
+  input: z.object({ fact: idInput, message: messageInput.optional().describe("The reason") }),
   output: z.object({ factId: z.string(), versionId: z.string() }),
   async run(call, { fact: given, message }) {
     const { id, subject } = await act(call, async (action) => {

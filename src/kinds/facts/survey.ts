@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { limits } from "../../base/limits.ts";
-import { type Citation, cite, placeOf } from "./citation.ts";
+import { placeOf } from "../../review/lines.ts";
+import { type Citation, cite } from "./citation.ts";
 import type { CodeTree } from "./code-tree.ts";
 import { type Stamps, stampOf } from "./stamp.ts";
 import { type Finding, traceCitation } from "./trace-citation.ts";

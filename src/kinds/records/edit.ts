@@ -33,9 +33,9 @@ export const propose = defineOperation({
       .default([])
       .describe("Events, source events, source refs or records"),
     message: messageInput.optional().describe("Why; it becomes the journal entry"),
-    uncertainty: texts.default([]),
-    updateClass: updateClass.default("direct"),
-    revises: idInput.optional(),
+    uncertainty: texts.default([]).describe("What is still in doubt"),
+    updateClass: updateClass.default("direct").describe("The kind of update"),
+    revises: idInput.optional().describe("The proposal that this is the next revision of"),
   }),
   output: proposed,
   async run(call, { id, set, add, message, uncertainty, revises, ...input }) {

@@ -27,7 +27,7 @@ export const history = defineOperation({
   summary: "Read a record's versions, newest first: what changed, why, and who decided",
   access: "read",
   input: itemInput.extend({
-    limit: pageSize(20),
+    limit: pageSize(20).describe("How many to list"),
     before: z.int().optional().describe("`next` from an earlier page"),
   }),
   output: z.object({

@@ -35,6 +35,8 @@ export interface Operation<
   run(call: Call, input: z.output<Input>): Promise<z.output<Output>>;
 }
 
+export type ResultOf<Declared extends Operation> = z.output<Declared["output"]>;
+
 export function defineOperation<
   Name extends string,
   Input extends z.ZodObject,

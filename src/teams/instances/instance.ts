@@ -22,9 +22,9 @@ const USUAL_SENSITIVITY: Partial<Record<Instance["kind"], Instance["sensitivity_
 const terms = z.object({
   name: instanceInput.optional().describe("By default, the folder's name"),
   kind: instanceKind.optional().describe("By default, project"),
-  title: titleInput.optional(),
+  title: titleInput.optional().describe("Its name in full"),
   entity: refInput("entity").optional().describe("Who or what the instance is about"),
-  sensitivity: sensitivity.optional(),
+  sensitivity: sensitivity.optional().describe("By default, it follows from the kind"),
   governance: z.array(titleInput).optional().describe("The policies that govern outside actions"),
 });
 

@@ -25,7 +25,7 @@ export const testPackages = defineOperation({
   local: true,
   input: z.object({
     file: z.string().optional().describe("By default, each source is asked to be ready"),
-    planned: z.boolean().default(false),
+    planned: z.boolean().default(false).describe("Also run the questions that are only planned"),
   }),
   output: z.object({ ok: z.boolean(), cases: z.array(outcome) }),
   async run({ workspace, cwd }, { file, planned }) {

@@ -30,7 +30,12 @@ export const addRemote = defineOperation({
   input: z.object({
     name: remoteName,
     address: z.string().min(1),
-    token: z.string().trim().min(1, "must not be empty").optional(),
+    token: z
+      .string()
+      .trim()
+      .min(1, "must not be empty")
+      .optional()
+      .describe("A server's token, which is kept in your own folder"),
   }),
   output: listing,
   async run({ workspace: { place }, cwd }, { name, address: given, token }) {

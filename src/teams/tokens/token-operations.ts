@@ -16,7 +16,7 @@ export const createToken = defineOperation({
   input: z.object({
     actor: z.string(),
     role: role.optional().describe("By default, reviewer for a person and agent for an agent"),
-    days: z.number().positive().max(3_650).default(90),
+    days: z.number().positive().max(3_650).default(90).describe("How long it lasts"),
   }),
   output: grant.extend({ token: z.string() }),
   async run({ workspace }, input) {

@@ -16,7 +16,7 @@ export const listSecrets = defineOperation({
   name: "secrets.list",
   summary: "List what looks like a secret in stored content, without showing it",
   access: "read",
-  input: z.object({ subject, limit: pageSize(200) }),
+  input: z.object({ subject, limit: pageSize(200).describe("How many to list") }),
   output: z.object({
     open: z.int(),
     overridden: z.int(),

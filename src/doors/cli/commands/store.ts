@@ -1,125 +1,131 @@
-import { Argument } from "@commander-js/extra-typings";
+import * as z from "zod";
+import { fail } from "../../../base/errors.ts";
+import { type Lines, next, paint, plural } from "../../../base/terminal.ts";
 import { whoIsActing } from "../../../store/workspace/actor.ts";
+import { command, customCommand, group, optional } from "../../../store/workspace/command.ts";
 import { findPlace, withoutPassword } from "../../../store/workspace/place.ts";
+import type { Session } from "../../../store/workspace/session.ts";
+import { restore } from "../../../upkeep/health/backup.ts";
 import { families, forget, link, move, unlink } from "../../places/family.ts";
 import { migrate, setMode } from "../../places/worktree.ts";
-import { command, type Declare } from "../command.ts";
-import { type Lines, next, paint, plural } from "../terminal.ts";
 
-const RETIRE = ["--retire-source", "delete the old store once the copy is verified"] as const;
+const family = z.string();
+const retireSource = optional.boolean("Delete the old store once the copy is verified");
 
 // These choose the store, and must work where the present choice cannot be opened.
-export default ((program, session) => {
-  const store = command(program, "store", "Choose where the ledger lives", "store list");
-  const mover = async () => {
-    const { cwd } = session;
-    return { ...(await whoIsActing(cwd)), cwd, report: (line: string) => session.note(line) };
-  };
+export default [
+  command("restore [file]", restore, {
+    example: "~/backups/ledger.sqlite",
+    add: {
+      file: optional.string("A backup"),
+      afresh: optional.boolean("With no backup: give up what the ledger has lost, and go on"),
+    },
+    async run(session, { file, replace = session.flags.yes, afresh = false }) {
+      if (afresh === (file !== undefined))
+        fail("INVALID_INPUT", "Name a backup, or give --afresh.", "Give exactly one of them.");
+      const { lossAt, restoreLost, startAfresh } = await import("../../places/recover.ts");
+      const place = await findPlace(session.cwd, session.flags.store);
+      const done =
+        file === undefined
+          ? await startAfresh(await mover(session), place)
+          : !place.engine && (await lossAt(place))
+            ? await restoreLost(await mover(session), place, file)
+            : await session.run(restore, { file, replace });
+      session.print(done, ({ eventCount, replaced }) => [
+        `${afresh ? "Started afresh, with" : "Verified and restored"} ${plural(eventCount, "event")}.`,
+        replaced && `The earlier ledger is kept at ${replaced}`,
+        next("status"),
+      ]);
+    },
+  }),
 
-  command(store, "list", "Show the store in use, and your families", "store list").action(
-    async () => {
+  group("store", "Choose where the ledger lives"),
+
+  customCommand("store list", "Show the store in use, and your families", {
+    async run(session) {
       const place = await findPlace(session.cwd, session.flags.store).catch((error: Error) =>
         session.note(error.message),
       );
-      const result = {
+      return {
         store: place ? withoutPassword(place.engine ?? place.store) : null,
         families: await families(),
       };
-      session.print(result, (found) => [
-        found.store && `${paint.faint("in use")}  ${found.store}`,
-        ...found.families.flatMap(({ name, clones }) => [
-          `${paint.faint("family")}  ${name}, ${plural(clones.length, "clone")}`,
-          ...clones.map((clone) => `  ${clone}`),
-        ]),
-      ]);
     },
-  );
+    print: (found) => [
+      found.store && `${paint.faint("in use")}  ${found.store}`,
+      ...found.families.flatMap(({ name, clones }) => [
+        `${paint.faint("family")}  ${name}, ${plural(clones.length, "clone")}`,
+        ...clones.map((clone) => `  ${clone}`),
+      ]),
+    ],
+  }),
 
-  command(
-    store,
-    "mode",
+  customCommand(
+    "store mode <mode>",
     "Give this worktree a store of its own, or the clone's again",
-    "store mode ephemeral",
-  )
-    .addArgument(new Argument("<mode>").choices(["ephemeral", "shared"] as const))
-    .action(async (mode) => {
-      session.print(await setMode(await mover(), mode), (done) => [
-        `This worktree is ${done.mode}.`,
-        next("status"),
-      ]);
-    });
+    {
+      example: "ephemeral",
+      fields: { mode: z.enum(["ephemeral", "shared"]) },
+      run: async (session, { mode }) => setMode(await mover(session), mode),
+      print: ({ mode }) => [`This worktree is ${mode}.`, next("status")],
+    },
+  ),
 
-  command(
-    store,
-    "migrate",
-    "Copy this worktree's own store into the clone's, and switch",
-    "store migrate --retire-source",
-  )
-    .option(...RETIRE)
-    .action(async (options) => session.print(await migrate(await mover(), options), renderCopied));
+  customCommand("store migrate", "Copy this worktree's own store into the clone's, and switch", {
+    example: "--retire-source",
+    fields: { retireSource },
+    run: async (session, options) => migrate(await mover(session), options),
+    print: (done) => renderCopied(done),
+  }),
 
-  command(
-    store,
-    "link <family>",
-    "Share one store between clones on this machine",
-    "store link payments",
-  )
-    .option(...RETIRE)
-    .action(async (family, options) =>
-      session.print(await link(await mover(), family, options), renderCopied),
-    );
+  customCommand("store link <family>", "Share one store between clones on this machine", {
+    example: "payments",
+    fields: { family, retireSource },
+    run: async (session, { family, ...options }) => link(await mover(session), family, options),
+    print: (done) => renderCopied(done),
+  }),
 
-  command(
-    store,
-    "unlink",
-    "Go back to the clone's own store, with a copy of the history",
-    "store unlink",
-  ).action(async () => {
-    session.print(await unlink(await mover()), (done) => [
-      `Unlinked. ${done.store} gained ${plural(done.created, "event")}.`,
+  customCommand("store unlink", "Go back to the clone's own store, with a copy of the history", {
+    run: async (session) => unlink(await mover(session)),
+    print: ({ store, created }) => [
+      `Unlinked. ${store} gained ${plural(created, "event")}.`,
       next("status"),
-    ]);
-  });
+    ],
+  }),
 
-  command(
-    store,
-    "move <place>",
-    "Copy the ledger to another engine, and switch",
-    "store move postgres://db.example.com/countersign",
-  ).action(async (place) => {
-    session.print(await move(await mover(), place, session.flags.store), (done) => [
+  customCommand("store move <place>", "Copy the ledger to another engine, and switch", {
+    example: "postgres://db.example.com/countersign",
+    fields: { place: z.string() },
+    run: async (session, { place }) => move(await mover(session), place, session.flags.store),
+    print: (done) => [
       done.switched
         ? `This clone now uses ${done.store}.`
         : `Name ${done.store} with --store to use it.`,
       ...renderCopied(done),
-    ]);
-  });
+    ],
+  }),
 
-  command(
-    store,
-    "forget <family>",
-    "Delete a family's store; a dry run unless --yes",
-    "store forget payments --yes",
-  ).action(async (family) => {
-    session.print(await forget(await mover(), family, session.flags.yes ?? false), (done) => [
+  customCommand("store forget <family>", "Delete a family's store; a dry run unless --yes", {
+    example: "payments --yes",
+    fields: { family },
+    run: async (session, { family }) =>
+      forget(await mover(session), family, session.flags.yes ?? false),
+    print: (done) => [
       `${done.forgotten ? "Deleted" : "This would delete"} ${done.store}, with ${plural(done.eventCount, "event")}.`,
       !done.forgotten && next(`store forget ${done.family} --yes`),
-    ]);
-  });
-}) satisfies Declare;
+    ],
+  }),
+];
 
-function renderCopied({
-  created,
-  eventCount,
-  kept,
-}: {
-  created: number;
-  eventCount: number;
-  kept?: string | null;
-}): Lines {
+async function mover(session: Session) {
+  const { cwd } = session;
+  return { ...(await whoIsActing(cwd)), cwd, report: session.note.bind(session) };
+}
+
+function renderCopied(done: { created: number; eventCount: number; kept?: string | null }): Lines {
   return [
-    `Copied ${plural(created, "event")}, and verified all ${eventCount}.`,
-    kept && `The old store is kept, unused, at ${kept}. No erasure reaches it.`,
+    `Copied ${plural(done.created, "event")}, and verified all ${done.eventCount}.`,
+    done.kept && `The old store is kept, unused, at ${done.kept}. No erasure reaches it.`,
     next("status"),
   ];
 }

@@ -3,72 +3,63 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import * as z from "zod";
 import { shortId } from "../../../base/ids.ts";
+import { paint } from "../../../base/terminal.ts";
+import { proposeFields, proposeFrom } from "../../../kinds/code/commands.ts";
+import { waitFor } from "../../../review/commands/read.ts";
 import { isUndecided } from "../../../review/settle.ts";
+import { wait } from "../../../review/wait.ts";
 import { isPerson, whoIsActing } from "../../../store/workspace/actor.ts";
-import { command, type Declare, seconds, wholeNumber } from "../command.ts";
+import { command, customCommand } from "../../../store/workspace/command.ts";
+import type { Session } from "../../../store/workspace/session.ts";
 import { type Presentation, present } from "../present.ts";
-import { paint } from "../terminal.ts";
-import { waitFor } from "../wait-for.ts";
-import { proposeFromFlags, withProposeFlags } from "./code.ts";
 
-const PORT = ["--port <n>", "listen on this port; 0 picks a free one", wholeNumber] as const;
-const NO_BROWSER = ["--no-browser", "only print the address"] as const;
+const fields = {
+  port: z.int().optional().describe("Listen on this port; 0 picks a free one"),
+  browser: z.boolean().default(true).describe("Only print the address"),
+};
 
 const VISITOR = "person:visitor@example.com";
 
 // Long enough for the page that made the decision to read its result.
 const FAREWELL_MS = 750;
 
-export default ((program, session) => {
-  async function serve(presentation: Presentation): Promise<void> {
-    const stopped = once(session.untilStopped(), "abort");
-    const { url, close } = await present(session, "/", presentation);
-    session.print({ url }, () => [
-      `The workbench is at ${paint.accent(url)}`,
-      close && paint.faint("Ctrl-C stops it."),
-    ]);
-    if (close) await stopped.then(close);
-  }
+export default [
+  customCommand("open", "Open the workbench in a browser", {
+    fields,
+    run: serve,
+    print: renderServed,
+  }),
 
-  command(program, "open", "Open the workbench in a browser", "open")
-    .option(...PORT)
-    .option(...NO_BROWSER)
-    .action(serve);
-
-  withProposeFlags(
-    command(
-      program,
-      "review",
-      "Propose, open the workbench and wait for the decision",
-      'review -m "Cap the retries"',
-    ),
-  )
-    .option(...PORT)
-    .option(...NO_BROWSER)
-    .option("--timeout <seconds>", "give up after this long", seconds)
-    .action(async (paths, { port, browser, timeout, ...flags }) => {
-      const { proposalId, status } = await proposeFromFlags(session, paths, flags);
-      const decision = { proposal: proposalId, timeout, untilDecided: true };
-      if (!isUndecided(status)) return waitFor(session, decision);
-
-      session.untilStopped();
-      const { url, close } = await present(session, `/proposals/${proposalId}`, { port, browser });
-      session.note(`Proposal ${shortId(proposalId)} waits for a decision at ${url}`);
-      try {
-        await waitFor(session, decision);
-      } finally {
-        if (close) await sleep(FAREWELL_MS).then(close);
+  command("review [paths...]", wait, {
+    summary: "Propose, open the workbench and wait for the decision",
+    example: '-m "Cap the retries"',
+    omit: ["proposal", "untilDecided"],
+    add: { ...proposeFields, ...fields },
+    stdin: ["description"],
+    async run(session, { port, browser, timeout, ...given }) {
+      const { proposalId, status } = await proposeFrom(session, given);
+      if (isUndecided(status)) {
+        session.untilStopped();
+        const { url, close } = await present(session, `/proposals/${proposalId}`, {
+          port,
+          browser,
+        });
+        if (close) session.onClose(() => sleep(FAREWELL_MS).then(close));
+        session.note(`Proposal ${shortId(proposalId)} waits for a decision at ${url}`);
       }
-    });
+      await waitFor(session, { proposal: proposalId, timeout, untilDecided: true });
+    },
+  }),
 
-  command(program, "demo", "Open the workbench on a throwaway store of examples", "demo")
-    .option(...PORT)
-    .option(...NO_BROWSER)
-    .action(async (presentation) => {
+  customCommand("demo", "Open the workbench on a throwaway store of examples", {
+    fields,
+    async run(session, presentation) {
       const { buildDemo, forgetDemo } = await import("../../demo/demo.ts");
       const { actor } = await whoIsActing(session.cwd);
       const folder = await mkdtemp(join(tmpdir(), "countersign-demo-"));
+      session.onClose(() => session.close().then(() => forgetDemo(folder)));
       const person = isPerson(actor) ? actor : VISITOR;
       // Anyone may try the demo, but only the user signs with the user's name and key.
       if (person === VISITOR)
@@ -76,13 +67,21 @@ export default ((program, session) => {
           COUNTERSIGN_ACTOR: VISITOR,
           COUNTERSIGN_HOME: join(folder, "home"),
         });
-      try {
-        const { root, store } = await buildDemo(folder, person);
-        session.flags = { ...session.flags, C: root, store };
-        await serve(presentation);
-      } finally {
-        await session.close();
-        await forgetDemo(folder);
-      }
-    });
-}) satisfies Declare;
+      const { root, store } = await buildDemo(folder, person);
+      session.flags = { ...session.flags, C: root, store };
+      return serve(session, presentation);
+    },
+    print: renderServed,
+  }),
+];
+
+async function serve(session: Session, presentation: Presentation) {
+  const stopped = once(session.untilStopped(), "abort");
+  const { url, close } = await present(session, "/", presentation);
+  if (close) session.onClose(() => stopped.then(close));
+  return { url, started: Boolean(close) };
+}
+
+function renderServed({ url, started }: { url: string; started: boolean }) {
+  return [`The workbench is at ${paint.accent(url)}`, started && paint.faint("Ctrl-C stops it.")];
+}

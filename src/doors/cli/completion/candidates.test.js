@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { buildProgram } from "../program.ts";
-import { Session } from "../session.ts";
+import { ProcessSession } from "../session.ts";
 import { candidatesFor } from "./candidates.ts";
 
 test.for([
@@ -21,7 +21,7 @@ test.for([
   ["ingest ", ""],
 ])("Tab after `%s` offers `%s`", async ([line, offered]) => {
   const words = line.split(" ");
-  const program = await buildProgram(words.slice(0, -1), new Session());
+  const program = await buildProgram(words.slice(0, -1), new ProcessSession());
   expect(
     candidatesFor(program, words)
       .map(({ word }) => word)

@@ -1,4 +1,4 @@
-import type { CommandUnknownOpts, Option } from "@commander-js/extra-typings";
+import type { Command, Option } from "commander";
 
 export interface Candidate {
   word: string;
@@ -6,14 +6,14 @@ export interface Candidate {
 }
 
 /** What the last of `words` could become. Nothing where it is free text or a path. */
-export function candidatesFor(program: CommandUnknownOpts, words: readonly string[]): Candidate[] {
+export function candidatesFor(program: Command, words: readonly string[]): Candidate[] {
   const typed = words.at(-1) ?? "";
   const place = placeAfter(program, words.slice(0, -1));
   return place ? offeredAt(place, typed).filter(({ word }) => word.startsWith(typed)) : [];
 }
 
 interface Place {
-  command: CommandUnknownOpts;
+  command: Command;
   /** How many arguments it has been given. */
   given: number;
   /** The flag whose value comes next, or may. */
@@ -22,7 +22,7 @@ interface Place {
 }
 
 /** Nothing after `--`, where the words are another program's. */
-function placeAfter(program: CommandUnknownOpts, words: readonly string[]): Place | undefined {
+function placeAfter(program: Command, words: readonly string[]): Place | undefined {
   let place: Place = { command: program, given: 0 };
   for (const word of words) {
     const { command, given, flag, isValueDue } = place;
@@ -59,7 +59,7 @@ function offeredAt({ command, given, flag, isValueDue }: Place, typed: string): 
   ];
 }
 
-function flagNamed({ options }: CommandUnknownOpts, name: string): Option | undefined {
+function flagNamed({ options }: Command, name: string): Option | undefined {
   return options.find(({ long, short }) => name === long || name === short);
 }
 

@@ -21,10 +21,10 @@ export const packet = defineOperation({
   access: "write",
   input: z.object({
     trigger: idInput.describe("A trigger, its source event, or a stored packet"),
-    id: name.optional(),
-    persona: idInput.optional(),
+    id: name.optional().describe("A name for the packet"),
+    persona: idInput.optional().describe("Review as this persona"),
     records: z.array(idInput).default([]).describe("To show besides the trigger's candidates"),
-    allowedOutputs: setOf(outputKind).min(1).optional(),
+    allowedOutputs: setOf(outputKind).min(1).optional().describe("Allow only these outputs"),
   }),
   output: reviewPacket,
   async run(call, { trigger, ...options }) {
@@ -80,7 +80,7 @@ export const triggers = defineOperation({
   summary: "List the triggers that wait for review, open rollups included",
   access: "read",
   input: z.object({
-    limit: pageSize(50),
+    limit: pageSize(50).describe("How many to list"),
     after: z.int().default(0).describe("`next` from an earlier page"),
   }),
   output: z.object({ triggers: z.array(openTrigger), next: z.int().nullable() }),

@@ -18,10 +18,13 @@ export const review = defineOperation({
   summary: "Send the triggers that wait to a runner, and commit what it answers",
   access: "write",
   input: z.object({
-    runner: z.string().optional(),
-    persona: idInput.optional(),
+    runner: z
+      .string()
+      .optional()
+      .describe("Who reviews; by default the fixture runner, which is no model"),
+    persona: idInput.optional().describe("Review as this persona"),
     trigger: idInput.optional().describe("Only this one, even if it was reviewed before"),
-    limit: z.int().positive().optional(),
+    limit: z.int().positive().optional().describe("Stop after this many"),
     watch: z.boolean().default(false).describe("Go on as a worker, until stopped"),
   }),
   output: shiftReport,

@@ -15,9 +15,9 @@ export const noteSubject = defineOperation({
   input: z.object({
     instance: instanceInput,
     subject: titleInput,
-    message: titleInput.optional(),
-    demote: z.boolean().default(false),
-    remove: z.boolean().default(false),
+    message: titleInput.optional().describe("What is shown with the subject"),
+    demote: z.boolean().default(false).describe("Also list it after the others"),
+    remove: z.boolean().default(false).describe("Take the note back"),
   }),
   output: z.object({ note: subjectNote.nullable(), revision: z.string() }),
   async run(call, { instance, subject, message, demote, remove }) {

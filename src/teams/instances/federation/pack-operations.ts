@@ -20,10 +20,10 @@ const listed = z.object({
 const address = {
   instance: instanceInput,
   address: z.string().min(1).describe("Its project folder or store, or its server"),
-  token: z.string().optional(),
+  token: z.string().optional().describe("Its server's token, which is kept in your own folder"),
 };
 const terms = {
-  route: refInput("question_route"),
+  route: refInput("question_route").describe("The name of the route"),
   copies: z.boolean().default(false).describe("Whether the asker may keep answers"),
 };
 
@@ -77,8 +77,11 @@ export const grantRoute = defineOperation({
   input: z.object({
     instance: instanceInput,
     ...terms,
-    types: z.array(z.string().toLowerCase().pipe(recordType)).default([]),
-    records: z.array(idInput).default([]),
+    types: z
+      .array(z.string().toLowerCase().pipe(recordType))
+      .default([])
+      .describe("Share every record of these types"),
+    records: z.array(idInput).default([]).describe("Share these records"),
     onward: z.boolean().default(false).describe("Also ask this instance's own remotes"),
   }),
   output: listed,

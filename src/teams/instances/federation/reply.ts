@@ -16,7 +16,7 @@ const words = z.string().max(limits.queryCharacters);
 export const question = z.object({
   instance: instanceRef.describe("Who the asker takes this instance to be"),
   route: words,
-  about: words.optional(),
+  about: words.optional().describe("Only the summaries that have all these words"),
   via: z.array(instanceRef).max(MOST_HOPS).default([]).describe("Those for whom the asker asks"),
 });
 export type Question = z.output<typeof question>;

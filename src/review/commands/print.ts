@@ -1,0 +1,189 @@
+import { shortId } from "../../base/ids.ts";
+import { indent, type Lines, next, paint, table } from "../../base/terminal.ts";
+import { provenanceWords } from "../../trust/print.ts";
+import type { EarlierRejection, ProposalDetail } from "../schema.ts";
+import { isAcceptance, isUndecided } from "../settle.ts";
+import { sizeWords, statusWords } from "./words.ts";
+
+type Part<Name extends "comments" | "questions" | "checks" | "decisions"> =
+  ProposalDetail[Name][number];
+
+const FAILED_OUTPUT_LINES = 12;
+
+export function renderProposal(proposal: ProposalDetail): Lines {
+  return [...renderRecord(proposal), nextStep(proposal)];
+}
+
+/** All that was said and decided. */
+export function renderRecord(proposal: ProposalDetail): Lines {
+  const { id, title, kind, status, revisions, revisionId } = proposal;
+  const numbers = new Map(revisions.map((revision) => [revision.id, revision.number]));
+  const by = (part: { id: string; actor: string; revisionId: string }) =>
+    paint.faint(
+      `${shortId(part.id)}, ${part.actor}, revision ${numbers.get(part.revisionId) ?? "?"}`,
+    );
+  const description = revisions.find((revision) => revision.id === revisionId)?.description;
+
+  return [
+    paint.strong(title),
+    `${statusWords(status)}  ${paint.faint(`${kind} proposal ${shortId(id)}`)}`,
+    description && `\n${indent(description)}`,
+    ...renderRejections(proposal.earlierRejections),
+    ...section("Revisions", renderRevisions(proposal)),
+    ...section(
+      "Checks",
+      proposal.checks.map((check) => renderCheck(check, by(check))),
+    ),
+    ...section(
+      "Questions",
+      proposal.questions.map((question) => renderQuestion(question, by(question))),
+    ),
+    ...section("Comments", renderThreads(proposal, by)),
+    ...section(
+      "Decisions",
+      proposal.decisions.map((decision) => renderDecision(decision, by(decision))),
+    ),
+    ...section(
+      "Unverified decisions, which do not count (see `countersign trust`)",
+      proposal.unverified.map((decision) => renderDecision(decision, by(decision))),
+    ),
+  ];
+}
+
+export function renderRejections(rejections: EarlierRejection[]): string[] {
+  const entries = rejections.map(({ match, title, proposalId, actor, reason }) => {
+    const what = match === "same" ? "This change" : "Part of this change";
+    return `${what} was ${statusWords("rejected")} in ${shortId(proposalId)} (${title}) by ${actor}${reason ? `:\n${indent(reason)}` : "."}`;
+  });
+  return section("Rejected before", entries);
+}
+
+function section(heading: string, entries: string[]): string[] {
+  return entries.length > 0
+    ? [`\n${paint.strong(heading)}`, ...entries.map((entry) => indent(entry))]
+    : [];
+}
+
+function renderRevisions({ revisions, heads }: ProposalDetail): string[] {
+  const headWord = heads.length > 1 ? paint.warning("competing head") : "head";
+  return table(
+    revisions.map(({ number, id, actor, size, head, status, provenance }) => [
+      String(number),
+      shortId(id),
+      head ? headWord : paint.faint("superseded"),
+      head || status !== "open" ? statusWords(status) : "",
+      sizeWords(size),
+      `${paint.faint(actor)}, ${provenanceWords(provenance)}`,
+    ]),
+  );
+}
+
+function renderCheck(
+  { name, exitCode, observed, note, output }: Part<"checks">,
+  by: string,
+): string {
+  const result = exitCode === 0 ? paint.good("passed") : paint.bad(`failed (exit ${exitCode})`);
+  const tail = exitCode === 0 ? [] : output.trimEnd().split("\n").slice(-FAILED_OUTPUT_LINES);
+  const details = [note, ...tail].filter(Boolean).map((line) => `\n  ${line}`);
+  return `${name}: ${result}, ${observed ? "observed" : "reported"}  ${by}${details.join("")}`;
+}
+
+function renderQuestion(
+  { blocking, status, body, answers }: Part<"questions">,
+  by: string,
+): string {
+  const given = answers.map(
+    (answer) =>
+      `\n  ${answer.replaced ? "replaced answer" : "answer"}  ${paint.faint(`${shortId(answer.id)}, ${answer.actor}`)}\n${indent(answer.body, "    ")}`,
+  );
+  const state = status === "answered" ? status : paint.warning(status);
+  return `${blocking ? "blocking" : "advisory"}, ${state}  ${by}\n${indent(body)}${given.join("")}`;
+}
+
+function renderThreads(
+  { comments, kind }: ProposalDetail,
+  by: (comment: Part<"comments">) => string,
+): string[] {
+  const threads = new Map<string, string[]>();
+  for (const comment of comments) {
+    const start = comment.replyTo ?? comment.id;
+    const text = comment.replyTo
+      ? indent(`reply  ${by(comment)}\n${renderBody(comment)}`)
+      : `${placeOf(comment)}  ${by(comment)}\n${renderBody(comment)}${renderSuggestion(comment, kind)}`;
+    threads.set(start, [...(threads.get(start) ?? []), text]);
+  }
+  return [...threads.values()].flat();
+}
+
+function placeOf(comment: Part<"comments">): string {
+  const { current, outdated, side, track, actor, resolved } = comment;
+  const [was, now] = [placeWords(comment), placeWords(current ?? comment)];
+  return [
+    paint.accent(now),
+    side === "before" && comment.lines && "(before)",
+    now !== was && paint.faint(`(was ${was})`),
+    outdated && paint.warning("outdated"),
+    track !== actor && `[${track}]`,
+    resolved && paint.good("resolved"),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function placeWords({ path, lines }: Pick<Part<"comments">, "path" | "lines">): string {
+  if (!lines) return path ?? "whole change";
+  const isRange = lines.end > lines.start;
+  const numbers = isRange ? `${lines.start}-${lines.end}` : lines.start;
+  return path ? `${path}:${numbers}` : `${isRange ? "lines" : "line"} ${numbers}`;
+}
+
+function renderSuggestion({ id, suggestion, outdated }: Part<"comments">, kind: string): string {
+  if (suggestion === null) return "";
+  const how =
+    kind === "code" && !outdated ? paint.faint(` (countersign apply ${shortId(id)})`) : "";
+  if (suggestion === "") return `\n  Suggests deleting these lines${how}`;
+  return `\n  Suggests instead${how}:\n${paint.good(indent(suggestion, "  + "))}`;
+}
+
+function renderBody({ quote, body, wordings }: Part<"comments">): string {
+  const current = wordings.filter((wording) => wording.current).map((wording) => wording.body);
+  const text =
+    current.length > 1
+      ? current.join(`\n${paint.warning("or, in a competing correction:")}\n`)
+      : body;
+  return `${quote === null ? "" : `${paint.faint(indent(quote, "  | "))}\n`}${indent(text)}`;
+}
+
+function renderDecision(
+  { value, body, replaced, provenance }: Part<"decisions">,
+  by: string,
+): string {
+  return `${statusWords(value)}${replaced ? " (replaced)" : ""}  ${by}, ${provenanceWords(provenance)}${body ? `\n${indent(body)}` : ""}`;
+}
+
+function nextStep(proposal: ProposalDetail) {
+  const { id, kind, status, heads, revisionId, revisions, questions, decisions } = proposal;
+  const question = questions.find((each) => each.status === "open");
+  if (question) return next(`answer ${shortId(question.id)} -m "…"`);
+  if (status === "ambiguous") {
+    const disputed = decisions.filter((each) => !each.replaced && each.revisionId === revisionId);
+    const replaced = [
+      ...heads.filter((head) => head !== revisionId),
+      ...disputed.map((each) => each.id),
+    ];
+    return next(
+      `accept|reject|request-changes ${shortId(revisionId)} --replaces ${replaced.map(shortId).join(" ")}`,
+    );
+  }
+  const revision = shortId(revisionId);
+  const thenDecide = `\n${paint.faint("Then:")} countersign accept|request-changes|reject ${revision}`;
+  if (isUndecided(status) && kind === "state")
+    return next(`state changes ${revision}`) + thenDecide;
+  const isNextRound = decisions.some((each) => each.revisionId !== revisionId);
+  if (isUndecided(status))
+    return next(`diff ${revision}${isNextRound ? " --since-review" : ""}`) + thenDecide;
+  const { landable } = revisions.find((each) => each.id === revisionId) ?? {};
+  if (isAcceptance(status)) return landable && next(`land ${shortId(id)}`);
+  if (status === "needs_clarification") return next(`comment ${shortId(id)} -m "…"`);
+  return status === "needs_changes" && kind === "code" && next(`propose --revises ${shortId(id)}`);
+}

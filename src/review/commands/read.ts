@@ -1,0 +1,55 @@
+import type * as z from "zod";
+import { shortId } from "../../base/ids.ts";
+import { harmless, paint } from "../../base/terminal.ts";
+import { command } from "../../store/workspace/command.ts";
+import type { ResultOf } from "../../store/workspace/operation.ts";
+import type { Session } from "../../store/workspace/session.ts";
+import { diff } from "../diff.ts";
+import { isAcceptance, isUndecided } from "../settle.ts";
+import { wait } from "../wait.ts";
+import { renderProposal } from "./print.ts";
+
+const EXIT = { acceptedOrAnswered: 0, decidedOtherwise: 3, stillOpen: 4 };
+
+export default [
+  command("diff <proposal>", diff, {
+    example: "3f9a | git apply",
+    async run(session, input) {
+      const result = await session.run(diff, input);
+      if (result.since && !result.patch)
+        session.note(`Nothing has changed since revision ${shortId(result.since)}.`);
+      const patch = Buffer.from(result.patch, result.encoding);
+      session.printExact(patch, result, () =>
+        harmless(patch.toString()).trimEnd().split("\n").map(paintPatchLine),
+      );
+    },
+  }),
+
+  command("wait <proposal>", wait, {
+    example: "3f9a --timeout 600",
+    notes: "Exits 0 if accepted, 3 if decided otherwise, and 4 if still open.",
+    run: waitFor,
+  }),
+];
+
+/** How `wait` and `review` both end. */
+export async function waitFor(session: Session, input: z.input<typeof wait.input>): Promise<void> {
+  const result = await session.run(wait, input);
+  session.print(result, renderProposal);
+  process.exitCode = exitCodeOf(result);
+}
+
+function exitCodeOf({ status, questions, questionId }: ResultOf<typeof wait>): number {
+  const question = questions.find(({ id }) => id === questionId);
+  if (question?.status === "answered") return EXIT.acceptedOrAnswered;
+  if (status === "rejected" || status === "withdrawn") return EXIT.decidedOtherwise;
+  if (question || isUndecided(status)) return EXIT.stillOpen;
+  return isAcceptance(status) ? EXIT.acceptedOrAnswered : EXIT.decidedOtherwise;
+}
+
+function paintPatchLine(line: string): string {
+  if (/^(diff |--- |\+\+\+ )/.test(line)) return paint.strong(line);
+  if (line.startsWith("@@")) return paint.accent(line);
+  if (line.startsWith("+")) return paint.good(line);
+  return line.startsWith("-") ? paint.bad(line) : line;
+}

@@ -1,0 +1,112 @@
+import { resolve } from "node:path";
+import * as z from "zod";
+import { shortId } from "../../base/ids.ts";
+import { next } from "../../base/terminal.ts";
+import { readJsonFile } from "../../kinds/records/json-file.ts";
+import { command, group, optional } from "../../store/workspace/command.ts";
+import { importCapabilities, showCapabilities } from "./capability-operations.ts";
+import { askInstances } from "./federation/ask.ts";
+import { keepAnswer } from "./federation/keep.ts";
+import { noteSubject } from "./federation/notes.ts";
+import * as packs from "./federation/pack-operations.ts";
+import { renderAsked, renderPacks } from "./federation/print.ts";
+import { readEntries } from "./files.ts";
+import { initInstance, showInstance } from "./instance.ts";
+import { showPackage } from "./package.ts";
+import { renderCapabilities, renderInstance } from "./print.ts";
+import { capabilityPack } from "./schema/capability-pack.ts";
+import { federationPack, federationRegistry } from "./schema/federation-pack.ts";
+
+const file = z.string();
+const TOKEN = { token: "--token-stdin" };
+const COPIES = { copies: "--allow-copies" };
+
+export default [
+  group("instance", "Say whose ledger this is, and see what is ready"),
+  command("instance init [name]", initInstance, {
+    example: "acme --kind company",
+    print: renderInstance,
+  }),
+  command("instance show", showInstance, { print: renderInstance }),
+  command("instance package", showPackage, { example: "--json", print: ({ text }) => [text] }),
+  command("instance capabilities", showCapabilities, {
+    example: "--json",
+    print: renderCapabilities,
+  }),
+  command("instance import <file>", importCapabilities, {
+    example: "pack.json",
+    omit: ["pack"],
+    add: { file },
+    run: async (session, { file }) =>
+      session.run(importCapabilities, {
+        pack: await readJsonFile(resolve(session.cwd, file), capabilityPack, file),
+      }),
+    print: renderCapabilities,
+  }),
+
+  group("federation", "Ask other instances, and let them ask this one"),
+
+  command("federation ask <route>", askInstances, {
+    example: "projects --about launch",
+    also: [keepAnswer],
+    add: { keep: optional.boolean("Keep the answer as evidence, if both packs allow it") },
+    async run(session, { keep, ...input }) {
+      if (!keep) return session.run(askInstances, input);
+      session.print(await session.run(keepAnswer, input), (kept) => [
+        ...renderAsked(kept),
+        next(`remember "…" --evidence ${shortId(kept.eventId)}`),
+      ]);
+    },
+    print: renderAsked,
+  }),
+
+  command("federation add <instance> <address>", packs.addRemoteInstance, {
+    example: "acme ../acme --route projects",
+    flags: { ...TOKEN, ...COPIES },
+    stdin: ["token"],
+    print: renderPacks,
+  }),
+
+  command("federation grant <instance>", packs.grantRoute, {
+    example: "me --route projects --type project",
+    flags: { ...COPIES, types: "--type <type...>", records: "--record <id...>" },
+    print: renderPacks,
+  }),
+
+  command("federation import <file>", packs.importPacks, {
+    example: "packs.json",
+    omit: ["packs"],
+    add: { file },
+    async run(session, { file: name }) {
+      const schemas = { registry: federationRegistry, entry: federationPack };
+      const entries = await readEntries(
+        { name, path: resolve(session.cwd, name) },
+        "packs",
+        schemas,
+      );
+      return session.run(packs.importPacks, { packs: entries });
+    },
+    print: renderPacks,
+  }),
+
+  command("federation locate <instance> <address>", packs.locateInstance, {
+    example: "acme https://review.example.com --token-stdin",
+    flags: TOKEN,
+    stdin: ["token"],
+    print: renderPacks,
+  }),
+
+  command("federation list", packs.listPacks, { print: renderPacks }),
+  command("federation remove <pack>", packs.removePack, {
+    example: "me_to_acme.projects",
+    print: renderPacks,
+  }),
+
+  command("federation note <instance> <subject>", noteSubject, {
+    example: 'acme project.atlas --demote -m "No longer mine"',
+    print: ({ note }) => [
+      note ? `The note is shown wherever ${note.subject_ref} is.` : "Removed the note.",
+      next("federation ask <route>"),
+    ],
+  }),
+];
