@@ -2,6 +2,7 @@ import * as z from "zod";
 import { countOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { paged, pageSize } from "../store/workspace/fields.ts";
+import { requireKind } from "../store/workspace/kind.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import { type DraftRevision, draftRevisions, openDraft } from "../store/workspace/watcher.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
@@ -39,6 +40,7 @@ export const inbox = defineOperation({
   }),
   output: z.object({ items: z.array(listedItem), next: z.string().nullable(), waiting: z.int() }),
   async run({ workspace }, { all, kind, limit, after, ...filter }) {
+    if (kind !== undefined) await requireKind(workspace, kind);
     const { db } = workspace;
     const drafts = await draftRevisions(workspace);
     const blocked = await blockedAgents(workspace);

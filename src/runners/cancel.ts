@@ -15,6 +15,7 @@ export const cancelRun = defineOperation({
   name: "run.cancel",
   summary: "Stop a run, whichever process holds it; one that is over stays as it ended",
   access: "write",
+  role: "reviewer",
   input: z.object({ run: idInput }),
   output: runSummary,
   async run(call, input) {

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import * as z from "zod";
 import { scratchFolder } from "../support/folders.js";
 import { breaksBetween } from "./compare.js";
-import { eventsOf, linesOf } from "./facts.js";
+import { factsOf, linesOf } from "./facts.js";
 import { readSnapshots, record } from "./snapshots.js";
 
 const text = z.string();
@@ -11,7 +11,7 @@ const variant = (kind, fields) => z.object({ kind: z.literal(kind), ...fields })
 
 function breaksOf(way, before, after) {
   const io = way === "in" ? "input" : "output";
-  const lines = (shape) => linesOf("op", eventsOf(way, z.toJSONSchema(z.object(shape), { io })));
+  const lines = (shape) => linesOf("op", factsOf(way, z.toJSONSchema(z.object(shape), { io })));
   return breaksBetween(lines(before), lines(after)).map((found) => found.replace(`op ${way} `, ""));
 }
 

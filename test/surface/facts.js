@@ -21,7 +21,7 @@ const KEPT = [...LOWER_BOUNDS, ...UPPER_BOUNDS, ...DEMANDS, "default", "short"];
 const opposite = (way) => (way === "in" ? "out" : "in");
 
 /** A JSON Schema's facts. `parameters`, `returns` and `yields` extend it to the library's types. */
-export function eventsOf(way, root) {
+export function factsOf(way, root) {
   function alternativesOf(schema, within) {
     const target = schema.$ref && (root.$defs?.[schema.$ref.split("/").at(-1)] ?? root);
     // A type that holds itself is followed once.

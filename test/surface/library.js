@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SymbolFlags } from "typescript/sync";
-import { eventsOf } from "./facts.js";
+import { factsOf } from "./facts.js";
 import { root } from "./product.js";
 import { schemaOf, targetOf } from "./types.js";
 
@@ -40,7 +40,7 @@ export function libraryOf({ program, checker }) {
     item.ways.add(way);
     const nameOf = ({ id }) =>
       exported.find((each) => each !== item && each.declared.id === id)?.name;
-    const found = eventsOf(way, schemaOf(checker, item.type, nameOf));
+    const found = factsOf(way, schemaOf(checker, item.type, nameOf));
     facts.get(item).push(...found);
     for (const fact of found)
       for (const other of named) if (fact.types.includes(other.name)) reach(other, fact.way);

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { eventsOf } from "./facts.js";
+import { factsOf } from "./facts.js";
 import { root } from "./product.js";
 
 export const REFERENCE = join(root, "docs/reference");
@@ -130,7 +130,7 @@ function mcpPage({ mcp }) {
 }
 
 function fieldLines(schema) {
-  const facts = new Map(eventsOf("in", schema).map((fact) => [fact.path, fact]));
+  const facts = new Map(factsOf("in", schema).map((fact) => [fact.path, fact]));
   return Object.entries(schema.properties).map(([name, { description }]) => {
     const { optional, types, terms } = facts.get(name);
     const about = [types.join(" or "), defaultOf(terms.default)].filter(Boolean).join(", ");
@@ -140,7 +140,7 @@ function fieldLines(schema) {
 
 function fieldNames(schema) {
   const variants = groupBy(
-    eventsOf("out", schema).flatMap(({ path, optional }) => {
+    factsOf("out", schema).flatMap(({ path, optional }) => {
       const [, variant = "", name] = /^(?:<(.+?)>\.)?([^.[<*]+)$/.exec(path) ?? [];
       return name ? { variant, name: name + (optional ? "?" : "") } : [];
     }),

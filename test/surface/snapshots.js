@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { breaksBetween } from "./compare.js";
-import { eventsOf, linesOf } from "./facts.js";
+import { factsOf, linesOf } from "./facts.js";
 import { root } from "./product.js";
 
 export const FROZEN = join(root, "test/frozen/surface");
 
-const PARSED_AS = { wholeNumber: "integer", seconds: "number", Number: "number" };
+const PARSED_AS = { wholeNumber: "integer", decimal: "number", Number: "number" };
 
 /** The lines of each snapshot, by its file's name. */
 export function snapshotsOf({ program, commands, operations, routes, mcp, library, codes }) {
@@ -116,7 +116,7 @@ function objectOf(fields) {
   };
 }
 
-const described = (owner, way, schema) => linesOf(owner, eventsOf(way, schema));
+const described = (owner, way, schema) => linesOf(owner, factsOf(way, schema));
 const byName = (items) => items.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 
 export function readSnapshots(folder) {

@@ -24,7 +24,7 @@ export function withCompiler(read) {
   }
 }
 
-/** A type as the JSON Schema that `eventsOf` reads. `nameOf` may stop it at a type held elsewhere. */
+/** A type as the JSON Schema that `factsOf` reads. `nameOf` may stop it at a type held elsewhere. */
 export function schemaOf(checker, outermost, nameOf = () => undefined) {
   function convert(type, within) {
     if (within.includes(type.id)) return {};

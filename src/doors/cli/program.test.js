@@ -53,7 +53,7 @@ test("--help is one screen of daily commands, and `help --all` lists every one",
 test("every flag has help", () => {
   const bare = everyCommand(program).flatMap((command) =>
     command.options
-      .filter(({ description }) => /^($|- reads|read from|by default \S+$)/.test(description))
+      .filter(({ description }) => /^($|- reads|read from)/.test(description))
       .map(({ long }) => `${nameOf(command)} ${long}`),
   );
   expect(bare).toEqual([]);

@@ -91,7 +91,6 @@ function fieldOf({ usage, fields, flags, stdin }: Command, name: string) {
   const help = [
     description.replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase()),
     readsStdin && (flag.includes("<") ? "- reads standard input" : "read from standard input"),
-    fallback && /string|number/.test(typeof fallback) && `by default ${fallback as string}`,
   ];
   return {
     flag,
@@ -99,9 +98,10 @@ function fieldOf({ usage, fields, flags, stdin }: Command, name: string) {
     hasFlag: !(item instanceof z.ZodObject || item instanceof z.ZodRecord),
     isRequired: !outer._zod.optin,
     isList,
+    fallback: fallback && /string|number/.test(typeof fallback) ? fallback : undefined,
     readsStdin,
     choices: item instanceof z.ZodEnum ? item.options.map(String) : undefined,
-    parse: item instanceof z.ZodNumber ? numberParser(item) : String,
+    parse: item instanceof z.ZodNumber ? (item.isInt ? wholeNumber : decimal) : undefined,
   };
 }
 
@@ -109,7 +109,7 @@ function addArgument(parser: Parser, term: string, index: number, field: Field, 
   const argument = new Argument(term, field.help);
   if (field.choices) argument.choices(field.choices);
   // A list is checked by its command, which may take other spellings too.
-  if (argument.variadic) argument.argParser((text, earlier: string[] = []) => [...earlier, text]);
+  if (argument.variadic) argument.argParser(repeated);
   parser.addArgument(argument);
   return async () => {
     const value: unknown = parser.processedArgs[index];
@@ -122,11 +122,9 @@ function addArgument(parser: Parser, term: string, index: number, field: Field, 
 function addFlag(parser: Parser, field: Field, session: Session) {
   const option = new Option(field.flag, field.help).makeOptionMandatory(field.isRequired);
   if (field.choices) option.choices(field.choices);
-  // A list whose flag has no "..." is given by repeating the flag, which lets an argument follow.
-  else if (field.isList)
-    option.argParser((text, earlier: unknown[] = []) => [...earlier, field.parse(text)]);
-  else if (option.required) option.argParser<unknown>((text) => field.parse(text));
-  parser.addOption(option);
+  else if (field.isList) option.argParser(repeated);
+  else if (field.parse) option.argParser(field.parse);
+  parser.addOption(option.default(field.fallback));
   return async () => orStdin(parser.getOptionValue(option.attributeName()), field, session);
 }
 
@@ -136,11 +134,19 @@ function orStdin(value: unknown, { readsStdin }: Field, session: Session): unkno
   return isStdin ? session.file("-", limits.documentBytes) : value;
 }
 
-function numberParser({ isInt }: z.ZodNumber) {
-  return (text: string) => {
-    if ((isInt ? /^\d+$/ : /^\d*\.?\d+$/).test(text)) return Number(text);
-    throw new InvalidArgumentError(`It must be a ${isInt ? "whole " : ""}number.`);
-  };
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
+function decimal(text: string): number {
+  if (!/^\d*\.?\d+$/.test(text)) throw new InvalidArgumentError("It must be a number.");
+  return Number(text);
+}
+
+/** For a list whose flag has no "...": unlike a variadic flag, a repeated one lets an argument follow. */
+function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }
 
 const camelCase = (name: string) => name.replace(/-./g, (pair) => pair.charAt(1).toUpperCase());

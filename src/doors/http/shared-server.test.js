@@ -10,7 +10,6 @@ import { openPlainReview } from "../../../test/support/plain-review.js";
 import { sampleEvent } from "../../../test/support/source-events.js";
 import { refusal } from "../../../test/support/store.js";
 import { homePath } from "../../store/workspace/home.ts";
-import { REVIEWERS_ONLY } from "../../teams/tokens/roles.ts";
 import { operations } from "../operations/registry.ts";
 import { startSharedServer } from "./shared-server.ts";
 
@@ -71,12 +70,13 @@ test("every route answers each role as its operation says", async () => {
     write: ["agent", "reviewer"],
     person: ["reviewer"],
   };
-  expect(operations.map(({ name }) => name)).toEqual(expect.arrayContaining(REVIEWERS_ONLY));
+  const reviewersOnly = ["doc.run", "state.review", "run.cancel", "rebuild"];
+  expect(operations.map(({ name }) => name)).toEqual(expect.arrayContaining(reviewersOnly));
 
   for (const { name, access, local, usesFiles } of operations) {
     for (const [role, token] of Object.entries(tokens)) {
       const { status } = await send(token, `/api/${name}`, access === "read" ? undefined : {});
-      const mayCall = admitted[REVIEWERS_ONLY.includes(name) ? "person" : access].includes(role);
+      const mayCall = admitted[reviewersOnly.includes(name) ? "person" : access].includes(role);
       if (role === "stranger") expect(status, name).toBe(401);
       // Each may call it, and the missing input is then refused.
       else if (name === "federation.answer") expect(status, role).toBe(400);

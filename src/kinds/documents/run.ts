@@ -47,6 +47,7 @@ export const runOnDocument = defineOperation({
   name: "doc.run",
   summary: "Ask a runner to propose an edit",
   access: "write",
+  role: "reviewer",
   input: runInput,
   output: z.object({
     runId: z.string(),

@@ -47,7 +47,7 @@ export default [
 
   command("fact accept <revision>", acceptFact, {
     example: "91d0 --replaces fact.5c1e",
-    omit: ["value"],
+    omit: ["value", "overturn", "readAll"],
     stdin: ["text"],
     print: ({ revisionId }, { text, replaces }) => [
       `Accepted ${shortId(revisionId)}${text ? " in your words" : ""}${replaces ? ` in place of ${replaces.join(", ")}` : ""}.`,

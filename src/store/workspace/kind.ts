@@ -81,3 +81,10 @@ export async function kindNamed(workspace: Workspace, name: string): Promise<Sub
     fail("NEWER_FORMAT", `This program knows no "${name}" subjects.`, "Upgrade Countersign.")
   );
 }
+
+/** For a kind that the caller typed. */
+export async function requireKind(workspace: Workspace, name: string): Promise<void> {
+  const names = (await workspace.catalogue()).kinds.map((kind) => kind.name);
+  if (!names.includes(name))
+    fail("INVALID_INPUT", `There is no kind "${name}".`, `The kinds are ${names.join(", ")}.`);
+}

@@ -20,6 +20,11 @@ export interface Operation<
   summary: string;
   /** `read` changes nothing, `write` is open to agents too, and `person` is a person's act. */
   access: "read" | "write" | "person";
+  /**
+   * The least role of a token that may call it on a shared server, where `access` does not say so.
+   * A write needs `reviewer` if it spends what is the server's, such as its models or its time.
+   */
+  role?: "federation" | "reviewer";
   /** A read that answers every caller alike, so a door need not find out who that is. */
   anonymous?: true;
   /** It takes paths or commands of the caller's machine, so it is not offered over HTTP. */

@@ -7,11 +7,10 @@ import { ANSWER_OPERATION } from "../instances/federation/reply.ts";
 export const role = z.enum(["federation", "reader", "agent", "reviewer"]);
 export type Role = z.output<typeof role>;
 
-/** An agent may do these on its own machine. On a server they spend what is not its own. */
-export const REVIEWERS_ONLY = ["doc.run", "state.review", "run.cancel", "rebuild"];
+const ROLE_FOR = { read: "reader", write: "agent", person: "reviewer" } as const;
 
 export function requireRole(held: Role, operation: Operation): void {
-  const needed = neededFor(operation);
+  const needed = operation.role ?? ROLE_FOR[operation.access];
   if (role.options.indexOf(held) >= role.options.indexOf(needed)) return;
   fail(
     operation.access === "person" ? "PERSON_REQUIRED" : "FORBIDDEN",
@@ -28,9 +27,4 @@ export function requirePath(held: Role, path: string): void {
     `A federation token can call only ${ANSWER_OPERATION}.`,
     "Use it through `countersign federation ask`.",
   );
-}
-
-function neededFor({ name, access }: Operation): Role {
-  if (access === "read") return name === ANSWER_OPERATION ? "federation" : "reader";
-  return access === "write" && !REVIEWERS_ONLY.includes(name) ? "agent" : "reviewer";
 }

@@ -7,6 +7,7 @@ export const rebuild = defineOperation({
   name: "rebuild",
   summary: "Fold the views again from the ledger, and replace the old ones",
   access: "write",
+  role: "reviewer",
   maintainsViews: true,
   input: z.object({}),
   output: z.object({ viewHash: z.string(), eventCount: z.int(), eventSetHash: z.string() }),

@@ -17,6 +17,7 @@ export const review = defineOperation({
   name: "state.review",
   summary: "Send the triggers that wait to a runner, and commit what it answers",
   access: "write",
+  role: "reviewer",
   input: z.object({
     runner: z
       .string()

@@ -12,6 +12,7 @@ export const answerInstance = defineOperation({
   name: ANSWER_OPERATION,
   summary: "Answer another instance, on a route that a person here has granted it",
   access: "read",
+  role: "federation",
   input: question,
   output: reply,
   run: answerFor,
