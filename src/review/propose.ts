@@ -7,9 +7,10 @@ import type { Call } from "../store/workspace/operation.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { objectTag, type Revision, revisionProposed } from "./events.ts";
 import { findTarget, loadReview } from "./load.ts";
+import { type ProposalCommand, type ProposalState, proposalEvent } from "./proposal-rules.ts";
 import { findRejections } from "./rejections.ts";
 import type { Proposed } from "./schema.ts";
-import { isAcceptance, isFinished, type Review, statusOf, tipsOf } from "./settle.ts";
+import { isAcceptance, type Review, statusOf } from "./settle.ts";
 
 /** Says which proposal a change continues, if any. */
 export interface Continuation {
@@ -26,14 +27,11 @@ export interface Continuation {
 
 export interface Proposal
   extends Continuation,
-    Pick<Revision["payload"], "objectId" | "change" | "bases" | "size"> {
-  /** Without one, a revision keeps its proposal's title, and a new proposal takes `fallbackTitle`. */
-  title?: string;
+    ProposalCommand,
+    Pick<Revision["payload"], "change" | "bases" | "size"> {
+  /** Without a `title`, a revision keeps its proposal's, and a new proposal takes this. */
   fallbackTitle: string;
-  description?: string;
   origin?: string;
-  /** The change is made against another base than the revision that it continues. */
-  rebased?: boolean;
   /** Whether an accepted revision of the same change is used up, so that it needs a new review. */
   isSpent?(accepted: Revision): Promise<boolean>;
   /** Ids of events, or prefixes of them. */
@@ -52,10 +50,11 @@ export async function recordRevision(action: Action, proposal: Proposal): Promis
   const continued = await findContinued(call, proposal);
   const earlier = continued ?? (proposal.new ? undefined : await findSame(call, objectId));
   if (earlier) action.guard(earlier.id);
-  const same = earlier && (await standsFor(earlier, proposal)) ? earlier : undefined;
-  if (same && !(await isReframed(workspace, same, proposal))) return same.latest;
+  const state = earlier && (await readState(workspace, earlier, proposal, earlier === continued));
+  const event = proposalEvent(state, proposal);
+  if (event.type === "repeated") return event.revision;
 
-  const revised = continued ?? same;
+  const { review: revised, supersedes = [] } = event.type === "revised" ? event : {};
   const before = revised?.latest.payload;
   const payload = {
     kind,
@@ -64,8 +63,7 @@ export async function recordRevision(action: Action, proposal: Proposal): Promis
     description: description ? action.text(description) : before?.description,
     origin: origin ? action.text(origin) : undefined,
     evidence: await findEvidence(workspace, proposal.evidence ?? []),
-    // Every tip is named, also one that a decision set aside, or it would compete again.
-    supersedes: revised ? tipsOf(revised).map(({ id }) => id) : [],
+    supersedes,
     objectId,
     change,
     bases,
@@ -132,18 +130,18 @@ export async function findEvidence({ db }: Workspace, ids: readonly string[]): P
   return [...new Set(found)];
 }
 
-async function standsFor({ heads, latest, status }: Review, proposal: Proposal) {
-  if (heads.length > 1 || latest.payload.objectId !== proposal.objectId) return false;
-  return isAcceptance(status) ? !(await proposal.isSpent?.(latest)) : status !== "withdrawn";
-}
-
-/** The same content is worth a revision if its words or its base are new, until it is finished. */
-async function isReframed({ ledger }: Workspace, review: Review, proposal: Proposal) {
-  if (isFinished(review.status)) return false;
-  const isNew = async (field: "title" | "description") =>
-    proposal[field] !== undefined &&
-    proposal[field] !== (await ledger.text(review.latest.payload[field]));
-  return proposal.rebased || (await isNew("title")) || isNew("description");
+async function readState(
+  { ledger }: Workspace,
+  review: Review,
+  proposal: Proposal,
+  isContinued: boolean,
+): Promise<ProposalState> {
+  const { latest, status } = review;
+  const { objectId, title, description } = latest.payload;
+  if (objectId !== proposal.objectId) return { review, isContinued, words: {} };
+  const words = { title: await ledger.text(title), description: await ledger.text(description) };
+  const isSpent = isAcceptance(status) && (await proposal.isSpent?.(latest));
+  return { review, isContinued, words, isSpent };
 }
 
 async function findSame(call: Call, objectId: string) {
