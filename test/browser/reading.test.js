@@ -14,6 +14,21 @@ function image(width) {
 }
 
 describeInBrowser("reading a change", () => {
+  test("a line that one commit adds and the next removes is on the page", async () => {
+    const { page } = await reviewing({
+      before: { "a.txt": "one\n" },
+      after: { "a.txt": "one\ntwo\n<b>password</b>\n" },
+      prepare(repo) {
+        repo.git("switch", "--create", "work");
+        repo.commit();
+        repo.write({ "a.txt": "one\ntwo\n" });
+        repo.commit();
+      },
+    });
+    await page.getByText("+a.txt: <b>password</b>").waitFor();
+    await expectSoundPage(page);
+  });
+
   test("the keyboard alone comments on lines, marks files and decides", async () => {
     const { page, recorded } = await reviewing();
     const press = async (keys) => {

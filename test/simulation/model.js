@@ -60,8 +60,10 @@ const RULES = {
     return revise(model, record, revises, { kind: "state", subject, parents, text });
   },
 
-  proposeCode: (model, { revises, text }, record) =>
-    revise(model, record, revises, { kind: "code", text }),
+  proposeCode(model, { actor, revises, text }, record) {
+    if (revises && !mayChange(model, revises, actor)) return "PERSON_REQUIRED";
+    return revise(model, record, revises, { kind: "code", text });
+  },
 
   comment: (model, { revision, text }, record) =>
     record("comment", { proposal: eventOf(model, revision).proposal, text }),

@@ -14,6 +14,7 @@ import { useMinWidth } from "../ui/media.ts";
 import { useStored } from "../ui/stored.ts";
 import { Unavailable } from "../ui/unavailable.tsx";
 import type { Cursor } from "./cursor.ts";
+import { Drafts } from "./drafts.tsx";
 import type { FileChange } from "./file-facts.ts";
 import { FileList } from "./file-list.tsx";
 import { FileTree } from "./file-tree.tsx";
@@ -96,6 +97,7 @@ export function CodeBody() {
           The revisions cannot be compared, so this is the whole change. {query.notCompared.message}
         </Notice>
       )}
+      <Drafts lines={query.drafts} />
       <Loaded query={query}>
         {(files) =>
           round.since && files.length === 0 ? (

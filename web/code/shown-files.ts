@@ -28,5 +28,11 @@ export function useShownFiles() {
   }, [all.data, shown.data]);
 
   const refetch = () => Promise.all([all.refetch(), changed.refetch()]);
-  return { data, error: all.error ?? shown.error, refetch, notCompared };
+  return {
+    data,
+    error: all.error ?? shown.error,
+    refetch,
+    notCompared,
+    drafts: shown.data?.drafts ?? [],
+  };
 }

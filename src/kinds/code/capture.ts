@@ -6,8 +6,10 @@ import { type Attributes, attributesOf } from "./attributes.ts";
 import { blobSizes, type StoreBytes, type StoredBlob, storeBlobs } from "./blobs.ts";
 import { type Changes, findChanges, type Selection } from "./changes.ts";
 import { compare } from "./compare.ts";
+import { findDrafts } from "./drafts.ts";
 import { objectIdOf } from "./file-list.ts";
 import { hasGeneratedName } from "./generated.ts";
+import { historyOf } from "./landing/history.ts";
 import { byPath, listPaths } from "./paths.ts";
 import {
   type CountedChange,
@@ -27,6 +29,7 @@ export interface Capture extends Omit<Changes, "changes"> {
   objectId: string;
   /** Sorted by path. */
   files: FileChange[];
+  drafts: string;
 }
 
 /** Takes a snapshot, and leaves the repository as it was. A refusal comes before any `store`. */
@@ -63,7 +66,8 @@ export function capture(
     const files = paired
       .map((change) => describeFile(change, blobs, attributes.get(change.path)))
       .sort(byPath);
-    return { ...footing, objectId: objectIdOf(files), files };
+    const drafts = await findDrafts(historyOf(worktree, repository), footing, changes);
+    return { ...footing, objectId: objectIdOf(files), files, drafts };
   });
 }
 

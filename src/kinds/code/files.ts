@@ -6,6 +6,7 @@ import { findTarget } from "../../review/load.ts";
 import { findSince, sinceInput } from "../../review/since.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { readDrafts, unseenDrafts } from "./drafts.ts";
 import { readFileList } from "./file-list.ts";
 import { hunkTextOf } from "./hunk-patch.ts";
 import { codeKind } from "./kind.ts";
@@ -30,6 +31,7 @@ export const files = defineOperation({
         hunkText: z.string().optional().describe("Its `hunks`, as a patch has them"),
       }),
     ),
+    drafts: z.array(z.string()).describe("Lines that its commits change and later work takes back"),
   }),
   async run(call, input) {
     const { workspace } = call;
@@ -41,7 +43,8 @@ export const files = defineOperation({
       const listed = (await readFileList(ledger, change.files)).map(async (file) =>
         file.hunks ? { ...file, hunkText: await hunkTextOf(ledger, file) } : file,
       );
-      return { revisionId, since: null, files: await Promise.all(listed) };
+      const drafts = await readDrafts(ledger, change);
+      return { revisionId, since: null, files: await Promise.all(listed), drafts };
     }
     const seen = await seenSince(call, { revision: earlier.id, onlyRead: input.sinceReview });
     const { files, rebased } = await changesSince(workspace, change, seen);
@@ -49,7 +52,8 @@ export const files = defineOperation({
       const bytes = file.before?.content && rebased.get(file.before.content);
       return bytes ? { ...file, beforeText: bytes.toString() } : file;
     };
-    return { revisionId, since: earlier.id, files: files.map(withText) };
+    const drafts = await unseenDrafts(workspace.ledger, change, seen);
+    return { revisionId, since: earlier.id, files: files.map(withText), drafts };
   },
 });
 

@@ -3,6 +3,7 @@ import { fail } from "../../base/errors.ts";
 import type { BytesRef } from "../../store/ledger/content.ts";
 import type { SubjectKind } from "../../store/workspace/kind.ts";
 import type { Call } from "../../store/workspace/operation.ts";
+import { draftsPreamble, readDrafts, unseenDrafts } from "./drafts.ts";
 import { readFileList } from "./file-list.ts";
 import { patchOfHunks } from "./hunk-patch.ts";
 import { overruledBy } from "./landing/overruled.ts";
@@ -23,7 +24,7 @@ export const codeKind: SubjectKind<CodeChange> = {
   async diff(call, change) {
     const { ledger } = call.workspace;
     const files = await readFileList(ledger, change.files);
-    if (!change.hunksOnly) return patchOf(call, files);
+    if (!change.hunksOnly) return patchOf(call, files, await readDrafts(ledger, change));
     call.report("This revision was imported with its hunks only, so it cannot expand or land.");
     return reportingOmitted(call, await patchOfHunks(ledger, files));
   },
@@ -31,7 +32,7 @@ export const codeKind: SubjectKind<CodeChange> = {
   async diffSince(call, change, since) {
     const seen = await seenSince(call, since);
     const { files, rebased } = await changesSince(call.workspace, change, seen);
-    return patchOf(call, files, rebased);
+    return patchOf(call, files, await unseenDrafts(call.workspace.ledger, change, seen), rebased);
   },
 
   async locate(call, change, at) {
@@ -61,6 +62,7 @@ export const codeKind: SubjectKind<CodeChange> = {
 async function patchOf(
   { workspace, report }: Call,
   files: FileChange[],
+  drafts: string[],
   unstored?: ReadonlyMap<BytesRef, Buffer>,
 ) {
   for (const { path, filter } of files) {
@@ -68,7 +70,8 @@ async function patchOf(
       report(`${path} is shown as git's ${filter} filter stores it, not as it is on disk.`);
   }
   const read = async (ref: BytesRef) => unstored?.get(ref) ?? workspace.ledger.bytes(ref);
-  return reportingOmitted({ report }, await makePatch(files, read));
+  const patch = reportingOmitted({ report }, await makePatch(files, read));
+  return Buffer.concat([draftsPreamble(drafts), patch]);
 }
 
 function reportingOmitted({ report }: Pick<Call, "report">, { bytes, omitted }: Patch) {

@@ -56,6 +56,14 @@ test("another actor, branch or worktree, --new or a decision starts another prop
   expect(revised).toMatchObject({ proposalId: first.proposalId, revisionNumber: 2 });
 });
 
+test("an agent cannot revise another's proposal, and a person can", async () => {
+  const { repo, as, agent, person } = await edited();
+  const { proposalId: revises } = await agent("propose");
+  repo.write({ other: "x" });
+  expect(await refusal(as("agent:other")("propose", { revises }))).toBe("PERSON_REQUIRED");
+  expect(await person("propose", { revises })).toMatchObject({ revisionNumber: 2 });
+});
+
 test("a range has its own lane: an amended commit revises it, the next commit does not", async () => {
   const { repo, agent } = await edited();
   const working = await agent("propose");

@@ -4,6 +4,7 @@ import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import type { Revision } from "../../review/events.ts";
 import { describeProposed, findContinued, recordRevision } from "../../review/propose.ts";
+import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
 import { ifThere } from "../../review/texts.ts";
 import { type Action, act } from "../../store/workspace/action.ts";
@@ -69,6 +70,7 @@ async function proposeChange(action: Action, input: z.output<typeof proposeInput
   const continuation = { ...input, kind: codeKind.name, lane, part };
 
   const continued = await findContinued(action.call, continuation);
+  if (continued && revises) requireAuthor(action, continued);
   const last = continued && changeOf(continued.latest);
   const earlier = last && {
     base: last.baseCommit,
@@ -76,7 +78,7 @@ async function proposeChange(action: Action, input: z.output<typeof proposeInput
     paths: await pathsOf(action, last),
   };
   const captured = await capture(worktree, { ...input, paths, earlier }, action.bytes);
-  const { base, head, files, objectId, leftOut = [], unrelated = [] } = captured;
+  const { base, head, files, objectId, drafts, leftOut = [], unrelated = [] } = captured;
   if (leftOut.length > 0) action.call.report(sayLeftOut(leftOut));
   if (unrelated.length > 0) {
     const way = earlier?.base ? ` To take that in, add --base ${shortId(earlier.base)}.` : "";
@@ -88,18 +90,20 @@ async function proposeChange(action: Action, input: z.output<typeof proposeInput
   // `HEAD~..HEAD` after a further commit is the next change, not a revision of the last.
   const movedOn =
     range && !revises && earlier?.head && base && (await isAncestor(worktree, earlier.head, base));
+  const hadDrafts = (last?.drafts && (await action.workspace.ledger.text(last.drafts))) ?? "";
   const list = storeFileList(files, action.tree);
   return recordRevision(action, {
     ...continuation,
     new: input.new || Boolean(movedOn),
     objectId,
-    rebased: earlier && earlier.base !== base,
+    rebased: earlier && (earlier.base !== base || hadDrafts !== drafts),
     isSpent: (accepted) => isSpentIn(action.workspace, worktree, accepted, head),
     change: {
       files: list,
       baseCommit: base,
       headCommit: head,
       forkCommit: await forkOf(worktree, base),
+      drafts: drafts ? action.text(drafts) : undefined,
       staged: input.staged || undefined,
     } satisfies CodeChange,
     size: sizeOf(files),

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { bytesRef, treeRef } from "../../store/ledger/content.ts";
+import { bytesRef, textRef, treeRef } from "../../store/ledger/content.ts";
 
 /** One side of a changed file. */
 export const fileVersion = z.object({
@@ -50,6 +50,7 @@ export const codeChange = z.object({
     .describe(
       "Where the base left the default branch, if it is not on it; a rebase keeps this one",
     ),
+  drafts: textRef.optional().describe("Lines that its commits change and later work takes back"),
   staged: z.literal(true).optional().describe("It was taken from the index"),
   hunksOnly: z.literal(true).optional().describe("It was imported without whole files"),
 });

@@ -1,14 +1,13 @@
+import { draftsOf, SERIES_COMMITS } from "../drafts.ts";
 import { type EntryChange, isSameEntry, withoutRenames } from "../raw-diff.ts";
 import type { Accepted } from "./accepted.ts";
 import type { Commit, History } from "./history.ts";
-
-const SERIES_COMMITS = 100;
 
 export interface Coverage {
   /** `series`: only together with its neighbours. `merge` and `empty`: it brings nothing itself. */
   by: "revision" | "series" | "merge" | "empty" | null;
   revisions: Accepted[];
-  /** Files that it changes and the rest of its series changes back, so that no review showed them. */
+  /** Files in which it makes a change that its series takes back, and that no review showed. */
   unseen?: string[];
 }
 
@@ -16,6 +15,7 @@ export interface Matcher {
   candidates(parent: string | null, commit: string): Promise<Accepted[]>;
   /** The candidates that make the changes from `start` to `end`. */
   match(span: Span, candidates: Accepted[]): Promise<Accepted[] | undefined>;
+  linesShown(revisions: Accepted[]): Promise<Set<string>>;
 }
 
 interface Span {
@@ -38,12 +38,21 @@ export async function coverCommits(history: History, commits: Commit[], matcher:
   async function coverMember(member: Commit, series: Series): Promise<Coverage> {
     const { members, revisions } = series;
     if (members.length === 1) return { by: "revision", revisions };
-    const unseen = await unseenIn(history, member, series);
+    const unseen = [
+      ...(await unlistedFiles(history, member, series)),
+      ...(await unlistedDrafts(member, series)),
+    ];
     if (unseen.length === 0) return { by: "series", revisions };
     const own = await findSeries(history, range, member, matcher);
     return own?.members.length === 1
       ? { by: "revision", revisions: own.revisions }
       : { by: null, revisions: [], unseen };
+  }
+
+  async function unlistedDrafts(member: Commit, { changes, revisions }: Series) {
+    const drafts = await draftsOf(history, member, changes);
+    const shown = drafts.length > 0 ? await matcher.linesShown(revisions) : undefined;
+    return new Set(drafts.filter(({ text }) => !shown?.has(text)).map(({ path }) => path));
   }
 
   for (const commit of commits) {
@@ -88,7 +97,7 @@ async function findSeries(
       const members = revisions && (await history.commits(start, end.id));
       // A series that merges in commits from before the range could have thrown their work away.
       if (revisions && members?.every(({ id }) => range.has(id)))
-        return { start, members, revisions };
+        return { start, members, changes, revisions };
       const parent = start && range.get(start);
       if (parent) queue.push({ commit: parent, later: changes, found: candidates });
     }
@@ -97,7 +106,7 @@ async function findSeries(
 }
 
 /** The files outside a series' revisions that a member leaves other than the series found them. */
-async function unseenIn(history: History, member: Commit, { start, revisions }: Series) {
+async function unlistedFiles(history: History, member: Commit, { start, revisions }: Series) {
   const pathsOf = (changes: EntryChange[]) => new Set(changes.map(({ path }) => path));
   const shown = pathsOf(revisions.flatMap(({ files }) => withoutRenames(files)));
   let paths: string[] | undefined;

@@ -1,7 +1,11 @@
+import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { withClock } from "../../../../test/simulation/clock.js";
 import { PERSON } from "../../../../test/support/cli.js";
+import { scratchFolder } from "../../../../test/support/folders.js";
 import { arriveLike } from "../../../../test/support/review.js";
 import { numbered, openBranch } from "../../../../test/support/rounds.js";
+import { openTestStore } from "../../../../test/support/store.js";
 import { sealTree } from "../../../store/ledger/content.ts";
 import { ALLOWED_SIGNERS, lineFor } from "../../../trust/allowed-signers.ts";
 import { readFileList, storeFileList } from "../file-list.ts";
@@ -166,6 +170,29 @@ test("a file that comes and goes inside a series needs a review of its own", asy
   expect(await verdicts()).toEqual(["series", "revision"]);
 });
 
+test("a line that comes and goes is shown with the revision, or else is not covered", async () => {
+  const { repo, person, propose, decide, gate, verdicts } = await openGate();
+  const commit = (edits) => {
+    repo.write({ "a.txt": numbered(edits) });
+    repo.commit();
+  };
+  commit({ 5: "five", 9: "password" });
+  commit({ 5: "five" });
+  const { revisionId: revision } = await propose({});
+  const drafts = ["-a.txt: line 9", "+a.txt: password"];
+  expect((await person("code.files", { revision })).drafts).toEqual(drafts);
+  const { patch } = await person("diff", { proposal: revision });
+  expect(patch.split("\n").slice(1, 3)).toEqual(drafts.map((line) => `# ${line}`));
+  execFileSync("git", ["apply", "--reverse", "--check"], { cwd: repo.root, input: patch });
+  await decide({ revisionId: revision }, "accepted");
+  expect(await verdicts()).toEqual(["series", "series"]);
+
+  repo.git("reset", "--hard", "main");
+  commit({ 5: "five", 9: "another password" });
+  commit({ 5: "five" });
+  expect((await gate()).commits[1]).toMatchObject({ covered: false, unseen: ["a.txt"] });
+});
+
 test("a squash is covered though one revision wrote over another", async () => {
   const { repo, accept, upstream, gate } = await openGate();
   for (const word of ["one", "two", "three"]) {
@@ -177,6 +204,33 @@ test("a squash is covered though one revision wrote over another", async () => {
   repo.git("reset", "--soft", "main");
   repo.commit("Squashed");
   expect(await gate()).toMatchObject({ ok: true, commits: [{ revisions: { length: 3 } }] });
+});
+
+test("a check that fails after the clock stepped back fails in a fresh clone too", async () => {
+  const { repo, agent, person, accept } = await openGate();
+  const { proposalId: proposal } = await accept({ "b.txt": "B\n" });
+  repo.commit();
+  const [clone, remote] = [scratchFolder(), scratchFolder()];
+  repo.git("clone", "--branch", "work", ".", clone);
+  const fresh = await openTestStore(clone);
+  const input = { range: "HEAD~..HEAD", requireChecks: ["test"] };
+
+  await withClock(async (jump) => {
+    for (const [word, ok] of [
+      ["status", true],
+      ["no-such-command", false],
+      ["status", true],
+    ]) {
+      jump(-3_600_000);
+      await agent("check", { proposal, name: "test", command: ["git", word] });
+      await person("sync", { remote });
+      await fresh.person("sync", { remote, pull: true });
+      expect([await person("gate", input), await fresh.person("gate", input)]).toMatchObject([
+        { ok },
+        { ok },
+      ]);
+    }
+  });
 });
 
 test("a check counts by what it follows, whatever its time or order of arrival", async () => {

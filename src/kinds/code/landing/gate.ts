@@ -8,6 +8,7 @@ import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { showTrust, unknownSigners } from "../../../trust/trust-operations.ts";
 import { defaultBranch, findCommit, forkPoint, resolveRange } from "../bases.ts";
+import { linesShown } from "../drafts.ts";
 import { argument } from "../schema.ts";
 import { refuseIfShallow, requireHistory } from "../shallow.ts";
 import { findWorktree, type Worktree } from "../worktree.ts";
@@ -37,7 +38,9 @@ const gatedCommit = z.object({
   by: z.enum(["revision", "series", "merge", "empty"]).nullable(),
   revisions: z.array(z.object({ proposalId: z.string(), revisionId: z.string() })),
   missingChecks: z.array(z.string()),
-  unseen: z.array(z.string()).describe("Files that it changes and its series changes back"),
+  unseen: z
+    .array(z.string())
+    .describe("Files with a change that its series takes back and no review showed"),
   spent: z.array(z.string()).describe("Proposals of this change that landed and were undone"),
 });
 
@@ -133,6 +136,14 @@ async function judgeCommits(
       (parent, commit) => `${parent} ${commit}`,
       (parent: string | null, commit: string) =>
         candidatesFor(sources.find, history, parent, commit),
+    ),
+    linesShown: memoize(
+      (revisions) => revisions.map(({ revision }) => revision.id).join(),
+      (revisions: Accepted[]) =>
+        linesShown(
+          ledger,
+          revisions.map(({ change }) => ({ change, read: "all" })),
+        ),
     ),
     async match({ start, end, changes }, candidates) {
       const ordered = candidates.toSorted(oldestFirst);

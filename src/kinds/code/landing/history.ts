@@ -32,11 +32,12 @@ export type History = ReturnType<typeof historyOf>;
 export function withHistory<T>(worktree: Worktree, work: (history: History) => Promise<T>) {
   return withScratch(async (scratch) => {
     const repository = await borrowRepository(worktree, scratch);
-    return work(historyOf(worktree, withEnv(repository, { GIT_NO_REPLACE_OBJECTS: "1" })));
+    return work(historyOf(worktree, repository));
   });
 }
 
-function historyOf(worktree: Worktree, repository: Git) {
+export function historyOf(worktree: Worktree, borrowed: Git) {
+  const repository = withEnv(borrowed, { GIT_NO_REPLACE_OBJECTS: "1" });
   const ask = (args: string[], input?: string) =>
     run(repository, args, input).catch((error: unknown) => {
       if (hasCode(error, "GIT_FAILED")) return undefined;

@@ -3,9 +3,10 @@ import { findTarget } from "../../../review/load.ts";
 import { isAcceptance, statusOf } from "../../../review/settle.ts";
 import type { Ledger } from "../../../store/ledger/ledger.ts";
 import type { Call } from "../../../store/workspace/operation.ts";
-import type { CodeChange } from "../schema.ts";
+import { isSameEntry } from "../raw-diff.ts";
+import type { CodeChange, FileChange } from "../schema.ts";
 import { findWorktree } from "../worktree.ts";
-import { type Accepted, acceptedFinder } from "./accepted.ts";
+import { type Accepted, acceptedFinder, type FindAccepted } from "./accepted.ts";
 import { keys, readEdits } from "./accepted-view.ts";
 import { type History, withHistory } from "./history.ts";
 import { trace } from "./trace.ts";
@@ -13,14 +14,14 @@ import { trace } from "./trace.ts";
 /** Without the repository or its history, nothing is known to have landed. */
 const NO_HISTORY = ["NOT_A_REPOSITORY", "SHALLOW_CLONE", "GIT_FAILED", "GIT_MISSING"];
 
-/** The accepted revisions of the same proposal, or with the same edits, that have not landed. */
+/** The accepted revisions of the same proposal, or of the same change, that have not landed. */
 export async function overruledBy({ workspace, cwd }: Call, rejectedId: string) {
   const { ledger } = workspace;
   const { review, revision } = await findTarget(workspace, rejectedId);
   const rejected = await readEdits(ledger, revision);
   const find = await acceptedFinder(workspace);
   const accepted = new Map<string, Pick<Accepted, "change" | "files"> | undefined>();
-  for (const copy of rejected ? await find([keys.sameEdits(rejected.editsId)]) : []) {
+  for (const copy of rejected ? await findCopies(find, rejected) : []) {
     accepted.set(copy.revision.id, copy);
   }
   for (const round of review.revisions.filter((each) => isAcceptance(statusOf(review, each)))) {
@@ -39,6 +40,21 @@ export async function overruledBy({ workspace, cwd }: Call, rejectedId: string) 
     if (!edits || !(await unless(NO_HISTORY, landed(edits)))) overruled.push(id);
   }
   return overruled;
+}
+
+/** A copy made on a later commit has only some of the edits, but leaves its files the same. */
+async function findCopies(
+  find: FindAccepted,
+  { files, editsId }: Pick<Accepted, "files" | "editsId">,
+) {
+  const results = files.map(({ path, after }) => keys.result(path, after));
+  const found = await find([keys.sameEdits(editsId), ...results.slice(0, 1)]);
+  return found.filter((each) => {
+    const own = new Map(each.files.map(({ path, after }) => [path, after]));
+    const isSame = ({ path, after }: FileChange) =>
+      own.has(path) && isSameEntry(own.get(path) ?? null, after);
+    return each.editsId === editsId || files.every(isSame);
+  });
 }
 
 /** What its author had committed before the review has landed only once other work starts from it. */

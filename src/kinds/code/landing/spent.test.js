@@ -145,6 +145,16 @@ test("commits made before the review have not landed, so a copy's rejection reac
   expect(await covered()).toEqual([false]);
 });
 
+test("rejecting a copy of only the uncommitted part withdraws the whole", async () => {
+  const { repo, accept, propose, decide, covered } = await openLanding();
+  await propose(EDIT);
+  repo.commit();
+  await accept({ "a.txt": numbered({ 5: "five", 20: "twenty" }) });
+  await decide(await propose({}, { new: true }), "rejected");
+  repo.commit();
+  expect(await covered()).toEqual([false, false]);
+});
+
 test("rejecting a later round withdraws an accepted one, unless that has landed", async () => {
   for (const lands of [false, true]) {
     const { repo, accept, propose, decide, land, covered } = await openLanding();
