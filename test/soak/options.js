@@ -1,11 +1,12 @@
 import { parseArgs } from "node:util";
 
-export const TRIALS = ["simulation", "kills", "full-disk", "flips"];
+export const TRIALS = ["simulation", "git", "kills", "full-disk", "flips"];
 
 const DEFAULTS = {
   seed: 1,
   runs: 20,
   steps: 60,
+  branches: 12,
   kills: 1_000,
   writers: 8,
   fills: 20,

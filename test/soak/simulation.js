@@ -1,5 +1,6 @@
 import { importSource } from "../support/source.js";
 import { options } from "./options.js";
+import { tally } from "./tally.js";
 
 const { simulate, sweep } = await importSource(
   "test/simulation/simulate.js",
@@ -10,11 +11,6 @@ const story = [];
 for (let run = 0; run < options.runs; run++) {
   story.push(...(await simulate({ seed: options.seed + run, steps: options.steps })));
 }
-const tally = (words) =>
-  [...new Set(words)]
-    .sort()
-    .map((word) => `${words.filter((each) => each === word).length} ${word}`)
-    .join(", ");
 console.log(`${options.runs} runs of ${options.steps} steps agree with the model`);
 console.log(`Moves: ${tally(story.map(({ move }) => move.split(" ")[0]))}`);
 console.log(`Replies: ${tally(story.flatMap(({ codes }) => codes ?? []))}`);
