@@ -6,6 +6,7 @@ import { CountersignError, fail, messageOf } from "../../base/errors.ts";
 import { markHidden } from "../../base/hidden.ts";
 import { limits, readUpTo } from "../../base/limits.ts";
 import { asJson, harmless, harmlessCopy, type Lines } from "../../base/terminal.ts";
+import { decodeText } from "../../base/text.ts";
 import { type Acting, whoIsActing } from "../../store/workspace/actor.ts";
 import type { Exactly } from "../../store/workspace/input.ts";
 import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
@@ -79,7 +80,7 @@ export class ProcessSession implements Session {
         ? [process.stdin, "standard input"]
         : [createReadStream(resolve(this.cwd, path)), path];
     try {
-      return new TextDecoder().decode(await readUpTo(stream, name, limit));
+      return decodeText(await readUpTo(stream, name, limit));
     } catch (error) {
       if (error instanceof CountersignError) throw error;
       return fail(

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { PERSON } from "../../../test/support/cli.js";
+import { PERSON, run as runCommand } from "../../../test/support/cli.js";
 import { repository, scratchFolder } from "../../../test/support/folders.js";
 import {
   changed,
@@ -389,10 +389,13 @@ test("a store's allowed signers are offered until they are enrolled, and importi
   };
   writeFileSync(file, `\uFEFF${JSON.stringify({ allowedSigners })}\r\n`);
 
-  const { person } = await openTestStore();
+  const { person, cwd } = await openTestStore();
   const offered = async (from) => (await person("import", { folder: from })).offeredSigners;
   const lead = { actor: "person:lead@example.com", did };
   expect([await offered(worktree), await offered(folder)]).toEqual([[lead], [lead]]);
+  const { stdout, stderr } = await runCommand(cwd, ["import", worktree], { actor: PERSON });
+  expect(stdout).toMatch(new RegExp(`key enroll.*\\s+${lead.actor} +${did}`));
+  expect(stderr).toContain("not Ed25519");
   expect((await person("key.list")).enrolled).toEqual([]);
 
   await person("key.enroll", { actor: lead.actor, key: did, local: true });

@@ -1,5 +1,5 @@
 import { shortId } from "../../base/ids.ts";
-import { type Lines, next, paint, plural } from "../../base/terminal.ts";
+import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
 import { renderFindings } from "../../teams/sync/print.ts";
@@ -27,6 +27,9 @@ export function renderPointbreak(done: ResultOf<typeof importFolder>): Lines | u
         ),
       ),
     ...renderFindings({ ...done, unknownSigners: done.unknownSigners.filter(({ did }) => did) }),
+    found.offeredSigners.length > 0 &&
+      "It allows these signers, who are not enrolled here. Check a key with its owner, then run `countersign key enroll <actor> <key>`:",
+    ...table(found.offeredSigners.map(({ actor, did }) => [actor, did])),
     next(only && !another ? `show ${shortId(only)}` : "inbox --all"),
   ];
 }

@@ -2,19 +2,17 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { shortId } from "../../base/ids.ts";
 import { next } from "../../base/terminal.ts";
-import { readJsonFile } from "../../kinds/records/json-file.ts";
 import { command, group, optional } from "../../store/workspace/command.ts";
-import { importCapabilities, showCapabilities } from "./capability-operations.ts";
+import { importCapabilities, importResults, showCapabilities } from "./capability-operations.ts";
 import { askInstances } from "./federation/ask.ts";
 import { keepAnswer } from "./federation/keep.ts";
 import { noteSubject } from "./federation/notes.ts";
 import * as packs from "./federation/pack-operations.ts";
 import { renderAsked, renderPacks } from "./federation/print.ts";
-import { readEntries } from "./files.ts";
+import { readEntries, readInstanceFiles } from "./files.ts";
 import { initInstance, showInstance } from "./instance.ts";
 import { showPackage } from "./package.ts";
-import { renderCapabilities, renderInstance } from "./print.ts";
-import { capabilityPack } from "./schema/capability-pack.ts";
+import { renderCapabilities, renderInstance, renderResults } from "./print.ts";
 import { federationPack, federationRegistry } from "./schema/federation-pack.ts";
 
 const file = z.string();
@@ -33,14 +31,17 @@ export default [
     example: "--json",
     print: renderCapabilities,
   }),
-  command("instance import <file>", importCapabilities, {
-    example: "pack.json",
+  command("instance import <files...>", importCapabilities, {
+    summary: "Take State System's capability pack, or its preflight and freshness results",
+    example: ["pack.json", "preflight.json freshness.json"],
     omit: ["pack"],
-    add: { file },
-    run: async (session, { file }) =>
-      session.run(importCapabilities, {
-        pack: await readJsonFile(resolve(session.cwd, file), capabilityPack, file),
-      }),
+    add: { files: z.array(file) },
+    also: [importResults],
+    async run(session, { files }) {
+      const { pack, results } = await readInstanceFiles(session.cwd, files);
+      if (pack) return session.run(importCapabilities, { pack });
+      session.print(await session.run(importResults, results), renderResults);
+    },
     print: renderCapabilities,
   }),
 

@@ -1,5 +1,6 @@
 import { indent, type Lines, next, paint, plural, table } from "../../base/terminal.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
+import type { importResults } from "./capability-operations.ts";
 import type { showInstance } from "./instance.ts";
 import type { testPackages } from "./pressure.ts";
 import { nameIn } from "./refs.ts";
@@ -30,6 +31,20 @@ export function renderCapabilities({ pack }: { pack: CapabilityPack }): Lines {
       connectors.map(({ id, connector_type, source_ref }) => [id, connector_type, source_ref]),
     ),
     next(connectors.length > 0 ? "instance package" : "source add git"),
+  ];
+}
+
+export function renderResults({
+  kept,
+  outdated,
+  readiness,
+}: ResultOf<typeof importResults>): Lines {
+  return [
+    `Kept ${plural(kept, "result")}${outdated > 0 ? `, and left out ${outdated} no newer than what is here` : ""}.`,
+    ...table(
+      readiness.map((each) => [each.connector_ref, each.understanding_status.replaceAll("_", " ")]),
+    ),
+    next("instance package"),
   ];
 }
 

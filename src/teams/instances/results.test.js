@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { PERSON, run } from "../../../test/support/cli.js";
 import { repository, scratchFolder, testData } from "../../../test/support/folders.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
 import { readInstanceFiles } from "./files.ts";
@@ -83,6 +84,18 @@ test("a result that cannot be so, or is not this instance's, is refused with all
   }
   expect(await refusal(take([preflight()], agent))).toBe("PERSON_REQUIRED");
   expect((await agent("instance.package")).text).toContain("access unproven");
+});
+
+test("the command takes a pack, and then several result files", async () => {
+  const { origin, cwd } = await company();
+  const { pack } = await origin.person("instance.capabilities");
+  const spaced = preflight({ checked_at: common.checked_at.replace("T", " ") });
+  for (const [name, value] of Object.entries({ pack, a: spaced, b: freshness() }))
+    writeFileSync(join(cwd, name), JSON.stringify(value));
+  const take = (...files) => run(cwd, ["instance", "import", ...files], { actor: PERSON });
+  expect((await take("pack", "a")).stderr).toContain("imported alone");
+  expect((await take("pack")).stdout).toContain("1 connector");
+  expect((await take("a", "b")).stdout).toMatch(/Kept 2 results\.\s+connector.acme.git +ready/);
 });
 
 const examples = testData && join(testData, "state-system/examples");

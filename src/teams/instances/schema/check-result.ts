@@ -1,13 +1,13 @@
 import * as z from "zod";
+import { instant } from "../../../evidence/ingest/schema.ts";
 import { instanceRef } from "../refs.ts";
 
-const time = z.iso.datetime({ offset: true, error: "must be a time such as 2026-05-17T10:15:00Z" });
 const ref = z.string().min(1).max(500);
 
 const check = z.looseObject({
   scope_key: z.string().min(1),
   instance_ref: instanceRef,
-  checked_at: time,
+  checked_at: instant,
 });
 
 /** State System's record of whether a source could be reached. */
@@ -16,7 +16,7 @@ export const preflightResult = check.extend({
   connector_ref: ref.optional(),
   source_ref: ref.optional(),
   status: z.enum(["passed", "failed", "planned"]),
-  stale_after: time.optional(),
+  stale_after: instant.optional(),
   ttl_seconds: z.int32().min(0).optional(),
 });
 
@@ -29,7 +29,7 @@ export const freshnessResult = check
     connector_ref: ref,
     status: z.enum(["fresh", "stale", "failed", "unknown"]),
     source_watermark: z.string().max(500),
-    stale_after: time,
+    stale_after: instant,
     watermark_basis: z.enum([
       ...INDIRECT_BASES,
       "declared_gap",
@@ -42,10 +42,10 @@ export const freshnessResult = check
       "sync_index",
       "remote_corpus",
     ]),
-    latest_remote_head_at: time.optional(),
-    latest_local_checkout_at: time.optional(),
-    latest_sync_index_at: time.optional(),
-    latest_remote_corpus_at: time.optional(),
+    latest_remote_head_at: instant.optional(),
+    latest_local_checkout_at: instant.optional(),
+    latest_sync_index_at: instant.optional(),
+    latest_remote_corpus_at: instant.optional(),
   })
   .refine(
     ({ status, watermark_basis: basis, ...result }) =>
