@@ -1,10 +1,13 @@
 import { MessageSquarePlus } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { IconButton } from "../ui/controls.tsx";
+import { batches, Gradual } from "../ui/gradual.tsx";
 import type { Comparison } from "./comparison.ts";
 import { Marked } from "./marks.tsx";
 import { MARKED_CHARACTERS, Prose } from "./prose.tsx";
 import { changesOnlySpacing, type Row, sideOf } from "./rows.ts";
+
+export const BATCH_LINES = 120;
 
 /** Lets the reader leave hunks out. */
 export interface Choice {
@@ -31,6 +34,9 @@ export function Unit({ rows, comparison, rendered, choice, notes }: DiffProps & 
   const hunks = rows.flatMap(({ startsHunk, hunk }) => (startsHunk && hunk) || []);
   const isSkipped = ({ hunk }: Row) => hunk !== undefined && choice?.skipped.includes(hunk);
   const changed = rows.filter(({ hunk }) => hunk);
+  const line = (row: Row, index: number) => (
+    <Line key={index} row={row} skipped={!!isSkipped(row)} notes={notes} />
+  );
   const skipped = changed.length > 0 && changed.every(isSkipped);
   return (
     <>
@@ -44,9 +50,7 @@ export function Unit({ rows, comparison, rendered, choice, notes }: DiffProps & 
       {rendered && (changed.length === 0 || rendersChanges(rows)) ? (
         <Passage rows={rows} skipped={skipped} notes={notes} />
       ) : (
-        rows.map((row, index) => (
-          <Line key={index} row={row} skipped={!!isSkipped(row)} notes={notes} />
-        ))
+        <Lines rows={rows} draw={line} />
       )}
       {notes && rows.filter(notes.has).map(notes.under)}
     </>
@@ -75,6 +79,16 @@ function HunkLabel({ hunk, of, choice }: { hunk: number; of: number; choice?: Ch
       {!taken && ", left out"}
     </label>
   );
+}
+
+/** A passage that stays as source can be the whole document. */
+function Lines({ rows, draw }: { rows: Row[]; draw: (row: Row, index: number) => ReactNode }) {
+  if (rows.length <= BATCH_LINES) return rows.map(draw);
+  return batches(rows, () => 1, BATCH_LINES).map((batch, index) => (
+    <Gradual key={index} lines={batch.length} now={index === 0}>
+      {() => batch.map(draw)}
+    </Gradual>
+  ));
 }
 
 function Line({ row, skipped, notes }: { row: Row; skipped: boolean; notes?: Noting }) {

@@ -4,12 +4,11 @@ import { Fragment, useMemo, useState } from "react";
 import { count } from "../ui/format.ts";
 import { batches, Gradual } from "../ui/gradual.tsx";
 import { useStored } from "../ui/stored.ts";
-import { type DiffProps, Unit } from "./diff-unit.tsx";
+import { BATCH_LINES, type DiffProps, Unit } from "./diff-unit.tsx";
 import { type Entry, fold, heightOf } from "./fold.ts";
 import { passagesOf, type Row } from "./rows.ts";
 
 const CONTEXT_LINES = 3;
-const BATCH_LINES = 120;
 
 export const DIFF_VIEWS: [string, string][] = [
   ["source", "Source"],
