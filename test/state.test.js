@@ -92,7 +92,8 @@ test("the command that `state heads` offers settles competing versions", async (
     await fork(workspace, "record:launch", versionId, record("launch", { status }));
   const { stdout } = await run(cwd, ["state", "heads", "launch"]);
   expect(stdout).toMatch(/status\s+- late\s+\+ done/);
-  await as(cwd, PERSON)(...stdout.split("Next: countersign ")[1].trim().split(" "));
+  expect(stdout).toContain("Next: countersign state resolve launch --take <path>=<side>");
+  await as(cwd, PERSON)(.../To keep one whole: `(.*)`/.exec(stdout)[1].split(" "));
   expect((await read("launch")).status).toBe("late");
   expect((await person("state.heads", { id: "launch" })).heads).toHaveLength(1);
 });

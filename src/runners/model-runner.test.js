@@ -43,7 +43,7 @@ describe.each(Object.entries(wire))("%s", (kind, provider) => {
     expect(await run("m")).toMatchObject({
       status: "succeeded",
       made: { body: "Friday, größe" },
-      usage: { inputTokens: 25, outputTokens: 15 },
+      usage: { inputTokens: 25_000, outputTokens: 15 },
     });
     const [{ path, headers, body }] = requests;
     expect([path, provider.keyIn(headers)]).toEqual([provider.path, KEY]);

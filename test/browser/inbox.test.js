@@ -42,15 +42,15 @@ describeInBrowser("a small inbox", () => {
     const page = await openPage(server.url);
     const titles = () => page.locator(".row strong").allTextContents();
     const row = (title) => page.getByRole("listitem").filter({ hasText: title });
-    await eventually(titles).toEqual(["Awaited", "First", "Asked", "Revised", "Late"]);
+    await eventually(titles).toEqual(["Asked", "Awaited", "First", "Revised", "Late"]);
     await row("Awaited").getByText("Blocks an agent").waitFor();
     await row("Late").getByText("Overtaken").waitFor();
     await page.getByText("The webhook is retrying: HTTP 503").waitFor();
     await eventually(() => page.title()).toMatch(/^\(5\) Inbox/);
     await button(page, "Group by agent and worktree").click();
-    await eventually(titles).toEqual(["Awaited", "First", "Revised", "Asked", "Late"]);
+    await eventually(titles).toEqual(["Asked", "Awaited", "First", "Revised", "Late"]);
 
-    await page.keyboard.type("jjxjx");
+    await page.keyboard.type("jjjxjx");
     await page.getByRole("checkbox", { name: "Select all from agent:tester" }).check();
     await expectSoundInBothThemes(page);
     await button(page, "Drop overtaken").click();

@@ -46,7 +46,7 @@ describeInBrowser("the inbox, the stream and search", () => {
 
     await eventually(rows).toBe(50);
     await button(page, "Show more").click();
-    await eventually(rows).toBe(57);
+    await eventually(rows).toBe((await person("status")).eventCount);
     await field(page, "Type").fill("revision");
     await button(page, "Filter").click();
     await eventually(rows).toBe(1);

@@ -14,7 +14,7 @@ export const wire = {
     schemaIn: (body) => body.output_config?.format?.schema,
     error: (message) => ({ type: "error", error: { type: "api_error", message } }),
     errorEvent: (message) => event(wire.anthropic.error(message)),
-    stream(text, { atLimit, inputTokens = 25 } = {}) {
+    stream(text, { atLimit, inputTokens = 25_000 } = {}) {
       const usage = { input_tokens: inputTokens, output_tokens: 1 };
       const message = { id: "msg_1", type: "message", role: "assistant", content: [], usage };
       const opening = [
@@ -43,7 +43,7 @@ export const wire = {
     error: (message) => ({ error: { message, type: "server_error", param: null, code: null } }),
     errorEvent: (message) =>
       `data: ${JSON.stringify(wire["openai-compatible"].error(message))}\n\n`,
-    stream(text, { atLimit, inputTokens = 25 } = {}) {
+    stream(text, { atLimit, inputTokens = 25_000 } = {}) {
       const chunk = (fields) =>
         `data: ${JSON.stringify({ id: "chatcmpl-1", object: "chat.completion.chunk", ...fields })}\n\n`;
       const choice = (delta, finish_reason = null) =>

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
@@ -126,7 +126,8 @@ describe("a checkpoint", () => {
     const db = new DatabaseSync(join(workspace.place.store, "ledger.sqlite"));
     db.exec(`DROP TRIGGER entries_no_update; DROP TRIGGER entries_no_delete; ${sql}`);
     db.close();
-    await person("rebuild");
+    // The views would give a shorter ledger away.
+    rmSync(join(workspace.place.store, "views.sqlite"));
     expect((await person("verify")).ok).toBe(true);
     expect((await person("verify", { checkpoint })).problems).toMatchObject([{ code }]);
   });
