@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { importSource } from "../test/support/source.js";
 import { startCountersign, startMemoryServer } from "./support/mcp.js";
 import { interleave } from "./support/measure.js";
+import { sentence } from "./support/sentence.js";
 
-const { fact, invokeNamed, openStore, seed, sha256 } = await importSource(
-  "src/base/hash.ts",
+const { fact, invokeNamed, openStore, seed } = await importSource(
   "src/doors/operations/open.ts",
   "src/doors/operations/registry.ts",
   "test/support/context.js",
@@ -15,16 +15,6 @@ const SIZES = [1_000, 10_000, 100_000];
 const TARGETS = { 100000: { write: 100, search: 20 } };
 const BATCH = 1_000;
 const RACED_WRITES = 100;
-const VOCABULARY = 20_000;
-
-/** Twelve words, a few of them in many facts and most in few, as in prose; and one of its own. */
-function sentence(n) {
-  const draws = sha256(`fact ${n}`).match(/.{4}/g).slice(0, 12);
-  const ranks = draws.map((hex) =>
-    Math.floor(50 * (VOCABULARY / 50) ** (parseInt(hex, 16) / 65536)),
-  );
-  return `The ${ranks.map((rank) => `word${rank}x`).join(" ")} is item${n}x.`;
-}
 
 const entity = (n) => ({ name: `fact ${n}`, entityType: "fact", observations: [sentence(n)] });
 const writes = {

@@ -5,9 +5,9 @@ import { cli } from "./processes.js";
 
 const SLOWEST_CALL_MS = 600_000;
 
-export function startCountersign(cwd) {
+export function startCountersign(cwd, program = cli) {
   const env = { COUNTERSIGN_HOME: process.env.COUNTERSIGN_HOME };
-  return start({ args: [cli, "mcp"], cwd, env });
+  return start({ args: [program, "mcp"], cwd, env });
 }
 
 export function startMemoryServer(file) {

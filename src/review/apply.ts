@@ -30,7 +30,7 @@ export async function recordEffect(
 
   if (effect.type !== "reverted") {
     for (const next of await nextVersions(action, revision, effect)) {
-      await appendVersion(action, { ...next, kind, evidence, judgment }, decision.actor);
+      appendVersion(action, { ...next, kind, evidence, judgment }, decision.actor);
     }
     return;
   }
@@ -39,11 +39,7 @@ export async function recordEffect(
   const { db } = action.workspace;
   const content = parent ? eventById<Version["payload"]>(db, parent)?.payload.content : null;
   const reverting = { kind, subject, parents: [id], content, evidence: [] };
-  await appendVersion(
-    action,
-    { ...reverting, judgment: { ...judgment, reverts: id } },
-    decision.actor,
-  );
+  appendVersion(action, { ...reverting, judgment: { ...judgment, reverts: id } }, decision.actor);
 }
 
 async function nextVersions(

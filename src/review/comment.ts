@@ -76,7 +76,7 @@ export const correctComment = defineOperation({
   }),
   output: commented,
   async run(call, input) {
-    const { payload, subject } = await act(call, async (action) => {
+    const { payload, subject } = await act(call, (action) => {
       const { db } = call.workspace;
       const { id, subject, actor } = lookUpEvent(db, input.comment, commentAdded);
       if (actor !== call.actor) {
@@ -107,7 +107,7 @@ export const resolveComment = defineOperation({
   input: z.object({ comment: idInput, resolved: z.boolean().default(true) }),
   output: commented.extend({ resolved: z.boolean() }),
   async run(call, { comment, resolved }) {
-    const { payload, subject } = await act(call, async (action) => {
+    const { payload, subject } = await act(call, (action) => {
       const { db } = call.workspace;
       const { id, subject } = threadOf(db, comment);
       action.guard(subject);

@@ -58,6 +58,8 @@ export const revisionProposed = defineEvent({
     /** The same in words, such as a branch and its worktree. */
     origin: textRef.optional(),
   }),
+  fitsKind: ({ kind, change }, { kinds }) =>
+    kinds.every((each) => each.name !== kind || each.change.safeParse(change).success),
   tags: ({ objectId, lane, part }) => [objectTag(objectId), lane, part],
   noun: () => "proposal",
   standsForSubject: true,

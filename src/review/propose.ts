@@ -62,7 +62,7 @@ export async function recordRevision(action: Action, proposal: Proposal): Promis
       title === undefined && before ? before.title : action.text(title ?? proposal.fallbackTitle),
     description: description ? action.text(description) : before?.description,
     origin: origin ? action.text(origin) : undefined,
-    evidence: await findEvidence(workspace, proposal.evidence ?? []),
+    evidence: findEvidence(workspace, proposal.evidence ?? []),
     supersedes,
     objectId,
     change,
@@ -121,7 +121,7 @@ export async function describeProposed(
 }
 
 /** The events that ids or prefixes stand for. A subject stands for its latest event. */
-export async function findEvidence({ db }: Workspace, ids: readonly string[]): Promise<string[]> {
+export function findEvidence({ db }: Workspace, ids: readonly string[]): string[] {
   const latestOf = "SELECT id, max(position) FROM events WHERE subject = ?";
   const found = ids.flatMap((id) => {
     const { subject, event } = lookUp(db, id);

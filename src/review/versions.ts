@@ -28,6 +28,10 @@ export const versionRecorded = defineEvent({
       })
       .optional(),
   }),
+  fitsKind({ kind, content }, { kinds }) {
+    const schema = kinds.find(({ name }) => name === kind)?.versions?.content;
+    return content === null || !schema || schema.safeParse(content).success;
+  },
   noun: ({ payload }) => payload.kind,
   standsForSubject: true,
   needsAuthority: ({ payload }, { kinds }) =>
@@ -110,11 +114,11 @@ export function mergeBase<Content>(
 }
 
 /** Appends a version while its parents are heads; a first version needs a subject with none. */
-export async function appendVersion(
+export function appendVersion(
   action: Action,
   { subject, ...version }: NextVersion & Omit<VersionPayload, "parents" | "content">,
   actor?: string,
-): Promise<Version> {
+): Version {
   action.guard(subject);
   requireHeads(action.workspace.db, subject, version.parents);
   return action.record(versionRecorded, subject, version, { actor });

@@ -20,13 +20,13 @@ export const cancelRun = defineOperation({
   output: runSummary,
   async run(call, input) {
     const { workspace, actor } = call;
-    const started = await findRun(workspace, input.run);
+    const started = findRun(workspace, input.run);
     if (actor !== started.actor) requirePerson(call, "cancel another's run");
     const before = await summarise(workspace, started);
     if (before.status === "crashed") return before;
     await act(call, async (action) => {
       action.guard(started.subject);
-      const earlier = await endOf(workspace, started.subject);
+      const earlier = endOf(workspace, started.subject);
       return earlier ?? recordEnd(action, started, { error: cancelled() });
     });
     // The holder sees the end, stops its runner, and only then lets go.

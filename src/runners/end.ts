@@ -36,7 +36,7 @@ export function recordEnd(action: Action, started: Started, { reply, error, made
 }
 
 /** Only replicas that were apart can hold two ends. The one that made something then stands. */
-export async function endOf({ db }: Workspace, runId: string): Promise<Ended | undefined> {
+export function endOf({ db }: Workspace, runId: string): Ended | undefined {
   const ends = eventsOf(db, runId, runEnded);
   ends.sort((a, b) => a.id.localeCompare(b.id));
   return ends.find(({ payload }) => payload.outcome === "succeeded") ?? ends[0];

@@ -68,7 +68,7 @@ function end({ call, runner, started, lease }: Held, record: (action: Action) =>
   return act(asRunner, async (action) => {
     action.guard(runId);
     action.conditions.lease = lease;
-    return (await endOf(call.workspace, runId)) ?? record(action);
+    return endOf(call.workspace, runId) ?? record(action);
   });
 }
 
@@ -101,7 +101,7 @@ async function mind(run: Held, latest: { line: string }, done: AbortSignal): Pro
   try {
     for (;;) {
       await workspace.db.refresh();
-      if (call.signal.aborted || (await endOf(workspace, started.subject))) throw cancelled();
+      if (call.signal.aborted || endOf(workspace, started.subject)) throw cancelled();
       if (performance.now() > deadline) throw timedOut(runner);
       if (performance.now() - renewedAt > RENEW_MS) {
         if (!(await holdLease(workspace, lease.name))) throw refusals.leaseLost("this run");

@@ -11,7 +11,7 @@ export function identify(runner: Declaration) {
 }
 
 /** Returns the earlier event if this ledger has the revision already. */
-export async function recordDeclaration(action: Action, runner: Declaration, actor?: string) {
+export function recordDeclaration(action: Action, runner: Declaration, actor?: string) {
   const identity = identify(runner);
   action.guard(identity.revision);
   const { db } = action.workspace;

@@ -47,10 +47,10 @@ export const showRun = defineOperation({
   }),
   output: runSummary.extend({ snapshot: runRequest.nullable(), output: z.string().nullable() }),
   async run({ workspace }, input) {
-    const started = await findRun(workspace, input.run);
+    const started = findRun(workspace, input.run);
     const summary = await summarise(workspace, started);
     if (input.brief) return { ...summary, snapshot: null, output: null };
-    const ended = await endOf(workspace, started.subject);
+    const ended = endOf(workspace, started.subject);
     return {
       ...summary,
       snapshot: await readSnapshot(workspace, started.payload.task, started.payload.snapshot),
@@ -85,7 +85,7 @@ export const listRuns = defineOperation({
 });
 
 /** By the run's id, or that of either of its events. */
-export async function findRun({ db }: Workspace, id: string): Promise<Started> {
+export function findRun({ db }: Workspace, id: string): Started {
   return (
     eventsOf(db, lookUp(db, id).subject, runStarted)[0] ??
     fail("NOT_FOUND", `"${shortId(id)}" is not a run.`, "`countersign run list` lists those.")
@@ -100,11 +100,11 @@ async function mayBeGoing(workspace: Workspace, { id, payload }: Started): Promi
 
 export async function summarise(workspace: Workspace, started: Started): Promise<RunSummary> {
   const { subject: runId, payload } = started;
-  const isOver = (await endOf(workspace, runId)) !== undefined;
+  const isOver = endOf(workspace, runId) !== undefined;
   const isAlive = !isOver && (await mayBeGoing(workspace, started));
   // A holder that has just let go recorded the end first.
   if (!isOver && !isAlive) await workspace.db.refresh();
-  const ended = await endOf(workspace, runId);
+  const ended = endOf(workspace, runId);
   const status = ended?.payload.outcome ?? (isAlive ? "running" : "crashed");
   const error = ended?.payload.error;
   const failure = error && {

@@ -52,7 +52,7 @@ export async function startRun<Output>(
         snapshot: await keepSnapshot(action, task, request),
         lease: lease.name,
       });
-      await recordDeclaration(action, runner, "source:settings");
+      recordDeclaration(action, runner, "source:settings");
       return event;
     },
     step,
@@ -82,7 +82,7 @@ export async function awaitRun({ workspace, signal }: Call, runId: string): Prom
   await holding.get(workspace.ledger)?.get(runId);
   for (;;) {
     await workspace.db.refresh();
-    const run = await summarise(workspace, await findRun(workspace, runId));
+    const run = await summarise(workspace, findRun(workspace, runId));
     if (run.status !== "running" || signal.aborted) return run;
     await sleep(POLL_MS);
   }

@@ -36,6 +36,7 @@ export async function bundleSource(...paths) {
     platform: "node",
     format: "esm",
     external: ["@photostructure/sqlite", "pg"],
+    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
     banner: { js: REQUIRE },
     plugins: [workersFromSource],
     write: false,

@@ -50,7 +50,7 @@ export async function recordActivation(action: Action, terms: Terms) {
   const event = findStored(workspace.db, contextGiven, terms.package_id);
   const { package: given } = await describeGiven(workspace, event);
   const at = new Date(terms.created_at);
-  const { expired, changedRefs } = await stalenessOf(workspace, event.position, given, at);
+  const { expired, changedRefs } = stalenessOf(workspace, event.position, given, at);
   const actions = (needApproval: boolean) =>
     given.available_actions
       .filter(({ approval_required = false }) => approval_required === needApproval)

@@ -33,7 +33,7 @@ export interface Composed {
 /** Works out what a reader is told. It stores nothing. */
 export async function compose(request: Request): Promise<Composed> {
   const { offers, totals } = await gather(request);
-  const undecided = await countUndecided(request);
+  const undecided = countUndecided(request);
   const sources = await freshnessOfSources(request.call.workspace, request.now);
   const needsRefresh =
     offers.some((offer) => offer.needsRefresh) ||
@@ -116,7 +116,7 @@ function frameOf(
   };
 }
 
-async function countUndecided({ call }: Request): Promise<number> {
+function countUndecided({ call }: Request): number {
   const { db } = call.workspace;
   const waiting = "SELECT status FROM proposals WHERE waiting LIMIT ?";
   return countOf(db, `(${waiting}) WHERE status IN ('open', 'ambiguous')`, MOST_COUNTED);

@@ -78,7 +78,7 @@ export const recallContext = defineOperation({
     const recalled = await describeGiven(workspace, event);
     return {
       ...recalled,
-      ...(await stalenessOf(workspace, event.position, recalled.package, new Date())),
+      ...stalenessOf(workspace, event.position, recalled.package, new Date()),
     };
   },
 });
@@ -103,7 +103,7 @@ export async function describeGiven(workspace: Workspace, { payload }: LedgerEve
 }
 
 /** `position` is where the package stands in the log. */
-export async function stalenessOf(
+export function stalenessOf(
   { db }: Workspace,
   position: number,
   { freshness }: ContextPackage,

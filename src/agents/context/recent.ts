@@ -66,7 +66,7 @@ export async function routedChanges(workspace: Workspace, window: number): Promi
     const named = change.commit_refs?.at(-1);
     const source = await sourceEventById(workspace, derivedId(change.id, "recent", "source"));
     const event = named
-      ? await findCommit(workspace, named)
+      ? findCommit(workspace, named)
       : source && (await lastCommitOn(workspace, source.eventId));
     const commit = event && (await unlessUnavailable(readCommit(workspace, event)));
     const status = commit?.status ?? (named ? "reviewed_elsewhere" : "unreviewed");

@@ -111,7 +111,7 @@ export function affectedBy({ event }: StoredSourceEvent, commit?: CommitResult):
 
 async function requireCommit({ workspace }: Action, id: string): Promise<CommitResult> {
   const event =
-    (await findCommit(workspace, id)) ??
+    findCommit(workspace, id) ??
     fail("NOT_FOUND", `There is no commit "${id}".`, "`countersign log --type output` lists them.");
   return (await readCommit(workspace, event)).commit;
 }

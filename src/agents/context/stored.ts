@@ -17,7 +17,7 @@ export function subjectFor({ type }: Typed, id: string): string {
   return ID_PATTERN.test(id) ? id : `${type}:${id}`;
 }
 
-export async function recordOnce<Payload>(
+export function recordOnce<Payload>(
   action: Action,
   type: EventType<Payload>,
   id: string,

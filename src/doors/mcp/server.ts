@@ -74,7 +74,7 @@ async function answer(tool: Tool, caller: Caller, { follow }: Reach, given: obje
       if (tool.warns) warnings.push(line);
     };
     const result = await tool.run({ ...caller, workspace, report }, input);
-    const texts = [result, ...(await forModel(workspace, warnings))];
+    const texts = [result, ...(warnings.length > 0 ? await forModel(workspace, warnings) : [])];
     return { content: texts.map((text) => ({ type: "text" as const, text })) };
   } catch (thrown) {
     const error = explain(thrown).toJSON();

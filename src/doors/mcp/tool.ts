@@ -19,8 +19,11 @@ export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool<I
 }
 
 /** How every tool runs an operation: the result is redacted before anything cuts or encodes it. */
-export const invokeForModel: typeof invoke = async (operation, caller, input) =>
-  forModel(caller.workspace, await invoke(operation, caller, input));
+export const invokeForModel: typeof invoke = (operation, caller, input) => {
+  const run: typeof operation.run = async (call, parsed) =>
+    forModel(call.workspace, await operation.run(call, parsed));
+  return invoke({ ...operation, run }, caller, input);
+};
 
 type Schema = z.core.JSONSchema.JSONSchema;
 

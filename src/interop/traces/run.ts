@@ -9,7 +9,7 @@ export interface Run extends Trace {
   workspace: Workspace;
   call: Call;
   write<Payload>(
-    decide: (action: Action) => Promise<LedgerEvent<Payload>>,
+    decide: (action: Action) => LedgerEvent<Payload> | Promise<LedgerEvent<Payload>>,
   ): Promise<LedgerEvent<Payload>>;
 }
 

@@ -52,7 +52,7 @@ async function amend(
 ): Promise<DocumentChange | undefined> {
   const { ledger } = action.workspace;
   const { review, revision, change } = await findDocumentProposal(action.workspace, revisionId);
-  const base = await baseOf(action.workspace, change);
+  const base = baseOf(action.workspace, change);
   const [before, after] = [await exactText(ledger, base), await exactText(ledger, change)];
   const hunks = edits.hunks && [...new Set(edits.hunks)].sort((one, other) => one - other);
   const body = hunks ? takeHunks(before.body, after.body, hunks, revision.id) : edits.body;

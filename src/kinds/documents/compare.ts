@@ -75,7 +75,7 @@ async function findPair(workspace: Workspace, input: z.output<typeof pair>) {
   const after = await findWording(workspace, input.after ?? before.document);
   if (input.after || before.id !== after.id) return { before, after };
   // The head against itself says nothing, so it is compared with what it came from.
-  const [parent] = (await findDocument(workspace, after.id)).version.payload.parents;
+  const [parent] = findDocument(workspace, after.id).version.payload.parents;
   if (parent) return { before: await findWording(workspace, parent), after };
   return fail(
     "INVALID_INPUT",
@@ -89,6 +89,6 @@ async function findWording(workspace: Workspace, id: string) {
     const { revision, change } = await findDocumentProposal(workspace, id);
     return { id: revision.id, document: change.document, wording: change };
   }
-  const { version } = await findDocument(workspace, id);
+  const { version } = findDocument(workspace, id);
   return { id: version.id, document: version.subject, wording: version.payload.content };
 }

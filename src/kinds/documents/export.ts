@@ -47,7 +47,7 @@ export const showFile = defineOperation({
     proposalId: z.string().nullable(),
   }),
   async run({ workspace }, input) {
-    const { document } = await findDocument(workspace, input.document);
+    const { document } = findDocument(workspace, input.document);
     const file = await original(workspace, document.id);
     const { state = null, waiting } = file
       ? await compareFile(workspace, document, file.target)
@@ -67,7 +67,7 @@ export const updateFile = defineOperation({
 });
 
 async function writeVersion({ workspace, cwd }: Call, input: z.output<typeof exportInput>) {
-  const { document, version, namesVersion } = await findDocument(workspace, input.document);
+  const { document, version, namesVersion } = findDocument(workspace, input.document);
   if (document.heads.length > 1 && !namesVersion) {
     const heads = document.heads.map(({ id }) => shortId(id)).join(" and ");
     fail(

@@ -44,7 +44,7 @@ export const importFile = defineOperation({
     const outcome = await act(call, (action) =>
       updateWorkingCopy(action, { ...seen, path: file.path, bytes, title: input.title }),
     );
-    const { db, document } = await findDocument(workspace, workingCopyOf(fileSubject(file)));
+    const { db, document } = findDocument(workspace, workingCopyOf(fileSubject(file)));
     const version = isDocumentVersion(outcome) ? outcome : document.head;
     return {
       documentId: document.id,

@@ -126,7 +126,7 @@ async function bodiesOf(call: Call, db: Database, revision: Revision, decision: 
       .filter(({ revisionId }) => revisionId === revision.id)
       .map(({ actor, quote, body }) => ({ actor, quote, body })),
     patch: patch ? Buffer.from(patch).toString() : null,
-    base: change ? await shownText(ledger, await baseOf(workspace, change)) : null,
+    base: change ? await shownText(ledger, baseOf(workspace, change)) : null,
     proposed: change ? await shownText(ledger, change) : null,
     amended: amended ? await shownText(ledger, amended) : null,
     snapshot: run ? await readSnapshot(workspace, run.task, run.snapshot) : null,

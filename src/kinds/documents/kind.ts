@@ -21,7 +21,7 @@ export const documentKind: SubjectKind<DocumentChange, DocumentContent> = {
   change: documentChange,
 
   async diff({ workspace }, change) {
-    const base = await baseOf(workspace, change);
+    const base = baseOf(workspace, change);
     return Buffer.from(await patchBetween(workspace, change.document, base, change));
   },
 
@@ -29,14 +29,14 @@ export const documentKind: SubjectKind<DocumentChange, DocumentContent> = {
     if (path !== undefined) {
       fail("INVALID_INPUT", "A document has no files.", "Give the line alone, without --file.");
     }
-    const wording = side === "after" ? change : await baseOf(workspace, change);
+    const wording = side === "after" ? change : baseOf(workspace, change);
     return { side, text: (await exactText(workspace.ledger, wording)).body };
   },
 
   /** Only the lines that it brings, or every proposal would match whatever its document does. */
   async searchText(workspace, change) {
     const { ledger } = workspace;
-    const [base, proposed] = [await baseOf(workspace, change), await shownText(ledger, change)];
+    const [base, proposed] = [baseOf(workspace, change), await shownText(ledger, change)];
     const edits = editsOf(diffLines(await ledger.text(base.body), proposed.body));
     return [proposed.title, ...edits.map(({ added }) => added)].join("\n");
   },
@@ -54,7 +54,7 @@ export const documentKind: SubjectKind<DocumentChange, DocumentContent> = {
   },
 };
 
-export async function baseOf(workspace: Workspace, { base }: DocumentChange): Promise<Wording> {
+export function baseOf(workspace: Workspace, { base }: DocumentChange): Wording {
   const version = eventById(workspace.db, base);
   if (isDocumentVersion(version)) return version.payload.content;
   return fail(

@@ -40,7 +40,7 @@ export const lineage = defineOperation({
     const { db } = workspace;
     const versions = versionsOf(db, change.document);
     const numberOf = (id: string) => versions.findIndex((version) => version.id === id) + 1;
-    const started = change.run ? await findRun(workspace, change.run) : undefined;
+    const started = change.run ? findRun(workspace, change.run) : undefined;
     const cited = revision.payload.evidence.filter((id) => id !== started?.id);
     const appended = versionsFrom(db, review.id);
 

@@ -25,7 +25,7 @@ export function loadDocument(db: Database, id: string): Document | undefined {
 }
 
 /** Takes the id of a document or of a version. `version` is the one named, else the head. */
-export async function findDocument({ db }: Workspace, id: string) {
+export function findDocument({ db }: Workspace, id: string) {
   const { subject, event } = lookUp(db, id);
   const document =
     loadDocument(db, subject) ??

@@ -23,7 +23,7 @@ interface Side {
   wording: Wording;
 }
 
-export async function sideOf({ db }: Workspace, version: DocumentVersion): Promise<Side> {
+export function sideOf({ db }: Workspace, version: DocumentVersion): Side {
   const versions = versionsOf(db, version.subject);
   const number = versions.findIndex(({ id }) => id === version.id) + 1;
   return { label: `version ${number} (${shortId(version.id)})`, wording: version.payload.content };
@@ -35,11 +35,11 @@ export async function mergeVersions(
   theirs: DocumentVersion,
 ): Promise<MergedText> {
   const base = mergeBase(workspace.db, [ours, theirs]);
-  const sides = await Promise.all([sideOf(workspace, ours), sideOf(workspace, theirs)]);
   return mergeTexts(
     workspace,
     isDocumentVersion(base) ? base.payload.content : undefined,
-    ...sides,
+    sideOf(workspace, ours),
+    sideOf(workspace, theirs),
   );
 }
 

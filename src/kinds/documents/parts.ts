@@ -25,7 +25,7 @@ export async function selectedParts(workspace: Workspace, ids: readonly string[]
     const { subject, event } = lookUp(db, id);
     return (event ?? loadDocument(db, subject)?.head)?.id ?? subject;
   });
-  const events = (await findEvidence(workspace, pinned)).flatMap((id) => eventById(db, id) ?? []);
+  const events = findEvidence(workspace, pinned).flatMap((id) => eventById(db, id) ?? []);
   const parts = events.map(async (event): Promise<Part> => {
     const title = (await headlineOf(workspace, event)) || event.type;
     const part = { role: "context", addedBy: "person", title, source: event.id } as const;
@@ -84,7 +84,7 @@ async function attempt(call: Call, { latest, status }: Review): Promise<Part> {
     title: `The edit that you are revising, which ${isAcceptance(status) ? "was accepted" : "is not in the document"}`,
     source: latest.id,
     text: Buffer.from(await documentKind.diff(call, change)).toString(),
-    madeFrom: refsIn([change, await baseOf(call.workspace, change)]).map(({ ref }) => ref),
+    madeFrom: refsIn([change, baseOf(call.workspace, change)]).map(({ ref }) => ref),
   };
 }
 

@@ -43,7 +43,7 @@ export const proposeDocument = defineOperation({
   output: proposed.extend({ documentId: z.string() }),
   async run(call, { title, body, summary, ...input }) {
     const outcome = await act(call, async (action) => {
-      const { db, document } = await findDocument(call.workspace, input.document);
+      const { db, document } = findDocument(call.workspace, input.document);
       const base = findVersion(db, document.id, input.base);
       action.guard(document.id);
       requireHeads(db, document.id, [base.id]);

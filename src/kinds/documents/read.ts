@@ -76,7 +76,7 @@ export const showDocument = defineOperation({
   }),
   async run({ workspace }, input) {
     const { ledger } = workspace;
-    const { db, document, version } = await findDocument(workspace, input.document);
+    const { db, document, version } = findDocument(workspace, input.document);
     const versions = versionsOf(db, document.id);
     const heads = document.heads.map(({ id }) => id);
     const others = heads.length > 1 ? document.heads.filter(({ id }) => id !== version.id) : [];

@@ -35,7 +35,7 @@ export const previewMerge = defineOperation({
       const ids = { documentId: head.subject, base: head.id, joins: revision.id };
       return { ...merged, ...ids, proposalId: review.id };
     }
-    const { document, version } = await findDocument(workspace, id);
+    const { document, version } = findDocument(workspace, id);
     const other =
       (document.heads.length > 1 && document.heads.find((head) => head.id !== version.id)) ||
       fail(
@@ -68,7 +68,7 @@ export const refreshProposal = defineOperation({
       requireRefreshable(action, review, revision);
       action.guard(head.subject);
       if (base) {
-        const { db, version } = await findDocument(workspace, base);
+        const { db, version } = findDocument(workspace, base);
         requireHeads(db, head.subject, [version.id]);
       }
       const text = settleText(merged, given, review.id);
@@ -90,12 +90,10 @@ export const refreshProposal = defineOperation({
 
 async function mergeProposal(workspace: Workspace, id: string) {
   const { review, revision, change } = await findDocumentProposal(workspace, id);
-  const { head } = (await findDocument(workspace, change.document)).document;
-  const merged = await mergeTexts(
-    workspace,
-    await baseOf(workspace, change),
-    await sideOf(workspace, head),
-    { label: `proposed (${shortId(revision.id)})`, wording: change },
-  );
+  const { head } = findDocument(workspace, change.document).document;
+  const merged = await mergeTexts(workspace, baseOf(workspace, change), sideOf(workspace, head), {
+    label: `proposed (${shortId(revision.id)})`,
+    wording: change,
+  });
   return { review, revision, change, head, merged };
 }

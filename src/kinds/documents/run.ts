@@ -59,7 +59,7 @@ export const runOnDocument = defineOperation({
   }),
   async run(call, input) {
     const runId = (await firstOutcome(call))?.subject ?? (await start(call, input));
-    const { name, kind } = (await findRun(call.workspace, runId)).payload.runner;
+    const { name, kind } = findRun(call.workspace, runId).payload.runner;
     const made: Record<string, string> = input.wait ? madeBy(await awaitRun(call, runId)) : {};
     const { proposalId = null, revisionId = null } = made;
     const unchanged = made.repeats !== undefined;
@@ -69,7 +69,7 @@ export const runOnDocument = defineOperation({
 
 async function start(call: Call, input: z.output<typeof runInput>): Promise<string> {
   const { workspace } = call;
-  const { db, document, version } = await findDocument(workspace, input.document);
+  const { db, document, version } = findDocument(workspace, input.document);
   const base = input.base ? findVersion(db, document.id, input.base) : version;
   requireHeads(db, document.id, [base.id]);
   const revised = await findRevised(call, document.id, input);
@@ -108,7 +108,7 @@ async function start(call: Call, input: z.output<typeof runInput>): Promise<stri
         revises,
         new: !revises,
         run: runId,
-        madeFrom: (await findRun(workspace, runId)).payload.snapshot.parts.map((part) => part.text),
+        madeFrom: findRun(workspace, runId).payload.snapshot.parts.map((part) => part.text),
       });
       const made = { proposalId: revision.subject, revisionId: revision.id };
       return changeOf(revision).run === runId ? made : { ...made, repeats: revision.id };
@@ -128,12 +128,12 @@ async function findRevised(
   if (isNew) return undefined;
   if (!revises) {
     for (const review of (await proposalsOn(call.workspace, documentId)).toReversed()) {
-      if (review.status.startsWith("needs_") && (await mayRerun(call, review))) return review;
+      if (review.status.startsWith("needs_") && mayRerun(call, review)) return review;
     }
     return undefined;
   }
   const { review } = await findProposalOn(call.workspace, documentId, revises);
-  if (await mayRerun(call, review)) return review;
+  if (mayRerun(call, review)) return review;
   return fail(
     "INVALID_INPUT",
     `${shortId(review.id)} is the work of ${review.latest.actor}, which your run cannot replace.`,
@@ -142,16 +142,16 @@ async function findRevised(
 }
 
 /** A run revises only what a run made, and an agent's only what its own run made. */
-async function mayRerun({ workspace, actor }: Call, { latest }: Review): Promise<boolean> {
+function mayRerun({ workspace, actor }: Call, { latest }: Review): boolean {
   const { run } = changeOf(latest);
   if (!run) return false;
-  return isPerson(actor) || (await findRun(workspace, run)).actor === actor;
+  return isPerson(actor) || findRun(workspace, run).actor === actor;
 }
 
 /** What the person chose for an earlier run. */
 async function askedOf(workspace: Workspace, runId: string | undefined) {
   if (!runId) return undefined;
-  const { runner, snapshot } = (await findRun(workspace, runId)).payload;
+  const { runner, snapshot } = findRun(workspace, runId).payload;
   const typed = snapshot.parts.find(({ role }) => role === "instruction");
   const content = typed && (await workspace.ledger.content(typed.text));
   return {

@@ -37,7 +37,7 @@ export const createDocument = defineOperation({
   output: saved,
   async run(call, { title, body, from }) {
     const outcome = await act(call, async (action) => {
-      const evidence = await findEvidence(call.workspace, from ? [from] : []);
+      const evidence = findEvidence(call.workspace, from ? [from] : []);
       const content = { title: action.text(title), body: action.text(body) };
       return append(action, action.newSubject(), [], content, evidence);
     });
@@ -58,19 +58,19 @@ export const saveDocument = defineOperation({
   }),
   output: saved,
   async run(call, input) {
-    const { db, version } = await findDocument(call.workspace, input.document);
+    const { db, version } = findDocument(call.workspace, input.document);
     const base = findVersion(db, version.subject, input.base);
     const joined = input.joins.map((id) => findVersion(db, base.subject, id));
     const parents = [...new Set([base, ...joined].map(({ id }) => id))];
     const outcome = await act(call, async (action) => {
-      const { document } = await findDocument(call.workspace, base.subject);
+      const { document } = findDocument(call.workspace, base.subject);
       const changed = await joinedText(call.workspace, base, joined, input);
       const { text, wording } = await reword(action, base.payload.content, changed);
       return saveOn(action, document, parents, text, wording);
     });
     // The refusal follows the commit, so the text that it refuses is safe by then.
     if (outcome.payload.content.late && outcome.id !== base.id)
-      await refuseLateSave(call.workspace, outcome);
+      refuseLateSave(call.workspace, outcome);
     return describeSaved(call.workspace, outcome);
   },
 });
@@ -107,7 +107,7 @@ export const restoreVersion = defineOperation({
   output: saved,
   async run(call, input) {
     const outcome = await act(call, async (action) => {
-      const { db, document } = await findDocument(call.workspace, input.version);
+      const { db, document } = findDocument(call.workspace, input.version);
       const version = findVersion(db, document.id, input.version);
       const heads = input.heads?.map((id) => findVersion(db, document.id, id)) ?? document.heads;
       const { title, body } = version.payload.content;
@@ -160,15 +160,15 @@ export async function saveOn(
   return { ...action.record(versionRecorded, document.id, payload), payload };
 }
 
-export async function append(
+export function append(
   action: Action,
   subject: string,
   parents: string[],
   content: DocumentContent,
   evidence: string[] = [],
-): Promise<DocumentVersion> {
+): DocumentVersion {
   const payload = { kind: DOCUMENT, parents, content, evidence };
-  return { ...(await appendVersion(action, { subject, ...payload })), payload };
+  return { ...appendVersion(action, { subject, ...payload }), payload };
 }
 
 async function describeSaved(
@@ -179,8 +179,8 @@ async function describeSaved(
   return { documentId: subject, versionId: id, title, unchanged: reused };
 }
 
-async function refuseLateSave(workspace: Workspace, late: DocumentVersion): Promise<never> {
-  const { document } = await findDocument(workspace, late.subject);
+function refuseLateSave(workspace: Workspace, late: DocumentVersion): never {
+  const { document } = findDocument(workspace, late.subject);
   const [id, yours, theirs] = [document.id, late.id, document.head.id].map(shortId);
   return fail(
     "STALE_BASE",

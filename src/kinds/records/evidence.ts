@@ -71,7 +71,7 @@ export async function cite(
 ): Promise<{ ref: string; eventId: string }> {
   const named = await eventBehind(workspace, given);
   if (named) return { ref: given, eventId: named };
-  const [eventId = given] = await findEvidence(workspace, [given]);
+  const [eventId = given] = findEvidence(workspace, [given]);
   return { ref: eventId, eventId };
 }
 

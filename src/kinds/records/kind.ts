@@ -54,7 +54,7 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
     content: stateContent,
     async apply(action, change, proposalId) {
       if (isPerson(action.call.actor)) await requirePermitted(action, change);
-      await requireUnmoved(action, change, proposalId);
+      requireUnmoved(action, change, proposalId);
       return stateChange.parse(change).edits;
     },
     async text({ ledger }, { body, journal }) {
@@ -71,7 +71,7 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
 };
 
 /** The loop checks this too, but cannot name the way out that state has. */
-async function requireUnmoved({ workspace }: Action, change: StateChange, proposalId: string) {
+function requireUnmoved({ workspace }: Action, change: StateChange, proposalId: string) {
   const moved = movedIn(workspace.db, change);
   if (moved.length === 0) return;
   fail(

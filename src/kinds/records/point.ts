@@ -27,7 +27,7 @@ export async function headsAt(
     );
   if (!/^[0-9a-f]+$/i.test(point)) return alive("time", momentOf(point));
 
-  const [id = ""] = await findEvidence(workspace, [point]);
+  const [id = ""] = findEvidence(workspace, [point]);
   const own = selectEvents<StateVersion["payload"]>(
     db,
     "WHERE id = ? AND +subject = ? AND counts",

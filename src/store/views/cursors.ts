@@ -41,12 +41,13 @@ export async function cursorIn(db: Database, view: Layout): Promise<Cursor> {
   return cursorIn(db, view);
 }
 
-/** Does nothing if another reader moved the cursor first; the caller then looks again. */
+/** False if another process moved the cursor first; the caller then looks again. */
 export function advance(db: Database, view: Layout, from: Cursor, to: Cursor, change: () => void) {
   return db.transaction(() => {
-    if (cursorOf(db, view)?.position !== from.position) return;
+    if (cursorOf(db, view)?.position !== from.position) return false;
     change();
     moveCursor(db, view, to);
+    return true;
   });
 }
 

@@ -1,13 +1,17 @@
 import type * as z from "zod";
 import { shortId } from "../../base/ids.ts";
 import { isReadable, type Statement, type StoredEvent, type Unreadable } from "../ledger/event.ts";
-import type { Weight } from "./authentic.ts";
 import type { Database } from "./view.ts";
 
-/** What the features declare, as far as it says which payloads are well formed. */
+/** The part of the catalogue that says which events are well formed and authentic. */
 export interface Schemas {
-  events: readonly (Weight & { payload: z.ZodType })[];
-  kinds: readonly { name: string; change: z.ZodType; versions?: { content: z.ZodType } }[];
+  events: readonly {
+    type: string;
+    payload: z.ZodType;
+    fitsKind?(payload: unknown, catalogue: Schemas): boolean;
+    needsAuthority?: unknown;
+    gates?: true;
+  }[];
 }
 
 /** Records that keep their place in the log, but that no view is given. */
@@ -20,21 +24,11 @@ const FAULTS = {
   outdated: ["OLDER_FORMAT", "has an older format, and could not be upgraded"],
 } as const;
 
-/** A type or kind that this program does not know fits, since nothing here reads it. */
-export function fitsItsType({ type, payload }: Statement, { events, kinds }: Schemas): boolean {
-  const known = events.find((each) => each.type === type);
+/** A type that this program does not know fits, since nothing here reads it. */
+export function fitsItsType({ type, payload }: Statement, schemas: Schemas): boolean {
+  const known = schemas.events.find((each) => each.type === type);
   if (!known) return true;
-  if (!known.payload.safeParse(payload).success) return false;
-  if (!(payload instanceof Object && "kind" in payload)) return true;
-  const kind = kinds.find(({ name }) => name === payload.kind);
-  const fits = (schema: z.ZodType | undefined, value: unknown) =>
-    schema?.safeParse(value).success ?? true;
-  if ("change" in payload) return fits(kind?.change, payload.change);
-  return (
-    !("content" in payload) ||
-    payload.content === null ||
-    fits(kind?.versions?.content, payload.content)
-  );
+  return known.payload.safeParse(payload).success && (known.fitsKind?.(payload, schemas) ?? true);
 }
 
 export function fitted(

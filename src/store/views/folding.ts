@@ -46,12 +46,15 @@ export async function readNewEvents(
     if (!last) return { position: from.position, haltedAt: newer };
     const declared = await schemas();
     const discounted = new Set(events.filter((event) => !isCounted(event, judge, declared)));
+    let isJudged = false;
     await advance(db, eventsView, from, last, () => {
-      if (lastJudgment(db).judgedBy !== judgedBy) forgetJudgment(db);
+      isJudged = lastJudgment(db).judgedBy === judgedBy;
+      if (!isJudged) forgetJudgment(db);
       insertEvents(db, events, discounted);
       noteSetAside(db, setAside);
       for (const view of feed.coreViews) foldCore(db, view);
     });
+    if (isJudged && !newer && last.position >= head) return { position: last.position };
     reached(last.position, head);
   }
 }
@@ -69,13 +72,15 @@ function foldCore(db: Database, view: CoreView): void {
 /** Folds into `view` what it has not seen of the events that the `events` view holds. */
 export async function fold(db: Database, view: View, { ledger }: Feed, report: Report) {
   const reached = progress(report, `Building the ${view.name.replaceAll("_", " ")} view`);
+  const size = view.foldSize ?? FOLD_EVENTS;
   while (!isFolded(db, view)) {
     const from = await cursorIn(db, view);
-    const events = eventsAfter(db, from.position, view.foldSize ?? FOLD_EVENTS, view.types);
+    const events = eventsAfter(db, from.position, size, view.types);
     const to = events.at(-1);
     if (!to) return;
     const change = await view.fold(events, ledger);
-    await advance(db, view, from, to, () => change(db));
+    const hasMoved = await advance(db, view, from, to, () => change(db));
     reached(to.position, (await cursorIn(db, eventsView)).position);
+    if (hasMoved && events.length < size) return;
   }
 }

@@ -1,7 +1,7 @@
 import type { Database } from "../../base/sqlite/database.ts";
-import type { StoredEvent } from "../ledger/event.ts";
+import { isIntact, type StoredEvent } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { isAuthentic } from "./authentic.ts";
+import { checkSignatures } from "../ledger/signature.ts";
 import { outdateViewsExcept } from "./cursors.ts";
 import { eventsView } from "./events.ts";
 import type { Schemas } from "./fit.ts";
@@ -32,8 +32,17 @@ export interface Feed {
 
 export const everythingCounts: Judge = { fingerprint: "", types: [], counts: () => true };
 
+/**
+ * An event that is not as it was written never counts, whoever is trusted.
+ * A signature costs ten times a hash to check, so that is done where a verdict can rest on it.
+ */
 export function isCounted(event: StoredEvent, judge: Judge, { events }: Schemas): boolean {
-  return isAuthentic(event, events) && judge.counts(event);
+  const declared = events.find(({ type }) => type === event.type);
+  const isAuthentic =
+    (declared?.needsAuthority ?? declared?.gates) && event.signatures.length > 0
+      ? checkSignatures(event).some(({ verifies }) => verifies)
+      : isIntact(event);
+  return isAuthentic && judge.counts(event);
 }
 
 export function lastJudgment(db: Database) {

@@ -22,7 +22,8 @@ export interface Source {
 export class Snapshot implements Database {
   position = 0;
   readonly #source: Source;
-  readonly #included = new Map<string, View>();
+  /** Each view that it reads, by name, with the position up to which it is known to be folded. */
+  readonly #included = new Map<string, { view: View; foldedTo: number }>();
   #mayPin: boolean;
   #pin: { reader: Reader; timer: NodeJS.Timeout } | undefined;
   /** The writes to the views that it has under way. A fold must see the latest, so none is pinned. */
@@ -68,17 +69,16 @@ export class Snapshot implements Database {
   async including(...views: View[]): Promise<this> {
     const isLive = !this.#mayPin || (!this.#pin && this.#writes === 0);
     if (isLive) return this.refresh(...views);
-    const has = (view: View) => this.#included.has(view.name) || isFolded(this.#db, view);
-    if (!this.#pin || !views.every(has)) return this.#advance(views);
-    for (const view of views) this.#included.set(view.name, view);
-    return this;
+    return this.#pin && views.every((view) => this.#has(view)) ? this : this.#advance(views);
   }
 
   /** Moves to the head of the log. Each round of a long operation starts with this. */
   refresh(...views: View[]): Promise<this> {
     this.release();
     this.#failure = undefined;
-    return this.#advance(views, async () => (this.position = await this.#source.catchUp()));
+    return this.#advance([...this.#source.core, ...views], async () => {
+      this.position = await this.#source.catchUp();
+    });
   }
 
   /** As `refresh`, but a failure is left to the next read, since there may be none. */
@@ -107,7 +107,7 @@ export class Snapshot implements Database {
   async use<T>(work: (db: Snapshot) => Promise<T>, reruns: number): Promise<T> {
     try {
       for (let run = 0; ; run++) {
-        await this.tryRefresh(...this.#included.values());
+        await this.tryRefresh(...this.#views);
         this.#startedAt = this.position;
         const [outcome] = await Promise.allSettled([work(this)]);
         if (run < reruns && (this.#startedAt ?? this.position) !== this.position) continue;
@@ -120,6 +120,17 @@ export class Snapshot implements Database {
     }
   }
 
+  get #views(): View[] {
+    return [...this.#included.values()].map(({ view }) => view);
+  }
+
+  #has(view: View): boolean {
+    const isCurrent = this.#included.get(view.name)?.foldedTo === this.position;
+    if (!isCurrent && !isFolded(this.#db, view)) return false;
+    this.#included.set(view.name, { view, foldedTo: this.position });
+    return true;
+  }
+
   get #db() {
     if (this.#failure) throw this.#failure.error;
     return this.#pin?.reader.db ?? this.#source.file.db;
@@ -127,24 +138,26 @@ export class Snapshot implements Database {
 
   /** Unpins, runs `write` and folds `views`, then pins a state in which no view of its own is behind. */
   async #advance(views: readonly View[], write?: () => Promise<unknown>): Promise<this> {
-    const { file, core, fold, withRecovery } = this.#source;
+    const { file, fold, withRecovery } = this.#source;
     let behind: View[] = [];
     await withRecovery(async () => {
       this.#unpin();
       this.#writes++;
       try {
         await write?.();
-        for (const view of views) await fold(view);
+        const foldedTo = this.position;
+        for (const view of new Set(views)) {
+          await fold(view);
+          if (this.#mayPin) this.#included.set(view.name, { view, foldedTo });
+        }
       } finally {
         this.#writes--;
       }
-      if (!this.#mayPin) return;
-      for (const view of views) this.#included.set(view.name, view);
-      if (this.#writes > 0) return;
+      if (!this.#mayPin || this.#writes > 0) return;
       const timer = setTimeout(() => this.release(), LONGEST_PIN_MS).unref();
       this.#pin = { timer, reader: file.pin() };
       this.position = cursorOf(this.#db, eventsView)?.position ?? 0;
-      behind = [...core, ...this.#included.values()].filter((view) => !isFolded(this.#db, view));
+      behind = this.#views.filter((view) => !this.#has(view));
     });
     return behind.length > 0 ? this.#advance(behind) : this;
   }

@@ -92,7 +92,11 @@ export class Views {
   async #withRecovery<T>(work: () => Promise<T>, mayRepeat = () => true): Promise<T> {
     // Views that went with their whole store must not bring its folder back.
     const hasLedger = () => this.#feed.ledger.log.head();
-    const usable = () => this.#file.usable((db) => this.#catchUp(db), hasLedger);
+    const fill = async (db: Database) => {
+      await this.#catchUp(db);
+      for (const view of this.#feed.coreViews) await fold(db, view, this.#feed, this.#report);
+    };
+    const usable = () => this.#file.usable(fill, hasLedger);
     const used = await usable();
     try {
       return await work();
@@ -198,7 +202,6 @@ export class Views {
     await this.#matchLedger(db);
     const { position, haltedAt } = await readNewEvents(db, this.#feed, this.#report);
     this.haltedAt = haltedAt;
-    for (const view of this.#feed.coreViews) await fold(db, view, this.#feed, this.#report);
     return position;
   }
 

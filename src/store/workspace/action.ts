@@ -36,7 +36,7 @@ export type Outcome<Payload> = LedgerEvent<Payload> & { reused: boolean };
  */
 export async function act<Payload>(
   call: Call,
-  decide: (action: Action) => Promise<LedgerEvent<Payload>>,
+  decide: (action: Action) => LedgerEvent<Payload> | Promise<LedgerEvent<Payload>>,
   step = "",
 ): Promise<Outcome<Payload>> {
   const earlier = await firstOutcome<Payload>(call, step);

@@ -19,6 +19,8 @@ export interface EventType<Payload = unknown> {
   type: string;
   /** Ids, refs, numbers and fixed words only: free text and paths are content. */
   payload: z.ZodType<Payload>;
+  /** Checks the part of the payload that a kind of subject defines. An unknown kind fits. */
+  fitsKind?(payload: Payload, catalogue: Catalogue): boolean;
   /** The word for it in lists and search results. */
   noun(event: LedgerEvent<Payload>): string;
   /** What writes may guard it by, besides its subject, whether it is written here or arrives. */

@@ -53,7 +53,7 @@ export interface Declaration<Value> {
 /** Those whose content is unavailable, or not of its format, count as not declared. */
 export async function readDeclarations<Name extends Kind>(workspace: Workspace, kind: Name) {
   const subjects = new Map<string, Revision[]>();
-  for (const head of await headsOf(workspace, kind))
+  for (const head of headsOf(workspace, kind))
     subjects.set(head.subject, [...(subjects.get(head.subject) ?? []), head]);
 
   const found: Declaration<Values[Name]>[] = [];
@@ -74,7 +74,7 @@ export async function declare<Name extends Kind>(
 ): Promise<Revision> {
   const subject = `${kind}:${name}`;
   action.guard(subject);
-  const heads = (await headsOf(action.workspace, kind)).filter((head) => head.subject === subject);
+  const heads = headsOf(action.workspace, kind).filter((head) => head.subject === subject);
   const [only, other] = heads;
   const asStored = value && JSON.parse(JSON.stringify(value));
   if (only && !other && value) {
@@ -87,7 +87,7 @@ export async function declare<Name extends Kind>(
   });
 }
 
-async function headsOf({ db }: Workspace, kind: Kind): Promise<Revision[]> {
+function headsOf({ db }: Workspace, kind: Kind): Revision[] {
   const revisions = selectEvents<Revision["payload"]>(
     db,
     "WHERE type = ? AND counts AND payload ->> 'kind' = ? ORDER BY subject, id",

@@ -49,7 +49,7 @@ export async function buildPacket(
     const id = number === 1 ? packet.id : `${packet.id}.${number}`;
     const earlier = await findPacket(workspace, id);
     if (!earlier) return keepPacket(action, { ...packet, id }, lineage);
-    const holds = isDeepStrictEqual(earlier.event.payload.bases, await basesOf(workspace, packet));
+    const holds = isDeepStrictEqual(earlier.event.payload.bases, basesOf(workspace, packet));
     if (holds && saysTheSame(earlier.packet, packet)) return earlier.event;
   }
 }

@@ -35,7 +35,7 @@ export async function commitOutput(
   const { actor, workspace } = action.call;
   const id = commitIdOf(output);
   action.guard(`commit:${id}`);
-  const earlier = await findCommit(workspace, id);
+  const earlier = findCommit(workspace, id);
   if (earlier) return sameAs(action, earlier, output);
 
   const stored = (await findPacket(workspace, output.review_packet_id)) ?? noSuchPacket(output);
@@ -61,7 +61,7 @@ export async function commitOutput(
     evidence: [...event.payload.evidence, event.id, ...evidence],
   };
   const revision = goesOn
-    ? await recordDraft(await asReviewOf(action, triggerId), draft, verdict, wording)
+    ? await recordDraft(asReviewOf(action, triggerId), draft, verdict, wording)
     : undefined;
 
   const { trigger } = event.payload;
@@ -75,7 +75,7 @@ export async function commitOutput(
     trial: byFixture && !revision ? true : undefined,
     madeFrom: [event.payload.packet],
   });
-  await queueRollups(action, commit, shown);
+  queueRollups(action, commit, shown);
   return commit;
 }
 
@@ -83,7 +83,7 @@ export async function commitOutput(
  * A trigger's first proposal has the same id on every replica. Reviews that were made apart are then
  * competing revisions of one proposal once they meet, and a person decides between them.
  */
-async function asReviewOf(action: Action, triggerId: string): Promise<Action> {
+function asReviewOf(action: Action, triggerId: string): Action {
   const subject = hashJson(["review of", triggerId]);
   action.guard(subject);
   const isTaken = loadReview(action.workspace.db, subject);

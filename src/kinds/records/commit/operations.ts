@@ -104,7 +104,7 @@ export async function describeQueued(workspace: Workspace, queued: Queued[]) {
 
 async function commitNamed(workspace: Workspace, id: string) {
   const event =
-    (await findCommit(workspace, id)) ??
+    findCommit(workspace, id) ??
     fail(
       "NOT_FOUND",
       `There is no commit "${id}".`,

@@ -39,7 +39,7 @@ export async function keepPacket(
   action.guard(subject);
   const earlier = await findSamePacket(workspace, packet);
   if (earlier) return earlier;
-  const bases = await basesOf(workspace, packet);
+  const bases = basesOf(workspace, packet);
   action.guard(...bases.map((base) => base.subject));
   const trigger = (await triggerNamed(workspace, String(packet.trigger.id)))?.eventId;
   return action.record(packetBuilt, subject, {
@@ -67,7 +67,7 @@ export function saysTheSame(one: ReviewPacket, other: ReviewPacket): boolean {
   return words(one) === words(other);
 }
 
-export async function basesOf({ db }: Workspace, { state_context, memory_context }: ReviewPacket) {
+export function basesOf({ db }: Workspace, { state_context, memory_context }: ReviewPacket) {
   return [
     ...state_context.snapshots.map(({ id }) => subjectOf("record", String(id))),
     ...memory_context.entries.map(({ id }) => subjectOf("memory", String(id))),

@@ -24,7 +24,7 @@ export const committed = z.object({
 });
 export type Committed = z.output<typeof committed>;
 
-export async function findCommit({ db }: Workspace, id: string): Promise<CommitEvent | undefined> {
+export function findCommit({ db }: Workspace, id: string): CommitEvent | undefined {
   return eventsOf(db, `commit:${id}`, outputCommitted)[0];
 }
 

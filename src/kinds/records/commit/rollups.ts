@@ -8,11 +8,7 @@ import type { CommitResult } from "../schema/output.ts";
 import { type CommitEvent, rollupRequested } from "./events.ts";
 
 /** Makes a trigger for each record that a commit asks to have rolled up. */
-export async function queueRollups(
-  action: Action,
-  { payload }: CommitEvent,
-  result: CommitResult,
-): Promise<void> {
+export function queueRollups(action: Action, { payload }: CommitEvent, result: CommitResult): void {
   const cause = eventById(action.workspace.db, payload.trigger ?? "");
   const chain = isOfType(cause, rollupRequested)
     ? [...cause.payload.chain, cause.payload.record]

@@ -32,7 +32,7 @@ export interface StoredTrigger {
 export async function findTrigger(workspace: Workspace, id: string): Promise<StoredTrigger> {
   const found =
     (await triggerNamed(workspace, id)) ??
-    (await triggerOfEvent(workspace, await eventNamed(workspace, id))) ??
+    (await triggerOfEvent(workspace, eventNamed(workspace, id))) ??
     noSuchTrigger(id);
   const original = found.observed?.duplicateOf;
   if (!original) return found;
@@ -72,7 +72,7 @@ async function ofRollup(
   return trigger && { trigger, eventId: id, ref: payload.trigger, source: ROLLUP };
 }
 
-async function eventNamed({ db }: Workspace, id: string): Promise<string> {
+function eventNamed({ db }: Workspace, id: string): string {
   if (!/^[0-9a-f]+$/i.test(id)) noSuchTrigger(id);
   return lookUp(db, id).event?.id ?? noSuchTrigger(id);
 }
