@@ -4,6 +4,7 @@ import type { Action } from "../api/action.ts";
 import { Refusal } from "../api/client.ts";
 import { howToReach } from "../api/server.ts";
 import { Button } from "./controls.tsx";
+import { hintForPage } from "./hint.ts";
 import { InlineCode } from "./labels.tsx";
 
 const noticeIcons = { accent: Info, warn: TriangleAlert, bad: CircleAlert };
@@ -27,7 +28,7 @@ export function Notice(props: {
 export function Problem(props: { message: string; hint: string; action?: ReactNode }) {
   return (
     <Notice tone="bad" action={props.action}>
-      <strong>{props.message}</strong> <InlineCode text={props.hint} />
+      <strong>{props.message}</strong> <InlineCode text={hintForPage(props.hint)} />
     </Notice>
   );
 }

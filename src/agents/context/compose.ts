@@ -134,7 +134,7 @@ function sayLeftOut(
   const unfitted = {
     counts: Object.fromEntries(counts),
     summary: isTerse
-      ? `${all} more; raise --budget.`
+      ? `${all} more; raise the budget.`
       : `${each}: off the topic, or over the budget. Ask about a topic or a path.`,
   };
   const waiting = counted(undecided, ["proposal", "proposals"]);

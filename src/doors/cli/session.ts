@@ -9,6 +9,7 @@ import { asJson, harmless, harmlessCopy, type Lines } from "../../base/terminal.
 import { decodeText } from "../../base/text.ts";
 import { type Acting, whoIsActing } from "../../store/workspace/actor.ts";
 import type { Exactly } from "../../store/workspace/input.ts";
+import { findKind } from "../../store/workspace/kind.ts";
 import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
 import type { Session } from "../../store/workspace/session.ts";
 import { type Following, following } from "../operations/following.ts";
@@ -43,6 +44,10 @@ export class ProcessSession implements Session {
     const result = await invoke<Input, Output, Given>(operation, caller, input);
     this.#clearProgress();
     return result;
+  }
+
+  async stepsOf(kind: string) {
+    return (await findKind((await this.#callerAs(ANYONE)).workspace, kind))?.steps;
   }
 
   print<Result>(result: Result, render: (result: Result) => Lines): void {

@@ -3,11 +3,10 @@ import { fail, hasCode } from "../../base/errors.ts";
 import { search } from "../../evidence/stream/search.ts";
 import { show } from "../../evidence/stream/show.ts";
 import { showDocument } from "../../kinds/documents/read.ts";
-import { DOCUMENT } from "../../kinds/documents/schema.ts";
-import { STATE } from "../../kinds/records/collections.ts";
 import { show as showState } from "../../kinds/records/show.ts";
 import { diff } from "../../review/diff.ts";
 import { versionRecorded } from "../../review/versions.ts";
+import { findKind, type Reading } from "../../store/workspace/kind.ts";
 import { type Caller, invoke } from "../../store/workspace/operation.ts";
 import { askInstances } from "../../teams/instances/federation/ask.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
@@ -70,33 +69,31 @@ async function textOf(caller: Caller, id: string): Promise<string> {
     if (hasCode(error, "NOT_FOUND") && !/^[0-9a-f]+$/i.test(id)) return undefined;
     throw error;
   });
-  if (!shown) return recordText(caller, id);
-  if (shown.object === "proposal") return compact(shown);
-  const kind = shown.object === "subject" ? shown.kind : shown.subjectKind;
-  if (shown.object === "subject") {
-    if (kind === STATE) return recordText(caller, shown.id);
-    return kind === DOCUMENT ? documentText(caller, id) : compact(shown);
+  if (!shown) {
+    for (const kind of (await caller.workspace.catalogue()).kinds) {
+      const reading = await kind.read?.(caller, { name: id });
+      if (reading) return readingText(caller, reading);
+    }
+    return fail("NOT_FOUND", `Nothing is named "${id}".`, "search finds ids.");
   }
-  if (kind === DOCUMENT && shown.type === versionRecorded.type) return documentText(caller, id);
+  if (shown.object === "proposal") return compact(shown);
+  const isSubject = shown.object === "subject";
+  if (isSubject || shown.type === versionRecorded.type) {
+    const kind = await findKind(caller.workspace, isSubject ? shown.kind : shown.subjectKind);
+    const reading = await kind?.read?.(
+      caller,
+      isSubject ? { subject: shown.id } : { version: shown.id },
+    );
+    if (reading) return readingText(caller, reading);
+  }
+  if (isSubject) return compact(shown);
   const { type, subject, actor, headline, content, links } = shown;
   const texts = Object.fromEntries(content.map(({ field, text }) => [field, text]));
   return compact({ id: shown.id, type, subject, actor, headline, texts, links });
 }
 
 /** A line about it, then its exact text, so that an edit can start from that. */
-async function documentText(caller: Caller, id: string): Promise<string> {
-  const document = await invokeForModel(showDocument, caller, { document: id });
-  const { documentId, versionId, title, heads, proposals, body } = document;
-  const about = { documentId, versionId, title, heads: heads.length > 1 && heads, proposals };
-  return `${compact(about)}\n${body}`;
-}
-
-async function recordText(caller: Caller, id: string): Promise<string> {
-  const { collection, versionId, heads, stale, proposals, state } = await invokeForModel(
-    showState,
-    caller,
-    { id },
-  );
-  const about = { collection, versionId, heads: heads.length > 1 && heads, stale, proposals };
-  return `${compact(about)}\n${JSON.stringify(state)}`;
+async function readingText({ workspace }: Caller, reading: Reading): Promise<string> {
+  const { about, content } = await forModel(workspace, reading);
+  return `${compact(about)}\n${typeof content === "string" ? content : JSON.stringify(content)}`;
 }

@@ -11,6 +11,7 @@ import { agentNamed, isPerson, UNKNOWN_AGENT } from "../../store/workspace/actor
 import { parseInput } from "../../store/workspace/input.ts";
 import type { Caller } from "../../store/workspace/operation.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
+import { hintForModel } from "./hints.ts";
 import { bounded } from "./result.ts";
 import { listedSchema, type Tool } from "./tool.ts";
 import { tools } from "./tools.ts";
@@ -77,7 +78,8 @@ async function answer(tool: Tool, caller: Caller, { follow }: Reach, given: obje
     const texts = [result, ...(warnings.length > 0 ? await forModel(workspace, warnings) : [])];
     return { content: texts.map((text) => ({ type: "text" as const, text })) };
   } catch (thrown) {
-    const error = explain(thrown).toJSON();
+    const refusal = explain(thrown).toJSON();
+    const error = { ...refusal, hint: hintForModel(refusal, tool) };
     // If the store itself failed, that error quotes none of its text.
     const text = bounded({ error: await forModel(workspace, error).catch(() => error) });
     return { content: [{ type: "text" as const, text }], isError: true };

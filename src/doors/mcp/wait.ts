@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { feedback } from "../../agents/feedback.ts";
 import { idInput } from "../../store/workspace/fields.ts";
+import { findKind, type Steps } from "../../store/workspace/kind.ts";
 import { bounded } from "./result.ts";
 import { defineTool, invokeForModel } from "./tool.ts";
 
@@ -22,7 +23,8 @@ export const waitTool = defineTool({
     const result = await invokeForModel(feedback, caller, { ...input, timeout: seconds });
     const items = result.items.map(withoutDefaults);
     const openQuestions = result.openQuestions || undefined;
-    return bounded({ ...result, items, openQuestions, next: nextStep(result) });
+    const kind = await findKind(caller.workspace, result.kind);
+    return bounded({ ...result, items, openQuestions, next: nextStep(result, kind?.steps) });
   },
 });
 
@@ -33,9 +35,9 @@ function withoutDefaults(item: Feedback["items"][number]): object {
   return { ...item, ...(isOwnTrack && { track: null }), wordings: null };
 }
 
-function nextStep({ status, kind, items, openQuestions, cursor, more }: Feedback): string {
+function nextStep({ status, items, openQuestions, cursor, more }: Feedback, steps?: Steps): string {
   const again = `call wait again with after ${cursor}`;
-  const revise = `${kind === "code" ? "propose" : "propose_edit (for a fact, remember)"} with revises`;
+  const revise = `${steps?.reviseTool ?? "the tool that proposed it"} with revises`;
   if (more) return `There is more feedback: ${again} before you act.`;
   if (items.length === 0 && status.startsWith("needs_"))
     return `Nothing is new. To hear the earlier feedback, wait with after 0; to revise, call ${revise}.`;
@@ -47,7 +49,7 @@ function nextStep({ status, kind, items, openQuestions, cursor, more }: Feedback
     return `Explain with comment, which returns it to the inbox, and ${again}.`;
   if (status === "accepted" || status === "accepted_with_follow_up") {
     const rest = openQuestions > 0 ? ` A question is still open: for its answer, ${again}.` : "";
-    const commit = kind === "code" ? " You may commit exactly this change." : "";
+    const commit = steps?.onceAccepted ? ` ${steps.onceAccepted}` : "";
     return `Accepted.${commit}${status === "accepted" ? "" : " Propose the follow-up anew."}${rest}`;
   }
   if (items.some(({ type }) => type === "answer"))

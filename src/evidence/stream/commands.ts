@@ -1,6 +1,6 @@
 import { shortId } from "../../base/ids.ts";
 import { indent, type Lines, next, nextPage, paint, table } from "../../base/terminal.ts";
-import { renderProposal } from "../../review/commands/print.ts";
+import { printProposal } from "../../review/commands/print.ts";
 import { statusWords } from "../../review/commands/words.ts";
 import { command } from "../../store/workspace/command.ts";
 import { log } from "./log.ts";
@@ -11,17 +11,18 @@ import { show } from "./show.ts";
 export default [
   command("show <id>", show, {
     example: "3f9a",
-    print(shown) {
-      if (shown.object === "proposal") return renderProposal(shown);
-      if (shown.object === "event") return renderEvent(shown);
-      return [
-        `${paint.accent(shown.kind ?? "subject")} ${shortId(shown.id)}`,
-        ...shown.heads.map(
+    async run(session, input) {
+      const shown = await session.run(show, input);
+      if (shown.object === "proposal") return printProposal(session, shown);
+      if (shown.object === "event") return session.print(shown, renderEvent);
+      session.print(shown, ({ kind, id, heads, events }) => [
+        `${paint.accent(kind ?? "subject")} ${shortId(id)}`,
+        ...heads.map(
           (head) => `\n${paint.strong(`Version ${shortId(head.id)}`)}\n${indent(head.text)}`,
         ),
         "",
-        ...renderEvents(shown.events),
-      ];
+        ...renderEvents(events),
+      ]);
     },
   }),
 

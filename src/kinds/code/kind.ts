@@ -17,6 +17,12 @@ import { pathFromRoot } from "./worktree.ts";
 
 export const codeKind: SubjectKind<CodeChange> = {
   name: "code",
+  steps: {
+    revise: "propose --revises",
+    applySuggestion: "apply",
+    reviseTool: "propose",
+    onceAccepted: "You may commit exactly this change.",
+  },
   change: codeChange,
   canLand: (change) => !change.hunksOnly,
   overruledBy,
@@ -87,7 +93,7 @@ async function findFile(
   typed?: string,
 ): Promise<FileChange> {
   const hint = `It changes ${listPaths(files.map(({ path }) => path))}.`;
-  if (typed === undefined) fail("INVALID_INPUT", "A line of code needs its file (--file).", hint);
+  if (typed === undefined) fail("INVALID_INPUT", "A line of code needs its file.", hint);
   const named = (name: string) =>
     files.find(({ path }) => path === name) ?? files.find(({ oldPath }) => oldPath === name);
   const { root } = call.workspace.place;

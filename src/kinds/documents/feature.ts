@@ -11,6 +11,7 @@ import { fileObserved } from "./observe.ts";
 import { documentProposalsView } from "./proposals.ts";
 import { proposeDocument } from "./propose.ts";
 import { showDocument } from "./read.ts";
+import { read } from "./reading.ts";
 import { previewMerge, refreshProposal } from "./refresh.ts";
 import { runOnDocument } from "./run.ts";
 import { createDocument, restoreVersion, saveDocument } from "./save.ts";
@@ -18,7 +19,7 @@ import { createDocument, restoreVersion, saveDocument } from "./save.ts";
 export const documents = {
   events: [fileObserved],
   views: [documentProposalsView],
-  kinds: [documentKind],
+  kinds: [{ ...documentKind, read }],
   operations: [
     createDocument,
     importFile,

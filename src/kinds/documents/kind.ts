@@ -18,6 +18,7 @@ import {
 
 export const documentKind: SubjectKind<DocumentChange, DocumentContent> = {
   name: DOCUMENT,
+  steps: { reviseTool: "propose_edit" },
   change: documentChange,
 
   async diff({ workspace }, change) {

@@ -12,6 +12,7 @@ import { stateKind } from "./kind.ts";
 import { lifetimesView } from "./lifetimes-view.ts";
 import { counts, list } from "./list.ts";
 import { stateProposalsView } from "./proposals-view.ts";
+import { read } from "./reading.ts";
 import { refresh } from "./refresh.ts";
 import { remove } from "./remove.ts";
 import { heads, resolve } from "./resolve.ts";
@@ -21,7 +22,7 @@ import { review } from "./worker/review.ts";
 export const state = {
   events: [packetBuilt, outputCommitted, rollupRequested],
   views: [stateHeadsView, lifetimesView, stateProposalsView, commitsView],
-  kinds: [stateKind],
+  kinds: [{ ...stateKind, read }],
   operations: [
     list,
     counts,

@@ -23,6 +23,7 @@ const UNWRITTEN =
 
 export const stateKind: SubjectKind<StateChange, StateContent> = {
   name: STATE,
+  steps: { read: "state changes", reviseTool: "propose_edit (for a fact, remember)" },
   change: stateChange,
 
   async diff({ workspace }, change) {

@@ -1,5 +1,7 @@
 import { shortId } from "../../base/ids.ts";
 import { indent, type Lines, next, paint, table } from "../../base/terminal.ts";
+import type { Steps } from "../../store/workspace/kind.ts";
+import type { Session } from "../../store/workspace/session.ts";
 import { provenanceWords } from "../../trust/print.ts";
 import type { EarlierRejection, ProposalDetail } from "../schema.ts";
 import { isAcceptance, isUndecided } from "../settle.ts";
@@ -10,12 +12,13 @@ type Part<Name extends "comments" | "questions" | "checks" | "decisions"> =
 
 const FAILED_OUTPUT_LINES = 12;
 
-export function renderProposal(proposal: ProposalDetail): Lines {
-  return [...renderRecord(proposal), nextStep(proposal)];
+export async function printProposal(session: Session, proposal: ProposalDetail): Promise<void> {
+  const steps = await session.stepsOf(proposal.kind);
+  session.print(proposal, (safe) => [...renderRecord(safe, steps), nextStep(safe, steps)]);
 }
 
 /** All that was said and decided. */
-export function renderRecord(proposal: ProposalDetail): Lines {
+export function renderRecord(proposal: ProposalDetail, steps?: Steps): Lines {
   const { id, title, kind, status, revisions, revisionId } = proposal;
   const numbers = new Map(revisions.map((revision) => [revision.id, revision.number]));
   const by = (part: { id: string; actor: string; revisionId: string }) =>
@@ -38,7 +41,7 @@ export function renderRecord(proposal: ProposalDetail): Lines {
       "Questions",
       proposal.questions.map((question) => renderQuestion(question, by(question))),
     ),
-    ...section("Comments", renderThreads(proposal, by)),
+    ...section("Comments", renderThreads(proposal, by, steps)),
     ...section(
       "Decisions",
       proposal.decisions.map((decision) => renderDecision(decision, by(decision))),
@@ -101,15 +104,16 @@ function renderQuestion(
 }
 
 function renderThreads(
-  { comments, kind }: ProposalDetail,
+  { comments }: ProposalDetail,
   by: (comment: Part<"comments">) => string,
+  steps?: Steps,
 ): string[] {
   const threads = new Map<string, string[]>();
   for (const comment of comments) {
     const start = comment.replyTo ?? comment.id;
     const text = comment.replyTo
       ? indent(`reply  ${by(comment)}\n${renderBody(comment)}`)
-      : `${placeOf(comment)}  ${by(comment)}\n${renderBody(comment)}${renderSuggestion(comment, kind)}`;
+      : `${placeOf(comment)}  ${by(comment)}\n${renderBody(comment)}${renderSuggestion(comment, steps?.applySuggestion)}`;
     threads.set(start, [...(threads.get(start) ?? []), text]);
   }
   return [...threads.values()].flat();
@@ -137,10 +141,9 @@ function placeWords({ path, lines }: Pick<Part<"comments">, "path" | "lines">): 
   return path ? `${path}:${numbers}` : `${isRange ? "lines" : "line"} ${numbers}`;
 }
 
-function renderSuggestion({ id, suggestion, outdated }: Part<"comments">, kind: string): string {
+function renderSuggestion({ id, suggestion, outdated }: Part<"comments">, apply?: string): string {
   if (suggestion === null) return "";
-  const how =
-    kind === "code" && !outdated ? paint.faint(` (countersign apply ${shortId(id)})`) : "";
+  const how = apply && !outdated ? paint.faint(` (countersign ${apply} ${shortId(id)})`) : "";
   if (suggestion === "") return `\n  Suggests deleting these lines${how}`;
   return `\n  Suggests instead${how}:\n${paint.good(indent(suggestion, "  + "))}`;
 }
@@ -161,8 +164,8 @@ function renderDecision(
   return `${statusWords(value)}${replaced ? " (replaced)" : ""}  ${by}, ${provenanceWords(provenance)}${body ? `\n${indent(body)}` : ""}`;
 }
 
-function nextStep(proposal: ProposalDetail) {
-  const { id, kind, status, heads, revisionId, revisions, questions, decisions } = proposal;
+function nextStep(proposal: ProposalDetail, steps?: Steps) {
+  const { id, status, heads, revisionId, revisions, questions, decisions } = proposal;
   const question = questions.find((each) => each.status === "open");
   if (question) return next(`answer ${shortId(question.id)} -m "…"`);
   if (status === "ambiguous") {
@@ -177,13 +180,12 @@ function nextStep(proposal: ProposalDetail) {
   }
   const revision = shortId(revisionId);
   const thenDecide = `\n${paint.faint("Then:")} countersign accept|request-changes|reject ${revision}`;
-  if (isUndecided(status) && kind === "state")
-    return next(`state changes ${revision}`) + thenDecide;
+  if (isUndecided(status) && steps?.read) return next(`${steps.read} ${revision}`) + thenDecide;
   const isNextRound = decisions.some((each) => each.revisionId !== revisionId);
   if (isUndecided(status))
     return next(`diff ${revision}${isNextRound ? " --since-review" : ""}`) + thenDecide;
   const { landable } = revisions.find((each) => each.id === revisionId) ?? {};
   if (isAcceptance(status)) return landable && next(`land ${shortId(id)}`);
   if (status === "needs_clarification") return next(`comment ${shortId(id)} -m "…"`);
-  return status === "needs_changes" && kind === "code" && next(`propose --revises ${shortId(id)}`);
+  return status === "needs_changes" && steps?.revise && next(`${steps.revise} ${shortId(id)}`);
 }

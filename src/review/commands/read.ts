@@ -7,7 +7,7 @@ import type { Session } from "../../store/workspace/session.ts";
 import { diff } from "../diff.ts";
 import { isAcceptance, isUndecided } from "../settle.ts";
 import { wait } from "../wait.ts";
-import { renderProposal } from "./print.ts";
+import { printProposal } from "./print.ts";
 
 const EXIT = { acceptedOrAnswered: 0, decidedOtherwise: 3, stillOpen: 4 };
 
@@ -35,7 +35,7 @@ export default [
 /** How `wait` and `review` both end. */
 export async function waitFor(session: Session, input: z.input<typeof wait.input>): Promise<void> {
   const result = await session.run(wait, input);
-  session.print(result, renderProposal);
+  await printProposal(session, result);
   process.exitCode = exitCodeOf(result);
 }
 

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import type { Action } from "./action.ts";
-import type { Call } from "./operation.ts";
+import type { Call, Caller } from "./operation.ts";
 import type { Workspace } from "./workspace.ts";
 
 export type Side = "before" | "after";
@@ -32,6 +32,10 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
   canLand?(change: Change): boolean;
   /** The ids of the accepted revisions that fall with this one when it is rejected. */
   overruledBy?(call: Call, revisionId: string): Promise<string[]>;
+  /** What a reader is told to use next, so that no door has to know the kinds. */
+  steps?: Steps;
+  /** What an id or a name stands for, as an agent needs it to propose an edit. */
+  read?(caller: Caller, target: Target): Promise<Reading | undefined>;
   searchText(workspace: Workspace, change: Change): Promise<string>;
   /** For kinds whose versions live in the ledger. Those of code live in git. */
   versions?: {
@@ -43,6 +47,25 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
     /** A version in words, its title on the first line. */
     text(workspace: Workspace, content: Content): Promise<string>;
   };
+}
+
+export interface Steps {
+  /** Commands that take an id: to read a revision (`diff` by default), revise, and apply a suggestion. */
+  read?: string;
+  revise?: string;
+  applySuggestion?: string;
+  /** The MCP tool that revises a proposal. */
+  reviseTool: string;
+  /** What an agent may do once it is accepted. */
+  onceAccepted?: string;
+}
+
+/** A subject or one of its versions, or a name that is no id in the ledger. */
+export type Target = { subject: string } | { version: string } | { name: string };
+
+export interface Reading {
+  about: object;
+  content: string | object;
 }
 
 /** The earlier revision that a comparison starts from. */
@@ -75,9 +98,8 @@ export interface NextVersion<Content = unknown> {
 }
 
 export async function kindNamed(workspace: Workspace, name: string): Promise<SubjectKind> {
-  const { kinds } = await workspace.catalogue();
   return (
-    kinds.find((kind) => kind.name === name) ??
+    (await findKind(workspace, name)) ??
     fail("NEWER_FORMAT", `This program knows no "${name}" subjects.`, "Upgrade Countersign.")
   );
 }
@@ -87,4 +109,9 @@ export async function requireKind(workspace: Workspace, name: string): Promise<v
   const names = (await workspace.catalogue()).kinds.map((kind) => kind.name);
   if (!names.includes(name))
     fail("INVALID_INPUT", `There is no kind "${name}".`, `The kinds are ${names.join(", ")}.`);
+}
+
+/** Nothing for a kind that only a newer program knows. */
+export async function findKind(workspace: Workspace, name: string | null | undefined) {
+  return (await workspace.catalogue()).kinds.find((kind) => kind.name === name);
 }

@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import type { Lines } from "../../base/terminal.ts";
 import type { Exactly } from "./input.ts";
+import type { Steps } from "./kind.ts";
 import type { Caller, Operation } from "./operation.ts";
 
 /** What a command may ask of the command line that runs it. */
@@ -14,6 +15,7 @@ export interface Session {
     operation: Operation<string, Input, Output>,
     input: Exactly<z.input<Input>, Given>,
   ): Promise<z.output<Output>>;
+  stepsOf(kind: string): Promise<Steps | undefined>;
   /** Prints the result as JSON, or for people as `render` words it. */
   print<Result>(result: Result, render: (result: Result) => Lines): void;
   /** As `print`, but a file or pipe gets `exact` as it is, with its hidden characters named apart. */

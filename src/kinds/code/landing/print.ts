@@ -2,6 +2,7 @@ import { shortId } from "../../../base/ids.ts";
 import { type Lines, next, paint, plural, table } from "../../../base/terminal.ts";
 import { renderRecord } from "../../../review/commands/print.ts";
 import type { ResultOf } from "../../../store/workspace/operation.ts";
+import { codeKind } from "../kind.ts";
 import { listPaths } from "../paths.ts";
 import { gate } from "./gate.ts";
 import { why } from "./why.ts";
@@ -53,7 +54,7 @@ export function renderWhy({ path, line, commit, proposals, note }: ResultOf<type
   return [
     line === null ? paint.accent(path) : `${paint.accent(`${path}:${line}`)} ${origin}.`,
     note,
-    ...proposals.flatMap((proposal) => ["", ...renderRecord(proposal)]),
+    ...proposals.flatMap((proposal) => ["", ...renderRecord(proposal, codeKind.steps)]),
     latest && next(`diff ${shortId(latest.placedIn)}`),
   ];
 }

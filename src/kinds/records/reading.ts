@@ -1,0 +1,15 @@
+import type { Reading, Target } from "../../store/workspace/kind.ts";
+import { type Caller, invoke } from "../../store/workspace/operation.ts";
+import { show } from "./show.ts";
+
+export async function read(caller: Caller, target: Target): Promise<Reading | undefined> {
+  if ("version" in target) return undefined;
+  const id = "name" in target ? target.name : target.subject;
+  const { collection, versionId, heads, stale, proposals, state } = await invoke(show, caller, {
+    id,
+  });
+  return {
+    about: { collection, versionId, heads: heads.length > 1 && heads, stale, proposals },
+    content: state,
+  };
+}
