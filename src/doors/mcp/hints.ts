@@ -29,7 +29,7 @@ export function hintForModel({ code, hint }: { code: string; hint: string }, { i
     }
     const worded = sentence
       .replace(FLAG, (flag, name: string) => argumentFor(name) ?? flag)
-      .replace(/,? or [^,.]*--[a-z][\w-]*(?: <[^>]+>)?/g, "");
+      .replace(/,? or (?:(?! or )[^,.])*--[a-z][\w-]*(?: <[^>]+>)?/g, "");
     return worded.search(FLAG) < 0 ? worded : [];
   });
   return [...new Set(sentences)].join(" ") || "Change the arguments, and try again.";

@@ -4,7 +4,7 @@ import {
   asJson,
   indent,
   type Lines,
-  next,
+  next, nextPage,
   paint,
   plural,
   table,
@@ -72,7 +72,7 @@ export function listed({ documents, next: before }: ResultOf<typeof listDocument
   ]);
   return [
     ...table(rows),
-    before !== null && paint.faint(`There are more: add --before ${before}.`),
+    nextPage("--before", before),
     next(`doc show ${shortId(first.id)}`),
   ];
 }
