@@ -65,7 +65,10 @@ export default {
   },
   overrides: [
     ...layerRules,
-    { files: ["web/**", "src/doors/**"], rules: { "import/no-cycle": ["error", { ignoreTypes: false }] } },
+    {
+      files: ["web/**", "src/doors/**"],
+      rules: { "import/no-cycle": ["error", { ignoreTypes: false }] },
+    },
     // Plain JavaScript has no declared types for these rules to go by.
     {
       files: ["**/*.{js,cjs,mjs}"],

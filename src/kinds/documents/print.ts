@@ -4,7 +4,8 @@ import {
   asJson,
   indent,
   type Lines,
-  next, nextPage,
+  next,
+  nextPage,
   paint,
   plural,
   table,
@@ -70,11 +71,7 @@ export function listed({ documents, next: before }: ResultOf<typeof listDocument
     waiting > 0 ? `${waiting} waiting` : "",
     title,
   ]);
-  return [
-    ...table(rows),
-    nextPage("--before", before),
-    next(`doc show ${shortId(first.id)}`),
-  ];
+  return [...table(rows), nextPage("--before", before), next(`doc show ${shortId(first.id)}`)];
 }
 
 export function shown(document: ResultOf<typeof showDocument>): Lines {
