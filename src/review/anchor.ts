@@ -1,6 +1,6 @@
 import { fail } from "../base/errors.ts";
-import type { Action } from "../store/workspace/action.ts";
-import { kindNamed, type Side } from "../store/workspace/kind.ts";
+import { kindNamed } from "../store/workspace/feature.ts";
+import type { Action, Side } from "../store/workspace/workspace.ts";
 import type { Comment, Revision } from "./events.ts";
 import { bareLinesOf } from "./lines.ts";
 

@@ -1,8 +1,7 @@
 import { eventById } from "../store/views/events.ts";
-import type { Action } from "../store/workspace/action.ts";
-import { kindNamed, type NextVersion } from "../store/workspace/kind.ts";
+import { kindNamed } from "../store/workspace/feature.ts";
 import { watcherOf } from "../store/workspace/watcher.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { Action, NextVersion, Workspace } from "../store/workspace/workspace.ts";
 import type { Effect } from "./decision-rules.ts";
 import type { Decision, Revision } from "./events.ts";
 import { unreplaced } from "./settle.ts";

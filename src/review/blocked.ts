@@ -1,6 +1,5 @@
 import { isPerson } from "../store/workspace/actor.ts";
-import type { Call } from "../store/workspace/operation.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { Call, Workspace } from "../store/workspace/workspace.ts";
 
 /** Who is waiting right now is no evidence. It is a lease, which a crash cannot leave behind. */
 

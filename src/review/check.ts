@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { limits, requireSize } from "../base/limits.ts";
-import { type Action, act, type Outcome } from "../store/workspace/action.ts";
+import { act, type Outcome } from "../store/workspace/action.ts";
 import type { EventOf } from "../store/workspace/feature.ts";
 import { idInput, titleInput } from "../store/workspace/fields.ts";
 import { withoutLocalPaths } from "../store/workspace/local-paths.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../store/workspace/workspace.ts";
 import { lastRuns } from "./check-results.ts";
 import { checkRecorded, type Revision } from "./events.ts";
 import { findTarget } from "./load.ts";

@@ -5,10 +5,11 @@ import { limits, requireSize } from "../base/limits.ts";
 import type { LedgerEvent } from "../store/ledger/event.ts";
 import { eventsOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
-import { type Action, act } from "../store/workspace/action.ts";
+import { act } from "../store/workspace/action.ts";
 import { idInput, messageInput } from "../store/workspace/fields.ts";
 import { lookUpEvent } from "../store/workspace/lookup.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
+import type { Action } from "../store/workspace/workspace.ts";
 import { anchorAt } from "./anchor.ts";
 import {
   type Comment,

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { shortId } from "../base/ids.ts";
-import { type Action, act, type Outcome } from "../store/workspace/action.ts";
+import { act, type Outcome } from "../store/workspace/action.ts";
 import { idInput, messageInput } from "../store/workspace/fields.ts";
 import { lookUp } from "../store/workspace/lookup.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import { watcherOf } from "../store/workspace/watcher.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../store/workspace/workspace.ts";
 import { appliedVersions, recordEffect } from "./apply.ts";
 import { addComments, reviewComments } from "./comment.ts";
 import {

@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import * as z from "zod";
+import { kindNamed } from "../store/workspace/feature.ts";
 import { idInput } from "../store/workspace/fields.ts";
-import { kindNamed } from "../store/workspace/kind.ts";
-import { type Call, defineOperation } from "../store/workspace/operation.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
+import type { Call } from "../store/workspace/workspace.ts";
 import { type Revision, side } from "./events.ts";
 import { findTarget } from "./load.ts";
 import { carryOver } from "./merge.ts";

@@ -2,8 +2,7 @@ import * as z from "zod";
 import { textRef } from "../store/ledger/content.ts";
 import { eventId } from "../store/ledger/event.ts";
 import { eventById } from "../store/views/events.ts";
-import { defineEvent, type EventOf, isOfType } from "../store/workspace/feature.ts";
-import { kindNamed } from "../store/workspace/kind.ts";
+import { defineEvent, type EventOf, isOfType, kindNamed } from "../store/workspace/feature.ts";
 
 /** The events of the review loop. The subject of each is its proposal's id. */
 

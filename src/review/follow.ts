@@ -1,6 +1,5 @@
 import { memoize } from "../base/memoize.ts";
-import type { ChangedFile, Side } from "../store/workspace/kind.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { ChangedFile, Side, Workspace } from "../store/workspace/workspace.ts";
 import type { Revision } from "./events.ts";
 import { bareLinesOf, diffLines, followLines } from "./lines.ts";
 import type { Placement, WrittenComment } from "./schema.ts";

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { limits } from "../base/limits.ts";
 import type { Ledger } from "../store/ledger/ledger.ts";
 import type { View } from "../store/views/view.ts";
-import { type DraftRevision, openDraft } from "../store/workspace/watcher.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import { openDraft } from "../store/workspace/watcher.ts";
+import type { DraftRevision, Workspace } from "../store/workspace/workspace.ts";
 import { type Revision, revisionProposed } from "./events.ts";
 import { status } from "./schema.ts";
 

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { countOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
+import { requireKind } from "../store/workspace/feature.ts";
 import { paged, pageSize } from "../store/workspace/fields.ts";
-import { requireKind } from "../store/workspace/kind.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
-import { type DraftRevision, draftRevisions, openDraft } from "../store/workspace/watcher.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import { draftRevisions, openDraft } from "../store/workspace/watcher.ts";
+import type { DraftRevision, Workspace } from "../store/workspace/workspace.ts";
 import { blockedAgents } from "./blocked.ts";
 import { checkResults } from "./check-results.ts";
 import { commentAdded, type Revision } from "./events.ts";

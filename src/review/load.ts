@@ -3,14 +3,14 @@ import { shortId } from "../base/ids.ts";
 import type { LedgerEvent } from "../store/ledger/event.ts";
 import { selectEvents } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
-import { type EventType, isOfType } from "../store/workspace/feature.ts";
+import { isOfType } from "../store/workspace/feature.ts";
 import {
   draftRevisions,
   lookUpWithDrafts,
   openDraft,
   watcherOf,
 } from "../store/workspace/watcher.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { EventType, Workspace } from "../store/workspace/workspace.ts";
 import {
   clarificationGiven,
   decisionMade,

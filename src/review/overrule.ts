@@ -1,6 +1,6 @@
 import { shortId } from "../base/ids.ts";
-import type { Action } from "../store/workspace/action.ts";
-import { kindNamed } from "../store/workspace/kind.ts";
+import { kindNamed } from "../store/workspace/feature.ts";
+import type { Action } from "../store/workspace/workspace.ts";
 import { type Decision, decisionMade, type Revision } from "./events.ts";
 import { findTarget } from "./load.ts";
 import { decisionsOn } from "./settle.ts";

@@ -1,10 +1,9 @@
 import { fail } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
 import { shortId } from "../base/ids.ts";
-import type { Action, Outcome } from "../store/workspace/action.ts";
+import type { Outcome } from "../store/workspace/action.ts";
 import { lookUp } from "../store/workspace/lookup.ts";
-import type { Call } from "../store/workspace/operation.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { Action, Call, Workspace } from "../store/workspace/workspace.ts";
 import { objectTag, type Revision, revisionProposed } from "./events.ts";
 import { findTarget, loadReview } from "./load.ts";
 import { type ProposalCommand, type ProposalState, proposalEvent } from "./proposal-rules.ts";

@@ -1,7 +1,6 @@
 import { eventById, eventsOf, selectEvents } from "../store/views/events.ts";
 import type { Database, PlacedEvent, SqlValue, View } from "../store/views/view.ts";
-import type { ChangedFile } from "../store/workspace/kind.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { ChangedFile, Workspace } from "../store/workspace/workspace.ts";
 import { decisionMade, type Revision, revisionProposed } from "./events.ts";
 import { linesOf } from "./lines.ts";
 import { editsIn, filesIn } from "./texts.ts";

@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { memoize } from "../base/memoize.ts";
 import { authorship } from "../store/workspace/fields.ts";
-import type { ChangedFile } from "../store/workspace/kind.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { ChangedFile, Workspace } from "../store/workspace/workspace.ts";
 import type { Revision } from "./events.ts";
 import { includesEdits } from "./lines.ts";
 import { findTarget } from "./load.ts";

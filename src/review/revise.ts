@@ -1,7 +1,7 @@
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
-import type { Action } from "../store/workspace/action.ts";
 import { isPerson } from "../store/workspace/actor.ts";
+import type { Action } from "../store/workspace/workspace.ts";
 import type { Revision } from "./events.ts";
 import { isFinished, type Review } from "./settle.ts";
 

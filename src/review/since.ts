@@ -6,7 +6,7 @@ import type { Database } from "../store/views/view.ts";
 import { isPerson } from "../store/workspace/actor.ts";
 import { idInput } from "../store/workspace/fields.ts";
 import { lookUp } from "../store/workspace/lookup.ts";
-import type { Call } from "../store/workspace/operation.ts";
+import type { Call } from "../store/workspace/workspace.ts";
 import { commentAdded, type Revision } from "./events.ts";
 import type { Target } from "./load.ts";
 import type { Review } from "./settle.ts";

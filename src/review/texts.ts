@@ -1,6 +1,6 @@
 import { unless } from "../base/errors.ts";
-import { type ChangedFile, kindNamed, type Side } from "../store/workspace/kind.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import { kindNamed } from "../store/workspace/feature.ts";
+import type { ChangedFile, Side, Workspace } from "../store/workspace/workspace.ts";
 import type { Revision } from "./events.ts";
 import { diffLines, type Edit, editsOf } from "./lines.ts";
 

@@ -4,10 +4,8 @@ import { shortId } from "../base/ids.ts";
 import { eventId, type LedgerEvent } from "../store/ledger/event.ts";
 import { eventById, selectEvents } from "../store/views/events.ts";
 import type { CoreView, Database } from "../store/views/view.ts";
-import type { Action } from "../store/workspace/action.ts";
-import { defineEvent, type EventOf, isOfType } from "../store/workspace/feature.ts";
-import { kindNamed, type NextVersion } from "../store/workspace/kind.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import { defineEvent, type EventOf, isOfType, kindNamed } from "../store/workspace/feature.ts";
+import type { Action, NextVersion, Workspace } from "../store/workspace/workspace.ts";
 import { unreplaced } from "./settle.ts";
 
 /** One version of a subject that lives in the ledger. Its id is this event's id. */

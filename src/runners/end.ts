@@ -1,8 +1,7 @@
 import type { CountersignError } from "../base/errors.ts";
 import { eventsOf } from "../store/views/events.ts";
-import type { Action } from "../store/workspace/action.ts";
 import { withoutLocalPaths } from "../store/workspace/local-paths.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../store/workspace/workspace.ts";
 import { type Ended, runEnded, type Started } from "./events.ts";
 import type { Reply } from "./exchange.ts";
 

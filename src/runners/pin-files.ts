@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathWithin } from "../base/paths.ts";
-import type { Call } from "../store/workspace/operation.ts";
+import type { Call } from "../store/workspace/workspace.ts";
 
 const SCRIPT = /^(\.\.?[\\/]\S+|[\w.\\/-]+\.([cm]?[jt]s|py|rb|sh))$/;
 

@@ -3,8 +3,7 @@ import { sha256 } from "../base/hash.ts";
 import { limits, requireSize } from "../base/limits.ts";
 import { refsIn } from "../store/ledger/content.ts";
 import { eventById } from "../store/views/events.ts";
-import type { Action } from "../store/workspace/action.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../store/workspace/workspace.ts";
 import { addedBy, type Snapshot } from "./events.ts";
 import type { Task } from "./task.ts";
 

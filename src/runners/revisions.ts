@@ -1,7 +1,7 @@
 import { canonicalJson } from "../base/json.ts";
 import { eventsOf } from "../store/views/events.ts";
-import type { Action } from "../store/workspace/action.ts";
 import { withoutFolders, withoutLocalPaths } from "../store/workspace/local-paths.ts";
+import type { Action } from "../store/workspace/workspace.ts";
 import { type Declaration, isRemote, revisionOf } from "./declaration.ts";
 import { runnerDeclared } from "./events.ts";
 

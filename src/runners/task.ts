@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import type { ContentRef } from "../store/ledger/content.ts";
-import type { Action } from "../store/workspace/action.ts";
+import type { Action } from "../store/workspace/workspace.ts";
 
 /** What a feature asks of a runner. Nothing else in this folder knows what the work is about. */
 export interface Task<Output = unknown> {

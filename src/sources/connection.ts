@@ -1,4 +1,4 @@
-import type { Call } from "../store/workspace/operation.ts";
+import type { Call } from "../store/workspace/workspace.ts";
 import { concealed } from "./failure.ts";
 import type { Connection } from "./module.ts";
 import type { Source } from "./settings.ts";

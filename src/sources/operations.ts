@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { shortName } from "../runners/declaration.ts";
-import { type Call, defineOperation } from "../store/workspace/operation.ts";
+import { defineOperation } from "../store/workspace/operation.ts";
+import type { Call } from "../store/workspace/workspace.ts";
 import { connectionTo } from "./connection.ts";
 import { failure, failureOf } from "./failure.ts";
 import { healthOfSources, sourceHealth } from "./health.ts";

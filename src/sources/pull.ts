@@ -3,7 +3,7 @@ import { progress } from "../base/progress.ts";
 import { isBelow, readWatermark } from "../evidence/ingest/watermark.ts";
 import { asOnlyWorker } from "../runners/only-worker.ts";
 import type { Lease } from "../store/log/port.ts";
-import type { Call } from "../store/workspace/operation.ts";
+import type { Call } from "../store/workspace/workspace.ts";
 import { connectionTo } from "./connection.ts";
 import { storeDocuments } from "./documents.ts";
 import { failure, failureOf } from "./failure.ts";

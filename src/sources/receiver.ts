@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { fail } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
-import type { Call } from "../store/workspace/operation.ts";
+import type { Call } from "../store/workspace/workspace.ts";
 import { connectionTo } from "./connection.ts";
 import { failureOf } from "./failure.ts";
 import { loadModule } from "./load.ts";

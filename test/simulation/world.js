@@ -3,7 +3,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { catalogue, invokeNamed } from "../../src/doors/operations/registry.ts";
 import { coreViews } from "../../src/review/proposals-view.ts";
-import { openWorkspace } from "../../src/store/workspace/workspace.ts";
+import { openWorkspace } from "../../src/store/workspace/open.ts";
 import { trustAt } from "../../src/trust/source.ts";
 import { repository, scratchFolder } from "../support/folders.js";
 import { KINDS } from "./requests.js";

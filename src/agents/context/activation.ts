@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { shortId } from "../../base/ids.ts";
 import { keepJson } from "../../kinds/records/save.ts";
-import { type Action, act } from "../../store/workspace/action.ts";
+import { act } from "../../store/workspace/action.ts";
 import { idInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../../store/workspace/workspace.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
 import { agentActivated, contextGiven } from "./events.ts";
 import { describeGiven, stalenessOf } from "./packages.ts";

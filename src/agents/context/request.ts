@@ -6,7 +6,7 @@ import { similarTo } from "../../evidence/stream/similar.ts";
 import { pathFromRoot } from "../../kinds/code/worktree.ts";
 import { type Current, readAll } from "../../kinds/records/read.ts";
 import type { Persona } from "../../kinds/records/schema/persona.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { type Topic, wordsOf } from "./rank.ts";
 
 const BUDGET = { least: 50, usual: 3_000, most: 200_000 };

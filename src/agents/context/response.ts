@@ -3,10 +3,11 @@ import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { keepJson } from "../../kinds/records/save.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import { type Action, act } from "../../store/workspace/action.ts";
+import { act } from "../../store/workspace/action.ts";
 import type { EventOf } from "../../store/workspace/feature.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import { agentActivated, contextGiven, responseCaptured } from "./events.ts";
 import {
   type Activation,

@@ -4,9 +4,8 @@ import type { TextRef } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { eventsOf } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
-import type { Action } from "../../store/workspace/action.ts";
-import type { EventType } from "../../store/workspace/feature.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
+import type { Action, EventType } from "../../store/workspace/workspace.ts";
 
 /** Packages, activations, responses and routed changes: each is written once, under its id. */
 

@@ -8,10 +8,11 @@ import { limits, readUpTo } from "../../base/limits.ts";
 import { asJson, harmless, harmlessCopy, type Lines } from "../../base/terminal.ts";
 import { decodeText } from "../../base/text.ts";
 import { type Acting, whoIsActing } from "../../store/workspace/actor.ts";
+import { findKind } from "../../store/workspace/feature.ts";
 import type { Exactly } from "../../store/workspace/input.ts";
-import { findKind } from "../../store/workspace/kind.ts";
-import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
+import { invoke } from "../../store/workspace/operation.ts";
 import type { Session } from "../../store/workspace/session.ts";
+import type { Caller, Operation } from "../../store/workspace/workspace.ts";
 import { type Following, following } from "../operations/following.ts";
 
 const ANYONE = { actor: "agent:anyone" };

@@ -3,7 +3,7 @@ import type { MiddlewareHandler } from "hono";
 import { getCookie } from "hono/cookie";
 import { secureHeaders } from "hono/secure-headers";
 import { fail } from "../../base/errors.ts";
-import type { Caller } from "../../store/workspace/operation.ts";
+import type { Caller } from "../../store/workspace/workspace.ts";
 
 /** Who a request is from. It comes from the token alone. */
 export interface Identity extends Pick<Caller, "actor" | "admit"> {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { program } from "../../base/program.ts";
-import type { Operation } from "../../store/workspace/operation.ts";
+import type { Operation } from "../../store/workspace/workspace.ts";
 import { offered, ownRoutes, type Route } from "./routes.ts";
 
 const refusal = z.object({

@@ -9,7 +9,7 @@ import { explain } from "../../base/errors.ts";
 import { program } from "../../base/program.ts";
 import { agentNamed, isPerson, UNKNOWN_AGENT } from "../../store/workspace/actor.ts";
 import { parseInput } from "../../store/workspace/input.ts";
-import type { Caller } from "../../store/workspace/operation.ts";
+import type { Caller } from "../../store/workspace/workspace.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
 import { hintForModel } from "./hints.ts";
 import { bounded } from "./result.ts";

@@ -1,7 +1,7 @@
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { startWebhook } from "../../agents/webhook/deliver.ts";
 import { limits } from "../../base/limits.ts";
-import type { Caller } from "../../store/workspace/operation.ts";
+import type { Caller } from "../../store/workspace/workspace.ts";
 import { createMcpServer } from "./server.ts";
 
 /** Serves until the client closes its end or the caller's signal fires. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { type Caller, invoke, type Operation } from "../../store/workspace/operation.ts";
+import { invoke } from "../../store/workspace/operation.ts";
+import type { Caller, Operation } from "../../store/workspace/workspace.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
 
 /** An operation in an agent's terms: fewer fields in, fewer words out, and no rule of its own. */

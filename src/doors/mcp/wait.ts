@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { feedback } from "../../agents/feedback.ts";
+import { findKind } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
-import { findKind, type Steps } from "../../store/workspace/kind.ts";
+import type { Steps } from "../../store/workspace/workspace.ts";
 import { bounded } from "./result.ts";
 import { defineTool, invokeForModel } from "./tool.ts";
 

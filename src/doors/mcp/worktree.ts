@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { worktreeNamed } from "../../agents/worktree.ts";
-import type { Caller } from "../../store/workspace/operation.ts";
+import type { Caller } from "../../store/workspace/workspace.ts";
 
 export const worktree = z.string().optional().describe("Its path, if you work in a linked one");
 

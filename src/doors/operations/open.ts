@@ -1,7 +1,8 @@
 import { citationWatcher } from "../../kinds/facts/stale.ts";
 import { coreViews } from "../../review/proposals-view.ts";
+import { openWorkspace } from "../../store/workspace/open.ts";
 import { findPlace, type Place } from "../../store/workspace/place.ts";
-import { openWorkspace, type Workspace } from "../../store/workspace/workspace.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { trustAt } from "../../trust/source.ts";
 
 /** Opens the store that serves `cwd`, with every feature of the product. */

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { CountersignError, explain } from "../../base/errors.ts";
 import { progress } from "../../base/progress.ts";
-import { type Call, type Caller, defineOperation } from "../../store/workspace/operation.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
 import { isStorageFault } from "../../store/workspace/storage-fault.ts";
+import type { Call, Caller } from "../../store/workspace/workspace.ts";
 import { type Observation, observe } from "./observation.ts";
 import { type Fault, type Located, parseValue, readRecords } from "./records.ts";
 import { type IngestResult, ingestResult, sourceEvent } from "./schema.ts";

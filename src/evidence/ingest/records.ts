@@ -2,7 +2,7 @@ import { visit } from "jsonc-parser";
 import * as z from "zod";
 import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 
 const BATCH_BYTES = 1024 * 1024;
 const MOST_FAULTS = 10;

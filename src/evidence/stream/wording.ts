@@ -2,8 +2,7 @@ import { unlessUnavailable } from "../../base/errors.ts";
 import { isTextRef, refsIn } from "../../store/ledger/content.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { excerpt } from "../../store/views/full-text.ts";
-import type { EventType } from "../../store/workspace/feature.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { EventType, Workspace } from "../../store/workspace/workspace.ts";
 
 /** Any event in words: as its type says, else from the text that it names. */
 

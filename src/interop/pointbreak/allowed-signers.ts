@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../../base/errors.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { type Enrolment, parseKey } from "../../trust/allowed-signers.ts";
 import { loadEnrolments } from "../../trust/load.ts";
 import { openFolder } from "./folder.ts";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import { type Call, defineOperation } from "../../store/workspace/operation.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { refuseFileError } from "../../teams/sync/folder.ts";
 import { arrivals, originOf, receive, receiveBundle } from "../../teams/sync/receive.ts";
 import { unknownSigners } from "../../trust/trust-operations.ts";

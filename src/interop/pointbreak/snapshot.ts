@@ -10,7 +10,7 @@ import {
   type Hunk,
 } from "../../kinds/code/schema.ts";
 import type { BytesRef } from "../../store/ledger/content.ts";
-import type { Side } from "../../store/workspace/kind.ts";
+import type { Side } from "../../store/workspace/workspace.ts";
 import type { SnapshotFile } from "./format.ts";
 
 const SIGNS = { context: " ", added: "+", removed: "-" };

@@ -10,7 +10,8 @@ import {
 } from "../../store/ledger/content.ts";
 import { type LedgerEvent, sealEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import { type EventType, isOfType } from "../../store/workspace/feature.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
+import type { EventType } from "../../store/workspace/workspace.ts";
 import type { SignedEvent } from "../../teams/sync/replica.ts";
 import type { Artifacts } from "./artifacts.ts";
 import { recordKept } from "./events.ts";

@@ -1,7 +1,7 @@
 import { decisionMade, questionAnswered } from "../../review/events.ts";
 import { checkSignatures, signEvent } from "../../store/ledger/signature.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import type { SignedEvent } from "../../teams/sync/replica.ts";
 import { keyOf, signingKey } from "../../trust/keys.ts";
 

@@ -1,7 +1,6 @@
 import type { LedgerEvent } from "../../store/ledger/event.ts";
-import { type Action, act } from "../../store/workspace/action.ts";
-import type { Call } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import { act } from "../../store/workspace/action.ts";
+import type { Action, Call, Workspace } from "../../store/workspace/workspace.ts";
 import type { Trace } from "./files.ts";
 
 /** A trace on its way through its own store. */

@@ -14,7 +14,7 @@ import { commitResult } from "../../kinds/records/schema/output.ts";
 import { reviewPacket } from "../../kinds/records/schema/packet.ts";
 import { stateRecord } from "../../kinds/records/schema/record.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
-import type { Action } from "../../store/workspace/action.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import { seedCollection } from "./manifest.ts";
 import type { Run } from "./run.ts";
 

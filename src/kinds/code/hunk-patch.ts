@@ -1,5 +1,5 @@
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import type { Side } from "../../store/workspace/kind.ts";
+import type { Side } from "../../store/workspace/workspace.ts";
 import type { Patch } from "./patch.ts";
 import { quotedPath } from "./paths.ts";
 import type { FileChange, Hunk } from "./schema.ts";

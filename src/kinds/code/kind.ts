@@ -1,8 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { fail } from "../../base/errors.ts";
 import type { BytesRef } from "../../store/ledger/content.ts";
-import type { SubjectKind } from "../../store/workspace/kind.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call, SubjectKind } from "../../store/workspace/workspace.ts";
 import { draftsPreamble, readDrafts, unseenDrafts } from "./drafts.ts";
 import { readFileList } from "./file-list.ts";
 import { patchOfHunks } from "./hunk-patch.ts";

@@ -7,9 +7,10 @@ import { describeProposed, findContinued, recordRevision } from "../../review/pr
 import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
 import { ifThere } from "../../review/texts.ts";
-import { type Action, act } from "../../store/workspace/action.ts";
+import { act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
 import { forkOf, isAncestor } from "./bases.ts";
 import { capture, sayLeftOut } from "./capture.ts";

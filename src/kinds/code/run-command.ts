@@ -6,7 +6,7 @@ import { finished, startChild } from "../../base/child.ts";
 import { fail, hasCode, messageOf } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
 import { stopTree } from "../../base/stop-tree.mjs";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 
 const ROOM_FOR_NOTES = 100;
 const LONGEST_LINE = 64 * 1024;

@@ -5,8 +5,7 @@ import { isReader } from "../../review/since.ts";
 import { eventId } from "../../store/ledger/event.ts";
 import { eventsOf } from "../../store/views/events.ts";
 import { defineEvent } from "../../store/workspace/feature.ts";
-import type { Since } from "../../store/workspace/kind.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call, Since } from "../../store/workspace/workspace.ts";
 import { type CodeChange, codeChange } from "./schema.ts";
 
 export const filesRead = defineEvent({

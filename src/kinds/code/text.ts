@@ -1,6 +1,6 @@
 import { editsIn, ifThere } from "../../review/texts.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import type { Side } from "../../store/workspace/kind.ts";
+import type { Side } from "../../store/workspace/workspace.ts";
 import type { FileChange } from "./schema.ts";
 
 const SEARCHED_CHARACTERS = 100_000;

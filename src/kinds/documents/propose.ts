@@ -9,10 +9,10 @@ import { describeProposed, type Proposal, recordRevision } from "../../review/pr
 import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
 import { requireHeads } from "../../review/versions.ts";
-import { type Action, act } from "../../store/workspace/action.ts";
+import { act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../../store/workspace/workspace.ts";
 import { sizeOf } from "./hunks.ts";
 import { findDocument, findVersion, isSameText, type Text } from "./load.ts";
 import { proposalsOn } from "./proposals.ts";

@@ -1,5 +1,5 @@
-import type { Reading, Target } from "../../store/workspace/kind.ts";
-import { type Caller, invoke } from "../../store/workspace/operation.ts";
+import { invoke } from "../../store/workspace/operation.ts";
+import type { Caller, Reading, Target } from "../../store/workspace/workspace.ts";
 import { showDocument } from "./read.ts";
 
 export async function read(caller: Caller, target: Target): Promise<Reading | undefined> {

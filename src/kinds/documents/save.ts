@@ -3,10 +3,10 @@ import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { findEvidence } from "../../review/propose.ts";
 import { appendVersion, versionRecorded } from "../../review/versions.ts";
-import { type Action, act, type Outcome } from "../../store/workspace/action.ts";
+import { act, type Outcome } from "../../store/workspace/action.ts";
 import { idInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../../store/workspace/workspace.ts";
 import {
   type Document,
   findDocument,

@@ -1,6 +1,6 @@
 import type { HeldEvent } from "../../store/ledger/held.ts";
 import type { Database } from "../../store/views/view.ts";
-import type { DraftRevision, Staleness } from "../../store/workspace/watcher.ts";
+import type { DraftRevision, Staleness } from "../../store/workspace/workspace.ts";
 import { STATE } from "../records/collections.ts";
 import { type Stamps, stampOf } from "./stamp.ts";
 

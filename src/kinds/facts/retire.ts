@@ -1,5 +1,5 @@
 import { appendVersion, type Version } from "../../review/versions.ts";
-import type { Action } from "../../store/workspace/action.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import { STATE } from "../records/collections.ts";
 import type { Current } from "../records/read.ts";
 import { keepJson } from "../records/save.ts";

@@ -1,5 +1,4 @@
-import type { Staleness, Watcher } from "../../store/workspace/watcher.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Staleness, Watcher, Workspace } from "../../store/workspace/workspace.ts";
 import { looksFrom } from "./looks.ts";
 import { FACT_PREFIX, WATCHER, watchedView } from "./watched-view.ts";
 

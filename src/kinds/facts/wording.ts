@@ -1,7 +1,7 @@
 import { fail } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Revision } from "../../review/events.ts";
-import type { Action } from "../../store/workspace/action.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import { type Request, stateChange } from "../records/change.ts";
 import { readJson } from "../records/collections.ts";
 import { movedIn } from "../records/compare.ts";

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { headsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
-import type { Action } from "../../store/workspace/action.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import { describeRequest, type Request } from "./change.ts";
 import { subjectOf, type Values } from "./collections.ts";
 import { startingPoint } from "./merge.ts";

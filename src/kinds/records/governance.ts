@@ -1,6 +1,5 @@
 import { sourceEventByEventId, sourceEventById } from "../../evidence/ingest/read.ts";
-import type { Action } from "../../store/workspace/action.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../../store/workspace/workspace.ts";
 import { describeRequest, evidenceRefsOf, type Request } from "./change.ts";
 import { subjectOf } from "./collections.ts";
 import { type Current, readAll, readCurrent } from "./read.ts";

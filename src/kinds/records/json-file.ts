@@ -3,7 +3,7 @@ import type * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { limits } from "../../base/limits.ts";
 import { type Located, parseValue, readRecords } from "../../evidence/ingest/records.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 
 /** Every value of a file that holds an object, an array or JSON Lines. `name` is for errors. */
 export async function readJsonValues(

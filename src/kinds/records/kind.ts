@@ -1,9 +1,8 @@
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { stringsIn } from "../../base/json.ts";
-import type { Action } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
-import type { SubjectKind } from "../../store/workspace/kind.ts";
+import type { Action, SubjectKind } from "../../store/workspace/workspace.ts";
 import { type Request, type StateChange, stateChange } from "./change.ts";
 import {
   addressOf,

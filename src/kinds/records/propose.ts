@@ -7,7 +7,7 @@ import type { Revision } from "../../review/events.ts";
 import { loadReview } from "../../review/load.ts";
 import { type Proposal, recordRevision } from "../../review/propose.ts";
 import { settle } from "../../review/settle.ts";
-import type { Action } from "../../store/workspace/action.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import { describeRequest, type Request, type StateChange } from "./change.ts";
 import { STATE } from "./collections.ts";
 import { basesOf } from "./compare.ts";

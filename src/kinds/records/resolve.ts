@@ -2,11 +2,12 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { appendVersion, headsOf, requireHeads } from "../../review/versions.ts";
-import { type Action, act } from "../../store/workspace/action.ts";
+import { act } from "../../store/workspace/action.ts";
 import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import {
   addressOf,
   collection,

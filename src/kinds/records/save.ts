@@ -3,7 +3,7 @@ import { requireJson } from "../../base/json.ts";
 import { limits, requireSize } from "../../base/limits.ts";
 import { appendVersion, headsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
-import type { Action } from "../../store/workspace/action.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import { type Collection, STATE, subjectOf, type Values } from "./collections.ts";
 import { readCurrent } from "./read.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { type Staleness, staleSubjects } from "../../store/workspace/watcher.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import { staleSubjects } from "../../store/workspace/watcher.ts";
+import type { Staleness, Workspace } from "../../store/workspace/workspace.ts";
 import { addressOf } from "./collections.ts";
 
 export const staleness = z

@@ -1,7 +1,7 @@
 import { shortId } from "../../base/ids.ts";
 import { indent, type Lines, next, paint, table } from "../../base/terminal.ts";
-import type { Steps } from "../../store/workspace/kind.ts";
 import type { Session } from "../../store/workspace/session.ts";
+import type { Steps } from "../../store/workspace/workspace.ts";
 import { provenanceWords } from "../../trust/print.ts";
 import type { EarlierRejection, ProposalDetail } from "../schema.ts";
 import { isAcceptance, isUndecided } from "../settle.ts";

@@ -1,30 +1,13 @@
 import { sha256 } from "../../base/hash.ts";
-import { sealText, type TextRef } from "../ledger/content.ts";
+import { sealText } from "../ledger/content.ts";
 import type { LedgerEvent } from "../ledger/event.ts";
 import type { HeldEvent } from "../ledger/held.ts";
 import { refusals } from "../log/refusals.ts";
 import { erasure } from "../views/erased.ts";
-import type { EventType } from "./feature.ts";
-import type { Call } from "./operation.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Action, Call } from "./workspace.ts";
 import { transact, Write } from "./write.ts";
 
 const SOURCE = "countersign";
-
-/** What an actor does in one request: a write whose keys and salts follow from the request id. */
-export interface Action extends Pick<Write, "guard" | "bytes" | "tree" | "conditions"> {
-  call: Call;
-  workspace: Workspace;
-  text(text: string | Uint8Array): TextRef;
-  /** A fresh id for a subject that this action starts. */
-  newSubject(): string;
-  record<Payload>(
-    type: EventType<Payload>,
-    subject: string,
-    payload: NoInfer<Payload>,
-    options?: { actor?: string },
-  ): LedgerEvent<Payload>;
-}
 
 /** `reused` says that there was nothing to record, because this earlier event already stood. */
 export type Outcome<Payload> = LedgerEvent<Payload> & { reused: boolean };

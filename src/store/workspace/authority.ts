@@ -1,9 +1,8 @@
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { everythingCounts, type Judge, type JudgeFor } from "../views/judge.ts";
-import type { Catalogue } from "./feature.ts";
 import type { Trust, TrustSettings } from "./trust.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Catalogue, Workspace } from "./workspace.ts";
 
 /** What is written here counts as it is, unless the user requires enrolled keys. */
 export function judgeFor({ trust, catalogue }: Pick<Workspace, "trust" | "catalogue">): JudgeFor {

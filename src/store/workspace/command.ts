@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Lines } from "../../base/terminal.ts";
-import type { Operation } from "./operation.ts";
 import type { Session } from "./session.ts";
+import type { Operation } from "./workspace.ts";
 
 /** A command as data, which `doors/cli` turns into flags, help and completions. */
 export interface Command<Given = Record<string, unknown>, Result = unknown> {

@@ -1,40 +1,10 @@
-import type * as z from "zod";
+import { fail } from "../../base/errors.ts";
 import type { LedgerEvent } from "../ledger/event.ts";
-import type { View } from "../views/view.ts";
-import type { SubjectKind } from "./kind.ts";
-import type { Operation } from "./operation.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Catalogue, EventType, Operation, SubjectKind, Workspace } from "./workspace.ts";
 
 /** What one folder adds to the product. */
-export interface Feature {
-  events: readonly EventType[];
-  views: readonly View[];
-  kinds: readonly SubjectKind[];
+export interface Feature extends Catalogue {
   operations: readonly Operation[];
-}
-
-export type Catalogue = Omit<Feature, "operations">;
-
-export interface EventType<Payload = unknown> {
-  type: string;
-  /** Ids, refs, numbers and fixed words only: free text and paths are content. */
-  payload: z.ZodType<Payload>;
-  /** Checks the part of the payload that a kind of subject defines. An unknown kind fits. */
-  fitsKind?(payload: Payload, catalogue: Catalogue): boolean;
-  /** The word for it in lists and search results. */
-  noun(event: LedgerEvent<Payload>): string;
-  /** What writes may guard it by, besides its subject, whether it is written here or arrives. */
-  tags?(payload: Payload): readonly (string | undefined)[];
-  /** Search then lists the subject once, not each of these events. */
-  standsForSubject?: true;
-  /** Whether it exercises a person's authority, and so counts only from a key trusted for that. */
-  needsAuthority?(event: LedgerEvent<Payload>, catalogue: Catalogue): boolean;
-  /** `gate` reads it, so its signature is checked as those of a person's acts are. */
-  gates?: true;
-  /** Its words for search, the headline first. By default, all text that the payload names. */
-  searchText?(event: LedgerEvent<Payload>, workspace: Workspace): Promise<string>;
-  /** One line for the stream. By default, the first text that the payload names. */
-  headline?(event: LedgerEvent<Payload>, workspace: Workspace): Promise<string>;
 }
 
 export function defineEvent<Payload>(type: EventType<Payload>): EventType<Payload> {
@@ -59,4 +29,23 @@ export function isOfType<Payload>(
   { type }: EventType<Payload>,
 ): event is LedgerEvent<Payload> {
   return event?.type === type;
+}
+
+export async function kindNamed(workspace: Workspace, name: string): Promise<SubjectKind> {
+  return (
+    (await findKind(workspace, name)) ??
+    fail("NEWER_FORMAT", `This program knows no "${name}" subjects.`, "Upgrade Countersign.")
+  );
+}
+
+/** For a kind that the caller typed. */
+export async function requireKind(workspace: Workspace, name: string): Promise<void> {
+  const names = (await workspace.catalogue()).kinds.map((kind) => kind.name);
+  if (!names.includes(name))
+    fail("INVALID_INPUT", `There is no kind "${name}".`, `The kinds are ${names.join(", ")}.`);
+}
+
+/** Nothing for a kind that only a newer program knows. */
+export async function findKind(workspace: Workspace, name: string | null | undefined) {
+  return (await workspace.catalogue()).kinds.find((kind) => kind.name === name);
 }

@@ -3,7 +3,8 @@ import { shortId } from "../../base/ids.ts";
 import type { LedgerEvent } from "../ledger/event.ts";
 import { eventById } from "../views/events.ts";
 import type { Database } from "../views/view.ts";
-import { type EventType, isOfType } from "./feature.ts";
+import { isOfType } from "./feature.ts";
+import type { EventType } from "./workspace.ts";
 
 /** A subject, or one event of it. */
 export interface Found {

@@ -1,8 +1,7 @@
 import type * as z from "zod";
 import type { Lines } from "../../base/terminal.ts";
 import type { Exactly } from "./input.ts";
-import type { Steps } from "./kind.ts";
-import type { Caller, Operation } from "./operation.ts";
+import type { Caller, Operation, Steps } from "./workspace.ts";
 
 /** What a command may ask of the command line that runs it. */
 export interface Session {

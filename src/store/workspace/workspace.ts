@@ -1,15 +1,19 @@
-import { Ledger, type Signer } from "../ledger/ledger.ts";
-import { viewsFile } from "../views/file.ts";
+import type * as z from "zod";
+import type { Report } from "../../base/progress.ts";
+import type { BytesRef, TextRef, TreeRef } from "../ledger/content.ts";
+import type { LedgerEvent } from "../ledger/event.ts";
+import type { HeldEvent } from "../ledger/held.ts";
+import type { Ledger, Signer } from "../ledger/ledger.ts";
+import type { Batch } from "../log/port.ts";
 import type { Snapshot } from "../views/snapshot.ts";
-import type { CoreView } from "../views/view.ts";
-import { Views } from "../views/views.ts";
-import { judgeFor } from "./authority.ts";
-import type { Catalogue } from "./feature.ts";
-import { type InPlace, openLogInPlace } from "./log-in-place.ts";
+import type { CoreView, View } from "../views/view.ts";
+import type { Views } from "../views/views.ts";
+import type { Acting } from "./actor.ts";
+import type { InPlace } from "./log-in-place.ts";
 import type { Place } from "./place.ts";
-import { ignoreItself, isOwnFolder } from "./self-ignore.ts";
 import type { TrustSource } from "./trust.ts";
-import type { Watcher } from "./watcher.ts";
+
+// What the store gives a feature, and what a feature declares. Each refers to the others.
 
 /** An open store: all that an operation works on. */
 export interface Workspace extends InPlace, Pick<Services, "catalogue" | "coreViews" | "trust"> {
@@ -26,7 +30,6 @@ export interface Workspace extends InPlace, Pick<Services, "catalogue" | "coreVi
 
 /** What the layers above supply. Each loads on demand, so that a quick read stays quick. */
 export interface Services {
-  /** What all features declare. */
   catalogue: () => Promise<Catalogue>;
   coreViews: readonly CoreView[];
   trust: TrustSource;
@@ -34,32 +37,238 @@ export interface Services {
   watchers?: readonly Watcher[];
 }
 
-export async function openWorkspace(place: Place, supplied: Services): Promise<Workspace> {
-  const { sign, watchers = [], ...services } = supplied;
-  const isOwn = isOwnFolder(place.store);
-  const { log, ...inPlace } = await openLogInPlace(place);
-  const ledger = new Ledger(log, sign);
-  const { catalogue: schemas, coreViews } = services;
-  const feed = { ledger, judgeFor: judgeFor(services), schemas, coreViews };
-  const views = await Views.open(viewsFile(place.store), feed).catch(async (error: unknown) => {
-    await ledger.log.close();
-    throw error;
-  });
-  if (isOwn) ignoreItself(place.store);
-  ledger.isErased = (hash) => views.isErased(hash);
-  const workspace: Workspace = {
-    place,
-    ledger,
-    db: views.latest,
-    views,
-    ...services,
-    ...inPlace,
-    watchers,
-    openBeside: (store) => openWorkspace({ root: place.root, store }, supplied),
-    async close() {
-      await ledger.log.close();
-      views.close();
-    },
+/** Declared once; the CLI, HTTP and every other door are built from the declaration. */
+export interface Operation<
+  Name extends string = string,
+  Input extends z.ZodObject = z.ZodObject,
+  Output extends z.ZodType = z.ZodType,
+> {
+  name: Name;
+  summary: string;
+  /** `read` changes nothing, `write` is open to agents too, and `person` is a person's act. */
+  access: "read" | "write" | "person";
+  /**
+   * The least role of a token that may call it on a shared server, where `access` does not say so.
+   * A write needs `reviewer` if it spends what is the server's, such as its models or its time.
+   */
+  role?: "federation" | "reviewer";
+  /** A read that answers every caller alike, so a door need not find out who that is. */
+  anonymous?: true;
+  /** It takes paths or commands of the caller's machine, so it is not offered over HTTP. */
+  local?: true;
+  /** It reads or writes files of the project, so a shared server refuses it. */
+  usesFiles?: true;
+  /** It reads `call.body`, in one of these media types, and is safe to repeat with no request id. */
+  streams?: readonly string[];
+  /** It rewrites or inspects the views themselves, so it gets no snapshot and catches up by itself. */
+  maintainsViews?: true;
+  input: Input;
+  output: Output;
+  run(call: Call, input: z.output<Input>): Promise<z.output<Output>>;
+}
+
+/** What a door knows of a request. */
+export interface Caller extends Acting {
+  workspace: Workspace;
+  cwd: string;
+  /** Makes a write safe to repeat. It is never stored. */
+  requestId?: string;
+  signal?: AbortSignal;
+  /** Takes a line of progress or a warning, for whoever is watching. */
+  report?: Report;
+  /** Refuses an operation that this caller's token does not cover. */
+  admit?: (operation: Operation) => void;
+  /** Refuses to go on once the caller's token has been revoked or has expired. */
+  reauthenticate?: () => Promise<void>;
+  /** For an operation that `streams`. */
+  body?: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+}
+
+export interface Call extends Caller {
+  requestId: string;
+  signal: AbortSignal;
+  report: Report;
+  body: NonNullable<Caller["body"]>;
+  /** Tells a repeat of this request from another under the same id. Set when the caller gave one. */
+  requestDigest?: string;
+  /** Told when something of this request is in the ledger. */
+  onStored?: () => void;
+}
+
+/** What an actor does in one request: a write whose keys and salts follow from the request id. */
+export interface Action {
+  call: Call;
+  workspace: Workspace;
+  conditions: Pick<Batch, "lease" | "cursor">;
+  guard(...tags: string[]): void;
+  bytes(bytes: Uint8Array): Promise<BytesRef>;
+  tree(node: unknown): TreeRef;
+  text(text: string | Uint8Array): TextRef;
+  /** A fresh id for a subject that this action starts. */
+  newSubject(): string;
+  record<Payload>(
+    type: EventType<Payload>,
+    subject: string,
+    payload: NoInfer<Payload>,
+    options?: { actor?: string },
+  ): LedgerEvent<Payload>;
+}
+
+/** What all features declare, apart from operations. */
+export interface Catalogue {
+  events: readonly EventType[];
+  views: readonly View[];
+  kinds: readonly SubjectKind[];
+}
+
+export interface EventType<Payload = unknown> {
+  type: string;
+  /** Ids, refs, numbers and fixed words only: free text and paths are content. */
+  payload: z.ZodType<Payload>;
+  /** Checks the part of the payload that a kind of subject defines. An unknown kind fits. */
+  fitsKind?(payload: Payload, catalogue: Catalogue): boolean;
+  /** The word for it in lists and search results. */
+  noun(event: LedgerEvent<Payload>): string;
+  /** What writes may guard it by, besides its subject, whether it is written here or arrives. */
+  tags?(payload: Payload): readonly (string | undefined)[];
+  /** Search then lists the subject once, not each of these events. */
+  standsForSubject?: true;
+  /** Whether it exercises a person's authority, and so counts only from a key trusted for that. */
+  needsAuthority?(event: LedgerEvent<Payload>, catalogue: Catalogue): boolean;
+  /** `gate` reads it, so its signature is checked as those of a person's acts are. */
+  gates?: true;
+  /** Its words for search, the headline first. By default, all text that the payload names. */
+  searchText?(event: LedgerEvent<Payload>, workspace: Workspace): Promise<string>;
+  /** One line for the stream. By default, the first text that the payload names. */
+  headline?(event: LedgerEvent<Payload>, workspace: Workspace): Promise<string>;
+}
+
+/**
+ * All that the review loop needs from a kind of subject. `Change` is what a revision asks for,
+ * and `Content` what a version holds; both are payloads, so they name their text by ref.
+ */
+export interface SubjectKind<Change = unknown, Content = unknown> {
+  name: string;
+  change: z.ZodType<Change>;
+  /** The change as a patch, for a terminal or a pipe. */
+  diff(call: Call, change: Change): Promise<Uint8Array>;
+  /** What differs from an earlier revision. Without it, the loop compares what `locate` gives. */
+  diffSince?(call: Call, change: Change, since: Since): Promise<Uint8Array>;
+  /**
+   * The text that a comment's lines refer to (`null` where there are no lines), and the file's
+   * own spelling of its path. Refuses a place that the change does not have.
+   */
+  locate(
+    call: Pick<Call, "workspace" | "cwd">,
+    change: Change,
+    at: { path?: string; side?: Side },
+  ): Promise<Located>;
+  /** For a change to files. With it, the loop follows renames, and sees one change in another. */
+  files?(workspace: Workspace, change: Change): Promise<ChangedFile[]>;
+  /** Whether `land` can commit it once it is accepted. */
+  canLand?(change: Change): boolean;
+  /** The ids of the accepted revisions that fall with this one when it is rejected. */
+  overruledBy?(call: Call, revisionId: string): Promise<string[]>;
+  /** What a reader is told to use next, so that no door has to know the kinds. */
+  steps?: Steps;
+  /** What an id or a name stands for, as an agent needs it to propose an edit. */
+  read?(caller: Caller, target: Target): Promise<Reading | undefined>;
+  searchText(workspace: Workspace, change: Change): Promise<string>;
+  /** For kinds whose versions live in the ledger. Those of code live in git. */
+  versions?: {
+    /** Anyone may save a version with no decision. Otherwise only a trusted person's counts. */
+    savedFreely?: true;
+    content: z.ZodType<Content>;
+    /** What accepting the change appends. The loop refuses unless the parents are the heads. */
+    apply(action: Action, change: Change, proposalId: string): Promise<NextVersion<Content>[]>;
+    /** A version in words, its title on the first line. */
+    text(workspace: Workspace, content: Content): Promise<string>;
   };
-  return workspace;
+}
+
+export type Side = "before" | "after";
+
+export interface Steps {
+  /** Commands that take an id: to read a revision (`diff` by default), revise, and apply a suggestion. */
+  read?: string;
+  revise?: string;
+  applySuggestion?: string;
+  /** The MCP tool that revises a proposal. */
+  reviseTool: string;
+  /** What an agent may do once it is accepted. */
+  onceAccepted?: string;
+}
+
+/** A subject or one of its versions, or a name that is no id in the ledger. */
+export type Target = { subject: string } | { version: string } | { name: string };
+
+export interface Reading {
+  about: object;
+  content: string | object;
+}
+
+/** The earlier revision that a comparison starts from. */
+export interface Since {
+  revision: string;
+  /** Of that revision and those before it, only what the caller read is left out. */
+  onlyRead: boolean;
+}
+
+export interface Located {
+  path?: string;
+  side: Side;
+  text: string | null;
+}
+
+export interface ChangedFile {
+  path: string;
+  oldPath: string | null;
+  /** Equal where the file ends up the same; `null` if it is deleted. */
+  outcome: string | null;
+  /** Empty on the side where the file does not exist, and `null` if it is not text. */
+  text(side: Side): Promise<string | null>;
+}
+
+export interface NextVersion<Content = unknown> {
+  subject: string;
+  parents: string[];
+  /** `null` takes the subject out of use, as undoing its first version does. */
+  content: Content | null;
+}
+
+/**
+ * For subjects that rest on something outside the ledger. A watcher finds those that have gone
+ * stale, and drafts a revision for each. It appends nothing: a draft is listed and read like any
+ * revision, and is recorded only together with the first event that refers to it.
+ */
+export interface Watcher {
+  /** The author of its drafts. */
+  actor: string;
+  /** By subject: among those given, or else among all. */
+  stale(workspace: Workspace, among?: readonly string[]): Promise<Map<string, Staleness>>;
+  /** All that apply now, or those whose proposal or revision has an id that starts so. */
+  drafts(workspace: Workspace, idPrefix?: string): Promise<DraftRevision[]>;
+  /** The versions that a decision on one of its revisions appends. A rejection may have some too. */
+  apply(action: Action, answer: Answer): Promise<NextVersion[]>;
+}
+
+export interface Staleness {
+  reason: string;
+  /** The proposal that asks a person to reconfirm it, while one is open. */
+  proposalId: string | null;
+}
+
+export interface DraftRevision {
+  proposalId: string;
+  revisionId: string;
+  kind: string;
+  /** Its place among the drafts. */
+  order: number;
+  load(): HeldEvent;
+}
+
+export interface Answer {
+  proposalId: string;
+  change: unknown;
+  accepted: boolean;
 }

@@ -5,8 +5,8 @@ import { type ContentRef, type Sealed, sealBytes, sealTree } from "../ledger/con
 import { type Draft, type Event, sealEvent } from "../ledger/event.ts";
 import type { Batch, Content } from "../log/port.ts";
 import { refusals } from "../log/refusals.ts";
-import { type EventType, tagsOf } from "./feature.ts";
-import type { Workspace } from "./workspace.ts";
+import { tagsOf } from "./feature.ts";
+import type { EventType, Workspace } from "./workspace.ts";
 
 const HELD_BYTES = 32 * 1024 * 1024;
 const MOST_SECOND_LOOKS = 3;

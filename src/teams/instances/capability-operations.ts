@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { act } from "../../store/workspace/action.ts";
-import { type Call, defineOperation } from "../../store/workspace/operation.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { declare } from "./declarations.ts";
 import { declareInstance, findInstance, requireInstance, THIS_INSTANCE } from "./instance.ts";
 import { surveyOf } from "./readiness.ts";

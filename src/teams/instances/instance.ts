@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import { type Action, act } from "../../store/workspace/action.ts";
+import { act } from "../../store/workspace/action.ts";
 import { titleInput } from "../../store/workspace/fields.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../../store/workspace/workspace.ts";
 import { declare, readDeclarations } from "./declarations.ts";
 import { instanceInput, nameIn, refInput, slugOf } from "./refs.ts";
 import { type Instance, instanceKind, sensitivity, stateInstance } from "./schema/instance.ts";

@@ -4,7 +4,7 @@ import { ID_PATTERN, shortId } from "../../base/ids.ts";
 import { eventId, isIntact } from "../../store/ledger/event.ts";
 import { checkSignatures, refit } from "../../store/ledger/signature.ts";
 import { fitsItsType } from "../../store/views/fit.ts";
-import type { Catalogue } from "../../store/workspace/feature.ts";
+import type { Catalogue } from "../../store/workspace/workspace.ts";
 import type { Copy, Problem, SignedEvent } from "./replica.ts";
 
 // Engines may rely on valid Unicode without NUL.

@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import { CountersignError, fail } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { bundleIn, requireBundle, startBundle } from "./bundle.ts";
 import { bundleReader } from "./bundle-reader.ts";
 import { folderFiles } from "./folder-files.ts";

@@ -1,6 +1,6 @@
 import { hasCode } from "../../base/errors.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { bundleIn, contentPath, EVENT_PATH, requireBundle, startBundle } from "./bundle.ts";
 import { bundleReader } from "./bundle-reader.ts";
 import { gitFiles } from "./git-files.ts";

@@ -1,7 +1,6 @@
 import { watchedView } from "../../kinds/facts/watched-view.ts";
 import type { Content, StoredEntry } from "../../store/log/port.ts";
-import type { Call } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { showTrust } from "../../trust/trust-operations.ts";
 import { defineRetry, quarantineRecord } from "../../upkeep/health/quarantine.ts";
 import { copyOf } from "./copy.ts";

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { sha256 } from "../../base/hash.ts";
 import type { Log, StoredEntry } from "../../store/log/port.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { noteSending } from "../../upkeep/erasure/ways-out.ts";
 import { jsonIn } from "./copy.ts";
 import { receive, storeReplica } from "./receive.ts";

@@ -3,7 +3,7 @@ import { sha256 } from "../../base/hash.ts";
 import type { Event } from "../../store/ledger/event.ts";
 import type { Content } from "../../store/log/port.ts";
 import { withoutFolders } from "../../store/workspace/local-paths.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 
 /** How many events, or hashes, go into one step of an exchange. */
 export const PAGE_ITEMS = 500;

@@ -6,7 +6,7 @@ import { fetchOutside } from "../../base/fetch.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
 import type { Content } from "../../store/log/port.ts";
-import type { Operation } from "../../store/workspace/operation.ts";
+import type { Operation } from "../../store/workspace/workspace.ts";
 import { copyOf, jsonIn } from "./copy.ts";
 import { byWeight, type Findings, inPages, PAGE_ITEMS, type Replica } from "./replica.ts";
 import * as routes from "./server-operations.ts";

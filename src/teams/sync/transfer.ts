@@ -2,7 +2,7 @@ import * as z from "zod";
 import { progress } from "../../base/progress.ts";
 import { isIntact } from "../../store/ledger/event.ts";
 import { erasure } from "../../store/views/erased.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { listProblems, unlisted } from "../../upkeep/health/problems.ts";
 import { carryContent, contentProblem } from "./carry.ts";
 import { check, eventIn, glanceAt, unseen, withSignaturesOf } from "./copy.ts";

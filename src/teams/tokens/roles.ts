@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import type { Operation } from "../../store/workspace/operation.ts";
+import type { Operation } from "../../store/workspace/workspace.ts";
 import { ANSWER_OPERATION } from "../instances/federation/reply.ts";
 
 /** Each may do all that the ones before it may. */

@@ -1,8 +1,7 @@
 import { type ContentRef, contentRef, isTreeRef, refsIn } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import type { View } from "../../store/views/view.ts";
-import type { Call } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { isCredentialFile } from "./credentials.ts";
 
 /** Credential files that someone named, and that are therefore stored. Each is a finding. */

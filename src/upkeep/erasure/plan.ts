@@ -7,7 +7,7 @@ import type { LedgerEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { foldedSet, selectEvents } from "../../store/views/events.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { findTargets, ownRefs, type Wanted } from "./targets.ts";
 import { wayOut, waysOut } from "./ways-out.ts";
 

@@ -7,7 +7,7 @@ import { reach } from "../../store/ledger/reach.ts";
 import { RecentRefs } from "../../store/ledger/recent-refs.ts";
 import { selectEvents } from "../../store/views/events.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
-import type { Call } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 
 export interface Wanted {
   id?: string;

@@ -6,8 +6,9 @@ import { fail } from "../../base/errors.ts";
 import { releaseClosedDatabases } from "../../base/sqlite/release.ts";
 import { copyDatabase, noteBackups, notedBackups } from "../../store/engines/sqlite/backups.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
-import { type Call, defineOperation } from "../../store/workspace/operation.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Place } from "../../store/workspace/place.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { verify } from "./verify.ts";
 
 const copied = z.object({ file: z.string(), eventCount: z.int(), eventSetHash: z.string() });

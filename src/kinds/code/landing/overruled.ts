@@ -2,7 +2,7 @@ import { unless } from "../../../base/errors.ts";
 import { findTarget } from "../../../review/load.ts";
 import { isAcceptance, statusOf } from "../../../review/settle.ts";
 import type { Ledger } from "../../../store/ledger/ledger.ts";
-import type { Call } from "../../../store/workspace/operation.ts";
+import type { Call } from "../../../store/workspace/workspace.ts";
 import { isSameEntry } from "../raw-diff.ts";
 import type { CodeChange, FileChange } from "../schema.ts";
 import { findWorktree } from "../worktree.ts";

@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Action } from "../../../store/workspace/action.ts";
-import type { Workspace } from "../../../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../../../store/workspace/workspace.ts";
 import { derivedId } from "../collections.ts";
 import { readJournal } from "../journal.ts";
 import { newRecord } from "../new-record.ts";

@@ -1,5 +1,5 @@
 import { fail } from "../../../base/errors.ts";
-import type { Action } from "../../../store/workspace/action.ts";
+import type { Action } from "../../../store/workspace/workspace.ts";
 import { describeRequest, evidenceRefsOf, type Request } from "../change.ts";
 import { addressOf, subjectOf } from "../collections.ts";
 import { Draft } from "../draft.ts";

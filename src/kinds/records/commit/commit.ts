@@ -2,7 +2,7 @@ import { fail } from "../../../base/errors.ts";
 import { hashJson } from "../../../base/hash.ts";
 import { canonicalJson } from "../../../base/json.ts";
 import { loadReview } from "../../../review/load.ts";
-import type { Action } from "../../../store/workspace/action.ts";
+import type { Action } from "../../../store/workspace/workspace.ts";
 import { addressOf, type Collection, derivedId, readJson } from "../collections.ts";
 import type { Draft } from "../draft.ts";
 import { govern } from "../governance.ts";

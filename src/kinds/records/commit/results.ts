@@ -2,8 +2,7 @@ import * as z from "zod";
 import { loadReview } from "../../../review/load.ts";
 import { isAcceptance, isFinished, type Review } from "../../../review/settle.ts";
 import { eventsOf } from "../../../store/views/events.ts";
-import type { Action } from "../../../store/workspace/action.ts";
-import type { Workspace } from "../../../store/workspace/workspace.ts";
+import type { Action, Workspace } from "../../../store/workspace/workspace.ts";
 import { readJson } from "../collections.ts";
 import { keepJson } from "../save.ts";
 import {

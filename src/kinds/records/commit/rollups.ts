@@ -1,7 +1,7 @@
 import type { Trigger } from "../../../evidence/ingest/schema.ts";
 import { eventById } from "../../../store/views/events.ts";
-import type { Action } from "../../../store/workspace/action.ts";
 import { isOfType } from "../../../store/workspace/feature.ts";
+import type { Action } from "../../../store/workspace/workspace.ts";
 import { derivedId, subjectOf } from "../collections.ts";
 import { keepJson } from "../save.ts";
 import type { CommitResult } from "../schema/output.ts";

@@ -1,6 +1,6 @@
 import { fail } from "../../../base/errors.ts";
-import { type Call, defineOperation } from "../../../store/workspace/operation.ts";
-import type { Workspace } from "../../../store/workspace/workspace.ts";
+import { defineOperation } from "../../../store/workspace/operation.ts";
+import type { Call, Workspace } from "../../../store/workspace/workspace.ts";
 import { findInstance } from "../instance.ts";
 import { needsRefresh, surveyOf } from "../readiness.ts";
 import { consult } from "./consult.ts";

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
-import { type Call, defineOperation } from "../../../store/workspace/operation.ts";
+import { defineOperation } from "../../../store/workspace/operation.ts";
+import type { Call } from "../../../store/workspace/workspace.ts";
 import { readDeclarations } from "../declarations.ts";
 import { requireInstance } from "../instance.ts";
 import { nameIn } from "../refs.ts";

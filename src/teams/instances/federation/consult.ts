@@ -1,4 +1,4 @@
-import type { Call } from "../../../store/workspace/operation.ts";
+import type { Call } from "../../../store/workspace/workspace.ts";
 import type { FederationPack } from "../schema/federation-pack.ts";
 import { type Location, readLocations } from "./locations.ts";
 import { faultOf, packsOf, type Recorded } from "./packs.ts";

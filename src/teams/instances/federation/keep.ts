@@ -4,7 +4,8 @@ import { keepJson } from "../../../kinds/records/save.ts";
 import { textRef } from "../../../store/ledger/content.ts";
 import { act, firstOutcome } from "../../../store/workspace/action.ts";
 import { defineEvent } from "../../../store/workspace/feature.ts";
-import { type Call, defineOperation } from "../../../store/workspace/operation.ts";
+import { defineOperation } from "../../../store/workspace/operation.ts";
+import type { Call } from "../../../store/workspace/workspace.ts";
 import { nameIn } from "../refs.ts";
 import { type Asked, ask, asked, askInput } from "./ask.ts";
 
