@@ -1,61 +1,94 @@
+import { isDeepStrictEqual } from "node:util";
 import type { JSONPath } from "jsonc-parser";
+import type { HookEntry } from "../clients/client.ts";
 import { removeValue, setValue, valueAt } from "./jsonc.ts";
 import type { Part } from "./part.ts";
 
-/** Whatever else the user has put in the server's entry, such as `env`, stays. */
 export function jsonServer(path: string, key: string, entry: object): Part {
   const at = [key, "countersign"];
   return {
     path,
     purpose: "server",
-    add: (text) =>
-      Object.entries(entry).reduce(
-        (edited, [field, value]) => setValue(edited, [...at, field], value),
-        orEmptyObject(text),
-      ),
-    remove: (text) => without(text, at),
+    add: (text) => merge(orEmptyObject(text), at, entry),
+    remove: (text) => without(text, valueAt(orEmptyObject(text), at) === undefined ? [] : [at]),
   };
 }
 
-export interface HookLayout {
-  event: string;
-  /** Handlers sit in groups, each with a `hooks` list of its own. */
-  grouped?: true;
-  /** The format's version, where the file must state it. */
-  version?: number;
+export function jsonMember(path: string, list: JSONPath, member: unknown): Part {
+  const find = (text: string) =>
+    membersOf(text, list).filter((at) => isDeepStrictEqual(valueAt(text, at), member));
+  return {
+    path,
+    purpose: "approval",
+    add(given) {
+      const text = orEmptyObject(given);
+      return find(text).length > 0 ? text : append(text, list, member);
+    },
+    remove: (text) => without(text, find(orEmptyObject(text))),
+  };
 }
 
-export function jsonHook(path: string, client: string, command: string, layout: HookLayout): Part {
-  const { event, grouped, version } = layout;
-  const list = ["hooks", event];
-  const handler = { type: "command", command };
-
-  // The program's path changes from one installation to the next; the command's end does not.
-  function findOurs(text: string): JSONPath | undefined {
-    const entries = membersOf(text, list);
-    const handlers = grouped ? entries.flatMap((at) => membersOf(text, [...at, "hooks"])) : entries;
-    return handlers.find((at) => {
-      const line = valueAt(text, [...at, "command"]);
-      return typeof line === "string" && line.endsWith(` hook ${client}`);
-    });
-  }
-
+/** Ours are changed where they stand, since Codex trusts each hook by its position. */
+export function jsonHooks(path: string, client: string, events: Record<string, HookEntry[]>): Part {
   return {
     path,
     purpose: "hook",
     add(given) {
       let text = orEmptyObject(given);
-      if (version && !valueAt(text, ["version"])) text = setValue(text, ["version"], version);
-      const ours = findOurs(text);
-      if (ours) return setValue(text, [...ours, "command"], command);
-      const end = membersOf(text, list).length;
-      return setValue(text, [...list, end], grouped ? { hooks: [handler] } : handler);
+      for (const [event, entries] of Object.entries(events)) {
+        const found = findHandlers(text, client, event);
+        for (const [index, entry] of entries.entries()) {
+          const at = found[index];
+          text = at ? update(text, at, entry) : append(text, ["hooks", event], entry);
+        }
+      }
+      return text;
     },
     remove(text) {
-      const ours = findOurs(orEmptyObject(text));
-      return ours ? without(text, ours) : text;
+      const find = (event: string) => findHandlers(orEmptyObject(text), client, event);
+      return without(text, Object.keys(events).flatMap(find));
     },
   };
+}
+
+/** The program's path changes from one installation to the next; the command's end does not. */
+export function findHandlers(text: string, client: string, event: string): JSONPath[] {
+  const ours = new RegExp(` hook ${client}( --\\w+)*$`);
+  return membersOf(text, ["hooks", event])
+    .flatMap((at) => [at, ...membersOf(text, [...at, "hooks"])])
+    .filter((at) => ours.test(String(valueAt(text, [...at, "command"]))));
+}
+
+function update(text: string, at: JSONPath, entry: HookEntry): string {
+  if ("command" in entry) return merge(text, at, entry);
+  const { hooks, ...group } = entry;
+  const { statusMessage } = hooks[0];
+  const rest = statusMessage ? text : removeValue(text, [...at, "statusMessage"]);
+  return merge(merge(rest, at, hooks[0]), at.slice(0, -2), group);
+}
+
+export function withVersion(part: Part): Part {
+  return {
+    ...part,
+    add(given) {
+      const text = orEmptyObject(given);
+      return part.add(valueAt(text, ["version"]) ? text : setValue(text, ["version"], 1));
+    },
+  };
+}
+
+/** Whatever else the user has put in the object, such as a variable of their own, stays. */
+function merge(text: string, at: JSONPath, value: unknown): string {
+  const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
+  if (!isObject || valueAt(text, at) === undefined) return setValue(text, at, value);
+  return Object.entries(value).reduce(
+    (edited, [field, member]) => merge(edited, [...at, field], member),
+    text,
+  );
+}
+
+function append(text: string, list: JSONPath, member: unknown): string {
+  return setValue(text, [...list, membersOf(text, list).length], member);
 }
 
 function membersOf(text: string, path: JSONPath): JSONPath[] {
@@ -63,10 +96,13 @@ function membersOf(text: string, path: JSONPath): JSONPath[] {
   return Array.isArray(list) ? list.map((_, index) => [...path, index]) : [];
 }
 
-/** A file that held nothing else goes too. */
-function without(text: string, path: JSONPath): string | undefined {
-  if (valueAt(orEmptyObject(text), path) === undefined) return text;
-  const rest = removeValue(text, path);
+/** A group goes with its last handler, and a file that held nothing else goes too. */
+function without(text: string, paths: JSONPath[]): string | undefined {
+  if (paths.length === 0) return text;
+  const rest = paths.reduceRight((edited, at) => {
+    const isLastOfGroup = at.at(-2) === "hooks" && membersOf(edited, at.slice(0, -1)).length === 1;
+    return removeValue(edited, isLastOfGroup ? at.slice(0, -2) : at);
+  }, text);
   return /^\s*\{\s*("version": 1\s*)?\}\s*$/.test(rest) ? undefined : rest;
 }
 

@@ -10,22 +10,19 @@ export interface Launcher {
 }
 
 /** How a client is to start Countersign: by name where it can, else `script` by its full path. */
-export function findLauncher(root: string, script: string): Launcher {
+export function findLauncher(root: string, script: string, store?: string): Launcher {
+  if (store)
+    return { words: [...findLauncher(root, script).words, "--store", store], portable: false };
   const holdsCommand = (folder: string) => existsSync(join(folder, "countersign"));
   // `npx` and `npm run` add folders of node_modules to PATH, which the client will not have.
   const lasting = (process.env.PATH ?? "")
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !folder.includes("node_modules"));
 
-  if (lasting.some(holdsCommand)) return byName("countersign");
+  if (lasting.some(holdsCommand)) return { words: ["countersign"], portable: true };
   if (holdsCommand(join(root, "node_modules", ".bin")))
-    return byName("npx", "--no", "--", "countersign");
+    return { words: ["npx", "--no", "--", "countersign"], portable: true };
   return { words: [process.execPath, realpathSync(script)], portable: false };
-}
-
-/** On Windows npm's commands are batch files, which only a shell can start. */
-function byName(...words: string[]): Launcher {
-  return { words: isWindows ? ["cmd", "/c", ...words] : words, portable: true };
 }
 
 export function shellLine(words: string[]): string {

@@ -2,8 +2,9 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fail, hasCode, messageOf } from "../../base/errors.ts";
 import { bomOf, decodeExactly, withoutBom } from "../../base/text.ts";
-import { type ClientName, clientNames, partsOf } from "./clients.ts";
+import { type ClientName, clientNames, clients as declarations } from "../clients/index.ts";
 import type { Part } from "./part.ts";
+import { partsOf, type Wiring } from "./parts.ts";
 import { originalOf } from "./receipt.ts";
 
 /** One file's change. `undefined` stands for no file. */
@@ -16,35 +17,56 @@ export interface FileEdit {
   original: string | undefined;
 }
 
-interface Choice {
+interface Choice extends Wiring {
   clients: readonly ClientName[];
-  launcher: string[];
   hooks: boolean;
 }
 
 /** Reads every file before any is written, so one that cannot be parsed stops the whole. */
-export function planSetup(root: string, { clients, launcher, hooks }: Choice): Promise<FileEdit[]> {
-  const parts = clients.flatMap((name) => Object.values(partsOf(name, launcher)));
-  const wanted = (part: Part) => hooks || part.purpose !== "hook";
-  return plan(root, parts, ({ before }, own) =>
-    own.filter(wanted).reduce((text, part) => withBom(text ?? "", part.add), before),
-  );
+export async function planSetup(root: string, choice: Choice): Promise<FileEdit[]> {
+  const parts: Part[] = [];
+  for (const name of choice.clients) {
+    const earlier = await optionsOf(root, name);
+    const { launcher, wait = earlier.wait, guard = earlier.guard } = choice;
+    parts.push(...partsOf(name, { launcher, wait, guard }));
+  }
+  const edit = (text: string | undefined, part: Part) =>
+    choice.hooks || part.purpose !== "hook"
+      ? withBom(text ?? "", part.add)
+      : text && withBom(text, part.remove);
+  return plan(root, parts, ({ before }, own) => own.reduce(edit, before));
 }
 
+/** A part that another client still uses stays. */
 export async function planRemoval(root: string, clients: readonly ClientName[]) {
-  const staying = await Promise.all(
-    clientNames
-      .filter((name) => !clients.includes(name))
-      .map(async (name) => {
-        const { server, skill } = partsOf(name, []);
-        const text = await readFile(join(root, server.path), "utf8").catch(() => "");
-        return text.includes("countersign") ? [skill.path] : [];
-      }),
-  );
-  const parts = clients.flatMap((name) => Object.values(partsOf(name, [])));
-  const unshared = parts.filter(({ path }) => !staying.flat().includes(path));
+  const staying = (await clientsSetUp(root)).filter((name) => !clients.includes(name));
+  const used = new Set(staying.flatMap(anyPartsOf).map(({ path }) => path));
+  const unshared = clients.flatMap(anyPartsOf).filter(({ path }) => !used.has(path));
   return plan(root, unshared, ({ original }) => original);
 }
+
+/** The clients that have a part in a file of their own. */
+export async function clientsSetUp(root: string): Promise<ClientName[]> {
+  const found: ClientName[] = [];
+  for (const name of clientNames) {
+    const others = clientNames.filter((other) => other !== name).flatMap(anyPartsOf);
+    const own = anyPartsOf(name).filter(({ path }) => others.every((part) => part.path !== path));
+    const texts = await Promise.all(own.map(({ path }) => textAt(root, path)));
+    if (texts.some((text) => text.includes("countersign"))) found.push(name);
+  }
+  return found;
+}
+
+/** What an earlier `setup` chose, as its hook's command shows. */
+export async function optionsOf(root: string, name: ClientName) {
+  const text = await textAt(root, declarations[name].hooks.path);
+  const flags = new RegExp(` hook ${name}((?: --\\w+)*)"`).exec(text)?.[1];
+  const has = (flag: string) => flags?.includes(flag) ?? false;
+  return { hooks: flags !== undefined, wait: has("--wait"), guard: has("--guard") };
+}
+
+const anyPartsOf = (name: ClientName) => partsOf(name, { launcher: [] });
+const textAt = (root: string, path: string) => readFile(join(root, path), "utf8").catch(() => "");
 
 async function plan(
   root: string,

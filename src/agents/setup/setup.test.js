@@ -5,8 +5,9 @@ import { parse } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { expect, test } from "vitest";
 import { repository } from "../../../test/support/folders.js";
+import { clientNames } from "../clients/index.ts";
 import { applyRemoval, applySetup } from "./apply.ts";
-import { clientNames, partsOf } from "./clients.ts";
+import { partsOf } from "./parts.ts";
 import { planRemoval, planSetup } from "./plan.ts";
 
 function project(files = {}) {
@@ -21,8 +22,8 @@ function project(files = {}) {
         .filter((path) => !/^\.git\b/.test(path))
         .sort()
         .map((path) => [path, statSync(join(root, path)).isFile() && read(path)]),
-    async setUp(clients = clientNames, launcher = ["countersign"], hooks = true) {
-      const edits = await planSetup(root, { clients, launcher, hooks });
+    async setUp(clients = clientNames, launcher = ["countersign"], options = {}) {
+      const edits = await planSetup(root, { clients, launcher, hooks: true, ...options });
       await applySetup(root, edits);
       return edits.map(({ path }) => path);
     },
@@ -46,9 +47,9 @@ test.for([
 ])("in %s, setup can be repeated, and undone byte for byte", async ([, files]) => {
   const { setUp, remove, snapshot } = project(files);
   const before = snapshot();
-  expect(await setUp()).toHaveLength(12);
+  expect(await setUp()).toHaveLength(15);
   expect(await setUp()).toEqual([]);
-  await setUp(clientNames, ["/moved/node", "/moved here/cli.js"]);
+  await setUp(clientNames, ["/moved/node", "/moved here/cli.js"], { wait: true, guard: true });
   await remove();
   expect(snapshot()).toEqual(before);
 });
@@ -60,10 +61,10 @@ test("other servers, hooks, comments and line ends stay", async () => {
   const servers = { db: { command: "db" }, countersign: ours };
   expect(parse(read(".mcp.json"))).toEqual({ mcpServers: servers });
   expect(read(".mcp.json")).toContain('"db": { "command": "db" }, // local\n\t\t"countersign"');
-  expect(parseToml(read(".codex/config.toml"))).toEqual({ model: "x", mcp_servers: servers });
+  expect(parseToml(read(".codex/config.toml"))).toMatchObject({ model: "x", mcp_servers: servers });
   expect(JSON.parse(read(".claude/settings.json")).hooks.SessionStart).toEqual([
     { hooks: [{ command: "hello" }] },
-    { hooks: [{ type: "command", command: "countersign hook claude-code" }] },
+    { hooks: [{ type: "command", command: "countersign hook claude-code", timeout: 60 }] },
   ]);
   expect(JSON.parse(read(".cursor/hooks.json")).version).toBe(1);
   for (const path of [".cursor/mcp.json", ".codex/config.toml"])
@@ -111,7 +112,7 @@ test.for([
 test("a shared skill stays until its last client goes, and hooks can be declined", async () => {
   const { setUp, remove, snapshot } = project();
   const skill = ".agents/skills/countersign/SKILL.md";
-  expect(await setUp(["codex", "cursor"], undefined, false)).toEqual([
+  expect(await setUp(["codex", "cursor"], undefined, { hooks: false })).toEqual([
     ".codex/config.toml",
     skill,
     ".cursor/mcp.json",
@@ -122,9 +123,49 @@ test("a shared skill stays until its last client goes, and hooks can be declined
   expect(snapshot()).toEqual([]);
 });
 
+test("a server that two clients read stays until the last goes", async () => {
+  const { setUp, remove, read, snapshot } = project();
+  await setUp(["claude-code", "copilot"]);
+  await remove(["claude-code"]);
+  expect(read(".mcp.json")).toContain("countersign");
+  await remove(["copilot"]);
+  expect(snapshot()).toEqual([]);
+});
+
+test("the first release's setup is upgraded in place, and choices last until changed", async () => {
+  const theirs = { hooks: [{ type: "command", command: "hello" }] };
+  const ours = { hooks: [{ type: "command", command: "cmd /c countersign hook codex" }] };
+  const { setUp, remove, read } = project({
+    ".codex/hooks.json": JSON.stringify({ hooks: { SessionStart: [ours, theirs] } }),
+    ".codex/config.toml":
+      '[mcp_servers.countersign]\ncommand = "cmd"\nargs = ["/c", "countersign"]',
+  });
+  const hooks = () => JSON.parse(read(".codex/hooks.json")).hooks;
+
+  await setUp(["codex"], undefined, { wait: true, guard: true });
+  const command = "countersign hook codex --wait --guard";
+  expect(hooks().SessionStart).toMatchObject([{ hooks: [{ command }] }, theirs]);
+  expect(hooks().Stop).toMatchObject([{ hooks: [{ command, timeout: 3660 }] }]);
+  expect(parseToml(read(".codex/config.toml")).mcp_servers.countersign).toMatchObject({
+    command: "countersign",
+    args: ["mcp"],
+    env_vars: expect.arrayContaining(["COUNTERSIGN_STORE", "COUNTERSIGN_HOME"]),
+  });
+  expect(await setUp(["codex"])).toEqual([]);
+
+  await setUp(["codex"], undefined, { wait: false });
+  expect(hooks().Stop).toEqual([
+    { hooks: [{ type: "command", command: "countersign hook codex --guard", timeout: 60 }] },
+  ]);
+  await setUp(["codex"], undefined, { hooks: false });
+  expect(hooks()).toEqual({ SessionStart: [theirs] });
+  await remove();
+  expect(hooks()).toEqual({ SessionStart: [theirs] });
+});
+
 test("in any layout, adding and removing the server keeps every other value and comment", () => {
   const gap = fc.constantFrom("", " ", "\n", "\r\n\t", " /* a, } */ ", " // b,\n");
-  const { server } = partsOf("claude-code", ["countersign"]);
+  const [server] = partsOf("claude-code", { launcher: ["countersign"] });
   const comments = (text) => text.match(/\/\* a, \} \*\/|\/\/ b,/g);
   const layouts = fc.array(gap, { minLength: 12, maxLength: 12 });
   const bodies = fc.constantFrom(

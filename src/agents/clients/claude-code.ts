@@ -1,0 +1,50 @@
+import type { HookEvent } from "../hooks/events.ts";
+import { type Client, commandAndArgs } from "./client.ts";
+import { commonEvent, commonEvents, commonOutput, group } from "./common-format.ts";
+import { type Fields, fieldsOf, heard, matcherOf, textOf } from "./payload.ts";
+
+const SETTINGS = ".claude/settings.json";
+const PLAN_TOOL = "ExitPlanMode";
+const TOOLS = {
+  edit: "Edit|MultiEdit|Write|NotebookEdit",
+  shell: "Bash|PowerShell",
+  others: "mcp__.*",
+};
+
+export const claudeCode: Client = {
+  title: "Claude Code",
+  folders: [".claude"],
+  server: { path: ".mcp.json", key: "mcpServers", entry: commandAndArgs },
+  skills: ".claude/skills",
+  hooks: {
+    path: SETTINGS,
+    events(command, wait) {
+      const events = commonEvents(command, wait, matcherOf(TOOLS));
+      events.PreToolUse.push(group(command, "The plan", PLAN_TOOL));
+      return events;
+    },
+  },
+  approvals: [
+    { path: SETTINGS, list: ["enabledMcpjsonServers"], member: "countersign" },
+    { path: SETTINGS, list: ["permissions", "allow"], member: "mcp__countersign" },
+  ],
+  trustStep: "Start `claude` here, and trust the folder.",
+
+  read(given) {
+    const payload = fieldsOf(given);
+    // Copilot CLI, VS Code and Cursor run the hooks of these settings too, beside their own.
+    if ("timestamp" in payload || "cursor_version" in payload) return undefined;
+    const isPlan = payload.hook_event_name === "PreToolUse" && payload.tool_name === PLAN_TOOL;
+    return heard("claude-code", payload, isPlan ? planOf(payload) : commonEvent(TOOLS, payload));
+  },
+
+  // It asks about a plan even when allowed, unless the hook also gives the tool's input.
+  write: (event, answer) =>
+    commonOutput(event, answer, answer.decision?.type === "allow" ? { updatedInput: {} } : {}),
+};
+
+function planOf(payload: Fields): HookEvent | undefined {
+  const { plan, planFilePath } = fieldsOf(payload.tool_input);
+  const text = textOf(plan);
+  return text ? { type: "plan", text, path: textOf(planFilePath) } : undefined;
+}

@@ -1,0 +1,50 @@
+import { basename } from "node:path";
+import * as z from "zod";
+import { customCommand, optional, wrongUsage } from "../../store/workspace/command.ts";
+import { findPlace } from "../../store/workspace/place.ts";
+import { clientNames, clients } from "../clients/index.ts";
+import { applyRemoval, applySetup } from "./apply.ts";
+import { clientNamed, findClients } from "./find-clients.ts";
+import { findLauncher } from "./launcher.ts";
+import { planRemoval, planSetup } from "./plan.ts";
+import { describeEdit, renderEdits, renderSetup } from "./print.ts";
+
+export default [
+  customCommand("setup [clients...]", "Connect this project's coding agents", {
+    example: ["codex", "claude-code --wait --guard"],
+    notes: "A repeat keeps --wait and --guard. To drop them, run it with --remove first.",
+    fields: {
+      clients: z.array(z.enum(clientNames)).optional().describe("By default, those that are found"),
+      wait: optional.boolean("Hold the agent at the end of each turn until you decide"),
+      guard: optional.boolean("Refuse the agent's push of commits that nobody accepted"),
+      hooks: z.boolean().default(true).describe("Leave review to the agent's own tool calls"),
+      remove: optional.boolean("Undo it"),
+      dryRun: optional.boolean("Only show what would change"),
+    },
+    async run(session, { clients: named = [], wait, guard, hooks = true, remove, dryRun }) {
+      if (!hooks && (wait || guard)) wrongUsage("--wait and --guard need hooks.");
+      const { root, store } = await findPlace(session.cwd, session.flags.store);
+      const launcher = findLauncher(root, process.argv[1] ?? "", session.flags.store && store);
+      const chosen =
+        named.length > 0
+          ? [...new Set(named.map(clientNamed))]
+          : remove
+            ? clientNames
+            : findClients(root);
+      const edits = remove
+        ? await planRemoval(root, chosen)
+        : await planSetup(root, { clients: chosen, launcher: launcher.words, hooks, wait, guard });
+
+      const changes = edits.map(describeEdit);
+      const applied = edits.length > 0 && !dryRun;
+      if (applied) {
+        const titles = chosen.map((name) => clients[name].title).join(", ");
+        const heading = `${remove ? "To remove" : `For ${titles}`} in ${basename(root)}:`;
+        await session.confirm([heading, renderEdits(changes)], "Make these changes?");
+        await (remove ? applyRemoval : applySetup)(root, edits);
+      }
+      return { clients: chosen, changes, applied, portable: launcher.portable };
+    },
+    print: (done, { remove = false }) => renderSetup(done, remove),
+  }),
+];
