@@ -7,13 +7,17 @@ import { findCheckout } from "../store/workspace/checkout.ts";
 /** The folder that an agent names as its own, if it is in the same repository as `cwd`. */
 export async function worktreeNamed(cwd: string, given: string): Promise<string> {
   const folder = resolve(cwd, given);
-  const [ours, theirs] = await Promise.all([repositoryOf(cwd), repositoryOf(folder)]);
-  if (ours && ours === theirs) return folder;
+  if (await isSameRepository(cwd, folder)) return folder;
   return fail(
     "INVALID_INPUT",
     `${given} is not a worktree of the repository at ${cwd}.`,
     "Name one that `git worktree list` shows there, or leave it out.",
   );
+}
+
+export async function isSameRepository(one: string, other: string): Promise<boolean> {
+  const [ours, theirs] = await Promise.all([repositoryOf(one), repositoryOf(other)]);
+  return ours !== undefined && ours === theirs;
 }
 
 async function repositoryOf(folder: string): Promise<string | undefined> {

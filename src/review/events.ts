@@ -56,6 +56,16 @@ export const revisionProposed = defineEvent({
     part: z.string().optional(),
     /** The same in words, such as a branch and its worktree. */
     origin: textRef.optional(),
+    /** The agent's conversation, as far as its client tells. `key` is a hash. */
+    conversation: z
+      .object({
+        key: z.string(),
+        client: textRef,
+        id: textRef.optional(),
+        model: textRef.optional(),
+        prompt: textRef.optional(),
+      })
+      .optional(),
   }),
   fitsKind: ({ kind, change }, { kinds }) =>
     kinds.every((each) => each.name !== kind || each.change.safeParse(change).success),

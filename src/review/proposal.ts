@@ -91,6 +91,7 @@ function describeRevisions(workspace: Workspace, review: Review) {
       title: await ledger.text(title),
       description: await ledger.text(description),
       origin: await ledger.text(origin),
+      conversation: await describeConversation(ledger, revision),
       objectId,
       change,
       size: size ?? null,
@@ -102,6 +103,17 @@ function describeRevisions(workspace: Workspace, review: Review) {
       status: statusOf(review, revision),
     };
   });
+}
+
+async function describeConversation(ledger: Ledger, { payload }: Review["latest"]) {
+  if (!payload.conversation) return null;
+  const { client, id, model, prompt } = payload.conversation;
+  return {
+    client: await ledger.text(client),
+    id: await ledger.text(id),
+    model: await ledger.text(model),
+    prompt: await ledger.text(prompt),
+  };
 }
 
 function describeQuestions(ledger: Ledger, review: Review) {

@@ -69,8 +69,18 @@ export async function recordRevision(action: Action, proposal: Proposal): Promis
     size,
     lane,
     part,
+    conversation: storeConversation(action),
   };
   return action.record(revisionProposed, revised?.id ?? action.newSubject(), payload);
+}
+
+function storeConversation({ call, text }: Action) {
+  if (!call.conversation) return undefined;
+  const { key, client, ...told } = call.conversation;
+  const [id, model, prompt] = [told.id, told.model, told.prompt].map((each) =>
+    each ? text(each) : undefined,
+  );
+  return { key, client: text(client), id, model, prompt };
 }
 
 export async function findContinued(
@@ -162,6 +172,6 @@ async function* proposalsWhere(
   }
 }
 
-function laneOf({ actor }: Call, { kind, lane }: Continuation): string | undefined {
-  return lane && hashJson([actor, kind, ...lane]);
+function laneOf({ actor, conversation }: Call, { kind, lane }: Continuation): string | undefined {
+  return lane && hashJson([actor, kind, ...lane, ...(conversation ? [conversation.key] : [])]);
 }

@@ -18,6 +18,14 @@ const revision = authored.extend({
   title: z.string(),
   description: z.string().nullable(),
   origin: z.string().nullable(),
+  conversation: z
+    .object({
+      client: z.string(),
+      id: z.string().nullable(),
+      model: z.string().nullable(),
+      prompt: z.string().nullable().describe("Recorded only where the person has turned that on"),
+    })
+    .nullable(),
   objectId: z.string(),
   change: z.unknown(),
   size: changeSize.nullable(),

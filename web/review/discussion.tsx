@@ -53,6 +53,11 @@ function Sections({ onJump }: { onJump: () => void }) {
           <Markdown text={revision.description} />
         </Section>
       )}
+      {revision.conversation?.prompt && (
+        <Section title="Prompt">
+          <Markdown text={revision.conversation.prompt} />
+        </Section>
+      )}
       {revision.evidence.length > 0 && (
         <Section title="Evidence">
           <EvidenceList evidence={revision.evidence} />

@@ -10,6 +10,7 @@ import { ProvenanceMarks } from "./provenance.tsx";
 
 export function Header({ children }: { children: ReactNode }) {
   const { proposal, revision } = useReview();
+  const { conversation } = revision;
   return (
     <header className="review-header">
       <div className="grow">
@@ -23,6 +24,13 @@ export function Header({ children }: { children: ReactNode }) {
           <Actor actor={revision.actor} />
           <ProvenanceMarks of={revision.provenance} />
           {revision.origin && <span className="truncate wide-only">{revision.origin}</span>}
+          {(conversation?.id || conversation?.model) && (
+            <span className="truncate wide-only" title={conversation.id ?? undefined}>
+              {[conversation.model, conversation.id && `conversation ${conversation.id.slice(-8)}`]
+                .filter(Boolean)
+                .join(", ")}
+            </span>
+          )}
           <Time at={revision.occurredAt} />
           {revision.size && <ChangeSize {...revision.size} />}
           <Link

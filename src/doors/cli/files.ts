@@ -5,7 +5,8 @@ type File = [heading: string, names: string, load: () => Promise<{ default: Comm
 /** Which file declares which commands, in the order of the help. A run loads only those it names. */
 export const files: readonly File[] = [
   ["Workbench", "open review demo", () => import("./commands/workbench.ts")],
-  ["Propose", "propose check apply", () => import("../../kinds/code/commands.ts")],
+  ["Propose", "propose", () => import("./commands/propose.ts")],
+  ["Propose", "check apply", () => import("../../kinds/code/commands.ts")],
   ["Review", "inbox", () => import("../../review/commands/inbox.ts")],
   ["Review", "show log search", () => import("../../evidence/stream/commands.ts")],
   ["Review", "diff wait", () => import("../../review/commands/read.ts")],

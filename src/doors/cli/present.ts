@@ -9,6 +9,9 @@ import { runningWorkbench, startWorkbench, type Workbench } from "../http/workbe
 
 const NO_BROWSER = "No browser could be started. Set BROWSER to the command of one.";
 
+// Long enough for the page that made the decision to read its result.
+export const FAREWELL_MS = 750;
+
 export interface Presentation {
   port?: number;
   browser?: boolean;

@@ -7,7 +7,7 @@ import { markHidden } from "../../base/hidden.ts";
 import { limits, readUpTo } from "../../base/limits.ts";
 import { asJson, harmless, harmlessCopy, type Lines } from "../../base/terminal.ts";
 import { decodeText } from "../../base/text.ts";
-import { type Acting, whoIsActing } from "../../store/workspace/actor.ts";
+import { type Acting, isPerson, whoIsActing } from "../../store/workspace/actor.ts";
 import { findKind } from "../../store/workspace/feature.ts";
 import type { Exactly } from "../../store/workspace/input.ts";
 import { invoke } from "../../store/workspace/operation.ts";
@@ -41,7 +41,9 @@ export class ProcessSession implements Session {
     input: Exactly<z.input<Input>, Given>,
   ): Promise<z.output<Output>> {
     // Finding out who calls can take a git process, which is a twentieth of a quick command.
-    const caller = await (operation.anonymous ? this.#callerAs(ANYONE) : this.caller());
+    let caller = await (operation.anonymous ? this.#callerAs(ANYONE) : this.caller());
+    if (operation.access === "write" && !isPerson(caller.actor))
+      caller = await (await import("../../agents/hooks/conversation.ts")).inConversation(caller);
     const result = await invoke<Input, Output, Given>(operation, caller, input);
     this.#clearProgress();
     return result;

@@ -1,11 +1,15 @@
 import * as z from "zod";
+import { proposeAsAgent } from "../../agents/hooks/turn.ts";
 import { fail, messageOf } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { propose } from "../../kinds/code/propose.ts";
+import { proposePlan } from "../../kinds/documents/plan.ts";
 import { proposeDocument } from "../../kinds/documents/propose.ts";
 import { propose as proposeState } from "../../kinds/records/edit.ts";
 import type { Fields } from "../../kinds/records/schema/fields.ts";
 import type { Proposed } from "../../review/schema.ts";
+import { titleInput } from "../../store/workspace/fields.ts";
+import { forModel } from "../../trust/secrets/for-model.ts";
 import { bounded } from "./result.ts";
 import { defineTool, invokeForModel } from "./tool.ts";
 import { from, worktree } from "./worktree.ts";
@@ -26,7 +30,7 @@ export const proposeTool = defineTool({
       files,
       baseCommit: _,
       ...result
-    } = await invokeForModel(propose, await from(worktree, caller), input);
+    } = await forModel(caller.workspace, await proposeAsAgent(await from(worktree, caller), input));
     return describeProposed({
       ...result,
       files: files.slice(0, LISTED_FILES).map(({ status, path }) => `${status} ${path}`),
@@ -40,12 +44,13 @@ const forDocument = proposeDocument.input.shape;
 export const proposeEditTool = defineTool({
   name: "propose_edit",
   description:
-    "Submit a change for review: to a document (document, base, body) or a state record (record, set). Call show first.",
-  operations: [proposeDocument, proposeState],
+    "Submit a change for review: to a document (document, base, body), a new one (title, body) or a state record (record, set). Call show first.",
+  operations: [proposeDocument, proposePlan, proposeState],
   input: z.object({
     document: forDocument.document.optional(),
     base: forDocument.base.optional().describe("The versionId that you edited"),
     body: forDocument.body,
+    title: titleInput.optional(),
     record: proposeState.input.shape.id.optional().describe("Its id; a new id starts a record"),
     // Text, since not every model can be given an object of open shape.
     set: z.string().optional().describe('The new fields as JSON: {"status":"blocked"}'),
@@ -53,10 +58,14 @@ export const proposeEditTool = defineTool({
     evidence: forDocument.evidence.describe("Ids of events"),
     revises: forDocument.revises.describe("A proposal"),
   }),
-  async run(caller, { document, base, body, record, set, description, ...shared }) {
+  async run(caller, { document, base, body, title, record, set, description, ...shared }) {
     if (document && base && !record) {
-      const input = { ...shared, document, base, body, description };
+      const input = { ...shared, document, base, body, title, description };
       return describeProposed(await invokeForModel(proposeDocument, caller, input));
+    }
+    if (body && (title || shared.revises) && !document && !record) {
+      const input = { ...shared, name: title ?? "Document", title, body, description };
+      return describeProposed(await invokeForModel(proposePlan, caller, input));
     }
     if (record && set && !document) {
       const input = { ...shared, id: record, set: parseFields(set), message: description };
@@ -64,7 +73,7 @@ export const proposeEditTool = defineTool({
     }
     return fail(
       "INVALID_INPUT",
-      "Give document, base and body, or else record and set.",
+      "Give document, base and body; or title and body; or record and set.",
       "search finds the id, and show gives the text and its versionId.",
     );
   },

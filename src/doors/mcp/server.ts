@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   CLIENT_INFO_META_KEY,
   McpServer,
@@ -5,7 +6,9 @@ import {
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { INSTRUCTIONS } from "../../agents/guidance.ts";
+import { inConversation } from "../../agents/hooks/conversation.ts";
 import { explain } from "../../base/errors.ts";
+import { sha256 } from "../../base/hash.ts";
 import { program } from "../../base/program.ts";
 import { agentNamed, isPerson, UNKNOWN_AGENT } from "../../store/workspace/actor.ts";
 import { parseInput } from "../../store/workspace/input.ts";
@@ -17,6 +20,9 @@ import { listedSchema, type Tool } from "./tool.ts";
 import { tools } from "./tools.ts";
 
 const introduction = z.object({ [CLIENT_INFO_META_KEY]: z.object({ name: z.string() }) });
+
+/** A client starts a server for each conversation. This stands for one that no hook has named. */
+const THIS_SERVER = sha256(randomUUID());
 
 interface Reach {
   /** The agent is on this machine, so its paths mean something here. */
@@ -47,7 +53,10 @@ export function createMcpServer(caller: Caller, reach: Reach): McpServer {
         mcp.server.getClientVersion();
       const actor = isNamedAgent ? caller.actor : agentNamed(client?.name);
       const signal = AbortSignal.any([mcpReq.signal, ...(caller.signal ? [caller.signal] : [])]);
-      const asking = { ...caller, actor, signal, requestId: undefined };
+      const conversation = local
+        ? { key: THIS_SERVER, client: actor.replace("agent:", "") }
+        : undefined;
+      const asking = { ...caller, actor, conversation, signal, requestId: undefined };
       const call = answer(tool, asking, reach, given);
       onCall?.(call);
       return call;
@@ -63,7 +72,7 @@ function fromAfar(tool: Tool): Tool[] {
   return [{ ...tool, input: z.object(fields) }];
 }
 
-async function answer(tool: Tool, caller: Caller, { follow }: Reach, given: object) {
+async function answer(tool: Tool, caller: Caller, { follow, local }: Reach, given: object) {
   let { workspace } = caller;
   try {
     if (follow) workspace = await follow();
@@ -74,7 +83,8 @@ async function answer(tool: Tool, caller: Caller, { follow }: Reach, given: obje
     const report = (line: string) => {
       if (tool.warns) warnings.push(line);
     };
-    const result = await tool.run({ ...caller, workspace, report }, input);
+    const author = local ? await inConversation(caller) : caller;
+    const result = await tool.run({ ...author, workspace, report }, input);
     const texts = [result, ...(warnings.length > 0 ? await forModel(workspace, warnings) : [])];
     return { content: texts.map((text) => ({ type: "text" as const, text })) };
   } catch (thrown) {

@@ -39,15 +39,17 @@ export function capture(
   store: StoreBytes,
 ): Promise<Capture> {
   return withScratch(async (scratch) => {
-    const repository = await borrowRepository(worktree, scratch);
-    const { changes, ...footing } = await findChanges(repository, worktree, scratch, selection);
+    const { found } = selection;
+    const repository = await borrowRepository(worktree, scratch, found?.objects);
+    const { changes, ...footing }: Changes =
+      found ?? (await findChanges(repository, worktree, scratch, selection));
     await requireKnownPaths(worktree, selection.paths, changes);
     if (changes.length === 0) nothingToPropose(selection, footing.leftOut);
     // However the renames pair up, the list is at least as long as either side.
     requireFileCount(changes.filter(({ before }) => before).length);
     requireFileCount(changes.filter(({ after }) => after).length);
 
-    if (!selection.staged && selection.range === undefined) {
+    if (!found && !selection.staged && selection.range === undefined) {
       await writeNewBlobs(await copyIndex(repository, worktree, scratch), changes);
     }
     const entries = changes.flatMap(({ before, after }) => [before, after]).filter(isBlob);

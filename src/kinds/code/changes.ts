@@ -12,6 +12,8 @@ export interface Selection {
   range?: string;
   /** Relative to the root. */
   paths: readonly string[];
+  /** Changes that are known already, with the folder of git objects that holds their files. */
+  found?: Changes & { objects: string };
   /** The revision that this one follows, with the paths that it changes unless they are erased. */
   earlier?: Footing & { paths?: readonly string[] };
 }

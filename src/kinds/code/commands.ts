@@ -1,38 +1,19 @@
-import type * as z from "zod";
 import { shortId } from "../../base/ids.ts";
 import { formatBytes } from "../../base/limits.ts";
 import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
 import { renderRejections } from "../../review/commands/print.ts";
 import { sizeWords, statusWords } from "../../review/commands/words.ts";
-import { command, optional } from "../../store/workspace/command.ts";
+import { command } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
-import type { Session } from "../../store/workspace/session.ts";
 import { check } from "./check.ts";
 import { isTooLarge } from "./patch.ts";
-import { propose } from "./propose.ts";
+import type { propose } from "./propose.ts";
 import type { FileChange } from "./schema.ts";
 import { applySuggestion } from "./suggestion.ts";
 
 const LISTED_FILES = 30;
 
-const { title: _, ...shape } = propose.input.shape;
-
-/** Those of every command that proposes code. */
-export const proposeFields = {
-  message: optional.string("The title; further lines become the description"),
-  ...shape,
-};
-
 export default [
-  command("propose [paths...]", propose, {
-    example: '-m "Cap the retries" -- src',
-    omit: ["title"],
-    add: proposeFields,
-    stdin: ["description"],
-    run: proposeFrom,
-    print: renderProposed,
-  }),
-
   command("check <proposal> -- <command...>", check, {
     example: "3f9a -- npm test",
     stoppable: true,
@@ -50,17 +31,7 @@ export default [
   }),
 ];
 
-export function proposeFrom(
-  session: Session,
-  { message, ...input }: z.input<z.ZodObject<typeof proposeFields>>,
-) {
-  const [title, ...body] = message?.trim().split(/\r?\n/) ?? [];
-  const parts = [body.join("\n").trim(), input.description];
-  const description = parts.filter(Boolean).join("\n\n") || undefined;
-  return session.run(propose, { ...input, title, description });
-}
-
-function renderProposed(result: ResultOf<typeof propose>): Lines {
+export function renderProposed(result: ResultOf<typeof propose>): Lines {
   const { title, revisionNumber, status, unchanged, files } = result;
   const id = shortId(result.proposalId);
   const verb = unchanged ? "Already proposed as" : revisionNumber > 1 ? "Revised" : "Proposed";

@@ -10,10 +10,11 @@ import { ifThere } from "../../review/texts.ts";
 import { act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Action } from "../../store/workspace/workspace.ts";
+import type { Action, Call } from "../../store/workspace/workspace.ts";
 import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
 import { forkOf, isAncestor } from "./bases.ts";
 import { capture, sayLeftOut } from "./capture.ts";
+import type { Selection } from "./changes.ts";
 import { readFileList, storeFileList } from "./file-list.ts";
 import { changeOf } from "./files.ts";
 import { codeKind } from "./kind.ts";
@@ -45,23 +46,28 @@ export const propose = defineOperation({
   local: true,
   input: proposeInput,
   output: proposed.extend({ baseCommit: codeChange.shape.baseCommit, files: z.array(fileChange) }),
-  async run(call, input) {
-    if (input.range && (input.staged || input.base)) {
-      fail("INVALID_INPUT", "A range names both of its ends.", "Drop --staged and --base.");
-    }
-    const outcome = await act(call, (action) => proposeChange(action, input));
-    const change = changeOf(outcome);
-    const files = await readFileList(call.workspace.ledger, change.files);
-    await warnOfCredentials(call, files);
-    return {
-      ...(await describeProposed(call.workspace, outcome)),
-      baseCommit: change.baseCommit,
-      files,
-    };
-  },
+  run: (call, input) => proposeChange(call, input),
 });
 
-async function proposeChange(action: Action, input: z.output<typeof proposeInput>) {
+type Input = z.output<typeof proposeInput>;
+
+/** `found` takes the place of the changes that the input would select. */
+export async function proposeChange(call: Call, input: Input, found?: Selection["found"]) {
+  if (input.range && (input.staged || input.base)) {
+    fail("INVALID_INPUT", "A range names both of its ends.", "Drop --staged and --base.");
+  }
+  const outcome = await act(call, (action) => recordChange(action, input, found));
+  const change = changeOf(outcome);
+  const files = await readFileList(call.workspace.ledger, change.files);
+  await warnOfCredentials(call, files);
+  return {
+    ...(await describeProposed(call.workspace, outcome)),
+    baseCommit: change.baseCommit,
+    files,
+  };
+}
+
+async function recordChange(action: Action, input: Input, found: Selection["found"]) {
   const { range, revises } = input;
   const worktree = await findWorktree(action.call.cwd);
   const paths = await Promise.all(input.paths.map((path) => pathFromRoot(worktree, path)));
@@ -78,7 +84,7 @@ async function proposeChange(action: Action, input: z.output<typeof proposeInput
     head: last.headCommit,
     paths: await pathsOf(action, last),
   };
-  const captured = await capture(worktree, { ...input, paths, earlier }, action.bytes);
+  const captured = await capture(worktree, { ...input, paths, earlier, found }, action.bytes);
   const { base, head, files, objectId, drafts, leftOut = [], unrelated = [] } = captured;
   if (leftOut.length > 0) action.call.report(sayLeftOut(leftOut));
   if (unrelated.length > 0) {

@@ -53,10 +53,15 @@ const flags = (settings: Record<string, string | number | boolean>) =>
  * The user's repository, with the settings that define its content (ignore rules, line endings,
  * filters), and without those that write to it, run its hooks or let git overlook an edit.
  */
-export async function borrowRepository(worktree: Worktree, scratch: string): Promise<Git> {
+export async function borrowRepository(
+  worktree: Worktree,
+  scratch: string,
+  more?: string,
+): Promise<Git> {
   const objects = join(scratch, "objects");
   await mkdir(join(objects, "info"), { recursive: true });
-  await writeFile(join(objects, "info", "alternates"), `${quotedPath(worktree.objects)}\n`);
+  const alternates = [worktree.objects, more ?? []].flat().map((path) => `${quotedPath(path)}\n`);
+  await writeFile(join(objects, "info", "alternates"), alternates.join(""));
   return {
     ...inFolder(worktree.root, { GIT_OBJECT_DIRECTORY: objects }),
     args: flags({

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { fail, hasCode } from "../../base/errors.ts";
@@ -59,12 +60,20 @@ export async function stageWorkingTree(index: Git, paths: readonly string[], nam
     run(index, [...UPDATE, "--info-only", "--stdin"], toNulSeparated(some));
   await stage([...edited, ...files.filter((path) => !leftOut.has(path))]);
   for (const nested of untracked.filter((path) => path.endsWith("/"))) {
+    if (isLinkedWorktree(join(index.cwd, nested))) continue;
     // A nested repository is recorded by its commit. Until it has one, there is nothing to record.
     await stage([nested.slice(0, -1)]).catch((error: unknown) => {
       if (!hasCode(error, "GIT_FAILED")) throw error;
     });
   }
   return [...leftOut];
+}
+
+/** Such as those that Claude Code makes under `.claude/worktrees`. Each is proposed by itself. */
+function isLinkedWorktree(folder: string): boolean {
+  const dotGit = join(folder, ".git");
+  const isFile = statSync(dotGit, { throwIfNoEntry: false })?.isFile() ?? false;
+  return isFile && /[\\/]worktrees[\\/][^\\/]+$/.test(readFileSync(dotGit, "utf8"));
 }
 
 function groupPaths(touched: readonly EntryChange[]) {

@@ -8,6 +8,7 @@ import { documentKind } from "./kind.ts";
 import { lineage } from "./lineage.ts";
 import { listDocuments } from "./list.ts";
 import { fileObserved } from "./observe.ts";
+import { proposePlan, proposePlanFile } from "./plan.ts";
 import { documentProposalsView } from "./proposals.ts";
 import { proposeDocument } from "./propose.ts";
 import { showDocument } from "./read.ts";
@@ -33,6 +34,8 @@ export const documents = {
     showFile,
     updateFile,
     proposeDocument,
+    proposePlan,
+    proposePlanFile,
     previewMerge,
     refreshProposal,
     runOnDocument,

@@ -34,6 +34,12 @@ export function renderRecord(proposal: ProposalDetail, steps?: Steps): Lines {
     ...renderRejections(proposal.earlierRejections),
     ...section("Revisions", renderRevisions(proposal)),
     ...section(
+      "Prompts",
+      revisions.flatMap(({ number, conversation }) =>
+        conversation?.prompt ? [`Revision ${number}:\n${indent(conversation.prompt)}`] : [],
+      ),
+    ),
+    ...section(
       "Checks",
       proposal.checks.map((check) => renderCheck(check, by(check))),
     ),
@@ -70,13 +76,20 @@ function section(heading: string, entries: string[]): string[] {
 function renderRevisions({ revisions, heads }: ProposalDetail): string[] {
   const headWord = heads.length > 1 ? paint.warning("competing head") : "head";
   return table(
-    revisions.map(({ number, id, actor, size, head, status, provenance }) => [
+    revisions.map(({ number, id, actor, size, head, status, provenance, conversation }) => [
       String(number),
       shortId(id),
       head ? headWord : paint.faint("superseded"),
       head || status !== "open" ? statusWords(status) : "",
       sizeWords(size),
-      `${paint.faint(actor)}, ${provenanceWords(provenance)}`,
+      [
+        paint.faint(actor),
+        conversation?.model,
+        conversation?.id && `conversation ${conversation.id}`,
+        provenanceWords(provenance),
+      ]
+        .filter(Boolean)
+        .join(", "),
     ]),
   );
 }

@@ -1,18 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
-import envPaths from "env-paths";
+import { dirname } from "node:path";
 import * as z from "zod";
 import { fail, hasCode, messageOf } from "../../base/errors.ts";
 import { renameOver } from "../../base/retry.ts";
 import { decodeText } from "../../base/text.ts";
 
-/** The user's own folder, for tokens, keys and settings: nothing that a pull could change. */
-export function homePath(...parts: string[]): string {
-  const home = process.env.COUNTERSIGN_HOME || envPaths("countersign", { suffix: "" }).data;
-  return join(resolve(home), ...parts);
-}
+export { homePath } from "./home-path.ts";
 
 export async function readSettings<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
   try {

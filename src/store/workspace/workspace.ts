@@ -71,6 +71,8 @@ export interface Operation<
 export interface Caller extends Acting {
   workspace: Workspace;
   cwd: string;
+  /** Two conversations of one agent are two authors. `key` tells them apart in any store. */
+  conversation?: { key: string; client: string; id?: string; model?: string; prompt?: string };
   /** Makes a write safe to repeat. It is never stored. */
   requestId?: string;
   signal?: AbortSignal;

@@ -6,14 +6,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { shortId } from "../../../base/ids.ts";
 import { paint } from "../../../base/terminal.ts";
-import { proposeFields, proposeFrom } from "../../../kinds/code/commands.ts";
 import { waitFor } from "../../../review/commands/read.ts";
 import { isUndecided } from "../../../review/settle.ts";
 import { wait } from "../../../review/wait.ts";
 import { isPerson, whoIsActing } from "../../../store/workspace/actor.ts";
 import { command, customCommand } from "../../../store/workspace/command.ts";
 import type { Session } from "../../../store/workspace/session.ts";
-import { type Presentation, present } from "../present.ts";
+import { FAREWELL_MS, type Presentation, present } from "../present.ts";
+import { proposeFields, proposeFrom } from "./propose.ts";
 
 const fields = {
   port: z.int().optional().describe("Listen on this port; 0 picks a free one"),
@@ -21,9 +21,6 @@ const fields = {
 };
 
 const VISITOR = "person:visitor@example.com";
-
-// Long enough for the page that made the decision to read its result.
-const FAREWELL_MS = 750;
 
 export default [
   customCommand("open", "Open the workbench in a browser", {
@@ -37,6 +34,7 @@ export default [
     example: '-m "Cap the retries"',
     omit: ["proposal", "untilDecided"],
     add: { ...proposeFields, ...fields },
+    flags: { plan: "--plan <file>" },
     stdin: ["description"],
     async run(session, { port, browser, timeout, ...given }) {
       const { proposalId, status } = await proposeFrom(session, given);
