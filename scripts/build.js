@@ -145,7 +145,7 @@ function bundleLibrary(shared, outdir) {
 function bundleWorkers(root, outdir) {
   return esbuild.build({
     absWorkingDir: root,
-    entryPoints: ["src/runners/warden.mjs", "src/store/engines/jazz/jazz-relay.mjs"],
+    entryPoints: ["src/runners/supervisor.mjs", "src/store/engines/jazz/jazz-relay.mjs"],
     entryNames: "[name]",
     outExtension: { ".js": ".mjs" },
     outdir,

@@ -27,7 +27,7 @@ for (const { name, newPlace, isMissing } of ENGINES) {
       vi.stubEnv("COUNTERSIGN_STORE", await newPlace());
     });
 
-    async function expectSound({ person, workspace }) {
+    async function expectValid({ person, workspace }) {
       expect(existsSync(join(workspace.place.store, "ledger.sqlite"))).toBe(name === "SQLite");
       expect(await person("verify")).toMatchObject({ ok: true, problems: [] });
     }
@@ -46,7 +46,7 @@ for (const { name, newPlace, isMissing } of ENGINES) {
         revisions: [{}, {}],
         comments: [{ body: "Spell it", quote: "2" }],
       });
-      await expectSound(store);
+      await expectValid(store);
     });
 
     test("of two proposals for a document, the first accepted becomes its version", async () => {
@@ -58,7 +58,7 @@ for (const { name, newPlace, isMissing } of ENGINES) {
       await accept(first);
       expect(await refusal(accept(second))).toBe("STALE_BASE");
       expect(await show()).toMatchObject({ body: EDITED, versions: [{}, {}] });
-      await expectSound(store);
+      await expectValid(store);
     });
 
     test("evidence changes a record once a person accepts it", async () => {
@@ -70,7 +70,7 @@ for (const { name, newPlace, isMissing } of ENGINES) {
       const { revisions } = await person("proposal", { id: proposalId });
       await decide({ revisionId: revisions[0].id });
       expect((await read("launch")).status).toBe("late");
-      await expectSound(store);
+      await expectValid(store);
     });
   });
 }

@@ -11,7 +11,7 @@ import { openTestStore } from "./support/store.js";
 
 const EXAMPLE = fileURLToPath(new URL("../docs/examples/replace-runner.js", import.meta.url));
 const PLAN = "We ship on Friday.\n\nTell support by Friday.\n";
-const PATIENTLY = { timeout: 20_000 };
+const LONG_WAIT = { timeout: 20_000 };
 
 async function withFile() {
   const store = await openTestStore();
@@ -53,7 +53,7 @@ describe.skipIf(process.platform === "win32")("a run whose holder is stopped", (
     await store.person("runner.add", { name: "stuck", kind: "command", command });
     const pids = () => (existsSync(file) && readFileSync(file, "utf8").match(/\d+/g)) || [];
     const untilAlive = (count) =>
-      expect.poll(() => pids().filter(isAlive).length, PATIENTLY).toBe(count);
+      expect.poll(() => pids().filter(isAlive).length, LONG_WAIT).toBe(count);
     const { documentId } = await store.person("doc.import", { path: "plan.md" });
     const args = ["doc", "run", documentId, "-m", "Go", "--runner", "stuck", "--key", "k"];
     return { ...store, documentId, pids, untilAlive, args };

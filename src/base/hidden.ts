@@ -27,7 +27,7 @@ export function replaceHidden(text: string, replace: (character: string) => stri
 
 /** For a person: each hidden character is spelled out. */
 export function markHidden(text: string): string {
-  return replaceHidden(text, spelled);
+  return replaceHidden(text, unicodeEscape);
 }
 
 /** For a model. */
@@ -36,7 +36,7 @@ export function withoutHidden(text: string): string {
 }
 
 /** A character as JavaScript would escape it. */
-export function spelled(character: string): string {
+export function unicodeEscape(character: string): string {
   const hex = (character.codePointAt(0) ?? 0).toString(16);
   return hex.length > 4 ? `\\u{${hex}}` : `\\u${hex.padStart(4, "0")}`;
 }

@@ -5,6 +5,6 @@ export function isLoopback({ hostname }: URL): boolean {
 }
 
 /** Whether a token may be sent there: it never crosses a network in the clear. */
-export function isPrivateWay(url: URL): boolean {
+export function isSecureUrl(url: URL): boolean {
   return url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url));
 }

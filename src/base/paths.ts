@@ -11,8 +11,8 @@ export function pathWithin(
 ): string | undefined {
   const paths = platform === "win32" ? native.win32 : native.posix;
   // macOS opens a name with its accents composed or not, and git there records it composed.
-  const spelt = (name: string) => (platform === "darwin" ? name.normalize() : name);
-  const way = paths.relative(spelt(folder), spelt(path));
+  const normalized = (name: string) => (platform === "darwin" ? name.normalize() : name);
+  const way = paths.relative(normalized(folder), normalized(path));
   const parts = way.split(paths.sep);
   return parts[0] === ".." || paths.isAbsolute(way) ? undefined : parts.join("/") || ".";
 }

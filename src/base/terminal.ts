@@ -1,6 +1,6 @@
 import { stripVTControlCharacters, styleText } from "node:util";
 import stringWidth from "string-width";
-import { markHidden, replaceHidden, spelled } from "./hidden.ts";
+import { markHidden, replaceHidden, unicodeEscape } from "./hidden.ts";
 
 // Other than tab and newline.
 const CONTROLS = /[^\P{Cc}\t\n]/gu;
@@ -21,21 +21,23 @@ export const paint = {
 };
 
 /** Stored text cannot send escape sequences, redraw what was printed before it, or hide anything. */
-export function harmless(text: string): string {
-  return markHidden(text).replaceAll("\r\n", "\n").replace(CONTROLS, spelled);
+export function printable(text: string): string {
+  return markHidden(text).replaceAll("\r\n", "\n").replace(CONTROLS, unicodeEscape);
 }
 
-/** A copy with every string made harmless, so that no renderer has to remember to. */
-export function harmlessCopy<T>(value: T): T {
+/** A copy with every string made printable, so that no renderer has to remember to. */
+export function printableCopy<T>(value: T): T {
   return JSON.parse(
-    JSON.stringify(value, (_, item: unknown) => (typeof item === "string" ? harmless(item) : item)),
+    JSON.stringify(value, (_, item: unknown) =>
+      typeof item === "string" ? printable(item) : item,
+    ),
   );
 }
 
 export function asJson(value: unknown): string {
-  const json = JSON.stringify(value, null, 2).replace(CONTROLS, spelled);
+  const json = JSON.stringify(value, null, 2).replace(CONTROLS, unicodeEscape);
   // JSON escapes UTF-16 units, not code points.
-  return replaceHidden(json, (character) => character.split("").map(spelled).join(""));
+  return replaceHidden(json, (character) => character.split("").map(unicodeEscape).join(""));
 }
 
 /** Aligned columns, one line for each row. Put the free text last. */

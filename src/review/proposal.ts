@@ -15,7 +15,7 @@ import { findTarget } from "./load.ts";
 import { statusOfQuestion } from "./question.ts";
 import { findRejections } from "./rejections.ts";
 import { type ProposalDetail, proposalDetail } from "./schema.ts";
-import { type Review, standingAnswers, statusOf } from "./settle.ts";
+import { currentAnswers, type Review, statusOf } from "./settle.ts";
 import { lastReviewed, revisionOf } from "./since.ts";
 import { describeComments } from "./threads.ts";
 import { versionsFrom } from "./versions.ts";
@@ -118,13 +118,13 @@ async function describeConversation(ledger: Ledger, { payload }: Review["latest"
 
 function describeQuestions(ledger: Ledger, review: Review) {
   return review.questions.map(async (question) => {
-    const standing = standingAnswers(review, question);
+    const inForce = currentAnswers(review, question);
     const answers = review.answers
       .filter(({ payload }) => payload.question === question.id)
       .map(async (answer) => ({
         ...authorship(answer),
         body: await ledger.text(answer.payload.body),
-        replaced: !standing.includes(answer),
+        replaced: !inForce.includes(answer),
       }));
     return {
       ...authorship(question),

@@ -8,7 +8,7 @@ import { defineOperation } from "../store/workspace/operation.ts";
 import { type Question, questionAnswered, questionAsked } from "./events.ts";
 import { findTarget } from "./load.ts";
 import { questionStatus } from "./schema.ts";
-import { type Review, standingAnswers } from "./settle.ts";
+import { currentAnswers, type Review } from "./settle.ts";
 
 export const ask = defineOperation({
   name: "ask",
@@ -75,6 +75,6 @@ export function statusOfQuestion(
   review: Review,
   question: Question,
 ): z.output<typeof questionStatus> {
-  const { length } = standingAnswers(review, question);
+  const { length } = currentAnswers(review, question);
   return length === 0 ? "open" : length === 1 ? "answered" : "ambiguous";
 }

@@ -28,7 +28,7 @@ export interface Review extends ReviewEvents {
   heads: Revision[];
   /** The head to show first. */
   latest: Revision;
-  standing: Decision[];
+  inForce: Decision[];
   /** Those without exactly one standing answer. */
   openQuestions: Question[];
 }
@@ -36,9 +36,9 @@ export interface Review extends ReviewEvents {
 /** Works out where a proposal stands. No time, order or content enters into a status. */
 export function settle(known: Partial<ReviewEvents>): Review | undefined {
   const events = { ...NO_FACTS, ...known };
-  const standing = unreplaced(events.decisions, ({ payload }) => payload.replaces);
+  const inForce = unreplaced(events.decisions, ({ payload }) => payload.replaces);
   const tips = tipsOf(events);
-  const setAside = new Set(standing.flatMap(({ payload }) => payload.replaces));
+  const setAside = new Set(inForce.flatMap(({ payload }) => payload.replaces));
   const chosen = tips.filter(({ id }) => !setAside.has(id));
   // Decisions that set each other's revision aside have settled nothing.
   const heads = chosen.length > 0 ? chosen : tips;
@@ -46,9 +46,9 @@ export function settle(known: Partial<ReviewEvents>): Review | undefined {
   if (!latest) return undefined;
 
   const openQuestions = events.questions.filter(
-    (question) => standingAnswers(events, question).length !== 1,
+    (question) => currentAnswers(events, question).length !== 1,
   );
-  const review = { ...events, id: latest.subject, heads, latest, standing, openQuestions };
+  const review = { ...events, id: latest.subject, heads, latest, inForce, openQuestions };
   const compete = heads.length > 1 && heads.some((head) => statusOf(review, head) !== "withdrawn");
   return { ...review, status: compete ? "ambiguous" : statusOf(review, latest) };
 }
@@ -58,7 +58,7 @@ export function tipsOf({ revisions }: Pick<Review, "revisions">): Revision[] {
 }
 
 export function statusOf(
-  review: Pick<Review, "standing" | "withdrawals">,
+  review: Pick<Review, "inForce" | "withdrawals">,
   revision: Revision,
 ): Status {
   const [value, other] = new Set(decisionsOn(review, revision).map(({ payload }) => payload.value));
@@ -70,17 +70,11 @@ export function statusOf(
   return withdrawn ? "withdrawn" : (value ?? "open");
 }
 
-export function decisionsOn(
-  { standing }: Pick<Review, "standing">,
-  revision: Revision,
-): Decision[] {
-  return standing.filter(({ payload }) => payload.revision === revision.id);
+export function decisionsOn({ inForce }: Pick<Review, "inForce">, revision: Revision): Decision[] {
+  return inForce.filter(({ payload }) => payload.revision === revision.id);
 }
 
-export function standingAnswers(
-  { answers }: Pick<Review, "answers">,
-  question: Question,
-): Answer[] {
+export function currentAnswers({ answers }: Pick<Review, "answers">, question: Question): Answer[] {
   const given = answers.filter(({ payload }) => payload.question === question.id);
   return unreplaced(given, ({ payload }) => payload.replaces);
 }

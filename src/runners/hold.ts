@@ -29,7 +29,7 @@ export interface Held {
   conceal: Conceal;
 }
 
-/** Sees a started run through to its end, and lets go of the lease only when the runner is gone. */
+/** Carries out a started run, records its end, and releases the lease once the runner has exited. */
 export async function hold(run: Held): Promise<void> {
   const { call, task, started, lease, conceal } = run;
   const reply: Reply = { text: "" };
@@ -76,7 +76,9 @@ async function answer(run: Held, reply: Reply): Promise<void> {
   const { conceal } = run;
   const stop = new AbortController();
   const latest = { line: "" };
-  const minding = mind(run, latest, stop.signal).catch((reason: unknown) => stop.abort(reason));
+  const monitoring = monitor(run, latest, stop.signal).catch((reason: unknown) =>
+    stop.abort(reason),
+  );
   const progress = (line: string) => {
     latest.line = excerpt(conceal(line));
   };
@@ -87,12 +89,12 @@ async function answer(run: Held, reply: Reply): Promise<void> {
     throw stop.signal.reason ?? error;
   } finally {
     stop.abort();
-    await minding;
+    await monitoring;
   }
 }
 
 /** Renews the lease and passes progress on until `done`. It throws the reason to stop early. */
-async function mind(run: Held, latest: { line: string }, done: AbortSignal): Promise<void> {
+async function monitor(run: Held, latest: { line: string }, done: AbortSignal): Promise<void> {
   const { call, runner, started, lease } = run;
   const { workspace } = call;
   const deadline = performance.now() + runner.timeoutSeconds * 1000;

@@ -92,10 +92,10 @@ function renderSnapshot(
   { instructions, parts }: NonNullable<RunDetail["snapshot"]>,
   isFull: boolean,
 ) {
-  const standing = { role: "instructions", title: null, source: null, text: instructions };
+  const fixed = { role: "instructions", title: null, source: null, text: instructions };
   const groups = {
     Selected: parts.filter(({ addedBy }) => addedBy === "person"),
-    "Added by Countersign": [standing, ...parts.filter(({ addedBy }) => addedBy === "system")],
+    "Added by Countersign": [fixed, ...parts.filter(({ addedBy }) => addedBy === "system")],
   };
   return Object.entries(groups).flatMap(([heading, group]) => {
     const rows = table(

@@ -12,7 +12,7 @@ const READY = {
   build: "test 7",
   operations: ["note.edit"],
 };
-const PATIENTLY = { timeout: 20_000 };
+const LONG_WAIT = { timeout: 20_000 };
 
 const say = (message) => `console.log(${JSON.stringify(JSON.stringify(message))});`;
 const INPUT = 'require("node:fs").readFileSync(0, "utf8")';
@@ -106,7 +106,7 @@ describe("a piped command", () => {
     const { start, person } = await withScript(script, piped);
     const run = await start("p");
     const code = async () => (await person("run.show", { run, brief: true })).error?.code;
-    await expect.poll(code, PATIENTLY).toBe("LIMIT_EXCEEDED");
+    await expect.poll(code, LONG_WAIT).toBe("LIMIT_EXCEEDED");
   });
 });
 
@@ -131,7 +131,7 @@ describe.skipIf(process.platform === "win32")("no process outlives", () => {
   test("a cancel from another holder of the store", async () => {
     const { start, cwd, alive } = await running();
     const run = await start("p");
-    await expect.poll(alive, PATIENTLY).toBe(3);
+    await expect.poll(alive, LONG_WAIT).toBe(3);
     const other = await openRunStore(cwd);
     expect((await other.person("run.cancel", { run })).status).toBe("cancelled");
     expect(alive()).toBe(0);
@@ -140,7 +140,7 @@ describe.skipIf(process.platform === "win32")("no process outlives", () => {
   test("a timeout", async () => {
     const { start, ended, alive } = await running();
     const run = await start("p");
-    await expect.poll(alive, PATIENTLY).toBe(3);
+    await expect.poll(alive, LONG_WAIT).toBe(3);
     const now = performance.now.bind(performance);
     const clock = vi.spyOn(performance, "now").mockImplementation(() => now() + 601_000);
     const { status } = await ended(run).finally(() => clock.mockRestore());

@@ -27,13 +27,17 @@ export async function withProgram(
   { signal, progress }: Exchange<unknown>,
   talk: (program: Program) => Promise<void>,
 ): Promise<void> {
-  const child = spawn(process.execPath, [fileURLToPath(new URL("warden.mjs", import.meta.url))], {
-    stdio: ["pipe", "pipe", "pipe", "ipc"],
-    // Out of reach of the terminal's Ctrl-C, which would end it before it had tidied up.
-    detached: true,
-    windowsHide: true,
-    env: { ...process.env, COUNTERSIGN_ACTOR: actorOf(runner) },
-  }) as ChildProcessWithoutNullStreams;
+  const child = spawn(
+    process.execPath,
+    [fileURLToPath(new URL("supervisor.mjs", import.meta.url))],
+    {
+      stdio: ["pipe", "pipe", "pipe", "ipc"],
+      // Out of reach of the terminal's Ctrl-C, which would end it before it had tidied up.
+      detached: true,
+      windowsHide: true,
+      env: { ...process.env, COUNTERSIGN_ACTOR: actorOf(runner) },
+    },
+  ) as ChildProcessWithoutNullStreams;
   const { stdin, stdout, stderr } = child;
   const tell = (message: Launch | "stop") => child.send(message, () => {});
   tell(launchOf(runner.command, tmpdir()));

@@ -57,8 +57,8 @@ export async function startRun<Output>(
     step,
   );
   const runId = started.subject;
-  const lostToTwin = started.payload.lease !== lease.name;
-  if (lostToTwin) return runId;
+  const isDuplicate = started.payload.lease !== lease.name;
+  if (isDuplicate) return runId;
 
   const held = holding.get(workspace.ledger) ?? new Map<string, Promise<void>>();
   const ending = hold({

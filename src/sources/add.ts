@@ -9,7 +9,7 @@ import type { Call } from "../store/workspace/workspace.ts";
 import { type ModuleDeclaration, moduleDeclaration } from "./declaration.ts";
 import { healthOf, sourceHealth } from "./health.ts";
 import { loadModule } from "./load.ts";
-import { shaped } from "./service.ts";
+import { parseReply } from "./service.ts";
 import { chosenNames, deleteSource, findSource, type Source, saveSource } from "./settings.ts";
 import { packageModule, resolvePackage } from "./third-party/package.ts";
 
@@ -76,7 +76,7 @@ export const removeSource = defineOperation({
 
 /** Pins where a third party's module lies, and copies its declaration. */
 async function thirdParty(call: Call, given: Pick<Source, "module" | "package" | "command">) {
-  const declared = (found: unknown) => shaped("the module", moduleDeclaration, found);
+  const declared = (found: unknown) => parseReply("the module", moduleDeclaration, found);
   if (given.package) {
     const file = resolvePackage(given.package, call.cwd);
     return { package: file, declaration: declared(packageModule(file).declaration) };

@@ -2,7 +2,7 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { CountersignError, fail, messageOf } from "../base/errors.ts";
-import { isPrivateWay } from "../base/loopback.ts";
+import { isSecureUrl } from "../base/loopback.ts";
 import type { Connection } from "./module.ts";
 
 /** What the connectors of web services have in common. */
@@ -90,7 +90,7 @@ export function refuseToken(service: string, connection: Connection): never {
 /** A token goes to this address, so it must not travel in the clear. */
 export function serviceUrl(given: string): string {
   const url = URL.parse(given);
-  if (url && isPrivateWay(url) && !(url.username || url.password || url.search || url.hash)) {
+  if (url && isSecureUrl(url) && !(url.username || url.password || url.search || url.hash)) {
     return url.href.replace(/\/+$/, "");
   }
   return fail(
@@ -100,7 +100,11 @@ export function serviceUrl(given: string): string {
   );
 }
 
-export function shaped<Schema extends z.ZodType>(service: string, schema: Schema, data: unknown) {
+export function parseReply<Schema extends z.ZodType>(
+  service: string,
+  schema: Schema,
+  data: unknown,
+) {
   const parsed = schema.safeParse(data);
   if (parsed.success) return parsed.data;
   const { path = [], message = "" } = parsed.error.issues[0] ?? {};

@@ -40,14 +40,14 @@ export async function loadTrust(
     warnings: [...warnings, ...actorWarnings],
     counts: (event) =>
       (!event.arrival && !requireEnrolled) ||
-      vouching(event, verified(event), authorities).length > 0,
+      madeByActor(event, verified(event), authorities).length > 0,
     provenanceOf(event) {
       const signatures = verified(event);
-      const vouched = vouching(event, signatures, trusted);
+      const byActor = madeByActor(event, signatures, trusted);
       const unproven = event.signatures.length > 0 ? "invalid" : "unsigned";
-      const proven = vouched.length > 0 ? "valid" : "untrusted";
+      const proven = byActor.length > 0 ? "valid" : "untrusted";
       // Anyone may have dated the copy that came first, so a time that its actor signed goes before.
-      const time = earliest(vouched) ?? event.occurredAt;
+      const time = earliest(byActor) ?? event.occurredAt;
       return {
         signature: signatures.length > 0 ? proven : unproven,
         signers: [...new Set(signatures.map(({ signer }) => signer))],
@@ -84,8 +84,8 @@ function verified(event: StoredEvent): Signature[] {
   return checkSignatures(event).filter(({ verifies }) => verifies);
 }
 
-/** A key vouches only for the actor that it is listed under. */
-function vouching({ actor }: StoredEvent, signatures: Signature[], pairs: Set<string>) {
+/** A key counts only for the actor that it is listed under. */
+function madeByActor({ actor }: StoredEvent, signatures: Signature[], pairs: Set<string>) {
   return signatures.filter(({ signer }) => pairs.has(pairOf({ actor, did: signer })));
 }
 

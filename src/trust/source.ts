@@ -11,14 +11,14 @@ const FRESH_MS = 1_000;
 export function trustAt(place: Place): { trust: TrustSource; sign: Signer } {
   const held = new Map<string, Promise<unknown>>();
   let heldSince = 0;
-  function briefly<T>(name: string, load: () => Promise<T>): Promise<T> {
+  function cached<T>(name: string, load: () => Promise<T>): Promise<T> {
     if (performance.now() - heldSince > FRESH_MS) held.clear();
     if (held.size === 0) heldSince = performance.now();
     if (!held.has(name)) held.set(name, load());
     return held.get(name) as Promise<T>;
   }
 
-  const settings = () => briefly("settings", () => readTrustSettings(place));
+  const settings = () => cached("settings", () => readTrustSettings(place));
   const signerFor = async (actor: string): Promise<Signer> => {
     const { keyOf, signerWith } = await import("./keys.ts");
     try {
@@ -36,12 +36,12 @@ export function trustAt(place: Place): { trust: TrustSource; sign: Signer } {
 
   return {
     sign: async (event, isBusy) =>
-      (await briefly(event.actor, () => signerFor(event.actor)))(event, isBusy),
+      (await cached(event.actor, () => signerFor(event.actor)))(event, isBusy),
     trust: {
       settings,
       refresh: () => held.clear(),
       current: (changes = {}) =>
-        briefly(JSON.stringify(changes), async () =>
+        cached(JSON.stringify(changes), async () =>
           (await import("./load.ts")).loadTrust(place, { ...(await settings()), ...changes }),
         ),
     },

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import {
   describeInBrowser,
-  expectSoundInBothThemes,
-  expectSoundPage,
+  expectValidInBothThemes,
+  expectValidPage,
   hostileMarkdown,
   openPage,
 } from "../support/browser.js";
@@ -221,7 +221,7 @@ describeInBrowser("documents", () => {
     }
   });
 
-  test("every page is sound at both widths and in both themes, whatever is stored", async () => {
+  test("every page is valid at both widths and in both themes, whatever is stored", async () => {
     const hostile = await hostileMarkdown();
     const { page, person, document, save } = await writing(`# Plan\n\n${hostile}\n`);
     const title = hostile.slice(-400).replaceAll("\n", " ");
@@ -233,29 +233,29 @@ describeInBrowser("documents", () => {
     });
     await person("comment", { proposal: proposalId, line: 3, message: hostile });
 
-    async function expectSound(sign) {
+    async function expectValid(sign) {
       await sign.first().waitFor();
-      await expectSoundInBothThemes(page);
+      await expectValidInBothThemes(page);
     }
-    await expectSound(link(page, /^Review$/));
+    await expectValid(link(page, /^Review$/));
     await button(page, "Preview").click();
     await button(page, "Add context").click();
     await page.setViewportSize({ width: 375, height: 860 });
-    await expectSoundPage(page);
+    await expectValidPage(page);
     await button(page, "Details").click();
-    await expectSoundPage(page);
+    await expectValidPage(page);
     await page.setViewportSize({ width: 1440, height: 860 });
     await visit(page, `/proposals/${proposalId}`);
-    await expectSound(button(page, "Resolve"));
+    await expectValid(button(page, "Resolve"));
     await button(page, "Rendered").click();
     await visit(page, `/documents/${document}/compare`);
-    await expectSound(page.locator(".prose ins"));
+    await expectValid(page.locator(".prose ins"));
     await visit(page, `/runs/${runId}`);
-    await expectSound(page.getByText("None yet"));
+    await expectValid(page.getByText("None yet"));
     await refusal(save("Late"));
     await visit(page, `/documents/${document}`);
-    await expectSound(button(page, "Merge in the editor"));
+    await expectValid(button(page, "Merge in the editor"));
     await visit(page, "/documents?find=stored");
-    await expectSound(page.getByText("2 heads compete"));
+    await expectValid(page.getByText("2 heads compete"));
   });
 });

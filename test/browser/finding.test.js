@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundInBothThemes, openPage } from "../support/browser.js";
+import { describeInBrowser, expectValidInBothThemes, openPage } from "../support/browser.js";
 import { AGENT, as, PERSON, serve } from "../support/cli.js";
 import { twoProposals } from "../support/finding.js";
 import { button, eventually, field, link } from "./scene.js";
@@ -24,7 +24,7 @@ describeInBrowser("finding things", () => {
     await page.getByLabel("Status").selectOption("Open");
     await button(page, "Filter").click();
     await expectRows("Proposals", "Cap the Größe");
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
 
     await link(page, "Stream").click();
     await field(page, "Actor").fill(PERSON.replace("person:", "").toUpperCase());
@@ -37,7 +37,7 @@ describeInBrowser("finding things", () => {
     await eventually(() => rows("Results")).toEqual([
       expect.stringMatching(/Rejected.*Rename the steps/s),
     ]);
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await link(page, "Too wide").click();
     await page.waitForURL(`**/proposals/${rename}*`);
   });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import {
   describeInBrowser,
-  expectSoundPage,
+  expectValidPage,
   hostileMarkdown,
   looks,
   openPage,
@@ -31,7 +31,7 @@ describeInBrowser("a review, from propose to wait", () => {
 
     const page = await openPage(server.url, look);
     await page.getByText("1 blocking question").waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
     await page.getByRole("link", { name: title }).click();
 
     const retry = file(page, "src/retry.ts");
@@ -45,7 +45,7 @@ describeInBrowser("a review, from propose to wait", () => {
     await field(page, "Comment on lines 29–31").fill("Name the **cap**.");
     await field(retry, "Track").fill("style");
     await line(file(page, "notes.md"), "Retries are capped.").waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
     await button(retry, "Comment").click();
     await retry.locator("article strong", { hasText: "cap" }).waitFor();
 
@@ -62,7 +62,7 @@ describeInBrowser("a review, from propose to wait", () => {
     await page.locator("pre", { hasText: "42" }).waitFor();
     await button(page, "Answer").click();
     await field(page, "Answer").fill("Yes.");
-    await expectSoundPage(page);
+    await expectValidPage(page);
     await button(page, "Answer").click();
     await bar.getByText("blocks acceptance").waitFor({ state: "detached" });
     await button(page, "Accept revision 1").click();
@@ -85,13 +85,13 @@ describeInBrowser("a review, from propose to wait", () => {
 
     await page.getByRole("link", { name: "Stream" }).click();
     await page.getByRole("link", { name: "decision.made" }).waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
     await page.getByRole("link", { name: "Stored text stays" }).click();
     await page.getByRole("list", { name: "Linked events" }).waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
     await page.getByRole("searchbox", { name: "Search" }).fill("stays");
     await page.keyboard.press("Enter");
     await page.locator("mark").first().waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
   });
 });

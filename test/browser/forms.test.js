@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundInBothThemes, openPage } from "../support/browser.js";
+import { describeInBrowser, expectValidInBothThemes, openPage } from "../support/browser.js";
 import { serve } from "../support/cli.js";
 import { storeWithDocument } from "../support/documents.js";
 import { openReview } from "../support/review.js";
@@ -57,7 +57,7 @@ describeInBrowser("forms", () => {
     const typed = ["New words", "Never added", "On the whole", "It is"];
     await eventually(() => listed(page).allTextContents()).toEqual(typed);
     await page.getByText("This does not send what you typed: an answer.").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     expect(await recorded()).toMatchObject({ decisions: [], comments: [{}] });
     await button(page, "Accept revision 2").click();
     await field(page, "Reason").waitFor({ state: "detached" });
@@ -75,7 +75,7 @@ describeInBrowser("forms", () => {
     await button(page, "Go back").click();
     await field(page, "Reason").press("Control+Enter");
     await page.getByRole("dialog", { name: "Overturn an acceptance?" }).waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     expect((await recorded()).status).toBe("accepted");
     await button(page, "Overturn").click();
     await eventually(recorded).toMatchObject({ status: "rejected", comments: { length: 5 } });
@@ -110,7 +110,7 @@ describeInBrowser("forms", () => {
     await row(21).getByText("1 blocking question").waitFor();
     await doubleClick(page, "Accept");
     await eventually(() => listed(page).allTextContents()).toEqual(["From the review page"]);
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     expect((await read(22)).status).toBe("open");
     const deciding = await scrolled();
     await button(page, "Accept 3 proposals").click();
@@ -160,7 +160,7 @@ describeInBrowser("forms", () => {
     await comment.fill("Ben's own");
     for (const name of ["Comment", "Accept", "Reject"])
       expect(await button(page, name).isDisabled()).toBe(true);
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
 
     await page.goto(as(ana));
     expect(await comment.inputValue()).toBe("Ana's own");

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { markBlocked } from "../../src/review/blocked.ts";
-import { describeInBrowser, expectSoundInBothThemes, openPage } from "../support/browser.js";
+import { describeInBrowser, expectValidInBothThemes, openPage } from "../support/browser.js";
 import { AGENT, serve } from "../support/cli.js";
 import { EDITED, PLAN } from "../support/documents.js";
 import { repository } from "../support/folders.js";
@@ -52,7 +52,7 @@ describeInBrowser("a small inbox", () => {
 
     await page.keyboard.type("jjjxjx");
     await page.getByRole("checkbox", { name: "Select all from agent:tester" }).check();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await button(page, "Drop overtaken").click();
     await row("Late").waitFor({ state: "detached" });
     await propose("Revised", AGENT, { revises: revised.proposalId });
@@ -61,7 +61,7 @@ describeInBrowser("a small inbox", () => {
     await button(page, "Accept 3 proposals").click();
     await row("Revised").getByRole("alert").getByText("has been superseded").waitFor();
     await row("Asked").getByRole("alert").getByText("blocks acceptance").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     expect((await person("proposal", { id: first.proposalId })).status).toBe("accepted");
 
     await page.keyboard.type("XW");

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundPage, looks, openPage } from "../support/browser.js";
+import { describeInBrowser, expectValidPage, looks, openPage } from "../support/browser.js";
 import { serve } from "../support/cli.js";
 import { repository } from "../support/folders.js";
 import { openTestStore } from "../support/store.js";
@@ -11,7 +11,7 @@ describeInBrowser("the inbox, the stream and search", () => {
     const [{ agent }, server] = await Promise.all([openTestStore(repo.root), serve(repo.root)]);
     const page = await openPage(server.origin, looks[3]);
     await page.getByText("countersign open").waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
 
     await page.goto(server.url);
     await page.getByText("Nothing waits for you").waitFor();

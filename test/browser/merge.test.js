@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundInBothThemes, openPage } from "../support/browser.js";
+import { describeInBrowser, expectValidInBothThemes, openPage } from "../support/browser.js";
 import { AGENT, PERSON, serve } from "../support/cli.js";
 import { storeWithDocument } from "../support/documents.js";
 import { fork, observation, openStateStore, record } from "../support/state.js";
@@ -48,7 +48,7 @@ describeInBrowser("merging", () => {
     await button(page, "Merge in the editor").click();
     await page.getByText("1 collision left").waitFor();
     expect(await button(page, "Save").isDisabled()).toBe(true);
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await button(page, "Take version 6").click();
     expect(await button(page, "Save").isDisabled()).toBe(true);
     await button(page, "Dates").click();
@@ -67,7 +67,7 @@ describeInBrowser("merging", () => {
     await visit(page, `/proposals/${late.proposalId}`);
     await button(page, "Merge with the head").click();
     await button(page, "Take both").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await button(page, "Take both").click();
     await button(page, "Make it a revision").click();
     await page.getByText("against version 9").waitFor();
@@ -90,7 +90,7 @@ describeInBrowser("merging", () => {
     expect(await button(page, "Refresh it").isDisabled()).toBe(true);
     await page.getByLabel("your own").check();
     await field(page, "Your value for dates.beta").fill("Easter");
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await button(page, "Refresh it").click();
     await button(page, "Refresh it").waitFor({ state: "detached" });
     await decide({ revisionId: (await person("proposal", { id: proposalId })).revisions[1].id });
@@ -160,6 +160,6 @@ describeInBrowser("merging", () => {
     await observe(observation("late", { summary: "Now late" }));
     await visit(page, `/events/${(await person("state.follow", { ref: "ref:late" })).id}`);
     await page.getByRole("term").getByText("change.new_value").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
   });
 });

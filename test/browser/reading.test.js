@@ -2,7 +2,7 @@ import { chmodSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { limits } from "../../src/base/limits.ts";
-import { describeInBrowser, expectSoundPage } from "../support/browser.js";
+import { describeInBrowser, expectValidPage } from "../support/browser.js";
 import { repository } from "../support/folders.js";
 import { button, eventually, field, file, isOnScreen, line, reviewing, steps } from "./scene.js";
 
@@ -26,7 +26,7 @@ describeInBrowser("reading a change", () => {
       },
     });
     await page.getByText("+a.txt: <b>password</b>").waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
   });
 
   test("the keyboard alone comments on lines, marks files and decides", async () => {
@@ -54,7 +54,7 @@ describeInBrowser("reading a change", () => {
 
     await press("?");
     await page.getByRole("dialog").getByText("Extend the selection down").waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
     await press(["Escape"]);
     await page.getByRole("dialog").waitFor({ state: "detached" });
     await press("R");
@@ -145,7 +145,7 @@ describeInBrowser("reading a change", () => {
     expect(await line(page, "pinned").count()).toBe(0);
     await button(file(page, "yarn.lock"), "yarn.lock").click();
     await line(page, "pinned").waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
   });
 
   test("a large review draws and fetches only what is near the screen", async () => {

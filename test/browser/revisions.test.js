@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { sealEvent } from "../../src/store/ledger/event.ts";
-import { describeInBrowser, expectSoundPage } from "../support/browser.js";
+import { describeInBrowser, expectValidPage } from "../support/browser.js";
 import { button, eventually, field, file, line, reviewing, startComment } from "./scene.js";
 
 describeInBrowser("revisions and decisions", () => {
@@ -75,7 +75,7 @@ describeInBrowser("revisions and decisions", () => {
     await page.getByText("This revision competes with revision 3").waitFor();
     await button(page, "Accept").click();
     await page.getByText("will stand as ambiguous").waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
     await button(page, "Accept revision 2").click();
     await page.getByText("Decisions disagree").waitFor();
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import {
   describeInBrowser,
-  expectSoundInBothThemes,
-  expectSoundPage,
+  expectValidInBothThemes,
+  expectValidPage,
   openPage,
 } from "../support/browser.js";
 import { EDITED, PLAN } from "../support/documents.js";
@@ -51,7 +51,7 @@ describeInBrowser("rounds of review", () => {
     await page.getByRole("figure").getByText("backOff(CAP)").waitFor();
     await button(page, "Request changes").click();
     await page.getByText("Goes with 3 pending comments").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     expect((await recorded()).comments).toEqual([]);
     await button(page, "Send back revision 1").click();
     await page.getByText("pending comment").first().waitFor({ state: "detached" });
@@ -89,7 +89,7 @@ describeInBrowser("rounds of review", () => {
     await file(page, "tries.ts").getByText("line 3, from revision 1").waitFor();
     const outdated = page.getByRole("complementary").locator("article", { hasText: "Outdated" });
     await outdated.getByText("Retries are capped.").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
 
     // A line of the earlier round has no number in this revision.
     await commentAt(page, "notes.md", "Retries are capped.");
@@ -115,7 +115,7 @@ describeInBrowser("rounds of review", () => {
     await button(page, "Accept").click();
     const named = (within) => within.getByRole("list", { name: "Unread files" }).locator("li");
     await eventually(() => named(page).allTextContents()).toEqual(["b.ts", "c.ts", "d.ts"]);
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await page.getByRole("radio", { name: "Request changes" }).check();
     await button(page, "Send back revision 1").click();
     await eventually(() => person("proposal", { id: proposalId })).toMatchObject({
@@ -174,7 +174,7 @@ describeInBrowser("rounds of review", () => {
     expect(source).toContain("[new]: /added");
     expect(source).not.toMatch(/word|New/);
     await page.getByText(`Part 0${spelled}`).waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
 
     await visit(page, `/documents/${made.documentId}`);
     await page.locator("[data-spelled]").first().waitFor();
@@ -191,7 +191,7 @@ describeInBrowser("rounds of review", () => {
     await agent("propose", { new: true, title: "Once more" });
     await page.getByRole("link", { name: "Next in the inbox" }).click();
     await page.getByText("This change was rejected before: The queue retries.").waitFor();
-    await expectSoundPage(page);
+    await expectValidPage(page);
 
     const made = await person("doc.new", { title: "Plan", body: PLAN });
     const against = { document: made.documentId, base: made.versionId };
@@ -205,6 +205,6 @@ describeInBrowser("rounds of review", () => {
       "Budget follows.",
     ]);
     await page.getByText("line 3, from revision 1").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
   });
 });

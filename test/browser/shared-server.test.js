@@ -4,7 +4,7 @@ import { request } from "node:http";
 import { createServer } from "node:https";
 import { pipeline } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { describeInBrowser, expectSoundInBothThemes, openPage } from "../support/browser.js";
+import { describeInBrowser, expectValidInBothThemes, openPage } from "../support/browser.js";
 import { serve } from "../support/cli.js";
 import { repository } from "../support/folders.js";
 import { freePort } from "../support/ports.js";
@@ -61,7 +61,7 @@ describeInBrowser("a shared server behind a TLS proxy", () => {
     await expectPlainly("A federation token");
     await signIn("wrong ✓");
     await page.getByRole("alert").getByText("That token is wrong").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
 
     await signIn(` ${lead} `);
     await field(page, "Comment on this revision").fill("Through the proxy");
@@ -73,7 +73,7 @@ describeInBrowser("a shared server behind a TLS proxy", () => {
     expect(await page.context().cookies()).toMatchObject([{ secure: true, httpOnly: true }]);
     await agent("comment", { proposal: proposalId, message: "Arrives by itself" });
     await page.getByText("Arrives by itself").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
 
     await button(page, "Sign out").click();
     await expectPlainly("You are not signed in");

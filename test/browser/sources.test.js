@@ -1,6 +1,6 @@
 import { renameSync } from "node:fs";
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundInBothThemes, openPage } from "../support/browser.js";
+import { describeInBrowser, expectValidInBothThemes, openPage } from "../support/browser.js";
 import { serve } from "../support/cli.js";
 import { repository } from "../support/folders.js";
 import { openTestStore } from "../support/store.js";
@@ -29,7 +29,7 @@ describeInBrowser("sources", () => {
     await button(row("moved"), "Pull now").click();
     await row("moved").getByRole("alert").waitFor();
     await row("moved").getByRole("img", { name: "fresh, then failed" }).waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
 
     await page.keyboard.press("j");
     await page.keyboard.press("Enter");

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { ingestEvents } from "../../src/evidence/ingest/store.ts";
 import {
   describeInBrowser,
-  expectSoundInBothThemes,
+  expectValidInBothThemes,
   hostileMarkdown,
   openPage,
 } from "../support/browser.js";
@@ -90,7 +90,7 @@ describeInBrowser("state", () => {
     const competing = region(page, "Competing versions");
     await group(competing, "status").getByText("paused").waitFor();
     await page.getByText("Disputed", { exact: true }).waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await button(competing, "Keep this version").first().click();
     await competing.waitFor({ state: "detached" });
     const kept = await person("state.show", { id: "launch" });
@@ -98,7 +98,7 @@ describeInBrowser("state", () => {
 
     await page.keyboard.type("gt");
     await link(page, "odd").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await button(page, "Brief").click();
     await field(page, "About").fill("launch");
     await button(page, "Show").click();
@@ -106,7 +106,7 @@ describeInBrowser("state", () => {
       region(page, "What is true now?").getByRole("link").allTextContents(),
     ).toEqual(["launch", "ref:late"]);
     await region(page, "Who is responsible?").getByText("launch has no owner.").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await link(page, "ref:late").click();
     await page.getByRole("heading", { name: "Now late" }).waitFor();
     await page.goBack();
@@ -117,7 +117,7 @@ describeInBrowser("state", () => {
     const { text } = await person("context.preview", { persona: "ops" });
     expect(text).toContain("About picture");
     await eventually(() => page.locator("pre").textContent()).toBe(text);
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     const given = await agent("context", { persona: "ops" });
     await link(page, "Stream").click();
     await link(page, "Gave out a context package").click();
@@ -185,7 +185,7 @@ describeInBrowser("state", () => {
 
     await accept(await agent("state.propose", { id: "launch", set: { status: "paused" } }));
     await button(page, "Refresh it").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await page.getByRole("radio", { name: "proposed late" }).check();
     await button(page, "Refresh it").click();
     await group(page, "Status").locator("del", { hasText: "paused" }).waitFor();
@@ -212,7 +212,7 @@ describeInBrowser("state", () => {
     await link(page, "Reconfirm, reword or retire").click();
     await button(page, "Reconfirm it").waitFor();
     expect(await page.getByRole("figure").locator("b").allTextContents()).toEqual(["3", "5"]);
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await button(page, "Reconfirm it").click();
     await eventually(facts).toEqual([[text, null]]);
 
@@ -240,6 +240,6 @@ describeInBrowser("state", () => {
     await button(page, "Retire the fact").click();
     await page.getByTitle("Retired").waitFor();
     expect(await facts()).toEqual([]);
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
   });
 });

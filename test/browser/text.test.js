@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { describeInBrowser, expectSoundPage } from "../support/browser.js";
+import { describeInBrowser, expectValidPage } from "../support/browser.js";
 import { button, eventually, field, file, line, reviewing, startComment } from "./scene.js";
 
 describeInBrowser("text as people and models really write it", () => {
@@ -30,7 +30,7 @@ describeInBrowser("text as people and models really write it", () => {
     await field(page, "Comment on line 3").fill("Here");
     await page.keyboard.press("Control+Enter");
     await eventually(recorded).toMatchObject({ comments: [{ quote: "three" }] });
-    await expectSoundPage(page);
+    await expectValidPage(page);
 
     // Markdown that is too deep or too long to format shows as it was typed.
 

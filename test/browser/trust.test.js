@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { keyFromSeed } from "../../src/store/ledger/did-key.ts";
 import { sealEvent, toEntry } from "../../src/store/ledger/event.ts";
 import { signerWith } from "../../src/trust/keys.ts";
-import { describeInBrowser, expectSoundInBothThemes } from "../support/browser.js";
+import { describeInBrowser, expectValidInBothThemes } from "../support/browser.js";
 import { AGENT } from "../support/cli.js";
 import { BEFORE, button, file, line, reviewing, visit } from "./scene.js";
 
@@ -53,7 +53,7 @@ describeInBrowser("trust and erasure", () => {
     await file(page, "notes.md").getByText("removed, still on disk").waitFor();
     await file(page, "notes.md").getByText("Hush").waitFor();
     expect(await page.getByText("Retries are capped.").count()).toBe(0);
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
 
     await person("compact");
     const later = await revise({ "notes.md": "Later.\n" });
@@ -67,10 +67,10 @@ describeInBrowser("trust and erasure", () => {
     await button(page, "Erase files…").click();
     const dialog = page.getByRole("dialog");
     await dialog.getByRole("link", { name: revisionId.slice(0, 10) }).waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     await button(dialog, "Erase for good").click();
     await page.getByText("removed, still on disk").waitFor();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     expect((await recorded()).title).toBe("Cap the retries");
     await page.getByRole("link", { name: "Open the proposal" }).click();
     await page.getByText("A person erased this content").waitFor();
@@ -95,7 +95,7 @@ describeInBrowser("trust and erasure", () => {
     await button(page, "Findings").click();
     const card = (place) => page.getByRole("dialog").locator("article", { hasText: place });
     await button(card("sample.ini, line 1"), "Override…").click();
-    await expectSoundInBothThemes(page);
+    await expectValidInBothThemes(page);
     const warnings = await page.locator("dialog, [role=alert]").allTextContents();
     expect(warnings.join()).not.toContain("aB3");
 

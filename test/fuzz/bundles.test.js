@@ -6,7 +6,7 @@ import { scratchFolder } from "../support/folders.js";
 import { openTestStore } from "../support/store.js";
 import { fuzz } from "./mutate.js";
 
-test("a bundle with a damaged file is refused, or brings in nothing unsound", async () => {
+test("a bundle with a damaged file is refused, or brings in nothing invalid", async () => {
   const { person } = await storeWithDocument();
   const folder = join(scratchFolder(), "bundle");
   await person("export", { folder });

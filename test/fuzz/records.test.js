@@ -32,7 +32,7 @@ test("records read as JSON.parse reads them, wherever the input is cut", async (
   );
 });
 
-test("a source event is stored or refused, and the ledger stays sound", async () => {
+test("a source event is stored or refused, and the ledger stays valid", async () => {
   const { agent } = await openTestStore();
   const samples = [1, 2].map((number) => jsonLines([sampleEvent(number)]));
   const codes = await fuzz(samples, (bytes) => agent("ingest", {}, { body: [bytes] }), 150);

@@ -61,7 +61,7 @@ export async function requireSameReading(world, model) {
 }
 
 /** The ledger verifies, the views equal rebuilt ones, and erased text is in no search and no file. */
-export async function requireSound(world, model) {
+export async function requireValid(world, model) {
   await requireSameReading(world, model);
   assert.deepEqual((await world.ask("verify")).problems, []);
   const { workspace } = await world.connection(0);

@@ -1,4 +1,4 @@
-import { reconcile, requireSameReading, requireSound } from "./checks.js";
+import { reconcile, requireSameReading, requireValid } from "./checks.js";
 import { withClock } from "./clock.js";
 import { diceFor } from "./dice.js";
 import { faultAt, interleave } from "./faults.js";
@@ -21,7 +21,7 @@ export function simulate({ seed, steps, flaw }) {
         await run.dice.pick(MOVES)(run);
         if (step % STEPS_BETWEEN_READINGS === 0) await requireSameReading(world, run.model);
       }
-      await requireSound(world, run.model);
+      await requireValid(world, run.model);
       return run.story;
     } catch (cause) {
       const story = run.story.slice(-STORY_LINES).map((line) => JSON.stringify(line));

@@ -79,7 +79,7 @@ export async function openPage(url, { width, colorScheme } = looks[0]) {
 }
 
 /** What is on screen has no sideways scroll, small target, axe violation or element from stored HTML. */
-export async function expectSoundPage(page) {
+export async function expectValidPage(page) {
   await page.locator(".loading, [aria-busy=true]").first().waitFor({ state: "detached" });
   expect(await page.evaluate(findOverflow)).toEqual([]);
   expect(await page.evaluate(findSmallTargets)).toEqual([]);
@@ -88,8 +88,8 @@ export async function expectSoundPage(page) {
 }
 
 /** The same, and then at the other width in the other theme: no rule depends on both at once. */
-export async function expectSoundInBothThemes(page) {
-  await expectSoundPage(page);
+export async function expectValidInBothThemes(page) {
+  await expectValidPage(page);
   const size = page.viewportSize();
   const wasDark = await page.evaluate(() => matchMedia("(prefers-color-scheme: dark)").matches);
   await page.setViewportSize({ ...size, width: size.width === 375 ? 1440 : 375 });

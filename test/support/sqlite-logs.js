@@ -4,7 +4,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { openSqliteLog } from "../../src/store/engines/sqlite/log.ts";
 import { refusals } from "../../src/store/log/refusals.ts";
 
-/** For each promise, a plausible mistake: the methods that it puts in place of the sound ones. */
+/** For each promise, a plausible mistake: the methods that it puts in place of the correct ones. */
 export const flaws = {
   "1: a reused key is let through": (log) => ({
     append: (batch) => log.append({ ...batch, keepConflicts: true }),
@@ -96,7 +96,7 @@ export async function openFlawed(flaw, folder) {
   return { ...log, ...flaws[flaw]?.(log, folder) };
 }
 
-/** What child processes import: the sound engine, unless their module URL names a flaw. */
+/** What child processes import: the correct engine, unless their module URL names a flaw. */
 export const open = (folder) =>
   openFlawed(new URL(import.meta.url).searchParams.get("flaw"), folder);
 

@@ -104,8 +104,8 @@ export function useAction<Name extends OperationName>(
     exclusively(async () => {
       writeStored(key, attempt);
       setProgress({ phase: "sending" });
-      const doubt = await send(attempt);
-      if (doubt) await reconcile(attempt, doubt.error);
+      const unanswered = await send(attempt);
+      if (unanswered) await reconcile(attempt, unanswered.error);
     });
   }
 

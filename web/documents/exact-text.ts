@@ -2,7 +2,7 @@ import { invertedEffects } from "@codemirror/commands";
 import { EditorState, type Extension, MapMode, StateEffect, StateField } from "@codemirror/state";
 
 /** CodeMirror makes every line break `\n`. This remembers what each one was, and any BOM. */
-interface Spelling {
+interface LineStyle {
   bom: string;
   /** The most common line ending, which new lines get. */
   usual: string;
@@ -10,9 +10,9 @@ interface Spelling {
   odd: { at: number; ending: string }[];
 }
 
-const undone = StateEffect.define<Spelling>();
+const undone = StateEffect.define<LineStyle>();
 
-const spelling = StateField.define<Spelling>({
+const lineStyle = StateField.define<LineStyle>({
   create: () => ({ bom: "", usual: "\n", odd: [] }),
   update(value, { changes, effects }) {
     const earlier = effects.findLast((effect) => effect.is(undone));
@@ -27,7 +27,7 @@ const spelling = StateField.define<Spelling>({
 });
 
 const undoable = invertedEffects.of(({ docChanged, startState }) =>
-  docChanged ? [undone.of(startState.field(spelling))] : [],
+  docChanged ? [undone.of(startState.field(lineStyle))] : [],
 );
 
 export function stateOf(text: string, extensions: Extension): EditorState {
@@ -43,13 +43,13 @@ export function stateOf(text: string, extensions: Extension): EditorState {
   const found = { bom, usual, odd: breaks.filter(({ ending }) => ending !== usual) };
   return EditorState.create({
     doc,
-    extensions: [spelling.init(() => found), undoable, extensions],
+    extensions: [lineStyle.init(() => found), undoable, extensions],
   });
 }
 
 /** What was loaded, byte for byte, apart from the edits. */
 export function textOf(state: EditorState): string {
-  const { bom, usual, odd } = state.field(spelling);
+  const { bom, usual, odd } = state.field(lineStyle);
   let text = bom;
   let from = 0;
   for (const { at, ending } of odd) {

@@ -1,10 +1,10 @@
 import { Decoration, MatchDecorator, ViewPlugin, type ViewUpdate } from "@codemirror/view";
-import { HIDDEN, spelled } from "../../src/base/hidden.ts";
+import { HIDDEN, unicodeEscape } from "../../src/base/hidden.ts";
 
 const matcher = new MatchDecorator({
   regexp: new RegExp(HIDDEN),
   decoration: ([character, flag]) =>
-    flag ? null : Decoration.mark({ attributes: { "data-spelled": spelled(character) } }),
+    flag ? null : Decoration.mark({ attributes: { "data-spelled": unicodeEscape(character) } }),
 });
 
 /** Spells out hidden characters in the editor, and leaves its text as it is. */

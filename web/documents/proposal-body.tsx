@@ -15,8 +15,8 @@ import { Editor } from "./editor.tsx";
 import { LineageDrawing } from "./lineage.tsx";
 import type { Lineage } from "./model.ts";
 import { useNotes } from "./notes.tsx";
+import { RevisionStatus } from "./revision-status.tsx";
 import { textWithout } from "./rows.ts";
-import { Standing } from "./standing.tsx";
 
 export function ProposalBody() {
   const { revision } = useReview();
@@ -99,7 +99,7 @@ function Change({ comparison, lineage }: { comparison: Comparison; lineage: Line
           </>
         }
       />{" "}
-      <ChangesSince /> <Standing lineage={lineage} />
+      <ChangesSince /> <RevisionStatus lineage={lineage} />
       {shown === "lineage" && <LineageDrawing lineage={lineage} />}
       {shown === "edit" && (
         <div className="editor-pane">

@@ -47,11 +47,11 @@ export function DecisionForm(props: {
   const unsent = useUnsent(proposal.id);
   const leftBehind = useStoredView(() => leftBehindOn(proposal.id));
 
-  const standing = proposal.decisions.filter(
+  const inForce = proposal.decisions.filter(
     (each) => each.revisionId === revision.id && !each.replaced,
   );
   const rivals = revision.head ? proposal.heads.filter((id) => id !== revision.id) : [];
-  const replaces = [...standing.map(({ id }) => id), ...rivals].filter((id) => ticked.includes(id));
+  const replaces = [...inForce.map(({ id }) => id), ...rivals].filter((id) => ticked.includes(id));
 
   const operation = amendment?.operation ?? "decide";
   const action = useDecision(operation, proposal.id, { value, track, replaces }, () => {
@@ -91,7 +91,7 @@ export function DecisionForm(props: {
           </label>
         ))}
       </div>
-      {standing.map((decision) => (
+      {inForce.map((decision) => (
         <label key={decision.id} className="choice">
           {tick(decision.id, isOwn(decision))} Replace <StatusBadge status={decision.value} /> by{" "}
           <Actor actor={decision.actor} />

@@ -71,7 +71,7 @@ function Question({ question, statements, gaps }: Answer) {
             <Capped items={gaps} most={MOST.gaps}>
               {(shown) =>
                 shown.map((gap, index) => (
-                  <p key={index} className="state-doubt">
+                  <p key={index} className="state-warning">
                     <TriangleAlert data-tone="warn" />
                     <span className="visually-hidden">Gap:</span>
                     {gap}

@@ -2,8 +2,8 @@ import { useRead } from "../api/queries.ts";
 import { Loaded } from "../ui/feedback.tsx";
 import { useUrlQuery } from "../ui/link.tsx";
 import { FocusForm, useFocus } from "./focus-form.tsx";
+import { PackageText } from "./package-text.tsx";
 import { StatePage } from "./state-page.tsx";
-import { Told } from "./told.tsx";
 
 /** What an agent would be told. It is polled, since no event says that a source has gone stale. */
 export function ContextPage() {
@@ -19,7 +19,9 @@ export function ContextPage() {
   return (
     <StatePage part="/state/context">
       <FocusForm budget />
-      <Loaded query={query}>{(told) => <Told title="What it would be told" told={told} />}</Loaded>
+      <Loaded query={query}>
+        {(given) => <PackageText title="What it would be told" given={given} />}
+      </Loaded>
     </StatePage>
   );
 }

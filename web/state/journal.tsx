@@ -9,11 +9,11 @@ export function Journal({ entries }: { entries: JournalEntry[] }) {
       <p>
         <InlineCode text={interpretation} />
       </p>
-      {uncertainty.map((doubt, index) => (
-        <p key={index} className="state-doubt">
+      {uncertainty.map((warning, index) => (
+        <p key={index} className="state-warning">
           <CircleHelp data-tone="warn" />
           <span className="visually-hidden">Uncertain:</span>
-          {doubt}
+          {warning}
         </p>
       ))}
     </div>

@@ -2,14 +2,14 @@ import { useRead } from "../api/queries.ts";
 import { Loaded, Notice } from "../ui/feedback.tsx";
 import { usePathId } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
-import { Told } from "./told.tsx";
+import { PackageText } from "./package-text.tsx";
 
 export function PackagePage() {
   const query = useRead("context.show", { id: usePathId() });
   return (
     <Page title="Context package">
       <Loaded query={query}>
-        {({ expired, changedRefs, ...told }) => (
+        {({ expired, changedRefs, ...given }) => (
           <>
             {(expired || changedRefs.length > 0) && (
               <Notice tone="warn">
@@ -17,7 +17,7 @@ export function PackagePage() {
                 {changedRefs.length > 0 && `Changed since: ${changedRefs.join(", ")}.`}
               </Notice>
             )}
-            <Told title="What the agent was told" told={told} />
+            <PackageText title="What the agent was told" given={given} />
           </>
         )}
       </Loaded>

@@ -53,7 +53,7 @@ function nameOf({ id = "", summary = "" }: Accepted): string {
   return `“${start === summary ? summary.replace(/\.$/, "") : `${start}…`}”`;
 }
 
-function doubtsAbout(item: Accepted, name = nameOf(item)): string[] {
+function warningsAbout(item: Accepted, name = nameOf(item)): string[] {
   return [
     ...(item.stale ? [`${name} is stale: ${item.stale.replace(/\.$/, "")}.`] : []),
     ...(item.disputed ? [`${name} is disputed: versions or decisions compete.`] : []),
@@ -106,7 +106,7 @@ const questions = {
         ...told.state.map((record) => say(record, describeRecord(record))),
         ...told.memory.map((fact) => say(fact, marksOn(fact) + fact.summary)),
       ],
-      gaps: acceptedIn(told).flatMap((item) => doubtsAbout(item)),
+      gaps: acceptedIn(told).flatMap((item) => warningsAbout(item)),
     }),
   },
   why_this_state: {
@@ -148,7 +148,7 @@ const questions = {
       ],
       gaps: [
         ...unreviewedAmong(changes),
-        ...changes.flatMap(({ stale, disputed }) => doubtsAbout({ stale, disputed }, "A change")),
+        ...changes.flatMap(({ stale, disputed }) => warningsAbout({ stale, disputed }, "A change")),
       ],
     }),
   },
@@ -178,7 +178,7 @@ const questions = {
     answer: ({ state, memory, journal }) => ({
       statements: [
         ...[...state, ...memory].flatMap((item) =>
-          doubtsAbout(item).map((text) => say(item, text)),
+          warningsAbout(item).map((text) => say(item, text)),
         ),
         ...state.flatMap((record) =>
           (record.open_questions ?? []).map((text) => say(record, text)),

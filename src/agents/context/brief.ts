@@ -46,8 +46,9 @@ export const brief = defineOperation({
     // An agent is told how every source stands. To a person, a fresh one is no caveat.
     const fresh = sources.filter(({ status }) => status === "fresh");
     const caveats = given.freshness.caveats?.filter((caveat) => !saysFresh(caveat)) ?? [];
-    const doubts = gap_count + caveats.length + answers.uncertainty.statements.length;
-    const usable = doubts > 0 || needsRefresh ? ("usable_with_gaps" as const) : ("ready" as const);
+    const warnings = gap_count + caveats.length + answers.uncertainty.statements.length;
+    const usable =
+      warnings > 0 || needsRefresh ? ("usable_with_gaps" as const) : ("ready" as const);
     const leftOut = given.excluded_context_summary.filter((each) => !each.recent_change_ref);
     return {
       answerability: {

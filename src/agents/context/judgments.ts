@@ -32,15 +32,15 @@ function decisionsFor(verdict: Verdict, review: Review): events.Decision[] {
   if (verdict === "objections") {
     // Rejecting "Still true?" retires the fact, and is told as that.
     if (review.latest.actor === WATCHER) return [];
-    return review.standing.filter(({ payload }) => !isAcceptance(payload.value));
+    return review.inForce.filter(({ payload }) => !isAcceptance(payload.value));
   }
   if (!isAcceptance(review.status)) return [];
   // Accepted state and memory are told as themselves; only what the reviewer added is news.
-  const isToldElsewhere = review.latest.payload.kind === STATE;
-  return review.standing.filter(
+  const isListedElsewhere = review.latest.payload.kind === STATE;
+  return review.inForce.filter(
     ({ actor, payload }) =>
       payload.revision === review.latest.id &&
-      (!isToldElsewhere || (payload.value === "accepted_with_follow_up" && isPerson(actor))),
+      (!isListedElsewhere || (payload.value === "accepted_with_follow_up" && isPerson(actor))),
   );
 }
 

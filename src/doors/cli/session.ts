@@ -5,7 +5,7 @@ import type * as z from "zod";
 import { CountersignError, fail, messageOf } from "../../base/errors.ts";
 import { markHidden } from "../../base/hidden.ts";
 import { limits, readUpTo } from "../../base/limits.ts";
-import { asJson, harmless, harmlessCopy, type Lines } from "../../base/terminal.ts";
+import { asJson, type Lines, printable, printableCopy } from "../../base/terminal.ts";
 import { decodeText } from "../../base/text.ts";
 import { type Acting, isPerson, whoIsActing } from "../../store/workspace/actor.ts";
 import { findKind } from "../../store/workspace/feature.ts";
@@ -54,7 +54,7 @@ export class ProcessSession implements Session {
   }
 
   print<Result>(result: Result, render: (result: Result) => Lines): void {
-    const lines = this.flags.json ? [asJson(result)] : render(harmlessCopy(result));
+    const lines = this.flags.json ? [asJson(result)] : render(printableCopy(result));
     this.#clearProgress();
     process.stdout.write(
       lines.map((line) => (typeof line === "string" ? `${line}\n` : "")).join(""),
@@ -73,8 +73,8 @@ export class ProcessSession implements Session {
     const { stderr } = process;
     this.#clearProgress();
     this.#showsProgress = kind === "progress" && stderr.isTTY && process.env.TERM !== "dumb";
-    if (this.#showsProgress) stderr.write(harmless(line).slice(0, (stderr.columns || 80) - 1));
-    else stderr.write(`${harmless(line)}\n`);
+    if (this.#showsProgress) stderr.write(printable(line).slice(0, (stderr.columns || 80) - 1));
+    else stderr.write(`${printable(line)}\n`);
   }
 
   #clearProgress(): void {

@@ -76,14 +76,14 @@ function addWhatIsNew(write: Write, db: Database, batch: readonly Observation[],
 }
 
 function resultsOf(db: Database, taken: readonly Observation[], write: Write, readAt: number) {
-  const untold = new Set(write.created);
+  const unreported = new Set(write.created);
   let upTo = readAt;
   return taken.map(({ id, draft }): IngestResult => {
     const [row] = selectRows(db, "held.subject = ? ORDER BY position", draft.subject);
     if (!row) throw new Error(`The source event "${id}" is missing from the views.`);
     const { eventId, position, duplicateOf, duplicateReason, watermarkStatus } = row;
     upTo = Math.max(upTo, position);
-    if (untold.delete(eventId)) {
+    if (unreported.delete(eventId)) {
       return { id, eventId, created: !duplicateOf, duplicateOf, duplicateReason, watermarkStatus };
     }
     // Its id was taken, so this delivery has no row of its own.

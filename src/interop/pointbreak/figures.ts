@@ -55,7 +55,7 @@ function currentAssessments(events: SourceEvent[]) {
       (ids ?? []).map((id) => `${target.revisionId} ${id}`),
     ),
   );
-  const standing = new Map(
+  const inForce = new Map(
     ofType(events, "t:02").map(({ workObject }) => [
       workObject.revision.id,
       [] as { assessmentId: string; assessment: string }[],
@@ -67,9 +67,9 @@ function currentAssessments(events: SourceEvent[]) {
     assessment,
   } of all) {
     if (!replaced.has(`${revisionId} ${assessmentId}`))
-      standing.get(revisionId)?.push({ assessmentId, assessment });
+      inForce.get(revisionId)?.push({ assessmentId, assessment });
   }
-  return Array.from(standing, ([revisionId, current]) => {
+  return Array.from(inForce, ([revisionId, current]) => {
     const status = (["unassessed", "resolved"] as const)[current.length] ?? ("ambiguous" as const);
     return { revisionId, status, current };
   });

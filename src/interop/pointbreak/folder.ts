@@ -95,7 +95,7 @@ export function openFolder(root: string) {
       );
     },
 
-    requireSound(): void {
+    requireValid(): void {
       if (faults.length === 0) return;
       const more = faults.length > NAMED_FAULTS ? `; and ${faults.length - NAMED_FAULTS} more` : "";
       fail(

@@ -19,7 +19,7 @@ import { type Records, readRecords } from "./records.ts";
 import { addRevisions } from "./revisions.ts";
 import { CONTROL_RECORDS, signerOf } from "./signature.ts";
 import { Translation } from "./translation.ts";
-import { vouch } from "./vouch.ts";
+import { signOwnVerdicts } from "./vouch.ts";
 
 const REVIEW_TYPES = new Set(["t:02", "t:03", "t:04", "t:05", "t:06", "t:12"]);
 
@@ -59,13 +59,13 @@ export const importFolder = defineOperation({
 async function importStore(call: Call, folder: Folder) {
   const records = await readRecords(folder, call.signal);
   const artifacts = await readArtifacts(folder, records);
-  folder.requireSound();
+  folder.requireValid();
 
   const { events } = records;
   const out = await translate(call, records, artifacts);
   const found = figuresOf(records);
-  for (const doubt of await doubtsAbout(folder, events, artifacts)) call.report(doubt);
-  const vouched = await vouch(call, out.events);
+  for (const warning of await warningsAbout(folder, events, artifacts)) call.report(warning);
+  const vouched = await signOwnVerdicts(call, out.events);
   const tally = await receive(call, originOf(folder.root, out.events, [...out.contents.values()]));
   return {
     ...tally,
@@ -97,8 +97,8 @@ async function translate({ workspace }: Call, { events, others }: Records, artif
 }
 
 /** Pointbreak reads a store despite these: a summary may be stale, and ids were once made otherwise. */
-async function doubtsAbout(folder: Folder, events: SourceEvent[], { snapshots }: Artifacts) {
-  const doubts = ofType(events, "t:02").flatMap(({ workObject }) => {
+async function warningsAbout(folder: Folder, events: SourceEvent[], { snapshots }: Artifacts) {
+  const warnings = ofType(events, "t:02").flatMap(({ workObject }) => {
     const { revision, objectArtifactContentHash } = workObject;
     const files = snapshots.get(objectArtifactContentHash);
     const fits =
@@ -107,9 +107,9 @@ async function doubtsAbout(folder: Folder, events: SourceEvent[], { snapshots }:
   });
   const [, counted] = /"eventCount":\s*(\d+)/.exec((await folder.text("state.json")) ?? "") ?? [];
   if (Number(counted) > events.length) {
-    doubts.push(
+    warnings.push(
       `state.json counts ${counted} events, but the store has ${events.length}. Some may be lost.`,
     );
   }
-  return doubts;
+  return warnings;
 }

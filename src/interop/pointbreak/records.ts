@@ -108,7 +108,7 @@ function checkCosignatures(folder: Folder, events: Map<string, SourceEvent>): vo
 }
 
 async function checkManifest(folder: Folder, events: SourceEvent[]) {
-  folder.requireSound();
+  folder.requireValid();
   const stated =
     (await folder.has(MANIFEST)) && folder.parse(MANIFEST, manifest, await folder.json(MANIFEST));
   if (!stated) return [];

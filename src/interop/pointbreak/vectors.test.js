@@ -79,11 +79,11 @@ describe.skipIf(!testData)("Pointbreak's own fixtures", () => {
   ])("%s gives its figures, and then nothing new", async (name, folder) => {
     const expected = read(name, "expected.json");
     const { person } = await openTestStore(scratchFolder());
-    const doubts = [];
+    const warnings = [];
     const first = await person(
       "import",
       { folder: at(name, folder) },
-      { report: (line) => doubts.push(line) },
+      { report: (line) => warnings.push(line) },
     );
     expect(first).toMatchObject({
       sourceEvents: expected.eventCount,
@@ -99,7 +99,7 @@ describe.skipIf(!testData)("Pointbreak's own fixtures", () => {
       existing: 0,
       problems: [],
     });
-    expect(doubts).toEqual([]);
+    expect(warnings).toEqual([]);
     expect(first.proposals).toHaveLength(expected.objectArtifacts.length);
     const again = await person("import", { folder: at(name, folder) });
     expect(again).toMatchObject({ created: 0, existing: first.created });

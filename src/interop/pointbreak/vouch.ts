@@ -13,7 +13,10 @@ function isVerdict({ type }: SignedEvent): boolean {
  * Pointbreak's signatures do not cover our events, so these arrive unsigned and no decision counts.
  * A person who imports signs those in their own name, and no others. Returns how many they are.
  */
-export async function vouch({ actor, workspace }: Call, events: SignedEvent[]): Promise<number> {
+export async function signOwnVerdicts(
+  { actor, workspace }: Call,
+  events: SignedEvent[],
+): Promise<number> {
   const own = isPerson(actor)
     ? events.filter((event) => event.actor === actor && isVerdict(event))
     : [];

@@ -56,9 +56,11 @@ async function everything<Name extends "record" | "memory">(workspace: Workspace
 async function deliveries(workspace: Workspace, at: Date) {
   const changes = await routedChanges(workspace, Number.MAX_SAFE_INTEGER);
   const routes = changes.flatMap(({ change }) => change.candidate_persona_routes ?? []);
-  const told = [...new Set(routes.map(({ persona_ref }) => persona_ref))].map(async (persona) => {
-    const offers = await deliveriesTo(workspace, persona, at);
-    return [persona, offers.filter(isIn("changes")).map(({ entry }) => entry)] as const;
-  });
-  return Object.fromEntries(await Promise.all(told));
+  const entries = [...new Set(routes.map(({ persona_ref }) => persona_ref))].map(
+    async (persona) => {
+      const offers = await deliveriesTo(workspace, persona, at);
+      return [persona, offers.filter(isIn("changes")).map(({ entry }) => entry)] as const;
+    },
+  );
+  return Object.fromEntries(await Promise.all(entries));
 }

@@ -7,11 +7,11 @@ import { applyHunks } from "./hunks.ts";
  * final newlines, which would show as changes to lines that they never touched.
  */
 export function conform(text: string, base: string): string {
-  return inHabitsOf(base.endsWith("\n") && /[^\n]$/.test(text) ? `${text}\n` : text, base);
+  return inLineStyleOf(base.endsWith("\n") && /[^\n]$/.test(text) ? `${text}\n` : text, base);
 }
 
 /** The text with the base's byte order mark and line endings. Lines that both have stay exact. */
-export function inHabitsOf(text: string, base: string): string {
+export function inLineStyleOf(text: string, base: string): string {
   const { after, hunks } = diffLines(bareText(base), bareText(text));
   const before = linesOf(withoutBom(base));
   const added = usesCrlf(base) ? after.map((line) => line.replace("\n", "\r\n")) : after;
@@ -21,7 +21,7 @@ export function inHabitsOf(text: string, base: string): string {
 
 export const bareText = (text: string) => withoutBom(text).replaceAll("\r\n", "\n");
 
-export const habitsOf = (text: string) => [bomOf(text), usesCrlf(text)].join();
+export const lineStyleOf = (text: string) => [bomOf(text), usesCrlf(text)].join();
 
 function usesCrlf(text: string): boolean {
   const ended = linesOf(text).filter((line) => line.endsWith("\n"));

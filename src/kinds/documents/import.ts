@@ -83,7 +83,7 @@ async function updateWorkingCopy(action: Action, file: Import): Promise<LedgerEv
   const { ledger } = action.workspace;
   const base =
     (await lastHolding(ledger, document.heads, file.bytes)) ??
-    (await lastInStep(action.workspace, versionsOf(db, id), file.earlier)) ??
+    (await lastMatchingFile(action.workspace, versionsOf(db, id), file.earlier)) ??
     document.head;
   const isSameBody = body === (await ledger.text(base.payload.content.body));
   const from = isSameBody ? document.head.payload.content : base.payload.content;
@@ -110,7 +110,11 @@ async function updateWorkingCopy(action: Action, file: Import): Promise<LedgerEv
 }
 
 /** The version that the file last agreed with, and so the base of whatever was done to it since. */
-async function lastInStep({ ledger }: Workspace, versions: DocumentVersion[], seen: Observation[]) {
+async function lastMatchingFile(
+  { ledger }: Workspace,
+  versions: DocumentVersion[],
+  seen: Observation[],
+) {
   for (const { payload } of seen.toReversed()) {
     const content = await ledger.content(payload.body);
     const held =

@@ -77,7 +77,7 @@ export const exportJudgments = defineOperation({
       if (!review || !revision || (input.kind && input.kind !== revision.payload.kind)) continue;
       judgments.push({
         ...linksOf(db, revision, decision),
-        replaced: !review.standing.some(({ id }) => id === decision.id),
+        replaced: !review.inForce.some(({ id }) => id === decision.id),
         bodies: input.bodies ? await bodiesOf(call, db, revision, decision) : undefined,
       });
     }

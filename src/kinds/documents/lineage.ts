@@ -49,7 +49,7 @@ export const lineage = defineOperation({
       .map((decision) => ({
         ...authorship(decision),
         value: decision.payload.value,
-        replaced: !review.standing.includes(decision),
+        replaced: !review.inForce.includes(decision),
         amended: decision.payload.amended !== undefined,
         hunks: documentChange.safeParse(decision.payload.amended).data?.hunks ?? null,
         versions: appended

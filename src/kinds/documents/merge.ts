@@ -4,7 +4,7 @@ import { shortId } from "../../base/ids.ts";
 import { mergeLines, mergeWhole } from "../../review/merge.ts";
 import { mergeBase } from "../../review/versions.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { bareText, habitsOf, inHabitsOf } from "./conform.ts";
+import { bareText, inLineStyleOf, lineStyleOf } from "./conform.ts";
 import { exactText, isDocumentVersion, type Text, versionsOf } from "./load.ts";
 import type { DocumentVersion, Wording } from "./schema.ts";
 
@@ -63,11 +63,11 @@ export async function mergeTexts(
       : `<<<<<<< ${ours.label}\n${region.ours}=======\n${region.theirs}>>>>>>> ${theirs.label}\n`,
   );
   const isEnded = mergeWhole(endsLine(was), endsLine(mine), endsLine(other));
-  const model = habitsOf(mine.body) === habitsOf(was.body) ? other : mine;
+  const model = lineStyleOf(mine.body) === lineStyleOf(was.body) ? other : mine;
   const body = marked.join("");
   return {
     titles: title === undefined ? [mine.title, other.title] : [title],
-    body: inHabitsOf(isEnded ? body : body.slice(0, -1), model.body),
+    body: inLineStyleOf(isEnded ? body : body.slice(0, -1), model.body),
     collisions: regions.filter((region) => typeof region !== "string").length,
   };
 }

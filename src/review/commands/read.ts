@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { shortId } from "../../base/ids.ts";
-import { harmless, paint } from "../../base/terminal.ts";
+import { paint, printable } from "../../base/terminal.ts";
 import { command } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
 import type { Session } from "../../store/workspace/session.ts";
@@ -20,7 +20,7 @@ export default [
         session.note(`Nothing has changed since revision ${shortId(result.since)}.`);
       const patch = Buffer.from(result.patch, result.encoding);
       session.printExact(patch, result, () =>
-        harmless(patch.toString()).trimEnd().split("\n").map(paintPatchLine),
+        printable(patch.toString()).trimEnd().split("\n").map(paintPatchLine),
       );
     },
   }),

@@ -4,7 +4,7 @@ import { memoize } from "../../base/memoize.ts";
 import { decodeText } from "../../base/text.ts";
 import { readOnlyDeclaration } from "../declaration.ts";
 import type { Connection, Delivery, SourceModule } from "../module.ts";
-import { isSigned, serviceUrl, shaped, tokenOf } from "../service.ts";
+import { isSigned, parseReply, serviceUrl, tokenOf } from "../service.ts";
 import { GITHUB, get, repositoryUrl } from "./api.ts";
 import { comment, commentEvent, issue, issueEvent, review, reviewEvents } from "./events.ts";
 import { poll } from "./poll.ts";
@@ -56,7 +56,7 @@ export default {
   async preflight(connection) {
     for (const list of ["/issues", "/pulls/comments"]) {
       const { data } = await get(connection, repositoryUrl(connection, `${list}?per_page=1`));
-      shaped(GITHUB, z.array(z.unknown()), data);
+      parseReply(GITHUB, z.array(z.unknown()), data);
     }
     return `${connection.place} can be read ${tokenOf(connection) ? "with the" : "with no"} token.`;
   },
@@ -81,7 +81,7 @@ const isNamed = memoize(
   async (connection: Connection, name: string) => {
     if (name === connection.place) return true;
     const { data } = await get(connection, repositoryUrl(connection));
-    return shaped(GITHUB, named, data).full_name === name;
+    return parseReply(GITHUB, named, data).full_name === name;
   },
 );
 
@@ -90,22 +90,22 @@ async function eventsOf({ headers, body }: Delivery, connection: Connection) {
   const text = decodeText(body);
   const isForm = headers.get("content-type")?.startsWith("application/x-www-form-urlencoded");
   const json = isForm ? (new URLSearchParams(text).get("payload") ?? "") : text;
-  const { action, repository, ...sent } = shaped(GITHUB, envelope, JSON.parse(json));
+  const { action, repository, ...sent } = parseReply(GITHUB, envelope, JSON.parse(json));
   if (!repository || !(await isNamed(connection, repository.full_name))) return [];
   switch (headers.get("x-github-event")) {
     case "issues": {
       // These two come without the issue's state, and change nothing that is recorded.
       if (action === "pinned" || action === "unpinned") return [];
       const ending = action === "deleted" || action === "transferred" ? action : undefined;
-      return [issueEvent(place, shaped(GITHUB, issue, sent.issue), ending)];
+      return [issueEvent(place, parseReply(GITHUB, issue, sent.issue), ending)];
     }
     case "pull_request":
-      return [issueEvent(place, shaped(GITHUB, issue, sent.pull_request))];
+      return [issueEvent(place, parseReply(GITHUB, issue, sent.pull_request))];
     case "issue_comment":
     case "pull_request_review_comment":
-      return [commentEvent(place, shaped(GITHUB, comment, sent.comment), action === "deleted")];
+      return [commentEvent(place, parseReply(GITHUB, comment, sent.comment), action === "deleted")];
     case "pull_request_review":
-      return reviewEvents(place, shaped(GITHUB, review, sent.review));
+      return reviewEvents(place, parseReply(GITHUB, review, sent.review));
     default:
       return [];
   }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { SourceEvent } from "../../evidence/ingest/schema.ts";
 import type { Connection, Page } from "../module.ts";
-import { latestOf, OVERLAP_MS, serviceTime, shaped } from "../service.ts";
+import { latestOf, OVERLAP_MS, parseReply, serviceTime } from "../service.ts";
 import { GITHUB, get, repositoryUrl } from "./api.ts";
 import { comment, commentEvent, issue, issueEvent, review, reviewEvents } from "./events.ts";
 
@@ -32,8 +32,8 @@ async function* changesIn(connection: Connection, list: string, mark: Mark) {
   const { place } = connection;
   for await (const { items, reached } of changedPages(connection, list, { ...mark })) {
     if (list === "/issues")
-      yield* withReviews(connection, shaped(GITHUB, z.array(issue), items), mark);
-    else yield shaped(GITHUB, z.array(comment), items).map((item) => commentEvent(place, item));
+      yield* withReviews(connection, parseReply(GITHUB, z.array(issue), items), mark);
+    else yield parseReply(GITHUB, z.array(comment), items).map((item) => commentEvent(place, item));
     const listedAgain = ([, at]: [string, string]) =>
       Date.parse(at) >= Date.parse(reached.latest ?? at) - OVERLAP_MS;
     const reviewed = Object.fromEntries(Object.entries(mark.reviewed ?? {}).filter(listedAgain));
@@ -55,7 +55,7 @@ async function* changedPages(connection: Connection, list: string, before: Mark)
   for (let url: string | undefined = first; url; ) {
     const answer = await get(connection, url, url === first ? before.etag : undefined);
     if (answer.status === 304) return;
-    const last = shaped(GITHUB, dated, answer.data).at(-1)?.updated_at;
+    const last = parseReply(GITHUB, dated, answer.data).at(-1)?.updated_at;
     const hasAdvanced = latestOf(latest, last) !== latest;
     if (hasAdvanced) latest = last;
     // An etag covers one page of one URL, so it serves only if the next pull would ask just that.
@@ -85,7 +85,7 @@ async function* withReviews(connection: Connection, items: z.output<typeof issue
     );
     while (url) {
       const { data, next } = await get(connection, url);
-      const reviews = shaped(GITHUB, z.array(review), data);
+      const reviews = parseReply(GITHUB, z.array(review), data);
       events.push(...reviews.flatMap((each) => reviewEvents(place, each)));
       url = next;
     }

@@ -5,9 +5,9 @@ import type { Connection } from "../module.ts";
 import {
   type Answer,
   numberIn,
+  parseReply,
   refuseToken,
   requestWithRetries,
-  shaped,
   tokenOf,
 } from "../service.ts";
 
@@ -54,7 +54,11 @@ export async function query<Data extends z.ZodType>(
       "Check the source's URL, and that the token may read the team.",
     );
   }
-  return shaped(LINEAR, schema, shaped(LINEAR, z.object({ data: z.unknown() }), answer.data).data);
+  return parseReply(
+    LINEAR,
+    schema,
+    parseReply(LINEAR, z.object({ data: z.unknown() }), answer.data).data,
+  );
 }
 
 function errorIn({ data }: Answer) {

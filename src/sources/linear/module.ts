@@ -3,7 +3,7 @@ import { fail } from "../../base/errors.ts";
 import { decodeText } from "../../base/text.ts";
 import { readOnlyDeclaration } from "../declaration.ts";
 import type { Connection, Delivery, Page, SourceModule } from "../module.ts";
-import { isSigned, latestOf, OVERLAP_MS, serviceUrl, shaped } from "../service.ts";
+import { isSigned, latestOf, OVERLAP_MS, parseReply, serviceUrl } from "../service.ts";
 import { LINEAR, query } from "./api.ts";
 import {
   COMMENT_FIELDS,
@@ -23,14 +23,14 @@ const LISTS = [
     type: "Issue",
     fields: ISSUE_FIELDS,
     inTeam: (team: object) => ({ team }),
-    eventsOf: (node: unknown) => issueEvents(shaped(LINEAR, issue, node)),
+    eventsOf: (node: unknown) => issueEvents(parseReply(LINEAR, issue, node)),
   },
   {
     name: "comments",
     type: "Comment",
     fields: COMMENT_FIELDS,
     inTeam: (team: object) => ({ issue: { team } }),
-    eventsOf: (node: unknown) => commentEvents(shaped(LINEAR, comment, node)),
+    eventsOf: (node: unknown) => commentEvents(parseReply(LINEAR, comment, node)),
   },
 ];
 
@@ -152,7 +152,7 @@ async function requireTeam(connection: Connection): Promise<void> {
 }
 
 async function eventsOf({ body }: Delivery, connection: Connection) {
-  const sent = shaped(LINEAR, envelope, JSON.parse(decodeText(body)));
+  const sent = parseReply(LINEAR, envelope, JSON.parse(decodeText(body)));
   if (Math.abs(Date.now() - (sent.webhookTimestamp ?? Date.now())) > REPLAY_MS) {
     fail(
       "INVALID_INPUT",
@@ -165,11 +165,11 @@ async function eventsOf({ body }: Delivery, connection: Connection) {
   const wasInTeam = ({ identifier, previousIdentifiers }: z.output<typeof identifiers>) =>
     [identifier, ...previousIdentifiers].some((each) => each.startsWith(`${connection.place}-`));
   if (sent.type === "Issue") {
-    const seen = shaped(LINEAR, issue, sent.data);
+    const seen = parseReply(LINEAR, issue, sent.data);
     return wasInTeam(seen) ? issueEvents(seen, isRemoved) : [];
   }
   if (sent.type !== "Comment") return [];
-  const seen = shaped(LINEAR, comment, sent.data);
+  const seen = parseReply(LINEAR, comment, sent.data);
   const about = seen.issue && (await identifiersOf(connection, seen.issue.identifier));
   return about && wasInTeam(about) ? commentEvents({ ...seen, issue: about }, isRemoved) : [];
 }

@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { testData } from "../../../test/support/folders.js";
 import { bytesOfDid, didOf, keyFromSeed } from "./did-key.ts";
 import { sealEvent } from "./event.ts";
-import { checkSignatures, preAuthenticated, refit, signEvent } from "./signature.ts";
+import { checkSignatures, preAuthenticated, reencode, signEvent } from "./signature.ts";
 
 describe.skipIf(!testData)("public vectors", () => {
   const vector = (path) => JSON.parse(readFileSync(join(testData, "vectors", path), "utf8"));
@@ -65,16 +65,16 @@ describe("a signature", async () => {
     { writer: { name: 'another "writer"', version: "2" } },
   ])("fits a copy with %j, and still says what time it signed", (change) => {
     const copy = { ...event, ...change };
-    const refitted = refit(signature, event, copy);
-    expect(checkSignatures({ ...copy, signatures: [refitted] })).toEqual([
+    const reencoded = reencode(signature, event, copy);
+    expect(checkSignatures({ ...copy, signatures: [reencoded] })).toEqual([
       { signer: did, occurredAt: event.occurredAt, verifies: true },
     ]);
-    expect(refit(refitted, copy, event)).toBe(signature);
+    expect(reencode(reencoded, copy, event)).toBe(signature);
     expect([
       verifies(copy),
-      verifies(event, refitted),
-      verifies(copy, `${refitted} `),
-      verifies(copy, refitted.replace('["2026', '["2025')),
+      verifies(event, reencoded),
+      verifies(copy, `${reencoded} `),
+      verifies(copy, reencoded.replace('["2026', '["2025')),
     ]).toEqual([false, false, false, false]);
   });
 

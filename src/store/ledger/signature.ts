@@ -40,7 +40,7 @@ export function preAuthenticated(payloadType: string, payload: string | Uint8Arr
 export async function signEvent(event: Event, key: SigningKey, isBusy = false): Promise<string> {
   const signing = { signer: key.did, signedAt: new Date().toISOString(), stamp: stampOf(event) };
   const bytes = await key.sign(messageFor(event, signing), isBusy);
-  return spell({ ...signing, bytes: Buffer.from(bytes) }, event);
+  return encode({ ...signing, bytes: Buffer.from(bytes) }, event);
 }
 
 /** The views and trust both ask about the same event, one after the other. */
@@ -54,7 +54,7 @@ export function checkSignatures(event: Event & { signatures: readonly string[] }
   const signatures = event.signatures.map((stored) => {
     const parts = parse(stored, event);
     // Decoders pass over stray characters, which would give one signature many spellings.
-    const isExact = stored === spell(parts, event);
+    const isExact = stored === encode(parts, event);
     const verifies =
       isWhole && isExact && isSignedBy(parts.signer, messageFor(event, parts), parts.bytes);
     return { signer: parts.signer, occurredAt: parts.stamp[0], verifies };
@@ -64,8 +64,8 @@ export function checkSignatures(event: Event & { signatures: readonly string[] }
 }
 
 /** A signature of one copy of an event, as it is stored beside another copy. */
-export function refit(stored: string, from: Event, to: Event): string {
-  return spell(parse(stored, from), to);
+export function reencode(stored: string, from: Event, to: Event): string {
+  return encode(parse(stored, from), to);
 }
 
 const publicKeys = new Map<string, KeyObject>();
@@ -83,10 +83,12 @@ function stampOf({ occurredAt, writer }: Event): Stamp {
 }
 
 /** Signer, time and base64, with spaces between; then the stamp, unless it is the event's own. */
-function spell({ signer, signedAt, bytes, stamp }: Parts, event: Event): string {
+function encode({ signer, signedAt, bytes, stamp }: Parts, event: Event): string {
   const own = stampOf(event);
-  const spelt = `${signer} ${signedAt} ${bytes.toString("base64")}`;
-  return stamp.every((part, at) => part === own[at]) ? spelt : `${spelt} ${JSON.stringify(stamp)}`;
+  const encoded = `${signer} ${signedAt} ${bytes.toString("base64")}`;
+  return stamp.every((part, at) => part === own[at])
+    ? encoded
+    : `${encoded} ${JSON.stringify(stamp)}`;
 }
 
 function parse(stored: string, event: Event): Parts {

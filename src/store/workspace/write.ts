@@ -9,7 +9,7 @@ import { tagsOf } from "./feature.ts";
 import type { EventType, Workspace } from "./workspace.ts";
 
 const HELD_BYTES = 32 * 1024 * 1024;
-const MOST_SECOND_LOOKS = 3;
+const MOST_RETRIES = 3;
 
 /** One atomic batch in the making: events, their content, and the guards on what was read. */
 export class Write {
@@ -86,7 +86,7 @@ export function transact<T>(
   decide: (write: Write) => Promise<T>,
 ): Promise<T> {
   const { db, ledger } = workspace;
-  let secondLooks = 0;
+  let retries = 0;
   return whileContended(
     (error) => hasCode(error, "GUARD_FAILED"),
     async () => {
@@ -98,7 +98,7 @@ export function transact<T>(
       const write = new Write(workspace);
       const result = await decide(write).catch(async (error: unknown) => {
         // A refusal passes no guard, so a rival's commit may have outdated it.
-        const mayRetry = error instanceof CountersignError && secondLooks++ < MOST_SECOND_LOOKS;
+        const mayRetry = error instanceof CountersignError && retries++ < MOST_RETRIES;
         const isOvertaken = mayRetry && (await ledger.log.head()) > readAt;
         throw isOvertaken ? refusals.guardFailed() : error;
       });

@@ -5,7 +5,7 @@ import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
 import { ANY_AGENT } from "./capabilities.ts";
-import { standingOf } from "./federation/standing.ts";
+import { packsWithGaps } from "./federation/standing.ts";
 import { requireInstance } from "./instance.ts";
 import { agentPackageText } from "./package-text.ts";
 import { needsRefresh, type Survey, surveyOf } from "./readiness.ts";
@@ -40,7 +40,7 @@ export const showPackage = defineOperation({
 export async function agentPackages(workspace: Workspace): Promise<AgentPackage[]> {
   const { instance, disputed } = await requireInstance(workspace);
   const survey = await surveyOf(workspace, instance);
-  const federation = await standingOf(workspace, instance.instance_ref);
+  const federation = await packsWithGaps(workspace, instance.instance_ref);
   const policies = await readAll(workspace, "policy");
   const personas = await readAll(workspace, "persona");
   const { pack, readiness } = survey;
@@ -97,7 +97,7 @@ export async function agentPackages(workspace: Workspace): Promise<AgentPackage[
       question_routes: routes,
       open_questions: distinct([
         ...(disputed ? ["Two declarations of this instance compete: run instance init."] : []),
-        ...doubtsAbout(instance, survey),
+        ...warningsAbout(instance, survey),
         ...federation.flatMap(({ gaps }) => gaps.map(({ message }) => message)),
       ]),
       freshness: {
@@ -121,7 +121,7 @@ function withToolsOf(agent: string, survey: Survey): Survey {
   return { ...survey, pack: { ...survey.pack, tool_capability_bindings } };
 }
 
-function doubtsAbout(
+function warningsAbout(
   { kind, entity_kind }: Instance,
   { isDisputed, readiness, sources }: Survey,
 ): string[] {
@@ -139,7 +139,7 @@ function doubtsAbout(
     isDisputed && "Two capability packs compete: import one again.",
     readiness.length === 0 && "No source has been added, so no evidence arrives by itself.",
     ...ofSources,
-  ].filter((doubt) => typeof doubt === "string");
+  ].filter((warning) => typeof warning === "string");
 }
 
 function distinct(refs: string[]): string[] {

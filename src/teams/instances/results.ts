@@ -11,7 +11,7 @@ import {
  * cursor: it is no evidence, and holds for this store only.
  */
 
-/** How long a preflight vouches for access, unless it says otherwise. */
+/** How long a preflight counts as proof of access, unless it says otherwise. */
 export const ACCESS_HOLDS_MS = 24 * 60 * 60 * 1000;
 
 type Check = { checkedAt: number; staleAfter: number } & (

@@ -1,8 +1,8 @@
 import { progress } from "../../base/progress.ts";
 import { erasure } from "../../store/views/erased.ts";
 import { copiesAt, type Files, idAt } from "./bundle.ts";
-import { glanceAt } from "./copy.ts";
-import { byWeight, type Ids, inPages, type Origin, PAGE_ITEMS, type Watcher } from "./replica.ts";
+import { uncheckedFields } from "./copy.ts";
+import { byWeight, type Ids, inPages, type Observer, type Origin, PAGE_ITEMS } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
 
 /** The event files that a bundle gained after a cursor. It may name one twice. */
@@ -14,13 +14,13 @@ export interface Gain {
 
 /** Files have no order, so a first pass finds the erasures and sorts the rest as lists show them. */
 export function bundleReader(
-  { signal, report = () => {} }: Watcher,
+  { signal, report = () => {} }: Observer,
   files: Files,
   name: string,
   gainAfter: (cursor?: string) => Gain,
-): Pick<Origin, "read" | "surveysItself"> {
-  async function survey({ paths }: Gain, times: SpillingMap, unwanted?: Ids) {
-    const surveyed = progress(report, `Looking through ${name}`);
+): Pick<Origin, "read" | "givesErasuresFirst"> {
+  async function scan({ paths }: Gain, times: SpillingMap, unwanted?: Ids) {
+    const scanned = progress(report, `Looking through ${name}`);
     const erasures = new Set<string>();
     let total = 0;
     for await (const some of byWeight(paths, () => 1, PAGE_ITEMS)) {
@@ -28,21 +28,21 @@ export function bundleReader(
       const isNew = (path: string) => !erasures.has(path) && !times.has(path);
       const wanted = [...new Set(some)].filter((path) => !unwanted?.has(idAt(path)) && isNew(path));
       for await (const { path, ...copy } of copiesAt(files, wanted)) {
-        const { type, occurredAt } = glanceAt(copy, name);
+        const { type, occurredAt } = uncheckedFields(copy, name);
         if (type === erasure.type) erasures.add(path);
         else times.set(path, sortable(occurredAt));
-        surveyed(++total);
+        scanned(++total);
       }
     }
     return { erasures, total };
   }
 
   return {
-    surveysItself: true,
+    givesErasuresFirst: true,
     async *read(after, unwanted) {
       const [gain, times] = [gainAfter(after), new SpillingMap()];
       try {
-        const { erasures, total } = await survey(gain, times, unwanted);
+        const { erasures, total } = await scan(gain, times, unwanted);
         for (const paths of [erasures, byTime(times)]) {
           for (const some of inPages(paths)) {
             for await (const found of byWeight(copiesAt(files, some), ({ text }) => text.length)) {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
 import { eventId, isIntact } from "../../store/ledger/event.ts";
-import { checkSignatures, refit } from "../../store/ledger/signature.ts";
+import { checkSignatures, reencode } from "../../store/ledger/signature.ts";
 import { fitsItsType } from "../../store/views/fit.ts";
 import type { Catalogue } from "../../store/workspace/workspace.ts";
 import type { Copy, Problem, SignedEvent } from "./replica.ts";
@@ -44,7 +44,7 @@ export function jsonIn(text: string): unknown {
 }
 
 /** A copy's fields, unchecked. It throws for an event of a newer format. */
-export function glanceAt({ id, text }: Copy, where: string): { [field: string]: unknown } {
+export function uncheckedFields({ id, text }: Copy, where: string): { [field: string]: unknown } {
   const json = jsonIn(text);
   const fields = (json instanceof Object ? json : {}) as { [field: string]: unknown };
   const { format } = fields;
@@ -55,7 +55,7 @@ export function glanceAt({ id, text }: Copy, where: string): { [field: string]: 
 
 /** The event in a copy, if it has the form of one. */
 export function eventIn(copy: Copy, where: string): SignedEvent | undefined {
-  return signedEvent.safeParse(glanceAt(copy, where)).data;
+  return signedEvent.safeParse(uncheckedFields(copy, where)).data;
 }
 
 /** Checks a copy's hashes, its payload, and the signatures that `toVerify` picks. */
@@ -89,7 +89,7 @@ export function check(
  */
 export function withSignaturesOf(event: SignedEvent, held: SignedEvent): SignedEvent | undefined {
   if (event.format !== held.format) return undefined;
-  const gained = unseen(event, held).map((signature) => refit(signature, event, held));
+  const gained = unseen(event, held).map((signature) => reencode(signature, event, held));
   return gained.length > 0 ? { ...held, signatures: [...held.signatures, ...gained] } : undefined;
 }
 
@@ -102,7 +102,7 @@ function allVerify(event: SignedEvent): boolean {
 }
 
 export function unseen(event: SignedEvent, held: SignedEvent): string[] {
-  return event.signatures.filter((each) => !held.signatures.includes(refit(each, event, held)));
+  return event.signatures.filter((each) => !held.signatures.includes(reencode(each, event, held)));
 }
 
 function nameOf(id: string): string {

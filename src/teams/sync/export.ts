@@ -12,7 +12,7 @@ import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { requireNoSecrets } from "../../trust/secrets/guard.ts";
-import { noteSending } from "../../upkeep/erasure/ways-out.ts";
+import { noteSending } from "../../upkeep/erasure/exposure.ts";
 import { openFolder, refuseFileError } from "./folder.ts";
 import { storeReplica } from "./receive.ts";
 import { inPages, type Origin } from "./replica.ts";

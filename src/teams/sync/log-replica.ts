@@ -58,8 +58,8 @@ export function logReplica(
 export async function putArrivals(store: TypedLog, events: readonly SignedEvent[], from: string) {
   const { conflicts, repeated } = await appendArrivals(store, events, from);
   // A log takes signatures only with the body that it holds, and a rival's may have come first.
-  const refitted = await withUnattached(store.log, from, repeated);
-  if (refitted.length > 0) await appendArrivals(store, refitted, from);
+  const reencoded = await withUnattached(store.log, from, repeated);
+  if (reencoded.length > 0) await appendArrivals(store, reencoded, from);
   return { conflicts, hadSome: repeated.length > 0 };
 }
 
@@ -83,8 +83,8 @@ async function appendArrivals(
   const plain = await unless(["KEY_CONFLICT"], log.append({ entries, cursor }));
   const appended = plain ?? (await log.append({ entries, cursor, keepConflicts: true }));
 
-  const suspects = plain ? [] : entries.filter((_, index) => appended[index]?.created);
-  const conflicts = suspects.map(async ({ id, key }) => {
+  const candidates = plain ? [] : entries.filter((_, index) => appended[index]?.created);
+  const conflicts = candidates.map(async ({ id, key }) => {
     const first = await log.findByKey(key);
     return first && first.id !== id ? [{ eventId: id, with: first.id }] : [];
   });

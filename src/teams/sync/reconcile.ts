@@ -3,7 +3,7 @@ import { sha256 } from "../../base/hash.ts";
 import type { Log, StoredEntry } from "../../store/log/port.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
-import { noteSending } from "../../upkeep/erasure/ways-out.ts";
+import { noteSending } from "../../upkeep/erasure/exposure.ts";
 import { jsonIn } from "./copy.ts";
 import { receive, storeReplica } from "./receive.ts";
 import { arrivalStamp, type Ids, type Replica } from "./replica.ts";

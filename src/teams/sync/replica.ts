@@ -17,7 +17,7 @@ export const copy = z.object({ id: z.string(), text: z.string() });
 export type Copy = z.output<typeof copy>;
 
 /** Whoever waits for an exchange. */
-export type Watcher = Partial<Pick<Call, "signal" | "report">>;
+export type Observer = Partial<Pick<Call, "signal" | "report">>;
 
 export type Ids = Pick<ReadonlySet<string>, "has">;
 
@@ -39,7 +39,7 @@ export interface Origin {
    * `read` has refused a newer format before its first page, and gives erasures first, in pages of
    * their own. Without this, a transfer reads twice.
    */
-  surveysItself?: true;
+  givesErasuresFirst?: true;
   /** Those of the hashes that it holds, as stored. */
   contents(hashes: readonly string[]): AsyncIterable<Content> | Iterable<Content>;
 }

@@ -5,17 +5,17 @@ import { erasure } from "../../store/views/erased.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { listProblems, unlisted } from "../../upkeep/health/problems.ts";
 import { carryContent, contentProblem } from "./carry.ts";
-import { check, eventIn, glanceAt, unseen, withSignaturesOf } from "./copy.ts";
+import { check, eventIn, uncheckedFields, unseen, withSignaturesOf } from "./copy.ts";
 import {
   type Copy,
   findings,
   type Ids,
   inPages,
+  type Observer,
   type Origin,
   type Problem,
   type Replica,
   type SignedEvent,
-  type Watcher,
 } from "./replica.ts";
 
 export const tally = findings.extend({
@@ -26,7 +26,7 @@ export const tally = findings.extend({
 export type Tally = z.output<typeof tally>;
 
 /** The store whose event types and erasures apply, and whoever is watching. */
-export type Exchanger = Pick<Call, "workspace"> & Watcher;
+export type Exchanger = Pick<Call, "workspace"> & Observer;
 
 export interface Route {
   from: Origin;
@@ -49,13 +49,13 @@ export interface Route {
 export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
   const { from, to, unwanted } = route;
   const total: Tally = { created: 0, existing: 0, conflicts: [], problems: [], unlisted: 0 };
-  const erasures = from.surveysItself ? new Map<string, Copy>() : await survey(call, route);
-  for (const some of inPages(erasures.values())) await bring(call, route, some, total);
+  const erasures = from.givesErasuresFirst ? new Map<string, Copy>() : await scan(call, route);
+  for (const some of inPages(erasures.values())) await copyEvents(call, route, some, total);
   const copied = progress(call.report ?? (() => {}), `Copying to ${to.name}`);
   let read = 0;
   for await (const page of from.read(route.cursor, unwanted)) {
     const rest = page.copies.filter(({ id }) => !erasures.has(id) && !unwanted?.has(id));
-    for (const some of inPages(rest)) await bring(call, route, some, total);
+    for (const some of inPages(rest)) await copyEvents(call, route, some, total);
     if (page.cursor !== undefined && !isWaiting(total)) await route.reached?.(page.cursor);
     copied((read += page.copies.length), page.total);
   }
@@ -68,25 +68,25 @@ export function isWaiting({ problems }: Tally): boolean {
 }
 
 /** Finds the erasures, and throws for a newer format, before anything is written. */
-async function survey({ signal, report = () => {} }: Watcher, { from, cursor, unwanted }: Route) {
-  const surveyed = progress(report, `Looking through ${from.name}`);
+async function scan({ signal, report = () => {} }: Observer, { from, cursor, unwanted }: Route) {
+  const scanned = progress(report, `Looking through ${from.name}`);
   const erasures = new Map<string, Copy>();
   let read = 0;
   for await (const { copies, total } of from.read(cursor, unwanted)) {
     signal?.throwIfAborted();
     for (const copy of copies) {
-      if (glanceAt(copy, from.name).type === erasure.type) erasures.set(copy.id, copy);
+      if (uncheckedFields(copy, from.name).type === erasure.type) erasures.set(copy.id, copy);
     }
-    surveyed((read += copies.length), total);
+    scanned((read += copies.length), total);
   }
   return erasures;
 }
 
-async function bring(call: Exchanger, route: Route, copies: readonly Copy[], total: Tally) {
+async function copyEvents(call: Exchanger, route: Route, copies: readonly Copy[], total: Tally) {
   const { workspace, signal } = call;
   const { from, to } = route;
   signal?.throwIfAborted();
-  const { fresh, held, signed, problems } = await sortOut(call, route, copies);
+  const { fresh, held, signed, problems } = await classify(call, route, copies);
 
   const db = await workspace.db.refresh();
   const arriving = new Set(fresh.flatMap(hashesErasedBy));
@@ -112,7 +112,7 @@ async function bring(call: Exchanger, route: Route, copies: readonly Copy[], tot
   listProblems(total, [...problems, ...(found.problems ?? [])]);
 }
 
-async function sortOut({ workspace }: Exchanger, route: Route, given: readonly Copy[]) {
+async function classify({ workspace }: Exchanger, route: Route, given: readonly Copy[]) {
   const catalogue = await workspace.catalogue();
   const there = new Map<string, SignedEvent>();
   for (const copy of await route.to.find(given.map(({ id }) => id))) {

@@ -6,7 +6,7 @@ import { spansOfSecrets } from "./scan.ts";
 
 const REDACTED = "[redacted]";
 /** Too short for any rule, or only an id. */
-const HARMLESS = /^.{0,11}$|^(\w+:)?[0-9a-f]{64}$/s;
+const CANNOT_BE_SECRET = /^.{0,11}$|^(\w+:)?[0-9a-f]{64}$/s;
 
 /**
  * Text, or a JSON value, as a model may have it: without hidden characters, and without what looks
@@ -23,7 +23,7 @@ export async function forModel<Value>(workspace: Workspace, value: Value): Promi
       (rest, secret) => rest.replaceAll(secret, REDACTED),
       withoutHidden(given),
     );
-    if (HARMLESS.test(text)) return text;
+    if (CANNOT_BE_SECRET.test(text)) return text;
     const bytes = Buffer.from(text);
     let [kept, from] = ["", 0];
     for (const { offset, end, fingerprint } of await spansOfSecrets(bytes)) {

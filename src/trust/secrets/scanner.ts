@@ -33,13 +33,13 @@ export const scansView: View = {
   fold: () => () => {},
 };
 
-/** Reads each content once. `save` runs under the views' write lock, and keeps what was learnt. */
+/** Reads each content once. `save` runs under the views' write lock, and keeps what was unsaved. */
 export function scannerOver(db: Database, ledger: Ledger) {
-  const learnt = new Map<ContentRef, Hit[]>();
+  const unsaved = new Map<ContentRef, Hit[]>();
 
   async function inContent(ref: ContentRef): Promise<Hit[]> {
     const saved = db.get<{ hits: string }>("SELECT hits FROM secret_scans WHERE ref = ?", ref);
-    const known: Hit[] | undefined = saved ? JSON.parse(saved.hits) : learnt.get(ref);
+    const known: Hit[] | undefined = saved ? JSON.parse(saved.hits) : unsaved.get(ref);
     if (known) return known;
     const read = await ledger.content(ref);
     if (read.state !== "present") return [];
@@ -47,7 +47,7 @@ export function scannerOver(db: Database, ledger: Ledger) {
     const own = (await scanBytes(read.bytes)).map((match) => ({ ...match, ...nowhere }));
     const below = isTreeRef(ref) ? await inValue(JSON.parse(read.bytes.toString())) : [];
     const hits = [...own, ...below];
-    if (read.bytes.length >= REMEMBERED_FROM_BYTES || isTreeRef(ref)) learnt.set(ref, hits);
+    if (read.bytes.length >= REMEMBERED_FROM_BYTES || isTreeRef(ref)) unsaved.set(ref, hits);
     return hits;
   }
 
@@ -86,12 +86,12 @@ export function scannerOver(db: Database, ledger: Ledger) {
   }
 
   function save(): void {
-    for (const [ref, hits] of learnt) {
+    for (const [ref, hits] of unsaved) {
       db.run("INSERT OR IGNORE INTO secret_scans VALUES (?, ?)", ref, JSON.stringify(hits));
     }
   }
 
-  return { inContent, inValue, save, hasLearnt: () => learnt.size > 0 };
+  return { inContent, inValue, save, hasUnsaved: () => unsaved.size > 0 };
 }
 
 export type Scanner = ReturnType<typeof scannerOver>;

@@ -66,7 +66,7 @@ export async function scanning<T>(
   const erasures = () => countOf(db, "events WHERE type = ?", erasure.type);
   const [scanner, erasuresBefore] = [scannerOver(db, ledger), erasures()];
   const result = await work(scanner);
-  if (scanner.hasLearnt()) {
+  if (scanner.hasUnsaved()) {
     await db.transaction(() => erasures() === erasuresBefore && scanner.save());
   }
   return result;

@@ -4,11 +4,11 @@ import { next, paint, plural } from "../../base/terminal.ts";
 import { command } from "../../store/workspace/command.ts";
 import { compact } from "./compact.ts";
 import { erase, previewErasure } from "./erase.ts";
-import type { WayOut } from "./ways-out.ts";
+import type { Exposure } from "./exposure.ts";
 
 const LISTED_EVENTS = 20;
 
-const HAS_LEFT: Record<WayOut, string> = {
+const HAS_LEFT: Record<Exposure, string> = {
   sent: "a sync or an export has taken it along",
   received: "it came from another store",
   model: "a model was given it, or text made from it",

@@ -8,8 +8,8 @@ import type { Ledger } from "../../store/ledger/ledger.ts";
 import { foldedSet, selectEvents } from "../../store/views/events.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
+import { exposure, exposuresOf } from "./exposure.ts";
 import { findTargets, ownRefs, type Wanted } from "./targets.ts";
-import { wayOut, waysOut } from "./ways-out.ts";
 
 const RANGE_EVENTS = 10_000;
 /** For more targets than this, reading every event is quicker than looking for each in it. */
@@ -22,7 +22,7 @@ export const erasurePlan = z.object({
   sharedWith: z.array(holder).describe("Other events that name the same content, and lose it too"),
   copiedIn: z.array(holder).describe("Events whose own content quotes it or was made from it"),
   left: z
-    .array(wayOut)
+    .array(exposure)
     .describe("How it has left this store already; a secret then needs revoking"),
 });
 
@@ -45,7 +45,7 @@ export async function planErasure(
   const holding = new Set<string>();
   const [sharedWith, copiedIn]: [LedgerEvent[], LedgerEvent[]] = [[], []];
 
-  for await (const event of suspects(call, refs)) {
+  for await (const event of candidates(call, refs)) {
     if (await holds(ownRefs(event))) {
       holding.add(event.id);
       if (!namedIds.has(event.id)) sharedWith.push(event);
@@ -58,7 +58,7 @@ export async function planErasure(
     erased: [...refs],
     sharedWith: sharedWith.map(toHolder),
     copiedIn: copiedIn.map(toHolder),
-    left: await waysOut(call.workspace, [...holding, ...copiedIn.map(({ id }) => id)]),
+    left: await exposuresOf(call.workspace, [...holding, ...copiedIn.map(({ id }) => id)]),
   };
 
   async function copiesIn(event: LedgerEvent): Promise<ContentRef[]> {
@@ -77,7 +77,7 @@ export async function planErasure(
  * In order, the events that name a target, a tree or what they were made from, or that quote. SQLite
  * passes over the others unparsed. The targets may grow meanwhile.
  */
-async function* suspects({ workspace, report }: Call, targets: ReadonlySet<ContentRef>) {
+async function* candidates({ workspace, report }: Call, targets: ReadonlySet<ContentRef>) {
   const { db } = workspace;
   const [end, looked] = [foldedSet(db).position, progress(report, "Looking for copies")];
   const sql = `WHERE position > ? AND position <= ?

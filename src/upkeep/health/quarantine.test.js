@@ -49,7 +49,7 @@ test("a misshapen event of any type is listed once, never printed, and stops not
   expect(await person("status")).toMatchObject({ eventCount: 2, quarantined: records.length });
 });
 
-test("retry releases an event that the program has learnt to read", async () => {
+test("retry releases an event that the program has unsaved to read", async () => {
   const review = await openReview();
   const { person, proposal, read } = review;
   const strict = vi.spyOn(commentAdded.payload, "safeParse");

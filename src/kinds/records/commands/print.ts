@@ -1,11 +1,11 @@
 import { shortId } from "../../../base/ids.ts";
 import {
-  harmless,
   indent,
   type Lines,
   next,
   nextPage,
   paint,
+  printable,
   table,
 } from "../../../base/terminal.ts";
 import { statusWords } from "../../../review/commands/words.ts";
@@ -65,7 +65,7 @@ export function renderItem(shown: ResultOf<typeof show>): Lines {
       rest.flatMap(([field, value]) =>
         itemsOf(field, value)
           .flatMap((item) => item.split("\n"))
-          .map((line, index) => [index === 0 ? paint.faint(harmless(field)) : "", line]),
+          .map((line, index) => [index === 0 ? paint.faint(printable(field)) : "", line]),
       ),
     ).map((line) => `  ${line}`),
     ...section(
@@ -207,7 +207,7 @@ function renderEntry({
 }: JournalEntry): string[] {
   return [
     `${interpretation}  ${paint.faint(`${update_class}, ${actor_ref}`)}`,
-    ...uncertainty.map((doubt) => `${paint.warning("uncertain:")} ${doubt}`),
+    ...uncertainty.map((warning) => `${paint.warning("uncertain:")} ${warning}`),
   ];
 }
 
@@ -227,7 +227,7 @@ function renderFields(changes: FieldChange[]): string[] {
         ...removed.map((line) => paint.bad(indent(line, "  - "))),
         ...added.map((line) => paint.good(indent(line, "  + "))),
       ];
-      return lines.length > 0 ? [paint.accent(harmless(field)), ...lines] : [];
+      return lines.length > 0 ? [paint.accent(printable(field)), ...lines] : [];
     });
 }
 
@@ -236,7 +236,7 @@ function itemsOf(field: string, value: unknown): string[] {
   const cited = field === "citations" && memoryEntry.shape.citations.safeParse(value).data;
   if (cited) return cited.map((each) => [placeOf(each), each.quote].join("\n").trimEnd());
   return (Array.isArray(value) ? value : [value]).map((item) =>
-    typeof item === "string" ? item : harmless(JSON.stringify(item)),
+    typeof item === "string" ? item : printable(JSON.stringify(item)),
   );
 }
 

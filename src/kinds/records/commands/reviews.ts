@@ -2,20 +2,20 @@ import * as z from "zod";
 import { shortId } from "../../../base/ids.ts";
 import {
   asJson,
-  harmless,
   type Lines,
   next,
   nextPage,
   paint,
   plural,
+  printable,
   table,
 } from "../../../base/terminal.ts";
 import { command } from "../../../store/workspace/command.ts";
 import { commit, packet, showCommit, triggers } from "../commit/operations.ts";
 import { readJsonFile } from "../json-file.ts";
 import { modelOutput } from "../schema/output.ts";
+import { OUTCOME_WORDS, type PassReport } from "../worker/pass.ts";
 import { review } from "../worker/review.ts";
-import { OUTCOME_WORDS, type ShiftReport } from "../worker/shift.ts";
 import { sourceOf } from "./files.ts";
 import { renderCommit } from "./print.ts";
 
@@ -47,7 +47,7 @@ export default [
       if (hasFailed && !stopped.aborted) process.exitCode = 1;
       return report;
     },
-    print: (report, { runner }) => renderShift(report, runner),
+    print: (report, { runner }) => renderPass(report, runner),
   }),
 
   command("state commit <file>", commit, {
@@ -75,7 +75,7 @@ export default [
   }),
 ];
 
-function renderShift({ reviews, withheld, gaveUp }: ShiftReport, runner = "fixture"): Lines {
+function renderPass({ reviews, withheld, gaveUp }: PassReport, runner = "fixture"): Lines {
   const counts = Object.entries(OUTCOME_WORDS).flatMap(([outcome, words]) => {
     const { length } = reviews.filter(({ status }) => status === outcome);
     return length > 0 ? `${length} ${words}` : [];
@@ -83,7 +83,7 @@ function renderShift({ reviews, withheld, gaveUp }: ShiftReport, runner = "fixtu
   const waiting = reviews.filter(({ status }) => status === "pending_approval");
   const first = waiting[0]?.proposalId;
   const kept = Object.entries(withheld).map(([source, count]) =>
-    harmless(
+    printable(
       `${plural(count, "trigger")} from ${source} stayed here, since ${runner} is remote. A person can allow it: countersign policy set <id> --send ${runner}=${source}`,
     ),
   );

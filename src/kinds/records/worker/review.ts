@@ -9,8 +9,8 @@ import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Call } from "../../../store/workspace/workspace.ts";
 import { findTrigger } from "../commit/triggers.ts";
 import { requireCurrent } from "../find.ts";
+import { type PassReport, passReport, ReviewPass } from "./pass.ts";
 import { maySend, type Reviewer, reviewOne } from "./review-one.ts";
-import { Shift, type ShiftReport, shiftReport } from "./shift.ts";
 
 export const REVIEW_LEASE = "state.review";
 
@@ -29,18 +29,18 @@ export const review = defineOperation({
     limit: z.int().positive().optional().describe("Stop after this many"),
     watch: z.boolean().default(false).describe("Go on as a worker, until stopped"),
   }),
-  output: shiftReport,
+  output: passReport,
   async run(call, { trigger, limit, watch, ...input }) {
     const runner = await runnerNamed(input.runner);
     const persona = input.persona
       ? await requireCurrent(call.workspace, "persona", input.persona)
       : undefined;
     const reviewer = { call, runner, persona: persona?.value };
-    const report: ShiftReport = { reviews: [], withheld: Object.create(null), gaveUp: false };
+    const report: PassReport = { reviews: [], withheld: Object.create(null), gaveUp: false };
     if (trigger) report.reviews.push(await reviewNamed(reviewer, trigger));
     else
       await asOnlyReviewer(call, watch, (lease) =>
-        new Shift(reviewer, lease, report, limit).work(watch),
+        new ReviewPass(reviewer, lease, report, limit).work(watch),
       );
     return report;
   },

@@ -2,7 +2,7 @@
 import { createRequire } from "node:module";
 import { parentPort, workerData } from "node:worker_threads";
 
-const { manifest, definition, patienceMs } = workerData;
+const { manifest, definition, timeoutMs } = workerData;
 for (const level of ["debug", "log", "info", "warn", "error"]) console[level] = () => {};
 const load = createRequire(manifest);
 const { createJazz, remote, sqlite } = load("jazz-tools/backend");
@@ -20,7 +20,7 @@ const whileConnected = (db, work) => new Promise((resolve, reject) => {
   };
   const watch = setInterval(() => {
     if (db.getSyncStatus().link.state !== "connected") settle(reject)(new Error("could not reach it"));
-  }, patienceMs);
+  }, timeoutMs);
   const attempt = () => isOver || (async () => work())().then(settle(resolve), (error) => {
     if (error.message.includes("websocket closed")) setTimeout(attempt, 200);
     else settle(reject)(error);

@@ -29,7 +29,7 @@ function start(manifest: string): Thread {
   process.env.JAZZ_SLOW_QUERY_MS ??= "0";
   const worker = new Worker(new URL("jazz-relay.mjs", import.meta.url), {
     execArgv: [],
-    workerData: { manifest, definition, patienceMs: limits.lockWaitMs },
+    workerData: { manifest, definition, timeoutMs: limits.lockWaitMs },
     // Otherwise Jazz compares these tables with those of any Jazz app in the working folder.
     env: { JAZZ_APP_DIR: dirname(manifest) },
   });

@@ -71,7 +71,7 @@ export class Database {
   }
 
   /** A read that does not wait for an absent server, and then gives no rows. */
-  glance<Row>(sql: string): Promise<Row[]> {
+  tryRead<Row>(sql: string): Promise<Row[]> {
     return this.#run<Row>(sql, []).catch(() => []);
   }
 
@@ -112,7 +112,7 @@ export class Database {
 
   /** A newer schema refuses every write, and is read for as long as it fits these queries. */
   async #requireKnownFormat(): Promise<void> {
-    const [found] = await this.glance<{ version: number }>(
+    const [found] = await this.tryRead<{ version: number }>(
       "SELECT version FROM countersign.format",
     );
     if (found && found.version > formats.postgres.current) {

@@ -173,11 +173,11 @@ describe.skipIf(lacksPostgres)("a PostgreSQL store", () => {
     async function waitingReader() {
       const { url, log } = await newStore();
       const intervals = vi.spyOn(globalThis, "setInterval").mockImplementationOnce(() => undefined);
-      const looks = spyOnDatabase("glance");
+      const polls = spyOnDatabase("tryRead");
       const woken = log.changed(0, never);
       const [[poll]] = intervals.mock.calls;
       intervals.mockRestore();
-      await eventually(() => expect(looks).toHaveResolvedTimes(2));
+      await eventually(() => expect(polls).toHaveResolvedTimes(2));
       return { url, woken, poll };
     }
 

@@ -3,8 +3,8 @@ import type { Content, Log, StoredEntry } from "../../log/port.ts";
 import { parseAddress } from "./address.ts";
 import { appender } from "./append.ts";
 import { Database } from "./database.ts";
-import { Hints } from "./hints.ts";
 import { leases } from "./leases.ts";
+import { Notifications } from "./notifications.ts";
 import { beginWrite } from "./write-functions.ts";
 
 const HEAD = "SELECT coalesce(max(position), 0) AS head FROM countersign.entries";
@@ -13,7 +13,7 @@ const HEAD = "SELECT coalesce(max(position), 0) AS head FROM countersign.entries
 export async function openPostgresLog(url: string): Promise<Log> {
   const address = parseAddress(url);
   const db = await Database.open(address);
-  const hints = new Hints(address);
+  const notifications = new Notifications(address);
   const { idle, ...appends } = appender(db);
   const findContent = lookup("hash", (hashes) =>
     db.read<Content>("SELECT hash, bytes FROM countersign.contents WHERE hash = ANY ($1)", [
@@ -27,8 +27,8 @@ export async function openPostgresLog(url: string): Promise<Log> {
     read: (after, limit) => entries(db, "position > $1 ORDER BY position LIMIT $2", after, limit),
     head: async () => (await db.read<{ head: number }>(HEAD))[0]?.head ?? 0,
     changed: (position, signal) =>
-      hints.until(
-        async () => (await db.glance<{ head: number }>(HEAD)).some(({ head }) => head > position),
+      notifications.until(
+        async () => (await db.tryRead<{ head: number }>(HEAD)).some(({ head }) => head > position),
         signal,
       ),
     findById: lookup("id", (ids) => entries(db, "id = ANY ($1)", ids)),
@@ -48,7 +48,7 @@ export async function openPostgresLog(url: string): Promise<Log> {
 
     async close() {
       await idle();
-      await Promise.all([hints.close(), db.close()]);
+      await Promise.all([notifications.close(), db.close()]);
     },
   };
 }

@@ -9,7 +9,7 @@ export function appendBatch(db: Database, batch: Batch): Appended[] {
   if (batch.lease && !holdsLease(db, batch.lease)) throw refusals.leaseLost(batch.lease.name);
   const positions = storedPositions(db, batch);
   const isReplay = batch.entries.length > 0 && batch.entries.every(({ id }) => positions.has(id));
-  if (batch.guard && !isReplay) requireQuiet(db, batch.guard);
+  if (batch.guard && !isReplay) requireUnchanged(db, batch.guard);
 
   // A replay must not bring back content that was erased since.
   if (!isReplay) insertContents(db, batch.contents ?? []);
@@ -58,7 +58,7 @@ function storedPositions(db: Database, { entries, keepConflicts }: Batch): Map<s
   return positions;
 }
 
-function requireQuiet(db: Database, { tags, after }: NonNullable<Batch["guard"]>): void {
+function requireUnchanged(db: Database, { tags, after }: NonNullable<Batch["guard"]>): void {
   for (const tag of tags) {
     if (db.get("SELECT 1 FROM tags WHERE tag = ? AND position > ?", tag, after)) {
       throw refusals.guardFailed();

@@ -45,7 +45,7 @@ export async function ask(call: Call, input: z.output<typeof askInput>): Promise
   const notes = (await readDeclarations(call.workspace, "subject_note")).map(({ value }) => value);
   return {
     route,
-    answers: answers.map((each) => underOwnTerms(each, notes)),
+    answers: answers.map((each) => withLocalNotes(each, notes)),
     gaps: gaps.map(describeGap),
   };
 }
@@ -67,7 +67,7 @@ async function routeNamed({ workspace }: Call, own: string, given: string): Prom
 }
 
 /** Notes change the order and add words. Every summary that came is still there. */
-function underOwnTerms({ answer, pack }: Consulted["answers"][number], all: SubjectNote[]) {
+function withLocalNotes({ answer, pack }: Consulted["answers"][number], all: SubjectNote[]) {
   const notes = all.filter(
     ({ instance_ref }) => pack.subject_note_policy?.applies && instance_ref === answer.instance_ref,
   );

@@ -25,7 +25,7 @@ export async function consult(
   });
   const ask = (instance: string, recorded: Recorded) => {
     const location = locations.get(instance);
-    const fault = faultOf(recorded) ?? faultOfWay([...question.via, asker], instance);
+    const fault = faultOf(recorded) ?? faultOfChain([...question.via, asker], instance);
     if (fault || !location) return fault ?? "not_located";
     return reach(call, asker, location, { ...question, instance }, answerer);
   };
@@ -67,7 +67,7 @@ function remotesOn(packs: Recorded[], route: string): Map<string, Recorded> {
   return remotes;
 }
 
-function faultOfWay(askers: string[], instance: string): Reason | undefined {
+function faultOfChain(askers: string[], instance: string): Reason | undefined {
   if (askers.includes(instance)) return "cycle";
   return askers.length > MOST_HOPS ? "too_far" : undefined;
 }

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
-import { isPrivateWay } from "../../../base/loopback.ts";
+import { isSecureUrl } from "../../../base/loopback.ts";
 import { isStore } from "../../../store/workspace/engines.ts";
 import { homePath, readSettings, writeSettings } from "../../../store/workspace/home.ts";
 import { findPlace, type Place, storeIdOf } from "../../../store/workspace/place.ts";
@@ -62,7 +62,7 @@ export function tokenFor(instance: string, { token }: ServerLocation): string | 
 
 function serverAt(address: string, token: string | undefined): ServerLocation {
   const url = URL.parse(address);
-  if (!url || !isPrivateWay(url) || url.href !== `${url.origin}/`) {
+  if (!url || !isSecureUrl(url) || url.href !== `${url.origin}/`) {
     fail(
       "INVALID_INPUT",
       "A server's address must be an https origin, with no password, path or query.",

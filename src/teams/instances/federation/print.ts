@@ -81,10 +81,10 @@ function answerLines(answer: Answer): Lines {
 
 function summaryLines({ note, ...record }: Answer["summaries"][number]): Lines {
   const marks = [record.type, record.status, record.disputed && "DISPUTED"];
-  const standing = marks.flatMap((mark) => (mark ? named(mark) : [])).join(", ");
+  const status = marks.flatMap((mark) => (mark ? named(mark) : [])).join(", ");
   const evidence = record.evidence_refs.map((ref) => named(shortId(ref))).join(", ");
   return [
-    `- ${named(record.subject_ref)} (${standing}) ${paint.faint(`[${evidence}]`)}`,
+    `- ${named(record.subject_ref)} (${status}) ${paint.faint(`[${evidence}]`)}`,
     ...quoted(record.summary),
     note && `  ${note.effect === "demote" ? "Demoted" : "Note"}: ${oneLine(note.text)}`,
   ];

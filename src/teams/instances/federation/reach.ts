@@ -77,11 +77,11 @@ async function askServer(
   for (const [field, given] of Object.entries(question)) {
     for (const value of [given ?? []].flat()) url.searchParams.append(field, value);
   }
-  const patience = AbortSignal.timeout(HOP_MS * (MOST_HOPS - question.via.length));
+  const timeout = AbortSignal.timeout(HOP_MS * (MOST_HOPS - question.via.length));
   const response = await fetchOutside(url, {
     headers: { authorization: `Bearer ${token}` },
     redirect: "error",
-    signal: AbortSignal.any([call.signal, patience]),
+    signal: AbortSignal.any([call.signal, timeout]),
   }).catch(() => undefined);
   if (!response) return "unreachable";
   const body = response.body ?? [];

@@ -4,7 +4,7 @@ import { faultOf, packsOf } from "./packs.ts";
 import { describeGap, type Reason } from "./reply.ts";
 
 /** The packs under which this instance asks, each with the gaps that are known without asking. */
-export async function standingOf(workspace: Workspace, own: string) {
+export async function packsWithGaps(workspace: Workspace, own: string) {
   const locations = await readLocations(workspace.place);
   const faultOfLocation = (instance: string): Reason | undefined => {
     const location = locations.get(instance);

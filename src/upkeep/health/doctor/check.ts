@@ -13,7 +13,7 @@ export const problem = z.object({
 export type Problem = z.output<typeof problem>;
 
 /** What a check may look at. It changes none of it. */
-export interface Patient {
+export interface Target {
   place: Place;
   actor: string;
   /** Nothing, where no store has been made yet. */
@@ -21,7 +21,7 @@ export interface Patient {
 }
 
 /** Adds what is wrong to `problems`, and returns a few words on what it saw. */
-export type Check = (patient: Patient, problems: Problem[]) => Promise<string>;
+export type Check = (target: Target, problems: Problem[]) => Promise<string>;
 
 export function error(code: string, message: string, fix: string): Problem {
   return { code, severity: "error", message, fix };

@@ -8,7 +8,7 @@ import { openLog, requireLedger } from "../../../store/workspace/engines.ts";
 import { requireNoRestore } from "../../../store/workspace/log-in-place.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Place } from "../../../store/workspace/place.ts";
-import { error, type Patient, type Problem, problem } from "./check.ts";
+import { error, type Problem, problem, type Target } from "./check.ts";
 import { checkFolder, checkGit, checkKeys } from "./machine.ts";
 import { checkLedger, checkLeftovers, checkTrust, checkViews } from "./store.ts";
 
@@ -50,7 +50,7 @@ export const doctor = defineOperation({
     diagnose({ place, actor, log: async () => ledger.log }),
 });
 
-/** For a store that is not open, since opening would create, upgrade or heal it. */
+/** For a store that is not open, since opening would create, upgrade or repair it. */
 export async function diagnoseClosed(place: Place, actor: string): Promise<Diagnosis> {
   let opened: Promise<Log | undefined> | undefined;
   try {
@@ -69,12 +69,12 @@ async function existingLog(place: Place): Promise<Log | undefined> {
   return existsSync(ledgerFile(store)) ? inspectSqliteLog(store) : undefined;
 }
 
-async function diagnose(patient: Patient): Promise<Diagnosis> {
+async function diagnose(target: Target): Promise<Diagnosis> {
   const problems: Problem[] = [];
   const checks: Diagnosis["checks"] = [];
   for (const [name, check] of Object.entries(CHECKS)) {
     const found: Problem[] = [];
-    const summary = await check(patient, found).catch((thrown: unknown) => {
+    const summary = await check(target, found).catch((thrown: unknown) => {
       const { code, message, hint } = explain(thrown);
       found.push(error(code, message, hint));
       return "could not be checked";

@@ -18,7 +18,7 @@ import type { Place } from "../../../store/workspace/place.ts";
 import { trustAt } from "../../../trust/source.ts";
 import { temporaryFiles } from "../../erasure/leftovers.ts";
 import { refusedFiles } from "../quarantine.ts";
-import { type Check, error, type Patient, warning } from "./check.ts";
+import { type Check, error, type Target, warning } from "./check.ts";
 
 const LATEST_EVENTS = 200;
 /** Reading every page of a larger file takes more than a few seconds. */
@@ -27,17 +27,17 @@ const RESTORE =
   "`countersign verify` names what is affected, and `countersign restore <file>` goes back to a backup.";
 const UPGRADE = "Upgrade Countersign.";
 
-export const checkLedger: Check = async (patient, problems) => {
-  const { place } = patient;
-  const log = await patient.log();
+export const checkLedger: Check = async (target, problems) => {
+  const { place } = target;
+  const log = await target.log();
   if (!log) return "none yet; the first command makes it";
   const file = ledgerFile(place.store);
   if (!place.engine) {
-    const [version, sound] = await inspecting(
+    const [version, isValid] = await inspecting(
       file,
       (db) => [db.version(), seemsIntact(db)] as const,
     );
-    if (!sound) problems.push(error("STORE_CORRUPT", `${file} is damaged.`, RESTORE));
+    if (!isValid) problems.push(error("STORE_CORRUPT", `${file} is damaged.`, RESTORE));
     if (version > formats.sqlite.current) {
       const { code, message } = newerFormat("sqlite", version, file);
       problems.push(error(code, `${message} Every write is refused.`, UPGRADE));
@@ -59,16 +59,16 @@ export const checkLedger: Check = async (patient, problems) => {
   return `${head} events; the latest ${latest.length} were read and rehashed${rest}`;
 };
 
-export const checkViews: Check = async (patient, problems) => {
-  const log = await patient.log();
+export const checkViews: Check = async (target, problems) => {
+  const log = await target.log();
   if (!log) return "none yet";
-  const seen = await lookAtViews(patient.place);
+  const seen = await lookAtViews(target.place);
   if (seen === DAMAGED) {
-    const fix = "They heal when the damage is next read, or now with `countersign rebuild`.";
-    problems.push(warning("VIEWS_DAMAGED", `${viewsFile(patient.place.store)} is damaged.`, fix));
+    const fix = "They are rebuilt when the damage is next read, or now with `countersign rebuild`.";
+    problems.push(warning("VIEWS_DAMAGED", `${viewsFile(target.place.store)} is damaged.`, fix));
   }
-  await requireNoLoss(log, seen.last, patient.place.store);
-  const quarantined = seen.setAside + (await refusedFiles(patient.place)).length;
+  await requireNoLoss(log, seen.last, target.place.store);
+  const quarantined = seen.setAside + (await refusedFiles(target.place)).length;
   if (quarantined > 0) {
     const fix = "`countersign quarantine list` names them, and `quarantine retry` tries again.";
     problems.push(warning("QUARANTINED", `Records in quarantine: ${quarantined}.`, fix));
@@ -107,12 +107,12 @@ export const checkTrust: Check = async ({ place }, problems) => {
   return ref ? `enrolled keys are read from ${ref}` : "no ref is pinned";
 };
 
-export const checkLeftovers: Check = async (patient, problems) => {
+export const checkLeftovers: Check = async (target, problems) => {
   const fix = "`countersign compact` clears what killed processes left.";
-  const stale = (await temporaryFiles(patient.place)).filter(({ isStale }) => isStale);
+  const stale = (await temporaryFiles(target.place)).filter(({ isStale }) => isStale);
   for (const { path } of stale)
     problems.push(warning("STALE_FILE", `${path} was left behind.`, fix));
-  const leases = await leasesOf(patient);
+  const leases = await leasesOf(target);
   if (leases > 0) problems.push(warning("STALE_LEASE", `Stale leases: ${leases}.`, fix));
   return `${stale.length} stale temporary files, ${leases} stale leases`;
 };
@@ -137,7 +137,7 @@ function describeViews(db: Database): typeof NONE {
   return { position: cursor.position, setAside, discounted, last };
 }
 
-async function leasesOf({ place }: Patient): Promise<number> {
+async function leasesOf({ place }: Target): Promise<number> {
   const file = ledgerFile(place.store);
   if (place.engine || !existsSync(file)) return 0;
   return inspecting(file, (db) =>

@@ -6,7 +6,7 @@ import { CHANNEL } from "./write-functions.ts";
 const POLL_MS = 2_000;
 
 /** Wakes waiting readers when any process commits. It connects once somebody waits. */
-export class Hints {
+export class Notifications {
   readonly #address: Address;
   readonly #waiters = new Set<() => Promise<void>>();
   #listener: pg.Client | undefined;
@@ -21,19 +21,19 @@ export class Hints {
     return new Promise((resolve) => {
       const finish = () => {
         clearInterval(poll);
-        this.#waiters.delete(look);
+        this.#waiters.delete(check);
         signal.removeEventListener("abort", finish);
         resolve();
       };
-      const look = async () => {
+      const check = async () => {
         if (signal.aborted || this.#isClosed) return finish();
         this.#listen();
         if (await hasHappened()) finish();
       };
-      const poll = setInterval(look, POLL_MS);
-      this.#waiters.add(look);
+      const poll = setInterval(check, POLL_MS);
+      this.#waiters.add(check);
       signal.addEventListener("abort", finish);
-      void look();
+      void check();
     });
   }
 
@@ -60,6 +60,6 @@ export class Hints {
   }
 
   #wakeAll(): void {
-    for (const look of this.#waiters) void look();
+    for (const check of this.#waiters) void check();
   }
 }

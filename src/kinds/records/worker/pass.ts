@@ -21,23 +21,23 @@ export const OUTCOME_WORDS: Record<Reviewed["status"], string> = {
   failed: "failed",
 };
 
-export const shiftReport = z.object({
+export const passReport = z.object({
   reviews: z.array(reviewed),
   withheld: z
     .record(z.string(), z.int())
     .describe("By source, the triggers that no policy lets this remote runner have"),
   gaveUp: z.boolean().describe("The runner failed too often in a row"),
 });
-export type ShiftReport = z.output<typeof shiftReport>;
+export type PassReport = z.output<typeof passReport>;
 
 /**
  * One reviewer's pass over the queue. Its cursor marks how far this runner has tried, so triggers
  * that failed or were withheld get one more try at each start, after the new ones, and no more.
  */
-export class Shift {
+export class ReviewPass {
   readonly #reviewer: Reviewer;
   readonly #lease: Lease;
-  readonly #report: ShiftReport;
+  readonly #report: PassReport;
   readonly #limit: number;
   #cursor = 0;
   #failures = 0;
@@ -45,7 +45,7 @@ export class Shift {
   constructor(
     reviewer: Reviewer,
     lease: Lease,
-    report: ShiftReport,
+    report: PassReport,
     limit = Number.POSITIVE_INFINITY,
   ) {
     this.#reviewer = reviewer;

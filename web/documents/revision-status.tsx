@@ -9,7 +9,7 @@ import { compareHref, type Lineage } from "./model.ts";
 import { isRunning, RunCard, runnerLabel, useRuns } from "./runs.tsx";
 
 /** What has become of a revision, or of its base, and the way on from there. */
-export function Standing({ lineage }: { lineage: Lineage }) {
+export function RevisionStatus({ lineage }: { lineage: Lineage }) {
   const { proposal, revision } = useReview();
   const { documentId, base, run, decisions } = lineage;
   const again = useAction("doc.run", proposal.id);
@@ -30,7 +30,7 @@ export function Standing({ lineage }: { lineage: Lineage }) {
       </Link>
     );
     return (
-      <div className="standing stack">
+      <div className="revision-status stack">
         <Notice tone="accent" action={link}>
           {applied.hunks
             ? `Only hunk ${applied.hunks.join(", ")} of this`
@@ -56,7 +56,7 @@ export function Standing({ lineage }: { lineage: Lineage }) {
     </Button>
   );
   return (
-    <div className="standing stack">
+    <div className="revision-status stack">
       <Notice tone={isStale ? "warn" : "accent"} action={way}>
         {isStale
           ? `The document has moved on from version ${base.number}, so this cannot be accepted as it is.`

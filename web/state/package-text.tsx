@@ -5,8 +5,8 @@ import { Section } from "../ui/page.tsx";
 import { RefLink } from "./value.tsx";
 
 /** A context package in the very text that an agent reads, with links to what it tells of. */
-export function Told({ title, told }: { title: string; told: Output<"context.preview"> }) {
-  const { persona_context: persona, freshness, evidence_context: evidence } = told.package;
+export function PackageText({ title, given }: { title: string; given: Output<"context.preview"> }) {
+  const { persona_context: persona, freshness, evidence_context: evidence } = given.package;
   const refs = new Set([
     ...(persona.persona_ref === "any" ? [] : [persona.persona_ref]),
     ...(freshness.stale_if_refs_change ?? []),
@@ -14,9 +14,9 @@ export function Told({ title, told }: { title: string; told: Output<"context.pre
   ]);
   return (
     <>
-      <Section title={title} aside={`About ${count(told.tokens, "token")}`}>
-        <pre className="state-told">
-          {told.text.split(/(?<=\n)/).map((line, index) => (
+      <Section title={title} aside={`About ${count(given.tokens, "token")}`}>
+        <pre className="state-package">
+          {given.text.split(/(?<=\n)/).map((line, index) => (
             <span key={index} data-starts={line.trimStart()[0]}>
               {line}
             </span>

@@ -8,8 +8,8 @@ import type { Workspace } from "../../store/workspace/workspace.ts";
 const SENT_UP_TO = "sent";
 const GIVEN_TO_MODELS = [runStarted.type, "context.given"];
 
-export const wayOut = z.enum(["sent", "received", "model"]);
-export type WayOut = z.output<typeof wayOut>;
+export const exposure = z.enum(["sent", "received", "model"]);
+export type Exposure = z.output<typeof exposure>;
 
 const sentUpTo = async (log: Log) => Number((await log.getCursor(SENT_UP_TO)) ?? 0);
 
@@ -21,9 +21,9 @@ export async function noteSending(log: Log): Promise<void> {
 }
 
 /** How the content of some events has come to be outside this store, if it has. */
-export async function waysOut({ ledger, db }: Workspace, holders: Iterable<string>) {
+export async function exposuresOf({ ledger, db }: Workspace, holders: Iterable<string>) {
   const sent = await sentUpTo(ledger.log);
-  const ways = new Set<WayOut>();
+  const ways = new Set<Exposure>();
   for (const id of holders) {
     const event = eventById(db, id);
     if (!event) continue;
@@ -31,5 +31,5 @@ export async function waysOut({ ledger, db }: Workspace, holders: Iterable<strin
     if ((await ledger.findById(id))?.arrival) ways.add("received");
     else if (event.position <= sent) ways.add("sent");
   }
-  return wayOut.options.filter((way) => ways.has(way));
+  return exposure.options.filter((way) => ways.has(way));
 }
