@@ -17,6 +17,7 @@ export type HookEvent =
   | { type: "prompt"; text: string }
   /** A tool is about to write these files. The paths are absolute. */
   | { type: "edit"; paths: string[] }
+  /** The command is empty for any other tool that may write files. */
   | { type: "shell"; command: string }
   /** The agent asks to leave plan mode. `path` is where the client keeps the plan. */
   | { type: "plan"; text: string; path: string | undefined }
@@ -46,7 +47,7 @@ export type HookDecision =
 export interface HookOptions {
   /** A turn's end waits for the decision. */
   wait: boolean;
-  /** Shell commands are checked. Without it, no client sends them. */
+  /** A shell command that pushes is checked. */
   guard: boolean;
 }
 

@@ -1,5 +1,4 @@
 import { hasCode } from "../../base/errors.ts";
-import { runCommand } from "./run.ts";
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {
@@ -7,4 +6,9 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-void runCommand(process.argv.slice(2));
+void main(process.argv.slice(2));
+
+async function main(args: string[]): Promise<void> {
+  if (args.includes("hook") && (await (await import("./hook.ts")).ranAsHook(args))) return;
+  await (await import("./run.ts")).runCommand(args);
+}

@@ -1,0 +1,98 @@
+import { writeFileSync, writeSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseArgs } from "node:util";
+import { clientNames, clients } from "../../agents/clients/index.ts";
+import type { HookAnswer, HookOptions } from "../../agents/hooks/events.ts";
+import { answerToFailure, type Host, respond } from "../../agents/hooks/respond.ts";
+import { explain } from "../../base/errors.ts";
+import type { ProcessSession } from "./session.ts";
+
+/** Within what `setup` has clients allow. A wait for the person does not count. */
+const DEADLINE_SECONDS = 25;
+
+interface HookFlags extends Partial<HookOptions> {
+  store?: string;
+}
+
+/** A hook runs for each tool call, so the form that `setup` writes skips the command line's start. */
+export async function ranAsHook(args: string[]): Promise<boolean> {
+  const { values, positionals } = parseArgs({
+    args,
+    strict: false,
+    options: { store: { type: "string" } },
+  });
+  const { store, wait, guard, ...others } = values;
+  const name = clientNames.find((each) => positionals.join(" ") === `hook ${each}`);
+  if (!name || Object.keys(others).length > 0 || typeof store === "boolean") return false;
+  await runHook(name, { store, wait: Boolean(wait), guard: Boolean(guard) });
+  return true;
+}
+
+/** Answers the event on standard input. It ends with exit code 0, whatever happens. */
+export async function runHook(name: keyof typeof clients, flags: HookFlags): Promise<void> {
+  const client = clients[name];
+  let read: ReturnType<typeof client.read>;
+  try {
+    const payload = process.stdin.isTTY ? "" : (await text(process.stdin)).trim();
+    read = client.read(payload ? JSON.parse(payload) : {});
+  } catch (error) {
+    process.stderr.write(`Countersign cannot read this hook's input: ${explain(error).message}\n`);
+  }
+  if (!read) return;
+  const { conversation, event } = read;
+  const options = { wait: flags.wait ?? false, guard: flags.guard ?? false };
+  const printed = (answer: HookAnswer) => {
+    const output = client.write(event, answer);
+    return output ? `${JSON.stringify(output)}\n` : "";
+  };
+
+  const giveUp = () => {
+    const cause = `It took over ${DEADLINE_SECONDS} seconds.`;
+    writeSync(1, printed(answerToFailure(conversation, event, options, cause)));
+    process.exit(0);
+  };
+  let deadline = setTimeout(giveUp, DEADLINE_SECONDS * 1000);
+  const sessions = new Map<string, ProcessSession>();
+  const host: Host = {
+    async open(cwd) {
+      const { ProcessSession } = await import("./session.ts");
+      const session = sessions.get(cwd) ?? new ProcessSession();
+      sessions.set(cwd, session);
+      session.flags = { C: cwd, store: flags.store };
+      return { ...(await session.caller()), actor: `agent:${name}`, report: undefined };
+    },
+    async showing(page, work) {
+      const { FAREWELL_MS, present } = await import("./present.ts");
+      const [session] = sessions.values();
+      const shown = session && (await present(session, page, { browser: true }));
+      if (shown) tellPerson(`Countersign waits for your decision at ${shown.url.split("?")[0]}`);
+      clearTimeout(deadline);
+      try {
+        return await work();
+      } finally {
+        deadline = setTimeout(giveUp, DEADLINE_SECONDS * 1000);
+        if (shown?.close) await sleep(FAREWELL_MS).then(shown.close);
+      }
+    },
+  };
+
+  const answer = await respond(host, conversation, event, options).catch((error: unknown) => {
+    const { message, hint } = explain(error);
+    return answerToFailure(conversation, event, options, `${message} ${hint}`);
+  });
+  clearTimeout(deadline);
+  process.stdout.write(printed(answer));
+  await Promise.allSettled([...sessions.values()].map((session) => session.close()));
+}
+
+/** A client shows a hook's output only once it has ended, so this goes to the terminal itself. */
+function tellPerson(line: string): void {
+  try {
+    writeFileSync(process.platform === "win32" ? "\\\\.\\CON" : "/dev/tty", `\r\n${line}\r\n`, {
+      flag: "r+",
+    });
+  } catch {
+    // There is no terminal. The browser and the inbox show it.
+  }
+}
