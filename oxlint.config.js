@@ -66,7 +66,7 @@ export default {
   overrides: [
     ...layerRules,
     {
-      files: ["web/**", "src/doors/**"],
+      files: ["web/**", "src/doors/**", "src/store/**"],
       rules: { "import/no-cycle": ["error", { ignoreTypes: false }] },
     },
     // Plain JavaScript has no declared types for these rules to go by.
