@@ -61,7 +61,7 @@ export const inbox = defineOperation({
         return loadReview(db, id, draft && openDraft(workspace, draft)) ?? [];
       })
       .map(async (review) => ({
-        ...(await describeItem(db, workspace, review)),
+        ...(await describeItem(workspace, review)),
         blocked: blocked.get(review.id) ?? [],
         overtaken: isOvertaken(db, review),
       }));
@@ -163,12 +163,8 @@ function waitingPage(db: Database, range: Range, blockedIds: string[]) {
   });
 }
 
-async function describeItem(
-  db: Database,
-  workspace: Workspace,
-  review: Review,
-): Promise<InboxItem> {
-  const { ledger } = workspace;
+async function describeItem(workspace: Workspace, review: Review): Promise<InboxItem> {
+  const { db, ledger } = workspace;
   const { id, status, latest, openQuestions } = review;
   return {
     id,

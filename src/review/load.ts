@@ -54,7 +54,8 @@ export function loadReview(
 }
 
 /** With the revision that a watcher has drafted for it, if there is one. */
-export async function loadWithDraft(workspace: Workspace, db: Database, proposalId: string) {
+export async function loadWithDraft(workspace: Workspace, proposalId: string) {
+  const { db } = workspace;
   const review = loadReview(db, proposalId);
   if (review && (isFinished(review.status) || !watcherOf(workspace, review.latest))) return review;
   const [draft] = await draftRevisions(workspace, proposalId);
@@ -72,9 +73,9 @@ export interface Target {
 /** Takes the id of a proposal, or of anything in one. */
 export async function findTarget(workspace: Workspace, id: string): Promise<Target> {
   const { db } = workspace;
-  const { subject, event } = await lookUpWithDrafts(workspace, id, db);
+  const { subject, event } = await lookUpWithDrafts(workspace, id);
   const review =
-    (await loadWithDraft(workspace, db, subject)) ??
+    (await loadWithDraft(workspace, subject)) ??
     fail(
       "NOT_FOUND",
       `"${shortId(id)}" is not a proposal.`,

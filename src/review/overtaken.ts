@@ -1,9 +1,8 @@
 import type { Database } from "../store/views/view.ts";
 import type { Base } from "./events.ts";
 import { isUndecided, type Review } from "./settle.ts";
-import { headsOf } from "./versions.ts";
 
-/** Whether its base has moved on, so that accepting it would fail. `db` needs `versionsView`. */
+/** Whether its base has moved on, so that accepting it would fail. */
 export function isOvertaken(db: Database, { status, heads }: Review): boolean {
   return (
     isUndecided(status) &&
@@ -12,7 +11,8 @@ export function isOvertaken(db: Database, { status, heads }: Review): boolean {
 }
 
 export function hasMoved(db: Database, { subject, parents, onEveryHead }: Base): boolean {
-  const heads = headsOf(db, subject).map(({ id }) => id);
+  const sql = "SELECT id FROM versions WHERE subject = ? AND head";
+  const heads = db.all<{ id: string }>(sql, subject).map(({ id }) => id);
   return onEveryHead
     ? heads.some((id) => !parents.includes(id))
     : parents.some((id) => !heads.includes(id));

@@ -27,10 +27,9 @@ export function rejectionsView(workspace: Workspace): View {
         CREATE INDEX rejections_by_line ON rejections (path, line) WHERE path NOTNULL`,
     },
     async fold(events) {
-      const current = workspace.db;
       const rows: SqlValue[][] = [];
       for (const subject of new Set(events.map((event) => event.subject))) {
-        for (const revision of rejectedIn(current, subject)) {
+        for (const revision of rejectedIn(workspace.db, subject)) {
           const telltale = await telltaleOf((await filesIn(workspace, revision)) ?? []);
           rows.push([revision.position, revision.payload.objectId, ...telltale]);
         }

@@ -80,7 +80,7 @@ export const versionsView: CoreView = {
   },
 };
 
-/** `db` must be current for `versionsView`. More than one head compete. */
+/** More than one head compete. */
 export function headsOf<Content>(db: Database, subject: string): Version<Content>[] {
   return selectVersions(db, "subject = ? AND head", subject);
 }

@@ -33,8 +33,8 @@ export const wait = defineOperation({
   }),
   async run(call, { proposal, timeout, untilDecided }) {
     const { workspace } = call;
-    const { db, review } = await findTarget(workspace, proposal);
-    const named = (await lookUpWithDrafts(workspace, proposal, db)).event?.id;
+    const { review } = await findTarget(workspace, proposal);
+    const named = (await lookUpWithDrafts(workspace, proposal)).event?.id;
     const questionId = review.questions.find(({ id }) => id === named)?.id;
     const answeredBefore = new Set(answeredBlocking(review));
     const isUnblocked = (now: Review) =>

@@ -49,6 +49,7 @@ export const changeTrust = defineOperation({
       requireEnrolled: input.requireEnrolled ?? requireEnrolled,
     });
     trust.refresh();
+    await workspace.db.refresh();
     const { enrolments } = await loadEnrolments(place.root, ref);
     if (input.requireEnrolled && !enrolments.some(({ actor }) => isPerson(actor))) {
       report(

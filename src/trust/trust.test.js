@@ -304,3 +304,10 @@ describe("the delegation map", () => {
     ]);
   });
 });
+
+test("a change of settings answers with what then no longer counts", async () => {
+  const { person, revision } = await openReview();
+  await person("decide", { revision, value: "rejected" });
+  const { unknownSigners } = await person("trust.set", { requireEnrolled: true });
+  expect(unknownSigners).toMatchObject([{ actor: PERSON, events: 1 }]);
+});

@@ -34,11 +34,11 @@ export const show = defineOperation({
   async run(call, { id }) {
     const { workspace } = call;
     const { db } = workspace;
-    const { subject, event } = await lookUpWithDrafts(workspace, id, db);
+    const { subject, event } = await lookUpWithDrafts(workspace, id);
     if (event && event.type !== revisionProposed.type) {
       return { object: "event" as const, ...(await describeEvent(workspace, event.id)) };
     }
-    const review = await loadWithDraft(workspace, db, subject);
+    const review = await loadWithDraft(workspace, subject);
     if (review)
       return { object: "proposal" as const, ...(await describeProposal(workspace, review)) };
 

@@ -55,11 +55,10 @@ function embeddingsView(workspace: Workspace, endpoint: Endpoint): View {
       embeddings: `CREATE TABLE embeddings (position INTEGER PRIMARY KEY, vector BLOB /* ${maker} */)`,
     },
     async fold(events) {
-      const current = workspace.db;
       const texts = new Map<number, string>();
       for (const event of events) {
         if (!isOfType(event, versionRecorded) || !EMBEDDED_SUBJECTS.test(event.subject)) continue;
-        if (!headsOf(current, event.subject).some(({ id }) => id === event.id)) continue;
+        if (!headsOf(workspace.db, event.subject).some(({ id }) => id === event.id)) continue;
         const text = await forModel(workspace, await searchTextOf(workspace, event));
         if (text) texts.set(event.position, text.slice(0, EMBEDDED_CHARACTERS).toWellFormed());
       }

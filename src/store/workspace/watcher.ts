@@ -1,6 +1,5 @@
 import { fail, hasCode } from "../../base/errors.ts";
 import type { LedgerEvent } from "../ledger/event.ts";
-import type { Database } from "../views/view.ts";
 import { type Found, lookUp } from "./lookup.ts";
 import type { DraftRevision, Watcher, Workspace } from "./workspace.ts";
 
@@ -24,13 +23,9 @@ export function watcherOf({ watchers }: Workspace, { actor }: LedgerEvent): Watc
 }
 
 /** As `lookUp`, but it also finds a draft. */
-export async function lookUpWithDrafts(
-  workspace: Workspace,
-  given: string,
-  db: Database,
-): Promise<Found> {
+export async function lookUpWithDrafts(workspace: Workspace, given: string): Promise<Found> {
   try {
-    return lookUp(db, given);
+    return lookUp(workspace.db, given);
   } catch (error) {
     const prefix = given.trim().toLowerCase();
     const [draft, other] = hasCode(error, "NOT_FOUND")

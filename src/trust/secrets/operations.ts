@@ -58,7 +58,7 @@ export const overrideSecret = defineOperation({
 
 async function findingsOf(workspace: Workspace, id: string | undefined) {
   if (!id) return findSecrets(workspace, "store");
-  const found = await lookUpWithDrafts(workspace, id, workspace.db);
+  const found = await lookUpWithDrafts(workspace, id);
   return findSecrets(workspace, { subjects: [found.subject] });
 }
 

@@ -72,10 +72,9 @@ export function acceptedView({ db, ledger }: Workspace): View {
         ) WITHOUT ROWID`,
     },
     async fold(events) {
-      const current = db;
       const rows: [number, number, string][] = [];
       for (const subject of new Set(events.map((event) => event.subject))) {
-        for (const revision of acceptedIn(current, subject)) {
+        for (const revision of acceptedIn(db, subject)) {
           const edits = await readEdits(ledger, revision);
           const time = Date.parse(revision.occurredAt) || 0;
           if (edits) rows.push([time, revision.position, JSON.stringify(keysOf(edits))]);
