@@ -58,8 +58,8 @@ export function commitsOf({ home }, since = "main") {
   return entries.map((entry) => ({ commit: entry.split("\n")[0], lines: linesIn(entry) }));
 }
 
-/** Main moves on and the branch is rebased. Says whether its change came through as it was. */
-export function rebase(run) {
+/** Main moves on, and the branch takes it in. Says whether its change came through as it was. */
+export function catchUp(run) {
   const { dice, home, task } = run;
   home.commit();
   const before = changeFrom(run, "main");
@@ -68,16 +68,31 @@ export function rebase(run) {
   else edit(run);
   home.commit();
 
+  home.git("switch", task.branch);
+  const isClean = (dice.oneIn(3) && mergeMain(run)) || rebase(run);
+  return isClean && isSameChange(before, changeFrom(run, "main"));
+}
+
+/** Only where nothing conflicts. */
+function mergeMain({ home, tell }) {
+  const isClean = home.succeeds(["merge", "main"]);
+  if (isClean) tell("merge");
+  else home.git("merge", "--abort");
+  return isClean;
+}
+
+/** Settles each conflict by taking one side's whole file. Says whether there was none. */
+function rebase({ dice, home, tell }) {
   const side = dice.oneIn(4) ? "HEAD" : "REBASE_HEAD";
   let conflicts = 0;
-  for (let next = ["main", task.branch]; !home.succeeds(["rebase", ...next]); conflicts++) {
+  for (let next = ["main"]; !home.succeeds(["rebase", ...next]); conflicts++) {
     for (const path of home.git("diff", "--name-only", "--diff-filter=U").split("\n")) {
       if (!home.succeeds(["checkout", side, "--", path])) home.git("rm", "--force", path);
     }
     next = ["--continue"];
   }
-  run.tell(conflicts > 0 ? "conflict" : "rebase");
-  return conflicts === 0 && isSameChange(before, changeFrom(run, "main"));
+  tell(conflicts > 0 ? "conflict" : "rebase");
+  return conflicts === 0;
 }
 
 /** Rewrites a line that the branch changes and adds one above it; may delete another of its files. */

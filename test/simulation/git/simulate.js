@@ -1,6 +1,6 @@
 import { withClock } from "../clock.js";
 import { diceFor } from "../dice.js";
-import { commitsOf, draft, edit, merge, newFile, rebase, replay, squash } from "./branch.js";
+import { catchUp, commitsOf, draft, edit, merge, newFile, replay, squash } from "./branch.js";
 import { gate, requireStillCovered } from "./gate.js";
 import { emptyModel } from "./model.js";
 import { review } from "./review.js";
@@ -82,9 +82,9 @@ async function rounds(run, sentBack) {
   for (let round = 0; round < sentBack; round++) {
     await review(run, dice.pick(["needs_changes", "needs_changes", "skimmed"]));
     if (dice.oneIn(2)) home.commit();
-    const isRebased = dice.oneIn(2);
-    if (isRebased) rebase(run);
-    if (!isRebased || dice.oneIn(2)) edit(run);
+    const hasCaughtUp = dice.oneIn(2);
+    if (hasCaughtUp) catchUp(run);
+    if (!hasCaughtUp || dice.oneIn(2)) edit(run);
   }
   task.proposed = await review(run, dice.oneIn(10) ? "rejected" : "accepted");
   task.isHonest = task.proposed.status === "accepted";
@@ -101,9 +101,9 @@ async function commit(run) {
 }
 
 const AFTERWARDS = [
-  async function rebased(run) {
+  async function caughtUp(run) {
     await commit(run);
-    if (!rebase(run)) run.task.isHonest = false;
+    if (!catchUp(run)) run.task.isHonest = false;
   },
 
   async function squashed(run) {

@@ -16,7 +16,7 @@ export function renderGated({ base, head, commits, unknownSigners }: Gated): Lin
   if (commits.length === 0) return [`${range} holds no commits.`];
   const failed = commits.filter(({ covered }) => !covered);
   const unreviewed = failed.find(({ by }) => by === null);
-  // A review of the whole range would again leave out a file that comes and goes within it.
+  // A review of the whole range would again leave out what comes and goes within it.
   const alone = unreviewed?.unseen.length ? abbreviated(unreviewed.commit) : undefined;
   const toPropose = alone ? `${alone}~..${alone}` : range.replace("..", "...");
   return [
@@ -36,7 +36,8 @@ function unverifiedWords({ actor, did, events }: Gated["unknownSigners"][number]
 
 function verdictOn(commit: Gated["commits"][number]): string {
   const { by, revisions, missingChecks, unseen, spent } = commit;
-  if (unseen.length > 0) return paint.bad(`not covered: no review showed ${listPaths(unseen, 2)}`);
+  if (unseen.length > 0)
+    return paint.bad(`not covered: no review showed its change to ${listPaths(unseen, 2)}`);
   if (spent.length > 0)
     return paint.bad(`not covered: ${spent.map(shortId).join(", ")} landed and was undone`);
   if (by === null) return paint.bad("not covered");
