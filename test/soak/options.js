@@ -6,7 +6,7 @@ const DEFAULTS = {
   seed: 1,
   runs: 20,
   steps: 60,
-  branches: 12,
+  branches: 14,
   kills: 1_000,
   writers: 8,
   fills: 20,

@@ -84,6 +84,12 @@ export async function unseenDrafts(ledger: Ledger, change: CodeChange, seen: rea
   return drafts.filter((each) => !shown.has(each));
 }
 
+/** Whether `drafts` has a line that the review of `change` did not show. */
+export async function hasOtherDrafts(ledger: Ledger, change: CodeChange, drafts: string) {
+  const shown = await linesShown(ledger, drafts ? [{ change, read: "all" }] : []);
+  return bareLinesOf(drafts).some((each) => !shown.has(each));
+}
+
 /** Every line that was read in some revisions, written as a draft is. */
 export async function linesShown(ledger: Ledger, seen: readonly Seen[]): Promise<Set<string>> {
   const shown: string[][] = [];

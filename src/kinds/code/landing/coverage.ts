@@ -15,7 +15,8 @@ export interface Matcher {
   candidates(parent: string | null, commit: string): Promise<Accepted[]>;
   /** The candidates that make the changes from `start` to `end`. */
   match(span: Span, candidates: Accepted[]): Promise<Accepted[] | undefined>;
-  linesShown(revisions: Accepted[]): Promise<Set<string>>;
+  /** What the reviews behind the series that ends at `end` have shown. */
+  linesShown(revisions: Accepted[], end: string): Promise<Set<string>>;
 }
 
 interface Span {
@@ -49,9 +50,9 @@ export async function coverCommits(history: History, commits: Commit[], matcher:
       : { by: null, revisions: [], unseen };
   }
 
-  async function unlistedDrafts(member: Commit, { changes, revisions }: Series) {
+  async function unlistedDrafts(member: Commit, { end, changes, revisions }: Series) {
     const drafts = await draftsOf(history, member, changes);
-    const shown = drafts.length > 0 ? await matcher.linesShown(revisions) : undefined;
+    const shown = drafts.length > 0 ? await matcher.linesShown(revisions, end) : undefined;
     return new Set(drafts.filter(({ text }) => !shown?.has(text)).map(({ path }) => path));
   }
 
@@ -97,7 +98,7 @@ async function findSeries(
       const members = revisions && (await history.commits(start, end.id));
       // A series that merges in commits from before the range could have thrown their work away.
       if (revisions && members?.every(({ id }) => range.has(id)))
-        return { start, members, changes, revisions };
+        return { start, end: end.id, members, changes, revisions };
       const parent = start && range.get(start);
       if (parent) queue.push({ commit: parent, later: changes, found: candidates });
     }

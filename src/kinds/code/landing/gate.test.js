@@ -191,6 +191,10 @@ test("a line that comes and goes is shown with the revision, or else is not cove
   commit({ 5: "five", 9: "another password" });
   commit({ 5: "five" });
   expect((await gate()).commits[1]).toMatchObject({ covered: false, unseen: ["a.txt"] });
+  const again = await propose({});
+  expect(again.status).toBe("open");
+  await decide(again, "accepted");
+  expect(await verdicts()).toEqual(["series", "series"]);
 });
 
 test("a squash is covered though one revision wrote over another", async () => {

@@ -13,6 +13,8 @@ import { argument } from "../schema.ts";
 import { refuseIfShallow, requireHistory } from "../shallow.ts";
 import { findWorktree, type Worktree } from "../worktree.ts";
 import { type Accepted, acceptedFinder, namesWhatItShows, oldestFirst } from "./accepted.ts";
+import { keys } from "./accepted-view.ts";
+import type { Seen } from "../seen.ts";
 import { candidatesFor } from "./candidates.ts";
 import { coverCommits } from "./coverage.ts";
 import { type History, withHistory } from "./history.ts";
@@ -138,12 +140,16 @@ async function judgeCommits(
         candidatesFor(sources.find, history, parent, commit),
     ),
     linesShown: memoize(
-      (revisions) => revisions.map(({ revision }) => revision.id).join(),
-      (revisions: Accepted[]) =>
-        linesShown(
-          ledger,
-          revisions.map(({ change }) => ({ change, read: "all" })),
-        ),
+      (_, end) => end,
+      async (revisions: Accepted[], end: string) => {
+        // The same edits may have been accepted again, with other commits.
+        const copies = await sources.find(revisions.map(({ editsId }) => keys.sameEdits(editsId)));
+        const seen: Seen[] = [];
+        for (const each of new Set([...revisions, ...copies])) {
+          if (await counts(each, end)) seen.push({ change: each.change, read: "all" });
+        }
+        return linesShown(ledger, seen);
+      },
     ),
     async match({ start, end, changes }, candidates) {
       const ordered = candidates.toSorted(oldestFirst);
