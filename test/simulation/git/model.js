@@ -21,6 +21,8 @@ export function emptyModel() {
      */
     accept(person, { proposal, change, results, steps, wasCommitted }) {
       const seen = shown.get(`${person} ${proposal}`) ?? [];
+      const hidden = change.filter((line) => !seen.includes(line));
+      assert(hidden.length === 0, `Accepted, and shown in no round: ${hidden.join(", ")}`);
       const allowed = steps.filter(
         (line, index) =>
           seen.includes(line) ||

@@ -197,6 +197,16 @@ test("a line that comes and goes is shown with the revision, or else is not cove
   expect(await verdicts()).toEqual(["series", "series"]);
 });
 
+test("a range with its ends swapped does not pass, and an empty ledger is named", async () => {
+  const { repo, agent, gate } = await openGate();
+  repo.write({ "b.txt": "B\n" });
+  repo.commit();
+  await expect(gate({ range: "HEAD..main" })).rejects.toThrow("runs backwards");
+  const reports = [];
+  await agent("gate", {}, { report: (text) => reports.push(text) });
+  expect(reports).toEqual([expect.stringContaining("sync --pull")]);
+});
+
 test("a squash is covered though one revision wrote over another", async () => {
   const { repo, accept, upstream, gate } = await openGate();
   for (const word of ["one", "two", "three"]) {

@@ -7,7 +7,7 @@ import { titleInput } from "../../../store/workspace/fields.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { showTrust, unknownSigners } from "../../../trust/trust-operations.ts";
-import { defaultBranch, findCommit, forkPoint, resolveRange } from "../bases.ts";
+import { defaultBranch, findCommit, forkPoint, isAncestor, resolveRange } from "../bases.ts";
 import { linesShown } from "../drafts.ts";
 import { argument } from "../schema.ts";
 import { refuseIfShallow, requireHistory } from "../shallow.ts";
@@ -76,6 +76,9 @@ export const gate = defineOperation({
         judgeCommits(trusting, history, range, input.requireChecks),
       );
       const ok = commits.every(({ covered }) => covered);
+      if (!ok && !trusting.db.get("SELECT 1 FROM proposals")) {
+        call.report("This ledger has no proposals. If they were reviewed elsewhere, run `countersign sync --pull`.");
+      }
       return { ok, base, head, commits, unknownSigners: await unknownSigners(trusting) };
     });
   },
@@ -90,6 +93,10 @@ interface Range {
 
 async function namedRange(worktree: Worktree, range: string): Promise<Range> {
   const { start, ...ends } = await resolveRange(worktree, range);
+  // With its ends swapped, a range is empty and would pass whatever the branch holds.
+  if (start === worktree.head && start !== ends.head && (await isAncestor(worktree, ends.head, start))) {
+    fail("INVALID_INPUT", `${range} runs backwards from HEAD.`, "Name the older end first.");
+  }
   return { ...ends, targets: [start] };
 }
 
