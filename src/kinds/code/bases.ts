@@ -50,7 +50,11 @@ export async function namedBase(worktree: Worktree, ref: string): Promise<string
 export async function resolveRange(worktree: Worktree, range: string) {
   const [, from, dots, to] =
     /^(.*?)(\.\.\.?)(.*)$/.exec(range) ??
-    fail("INVALID_INPUT", `"${range}" is not a range.`, `For the work since it, try ${range}..HEAD; for that one commit, ${range}~..${range}.`);
+    fail(
+      "INVALID_INPUT",
+      `"${range}" is not a range.`,
+      `For the work since it, try ${range}..HEAD; for that one commit, ${range}~..${range}.`,
+    );
   const start = await requireCommit(worktree, from || "HEAD");
   const head = await requireCommit(worktree, to || "HEAD");
   const base =

@@ -10,11 +10,11 @@ import { showTrust, unknownSigners } from "../../../trust/trust-operations.ts";
 import { defaultBranch, findCommit, forkPoint, isAncestor, resolveRange } from "../bases.ts";
 import { linesShown } from "../drafts.ts";
 import { argument } from "../schema.ts";
+import type { Seen } from "../seen.ts";
 import { refuseIfShallow, requireHistory } from "../shallow.ts";
 import { findWorktree, type Worktree } from "../worktree.ts";
 import { type Accepted, acceptedFinder, namesWhatItShows, oldestFirst } from "./accepted.ts";
 import { keys } from "./accepted-view.ts";
-import type { Seen } from "../seen.ts";
 import { candidatesFor } from "./candidates.ts";
 import { coverCommits } from "./coverage.ts";
 import { type History, withHistory } from "./history.ts";
@@ -77,7 +77,9 @@ export const gate = defineOperation({
       );
       const ok = commits.every(({ covered }) => covered);
       if (!ok && !trusting.db.get("SELECT 1 FROM proposals")) {
-        call.report("This ledger has no proposals. If they were reviewed elsewhere, run `countersign sync --pull`.");
+        call.report(
+          "This ledger has no proposals. If they were reviewed elsewhere, run `countersign sync --pull`.",
+        );
       }
       return { ok, base, head, commits, unknownSigners: await unknownSigners(trusting) };
     });
@@ -94,7 +96,11 @@ interface Range {
 async function namedRange(worktree: Worktree, range: string): Promise<Range> {
   const { start, ...ends } = await resolveRange(worktree, range);
   // With its ends swapped, a range is empty and would pass whatever the branch holds.
-  if (start === worktree.head && start !== ends.head && (await isAncestor(worktree, ends.head, start))) {
+  if (
+    start === worktree.head &&
+    start !== ends.head &&
+    (await isAncestor(worktree, ends.head, start))
+  ) {
     fail("INVALID_INPUT", `${range} runs backwards from HEAD.`, "Name the older end first.");
   }
   return { ...ends, targets: [start] };
