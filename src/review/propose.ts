@@ -31,7 +31,7 @@ export interface Proposal
   /** Without a `title`, a revision keeps its proposal's, and a new proposal takes this. */
   fallbackTitle: string;
   origin?: string;
-  /** Whether an accepted revision of the same change is used up, so that it needs a new review. */
+  /** Whether an accepted revision of the same change is used up or showed too little, so a new review is due. */
   isSpent?(accepted: Revision): Promise<boolean>;
   /** Ids of events, or prefixes of them. */
   evidence?: readonly string[];

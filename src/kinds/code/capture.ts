@@ -126,7 +126,11 @@ function nothingToPropose(
   const refuse = (what: string, hint: string) =>
     fail("NOTHING_TO_PROPOSE", `${what}${where}.`, hint);
   if (leftOut.length > 0) return refuse("Only credential files have changed", sayLeftOut(leftOut));
-  if (range !== undefined) return refuse(`${range} changes nothing`, "Name the older end first.");
+  if (range !== undefined)
+    return refuse(
+      `${range} changes nothing`,
+      "Name the older end first. If its commits undo each other, drop them or propose each alone.",
+    );
   if (staged) return refuse("Nothing is staged", "Use `git add`, or leave out --staged.");
   return refuse(
     earlier ? "Nothing differs from the proposal's base" : "Nothing has changed",

@@ -15,6 +15,7 @@ import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
 import { forkOf, isAncestor } from "./bases.ts";
 import { capture, sayLeftOut } from "./capture.ts";
 import type { Selection } from "./changes.ts";
+import { hasOtherDrafts } from "./drafts.ts";
 import { readFileList, storeFileList } from "./file-list.ts";
 import { changeOf } from "./files.ts";
 import { codeKind } from "./kind.ts";
@@ -104,7 +105,9 @@ async function recordChange(action: Action, input: Input, found: Selection["foun
     new: input.new || Boolean(movedOn),
     objectId,
     rebased: earlier && (earlier.base !== base || hadDrafts !== drafts),
-    isSpent: (accepted) => isSpentIn(action.workspace, worktree, accepted, head),
+    isSpent: async (accepted) =>
+      (await hasOtherDrafts(action.workspace.ledger, changeOf(accepted), drafts)) ||
+      isSpentIn(action.workspace, worktree, accepted, head),
     change: {
       files: list,
       baseCommit: base,
