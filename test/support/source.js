@@ -32,6 +32,7 @@ export async function bundleSource(...paths) {
   const contents = paths.map((path) => `export * from ${JSON.stringify(`./${path}`)};`).join("\n");
   const { outputFiles } = await build({
     stdin: { contents, resolveDir: root },
+    absWorkingDir: root,
     bundle: true,
     platform: "node",
     format: "esm",
