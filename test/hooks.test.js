@@ -113,6 +113,7 @@ describeInBrowser("a plan", () => {
       .toBe(2);
     const page = await openPage(url.href);
     await page.getByText("model-1, conversation planning").waitFor();
+    await page.locator(".changes-since", { hasText: "2. Test the cap." }).waitFor();
     await person("accept", (await shown()).revisionId);
     expect((await second).hookSpecificOutput.permissionDecision).toBe("allow");
   });

@@ -178,6 +178,33 @@ describe("the end of a turn", () => {
     expect(await changedLines(ids[0])).toEqual(["-line 3", "+apart"]);
   });
 
+  test("takes commits on a branch that the agent has left again", async () => {
+    const { git, replace, conversation, inbox, changedLines } = await project();
+    await conversation().turn(() => {
+      git("switch", "-c", "fix");
+      replace("a.txt", "line 3", "on a branch");
+      git("commit", "-am", "Fix");
+      git("switch", "-");
+    });
+    expect(await Promise.all((await inbox()).map(changedLines))).toEqual([
+      ["-line 3", "+on a branch"],
+    ]);
+  });
+
+  test("gives a patch that passes the gate without the person's edit to the same file", async () => {
+    const { cwd, git, replace, conversation, inbox, decide, person } = await project();
+    replace("a.txt", "line 1", "the person's");
+    await conversation().turn(() => replace("a.txt", "line 12", "the agent's"));
+    const [proposal] = await inbox();
+    await decide(proposal, "accepted");
+    const { patch } = await person("diff", { proposal });
+    execFileSync("git", ["apply", "--cached"], { cwd, input: patch });
+    git("commit", "-m", "The agent's part");
+    expect((await person("gate")).ok).toBe(true);
+    expect(git("show", "HEAD:a.txt")).toBe(LINES.replace("line 12", "the agent's"));
+    expect(git("diff").match(/^\+\w.*/gm)).toEqual(["+the person's"]);
+  });
+
   test("with --wait, sends the agent back with the comments until the work is accepted", async () => {
     const { host, replace, conversation, inbox, decide, person } = await project();
     const { turn, end, edit } = conversation({ wait: true });

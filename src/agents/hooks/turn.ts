@@ -8,7 +8,7 @@ import { limits } from "../../base/limits.ts";
 import { readFileList } from "../../kinds/code/file-list.ts";
 import { changeOf } from "../../kinds/code/files.ts";
 import { codeKind } from "../../kinds/code/kind.ts";
-import { ownChanges } from "../../kinds/code/own-changes.ts";
+import { ownChanges, rangesLeftBehind } from "../../kinds/code/own-changes.ts";
 import { propose, proposeChange } from "../../kinds/code/propose.ts";
 import { type Snapshot, takeSnapshot } from "../../kinds/code/snapshot.ts";
 import { findWorktree, type Worktree } from "../../kinds/code/worktree.ts";
@@ -78,7 +78,7 @@ export const proposeTurn = defineOperation({
   access: "write",
   local: true,
   input: propose.input.pick({ title: true, description: true }).extend({ folder: z.string() }),
-  output: z.array(propose.output).describe("One for each worktree in which something changed"),
+  output: z.array(propose.output).describe("One for each worktree or branch that changed"),
   async run(call, { folder, ...words }) {
     const record = readRecord(folder);
     if (!record) return [];
@@ -101,6 +101,10 @@ export const proposeTurn = defineOperation({
         cwd: worktree.root,
         requestId: `${call.requestId} ${worktree.root}`,
       };
+      for (const range of await rangesLeftBehind(worktree, start.at)) {
+        const apart = { ...there, requestId: `${there.requestId} ${range}` };
+        results.push(await proposeChange(apart, propose.input.parse({ range })));
+      }
       const result = await proposeIn(there, worktree, { folder, start, end, mayBeOwn }, words);
       if (result) results.push(result);
       turn.snapshots[worktree.root] = { ...end, at: Date.now() };
@@ -142,11 +146,14 @@ async function proposeIn(
     (await ifThere(readFileList(ledger, changeOf(revision).files))) ?? [];
   const reviews = [];
   for (const review of await ownProposals(call)) {
-    const { kind, origin } = review.latest.payload;
-    const isHere = (await ledger.text(origin))?.endsWith(` in ${basename(worktree.root)}`);
-    if (kind === codeKind.name && isHere) reviews.push(review);
+    const origin = (await ledger.text(review.latest.payload.origin)) ?? "";
+    const [, branch = "", folder] = /^(.*?) in (.*)$/s.exec(origin) ?? [];
+    const isHere = folder === basename(worktree.root) && !branch.includes("..");
+    if (isHere && review.latest.payload.kind === codeKind.name)
+      reviews.push({ ...review, isOnBranch: branch === (worktree.branch ?? "detached HEAD") });
   }
-  const [last] = reviews;
+  const last =
+    reviews.find(({ isOnBranch, status }) => isOnBranch && !isFinished(status)) ?? reviews[0];
   const pending =
     last && !isAcceptance(last.status) && last.status !== "withdrawn" ? last : undefined;
   // What the agent proposed by itself meanwhile is no longer news.
@@ -169,12 +176,9 @@ async function proposeIn(
   const claimed = own.changed.map((path) => join(worktree.root, path));
   if (lastCall) noteToolCall(period.folder, lastCall.cwd, claimed);
   // Work that is only out of sight, on another branch, is not undone.
-  const isSameBranch = (await ledger.text(open?.latest.payload.origin))?.startsWith(
-    `${worktree.branch ?? "detached HEAD"} in `,
-  );
-  const revises = own.continues || isSameBranch ? open?.id : undefined;
+  const revises = own.continues || open?.isOnBranch ? open?.id : undefined;
   if (own.changes.length === 0) {
-    const message = "The agent undid this change.";
+    const message = "This change is gone from the working tree.";
     if (revises) await invoke(withdraw, call, { proposal: revises, message });
     return undefined;
   }

@@ -1,5 +1,4 @@
 import { writeFileSync, writeSync } from "node:fs";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { clientNames, clients } from "../../agents/clients/index.ts";
@@ -34,8 +33,10 @@ export async function runHook(name: keyof typeof clients, flags: HookFlags): Pro
   const client = clients[name];
   let read: ReturnType<typeof client.read>;
   try {
-    const payload = process.stdin.isTTY ? "" : (await text(process.stdin)).trim();
-    read = client.read(payload ? JSON.parse(payload) : {});
+    let payload = "";
+    if (!process.stdin.isTTY)
+      for await (const text of process.stdin.setEncoding("utf8")) payload += text;
+    read = client.read(JSON.parse(payload.trim() || "{}"));
   } catch (error) {
     process.stderr.write(`Countersign cannot read this hook's input: ${explain(error).message}\n`);
   }
@@ -82,7 +83,9 @@ export async function runHook(name: keyof typeof clients, flags: HookFlags): Pro
     return answerToFailure(conversation, event, options, `${message} ${hint}`);
   });
   clearTimeout(deadline);
-  process.stdout.write(printed(answer));
+  const output = printed(answer);
+  // A client that has gone needs no answer.
+  if (output) process.stdout.on("error", () => {}).write(output);
   await Promise.allSettled([...sessions.values()].map((session) => session.close()));
 }
 

@@ -1,4 +1,5 @@
-import { askGit } from "../../base/git.ts";
+import { askGit, type GitOptions } from "../../base/git.ts";
+import { shortId } from "../../base/ids.ts";
 import { ifThere } from "../../review/texts.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { blobSizes } from "./blobs.ts";
@@ -16,7 +17,7 @@ import {
 import { type FileChange, type FileVersion, fileVersion } from "./schema.ts";
 import { borrowRepository, type Git, run, withEnv } from "./scratch.ts";
 import type { Snapshot } from "./snapshot.ts";
-import type { Worktree } from "./worktree.ts";
+import { inFolder, type Worktree } from "./worktree.ts";
 
 const PATHS_IN_COMMAND = 100;
 
@@ -112,14 +113,17 @@ const bare = (side: Side) => side && { mode: side.mode, oid: side.oid };
 const WRITTEN = /^(commit(?! \(merge\))|cherry-pick|revert|am)\b/;
 const REPLAYED = /^[^:]*\((pick|continue|reword|edit|squash|fixup)\):/;
 
-/** Newest first. A rebase keeps the author's date, which tells old commits from this period's. */
-async function commitsMadeSince(repository: Git, start: Period["start"], head: string | null) {
-  if (head === null || head === start.head) return [];
-  const second = Math.floor(start.at / 1000);
-  const lines = async (...args: string[]) =>
-    (await askGit([...args, "--"], repository))?.match(/.+/g) ?? [];
+const linesOf = async (where: GitOptions, ...args: string[]): Promise<string[]> =>
+  (await askGit(args, where))?.match(/.+/g) ?? [];
+
+/**
+ * The commits that were written in a worktree since a time, or nothing if it keeps no reflog. A
+ * rebase keeps the author's date, which tells old commits from new ones.
+ */
+async function writtenSince(where: GitOptions, time: number) {
+  const second = Math.floor(time / 1000);
   const format = ["--no-show-signature", "--date=unix", "--format=%H %gd %at %gs"];
-  const reflog = await lines("log", "--walk-reflogs", "--max-count=1000", ...format, "HEAD");
+  const reflog = await linesOf(where, "log", "--walk-reflogs", "-1000", ...format, "HEAD", "--");
   const written = new Set<string>();
   for (const line of reflog) {
     const [, id = "", at, authored, action = ""] =
@@ -128,21 +132,54 @@ async function commitsMadeSince(repository: Git, start: Period["start"], head: s
     if (WRITTEN.test(action) || (REPLAYED.test(action) && Number(authored) >= second))
       written.add(id);
   }
-  const older = start.head ? `^${start.head}` : `--max-age=${second}`;
+  return reflog.length > 0 ? written : undefined;
+}
+
+/** Newest first. */
+async function commitsMadeSince(repository: Git, start: Period["start"], head: string | null) {
+  if (head === null || head === start.head) return [];
+  const written = await writtenSince(repository, start.at);
+  const older = start.head ? `^${start.head}` : `--max-age=${Math.floor(start.at / 1000)}`;
+  const list = ["rev-list", "--no-merges", "--topo-order", "--parents", head, older, "--"];
   const commits = [];
-  for (const line of await lines(
-    "rev-list",
-    "--no-merges",
-    "--topo-order",
-    "--parents",
-    head,
-    older,
-  )) {
+  for (const line of await linesOf(repository, ...list)) {
     const [id = "", parent = null] = line.split(" ");
-    if (reflog.length > 0 && !written.has(id)) continue;
+    if (written && !written.has(id)) continue;
     commits.push({ parent, changes: byPath(await changesBetween(repository, parent, id)) });
   }
   return commits;
+}
+
+/** The commits written since a time on branches that the worktree has left again, as ranges. */
+export async function rangesLeftBehind({ root, head }: Worktree, time: number): Promise<string[]> {
+  const where = inFolder(root);
+  const written = await writtenSince(where, time);
+  if (!head || !written?.size) return [];
+  const format = "--format=%(objectname) %(refname:short)";
+  const ranges = [];
+  for (const line of await linesOf(
+    where,
+    "for-each-ref",
+    format,
+    `--no-merged=${head}`,
+    "refs/heads",
+  )) {
+    const [tip = "", branch] = line.split(" ");
+    if (!written.has(tip)) continue;
+    const commits = await linesOf(
+      where,
+      "rev-list",
+      "--first-parent",
+      "--parents",
+      tip,
+      `^${head}`,
+      "--",
+    );
+    const [, base] =
+      commits.map((each) => each.split(" ")).findLast(([id = ""]) => written.has(id)) ?? [];
+    if (base) ranges.push(`${shortId(base)}..${branch}`);
+  }
+  return ranges;
 }
 
 async function changesBetween(repository: Git, from: string | null, to: string | null) {
