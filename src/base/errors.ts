@@ -53,3 +53,8 @@ export async function unless<T>(codes: string[], work: T | Promise<T>): Promise<
 export function unlessUnavailable<T>(reading: T | Promise<T>): Promise<T | undefined> {
   return unless(["CONTENT_UNAVAILABLE", "NEWER_FORMAT"], reading);
 }
+
+/** Nothing, where there is no such file or folder. */
+export function unlessAbsent<T>(reading: Promise<T>): Promise<T | undefined> {
+  return unless(["ENOENT", "ENOTDIR"], reading);
+}

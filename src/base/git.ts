@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { buffer, text } from "node:stream/consumers";
 import { installed } from "./child.ts";
-import { CountersignError, hasCode } from "./errors.ts";
+import { CountersignError, unless } from "./errors.ts";
 
 export interface GitOptions {
   cwd: string;
@@ -58,12 +58,8 @@ export async function git(args: readonly string[], options: GitOptions): Promise
 
 /** Git's answer without its last newline, or nothing when git says no. */
 export async function askGit(args: readonly string[], options: GitOptions) {
-  try {
-    return (await git(args, options)).toString().replace(/\n$/, "");
-  } catch (error) {
-    if (hasCode(error, "GIT_FAILED", "GIT_MISSING")) return undefined;
-    throw error;
-  }
+  const answer = await unless(["GIT_FAILED", "GIT_MISSING"], git(args, options));
+  return answer?.toString().replace(/\n$/, "");
 }
 
 function cannotStart(cause: Error): CountersignError {
@@ -73,4 +69,17 @@ function cannotStart(cause: Error): CountersignError {
     "Install git and put it on your PATH.",
     { cause },
   );
+}
+
+/** Git's output, split at each NUL, for a listing that may be too long to hold. */
+export async function* gitRecords(args: readonly string[], options: GitOptions) {
+  const { stdout, done } = spawnGit(args, options);
+  let rest = "";
+  for await (const chunk of stdout.setEncoding("utf8")) {
+    const records = String(chunk).split("\0");
+    records[0] = rest + records[0];
+    rest = records.pop() ?? "";
+    yield* records;
+  }
+  await done;
 }

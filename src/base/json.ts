@@ -58,3 +58,12 @@ export function* stringsIn(value: unknown, field = ""): Generator<[field: string
     for (const [key, item] of Object.entries(value)) yield* stringsIn(item, key);
   }
 }
+
+/** Nothing, where the text is not JSON. */
+export function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

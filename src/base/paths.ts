@@ -1,4 +1,6 @@
-import native from "node:path";
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import native, { join } from "node:path";
 
 /**
  * The way from `folder` down to `path` as git spells it, "." for the folder itself, or nothing if
@@ -15,4 +17,8 @@ export function pathWithin(
   const way = paths.relative(normalized(folder), normalized(path));
   const parts = way.split(paths.sep);
   return parts[0] === ".." || paths.isAbsolute(way) ? undefined : parts.join("/") || ".";
+}
+
+export async function filesIn(folder: string): Promise<string[]> {
+  return existsSync(folder) ? (await readdir(folder)).sort().map((name) => join(folder, name)) : [];
 }

@@ -32,7 +32,6 @@ export const review = {
     versionRecorded,
   ],
   views: [proposalsView, versionsView, revisionLabelsView],
-  kinds: [],
   operations: [
     inbox,
     proposal,

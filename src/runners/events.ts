@@ -68,10 +68,10 @@ export const runEnded = defineEvent({
     made: z.record(z.string(), z.string()).optional(),
   }),
   noun: () => "run",
-  searchText: ({ payload }, { ledger }) =>
-    ledger.text(payload.error?.message).then((message) => message ?? payload.outcome),
-  headline: ({ payload }, { ledger }) =>
-    ledger.text(payload.error?.message).then((message) => message ?? payload.outcome),
+  searchText: async ({ payload }, { ledger }) =>
+    (await ledger.text(payload.error?.message)) ?? payload.outcome,
+  headline: async ({ payload }, { ledger }) =>
+    (await ledger.text(payload.error?.message)) ?? payload.outcome,
 });
 
 export type Snapshot = z.output<typeof snapshot>;

@@ -9,6 +9,5 @@ import { runsView } from "./view.ts";
 export const runners = {
   events: [runnerDeclared, runStarted, runEnded],
   views: [runsView],
-  kinds: [],
   operations: [addRunner, removeRunner, listRunners, showRunner, showRun, listRuns, cancelRun],
 } satisfies Feature;

@@ -1,4 +1,4 @@
-import { hasCode } from "../base/errors.ts";
+import { unless } from "../base/errors.ts";
 import type { Lease } from "../store/log/port.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 
@@ -13,12 +13,7 @@ export function holdLease({ ledger }: Workspace, name: string): Promise<Lease | 
 
 /** Looking takes an expired lease for good, so a run once seen as crashed cannot propose later. */
 export async function isHeld({ ledger }: Workspace, name: string): Promise<boolean> {
-  try {
-    return !(await ledger.log.acquireLease(name, "reader", FOR_GOOD_MS));
-  } catch (error) {
-    if (hasCode(error, "STORE_READ_ONLY")) return true;
-    throw error;
-  }
+  return !(await unless(["STORE_READ_ONLY"], ledger.log.acquireLease(name, "reader", FOR_GOOD_MS)));
 }
 
 export async function setProgress({ ledger }: Workspace, name: string, line: string) {

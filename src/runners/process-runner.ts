@@ -2,6 +2,7 @@ import { on } from "node:events";
 import * as z from "zod";
 import { CountersignError, fail } from "../base/errors.ts";
 import { formats } from "../base/formats.ts";
+import { jsonIn } from "../base/json.ts";
 import type { ProgramDeclaration } from "./declaration.ts";
 import type { Exchange } from "./exchange.ts";
 import { type Program, withProgram } from "./program.ts";
@@ -68,14 +69,6 @@ async function* linesOf({ stdout, exit }: Program) {
   }
   if (unfinished.trim()) yield unfinished.trim();
   await exit();
-}
-
-function jsonIn(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Returns the program's build. The version comes first, as another may have other fields. */

@@ -74,12 +74,11 @@ export async function readSnapshot({ ledger }: Workspace, task: string, snapshot
     source,
     text: await ledger.text(text),
   }));
-  const schema = await ledger.content(snapshot.outputSchema);
   return {
     task,
     instructions: await ledger.text(snapshot.instructions),
     parts: await Promise.all(parts),
-    outputSchema: schema.state === "present" ? JSON.parse(schema.bytes.toString()) : {},
+    outputSchema: (await ledger.findJson<RunRequest["outputSchema"]>(snapshot.outputSchema)) ?? {},
   } satisfies RunRequest;
 }
 

@@ -75,8 +75,6 @@ async function findRevision({ ledger }: Workspace, recorded: Declared[], wanted:
     fail("INVALID_INPUT", `"${wanted}" starts more than one revision.`, "Type more of the hash.");
   }
   if (typeof found.declaration !== "string") return describeRunner(found.declaration);
-  const content = await ledger.content(found.declaration);
-  const kept =
-    content.state === "present" ? declaration.parse(JSON.parse(content.bytes.toString())) : null;
-  return { ...runnerUsed.parse(found), declaration: kept };
+  const kept = await ledger.findJson(found.declaration);
+  return { ...runnerUsed.parse(found), declaration: kept ? declaration.parse(kept) : null };
 }

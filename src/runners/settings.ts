@@ -1,6 +1,6 @@
-import { readdir, rm } from "node:fs/promises";
-import { fail, hasCode } from "../base/errors.ts";
-import { homePath, readSettings, writeSettings } from "../store/workspace/home.ts";
+import { rm } from "node:fs/promises";
+import { fail } from "../base/errors.ts";
+import { homePath, namesIn, readSettings, writeSettings } from "../store/workspace/home.ts";
 import { addedDeclaration, type Declaration, FIXTURE, shortName } from "./declaration.ts";
 
 /** The current revision of each runner, a file for each. Nothing is ever run from anywhere else. */
@@ -21,15 +21,6 @@ export async function runnerNamed(name = FIXTURE.name): Promise<Declaration> {
 
 export async function runnerNames(): Promise<string[]> {
   return [...new Set([FIXTURE.name, ...(await namesIn(homePath("runners")))])];
-}
-
-/** What a folder of settings has a file for. */
-export async function namesIn(folder: string): Promise<string[]> {
-  const files = await readdir(folder).catch((error: unknown) => {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return [];
-    throw error;
-  });
-  return files.flatMap((file) => /^([^.].*)\.json$/.exec(file)?.[1] ?? []).sort();
 }
 
 export async function noSuchRunner(name: string): Promise<never> {

@@ -3,8 +3,7 @@ import { CountersignError, messageOf } from "../base/errors.ts";
 import { refusal } from "../store/workspace/fields.ts";
 import type { Setting } from "./module.ts";
 
-export const failure = refusal;
-export type Failure = z.output<typeof failure>;
+export type Failure = z.output<typeof refusal>;
 
 /** Whatever a module threw, with the source's secrets left out. */
 export function failureOf(thrown: unknown, setting?: Setting): Failure {

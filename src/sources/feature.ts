@@ -5,8 +5,6 @@ import { lastObservedView } from "./view.ts";
 import { watchSources } from "./watch.ts";
 
 export const sources = {
-  events: [],
   views: [lastObservedView],
-  kinds: [],
   operations: [addSource, removeSource, listSources, preflightSources, pullSources, watchSources],
 } satisfies Feature;

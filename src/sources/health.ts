@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { refusal } from "../store/workspace/fields.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { moduleDeclaration } from "./declaration.ts";
-import { failure, failureOf } from "./failure.ts";
+import { failureOf } from "./failure.ts";
 import { failureWith, historyOf, pullRecord } from "./history.ts";
 import { declarationOf } from "./load.ts";
 import { keyOf, type Source, sourceNamed, sourceNames } from "./settings.ts";
@@ -17,7 +18,7 @@ export const sourceHealth = z.object({
   watermark: z.string().nullable().describe("The latest change that a pull has seen"),
   staleAfter: z.string().nullable(),
   refreshRequired: z.boolean().describe("Whether to pull before acting on it outside"),
-  error: failure.nullable(),
+  error: refusal.nullable(),
   access: z
     .object({ status: z.enum(["passed", "failed", "planned"]), checkedAt: z.string().nullable() })
     .describe("By the last preflight or pull; planned before either"),

@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { readCursor, writeCursor } from "../store/log/cursors.ts";
 import type { Lease } from "../store/log/port.ts";
+import { refusal } from "../store/workspace/fields.ts";
 import { readSettings, writeSettings } from "../store/workspace/home.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
-import { type Failure, failure } from "./failure.ts";
+import type { Failure } from "./failure.ts";
 import { keyOf, type Source, sourcesFolder } from "./settings.ts";
 
 /**
@@ -33,8 +35,8 @@ type Probe = Pick<PullRecord, "at" | "errorCode">;
 
 export async function historyOf(workspace: Workspace, source: Source) {
   const [pulls = { pulls: [] }, probe] = await Promise.all([
-    read<Pulls>(workspace, `${keyOf(source)}:pulls`),
-    read<Probe>(workspace, `${keyOf(source)}:preflight`),
+    readCursor<Pulls>(workspace.ledger.log, `${keyOf(source)}:pulls`),
+    readCursor<Probe>(workspace.ledger.log, `${keyOf(source)}:preflight`),
   ]);
   return { ...pulls, probe };
 }
@@ -51,13 +53,11 @@ export async function recordPull(
     watermark,
     notBefore,
   };
-  const cursor = { name: `${keyOf(source)}:pulls`, value: JSON.stringify(after) };
-  await workspace.ledger.append({ events: [], lease, cursor });
+  await writeCursor(workspace.ledger.log, `${keyOf(source)}:pulls`, after, lease);
 }
 
 export async function recordProbe(workspace: Workspace, source: Source, probe: Probe) {
-  const cursor = { name: `${keyOf(source)}:preflight`, value: JSON.stringify(probe) };
-  await workspace.ledger.append({ events: [], cursor });
+  await writeCursor(workspace.ledger.log, `${keyOf(source)}:preflight`, probe);
 }
 
 /** Where the user's folder is read-only, the code in the cursor has to do. */
@@ -67,13 +67,8 @@ export function keepFailure(workspace: Workspace, { name }: Source, error: Failu
 
 export async function failureWith(workspace: Workspace, { name }: Source, code: string) {
   const file = sourcesFolder(workspace, `${name}.error`);
-  const kept = await readSettings(file, failure).catch(() => undefined);
+  const kept = await readSettings(file, refusal).catch(() => undefined);
   if (kept?.code === code) return kept;
   const hint = `\`countersign source pull ${name}\` shows the cause.`;
   return { code, message: `It failed with ${code}.`, hint };
-}
-
-async function read<Value>({ ledger }: Workspace, name: string): Promise<Value | undefined> {
-  const text = await ledger.log.getCursor(name);
-  return text ? JSON.parse(text) : undefined;
 }

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { shortName } from "../runners/declaration.ts";
+import { refusal } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import type { Call } from "../store/workspace/workspace.ts";
 import { connectionTo } from "./connection.ts";
-import { failure, failureOf } from "./failure.ts";
+import { failureOf } from "./failure.ts";
 import { healthOfSources, sourceHealth } from "./health.ts";
 import { keepFailure, recordProbe } from "./history.ts";
 import { loadModule } from "./load.ts";
@@ -38,7 +39,7 @@ const probed = z.object({
   status: z.enum(["passed", "failed"]),
   checkedAt: z.string(),
   found: z.string().nullable().describe("What the probe reached"),
-  error: failure.nullable(),
+  error: refusal.nullable(),
 });
 type Probed = z.output<typeof probed>;
 

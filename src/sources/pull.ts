@@ -3,10 +3,11 @@ import { progress } from "../base/progress.ts";
 import { isBelow, readWatermark } from "../evidence/ingest/watermark.ts";
 import { asOnlyWorker } from "../runners/only-worker.ts";
 import type { Lease } from "../store/log/port.ts";
+import { refusal } from "../store/workspace/fields.ts";
 import type { Call } from "../store/workspace/workspace.ts";
 import { connectionTo } from "./connection.ts";
 import { storeDocuments } from "./documents.ts";
-import { failure, failureOf } from "./failure.ts";
+import { failureOf } from "./failure.ts";
 import { failureWith, historyOf, keepFailure, recordPull } from "./history.ts";
 import { loadModule } from "./load.ts";
 import { keyOf, type Source } from "./settings.ts";
@@ -18,7 +19,7 @@ export const pulled = z.object({
     .enum(["pulled", "failed", "busy", "stopped"])
     .describe("`busy` if another worker holds the source"),
   created: z.int(),
-  error: failure.nullable(),
+  error: refusal.nullable(),
 });
 export type Pulled = z.output<typeof pulled>;
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
-import { fail } from "../base/errors.ts";
-import { limits } from "../base/limits.ts";
+import { fail, unless } from "../base/errors.ts";
+import { limits, readUpTo } from "../base/limits.ts";
 import type { Call } from "../store/workspace/workspace.ts";
 import { connectionTo } from "./connection.ts";
 import { failureOf } from "./failure.ts";
@@ -94,12 +94,5 @@ async function routesOf({ report }: Call, sources: readonly Source[]) {
 /** Nothing, past the limit. */
 async function bodyOf(request: IncomingMessage): Promise<Buffer | undefined> {
   if (Number(request.headers["content-length"]) > limits.inputBytes) return undefined;
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    if (size > limits.inputBytes) return undefined;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  return unless(["LIMIT_EXCEEDED"], readUpTo(request, "the webhook", limits.inputBytes));
 }

@@ -3,8 +3,5 @@ import { enrollKey, initKey, listKeys, useSshKey } from "./key-operations.ts";
 import { changeTrust, showTrust } from "./trust-operations.ts";
 
 export const trust = {
-  events: [],
-  views: [],
-  kinds: [],
   operations: [initKey, listKeys, enrollKey, useSshKey, showTrust, changeTrust],
 } satisfies Feature;

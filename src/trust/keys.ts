@@ -1,13 +1,11 @@
 import { randomBytes, sign } from "node:crypto";
-import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
 import { promisify } from "node:util";
 import * as z from "zod";
 import { sha256 } from "../base/hash.ts";
 import { DID_PATTERN, keyFromSeed } from "../store/ledger/did-key.ts";
 import type { Signer } from "../store/ledger/ledger.ts";
 import { type SigningKey, signEvent } from "../store/ledger/signature.ts";
-import { homePath, readSettings, writeSettings } from "../store/workspace/home.ts";
+import { homePath, readAllSettings, readSettings, writeSettings } from "../store/workspace/home.ts";
 import { signWithAgent } from "./ssh.ts";
 
 const SEED_BYTES = 32;
@@ -27,12 +25,8 @@ export type OwnKey = z.output<typeof ownKey>;
 const signInPool = promisify(sign);
 
 export async function ownKeys(): Promise<OwnKey[]> {
-  const names = existsSync(homePath("keys")) ? await readdir(homePath("keys")) : [];
-  const files = names
-    .filter((name) => name.endsWith(".json"))
-    .map((name) => homePath("keys", name));
-  const keys = await Promise.all(files.map((file) => readSettings(file, ownKey)));
-  return keys.filter((key) => key !== undefined).sort((a, b) => a.actor.localeCompare(b.actor));
+  const keys = await readAllSettings(homePath("keys"), ownKey);
+  return keys.sort((a, b) => a.actor.localeCompare(b.actor));
 }
 
 /** The actor's key, made on first use. Of processes that race to make it, all get the same one. */

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { readJson } from "../../kinds/records/collections.ts";
 import { contentRef, type TextRef, textRef } from "../../store/ledger/content.ts";
 import { eventId } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
@@ -45,5 +44,5 @@ export const responseCaptured = defineEvent({
 });
 
 async function summaryOf(ledger: Ledger, ref: TextRef): Promise<string> {
-  return (await readJson<{ summary: string }>(ledger, ref))?.summary ?? "";
+  return (await ledger.findJson<{ summary: string }>(ref))?.summary ?? "";
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { sha256 } from "../../base/hash.ts";
-import { readJson, subjectOf } from "../../kinds/records/collections.ts";
+import { subjectOf } from "../../kinds/records/collections.ts";
 import { keepJson } from "../../kinds/records/save.ts";
 import { headsOf } from "../../review/versions.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
@@ -138,7 +138,7 @@ const digestsView: View = {
     const rows: [digest: string, reusableUntil: number, id: string][] = [];
     for (const event of events) {
       if (!isOfType(event, contextGiven)) continue;
-      const value = await readJson<ContextPackage>(ledger, event.payload.record);
+      const value = await ledger.findJson<ContextPackage>(event.payload.record);
       if (value) rows.push([digestOf(value), reusableUntil(value), event.id]);
     }
     return (db) => {

@@ -4,7 +4,6 @@ import { sourceEventsView } from "../../evidence/ingest/view.ts";
 import {
   addressOf,
   derivedId,
-  readJson,
   type StateVersion,
   subjectOf,
 } from "../../kinds/records/collections.ts";
@@ -61,7 +60,7 @@ export async function routedChanges(workspace: Workspace, window: number): Promi
   );
   const found: Recent[] = [];
   for (const { position, payload } of events) {
-    const change = await readJson<RecentChange>(workspace.ledger, payload.record);
+    const change = await workspace.ledger.findJson<RecentChange>(payload.record);
     if (!change) continue;
     const named = change.commit_refs?.at(-1);
     const source = await sourceEventById(workspace, derivedId(change.id, "recent", "source"));

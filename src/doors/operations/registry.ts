@@ -55,9 +55,9 @@ const features: readonly Feature[] = declared;
 export const operations: readonly Operation[] = features.flatMap((feature) => feature.operations);
 
 export const catalogue: Catalogue = {
-  events: features.flatMap((feature) => feature.events),
-  views: features.flatMap((feature) => feature.views),
-  kinds: features.flatMap((feature) => feature.kinds),
+  events: features.flatMap((feature) => feature.events ?? []),
+  views: features.flatMap((feature) => feature.views ?? []),
+  kinds: features.flatMap((feature) => feature.kinds ?? []),
 };
 
 type Declared = (typeof declared)[number]["operations"][number];

@@ -6,6 +6,5 @@ import { sourceEventsView } from "./view.ts";
 export const ingest = {
   events: [sourceObserved],
   views: [sourceEventsView],
-  kinds: [],
   operations: [ingestStream],
 } satisfies Feature;

@@ -11,7 +11,6 @@ import {
   textRef,
 } from "../../store/ledger/content.ts";
 import type { Draft } from "../../store/ledger/event.ts";
-import type { Ledger } from "../../store/ledger/ledger.ts";
 import { defineEvent } from "../../store/workspace/feature.ts";
 import type { SourceEvent } from "./schema.ts";
 import { readWatermark, watermark } from "./watermark.ts";
@@ -35,9 +34,10 @@ export const sourceObserved = defineEvent({
   type: "source.observed",
   payload: observed,
   noun: () => "source event",
-  headline: async ({ payload }, { ledger }) => (await contentOf(ledger, payload))?.summary ?? "",
+  headline: async ({ payload }, { ledger }) =>
+    (await ledger.findJson<SourceEvent>(payload.json))?.summary ?? "",
   async searchText({ payload }, { ledger }) {
-    const event = await contentOf(ledger, payload);
+    const event = await ledger.findJson<SourceEvent>(payload.json);
     const words = event && [event.summary, event.id, event.source_refs, event.change];
     return Array.from(stringsIn(words), ([, text]) => text).join("\n");
   },
@@ -86,13 +86,6 @@ export function subjectOf(id: string): string {
 
 export function refDigest(sourceRef: string): string {
   return digestOf("ref", sourceRef);
-}
-
-/** Nothing, once the content is erased or lost. */
-export async function contentOf(ledger: Ledger, { json }: Observed) {
-  const content = await ledger.content(json);
-  if (content.state !== "present") return undefined;
-  return JSON.parse(content.bytes.toString()) as SourceEvent;
 }
 
 function transitionOf({ source_system, change }: SourceEvent): Observed["transition"] {

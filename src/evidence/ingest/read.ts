@@ -2,7 +2,7 @@ import type { TextRef } from "../../store/ledger/content.ts";
 import { selectEvents } from "../../store/views/events.ts";
 import type { Database, SqlValue } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { contentOf, type Observed, refDigest, subjectOf } from "./observation.ts";
+import { type Observed, refDigest, subjectOf } from "./observation.ts";
 import type { DuplicateReason, SourceEvent, Trigger, WatermarkStatus } from "./schema.ts";
 import { sourceEventsView } from "./view.ts";
 
@@ -98,18 +98,13 @@ export function selectRows(db: Database, clauses: string, ...values: SqlValue[])
   );
 }
 
-async function load(workspace: Workspace, clauses: string, ...values: SqlValue[]) {
-  const db = await workspace.db.including(sourceEventsView);
-  return withContent(workspace, selectRows(db, clauses, ...values));
-}
-
-async function withContent({ ledger }: Workspace, rows: ReturnType<typeof selectRows>) {
+async function load({ db, ledger }: Workspace, clauses: string, ...values: SqlValue[]) {
+  await db.including(sourceEventsView);
   const found: StoredSourceEvent[] = [];
-  for (const { payload, ...row } of rows) {
-    const observed: Observed = JSON.parse(payload);
-    const event = await contentOf(ledger, observed);
-    if (!event) continue;
-    found.push({ ...row, ref: observed.json, event });
+  for (const { payload, ...row } of selectRows(db, clauses, ...values)) {
+    const { json: ref }: Observed = JSON.parse(payload);
+    const event = await ledger.findJson<SourceEvent>(ref);
+    if (event) found.push({ ...row, ref, event });
   }
   return found;
 }

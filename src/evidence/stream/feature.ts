@@ -4,9 +4,4 @@ import { log } from "./log.ts";
 import { search } from "./search.ts";
 import { show } from "./show.ts";
 
-export const stream = {
-  events: [],
-  views: [],
-  kinds: [],
-  operations: [log, event, show, search],
-} satisfies Feature;
+export const stream = { operations: [log, event, show, search] } satisfies Feature;

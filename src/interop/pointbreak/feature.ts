@@ -4,7 +4,5 @@ import { importFolder } from "./import.ts";
 
 export const pointbreak = {
   events: [recordKept],
-  views: [],
-  kinds: [],
   operations: [importFolder],
 } satisfies Feature;

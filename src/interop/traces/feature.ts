@@ -1,4 +1,4 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { trace } from "./trace.ts";
 
-export const traces = { events: [], views: [], kinds: [], operations: [trace] } satisfies Feature;
+export const traces = { operations: [trace] } satisfies Feature;

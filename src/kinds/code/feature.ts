@@ -9,7 +9,6 @@ import { applySuggestion } from "./suggestion.ts";
 
 export const code = {
   events: [filesRead],
-  views: [],
   kinds: [codeKind],
   operations: [propose, files, markRead, unread, check, applySuggestion],
 } satisfies Feature;

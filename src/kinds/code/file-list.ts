@@ -23,8 +23,8 @@ export function storeFileList(files: readonly FileChange[], store: (node: unknow
 }
 
 export async function readFileList(ledger: Ledger, root: TreeRef): Promise<FileChange[]> {
-  const { nodes } = await ledger.tree<{ nodes: TreeRef[] }>(root);
-  const leaves = await Promise.all(nodes.map((node) => ledger.tree<{ files: FileChange[] }>(node)));
+  const { nodes } = await ledger.json<{ nodes: TreeRef[] }>(root);
+  const leaves = await Promise.all(nodes.map((node) => ledger.json<{ files: FileChange[] }>(node)));
   return leaves.flatMap(({ files }) => files);
 }
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { chmod, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { isAbsolute, resolve } from "node:path";
 import * as z from "zod";
-import { fail, hasCode, messageOf } from "../../base/errors.ts";
+import { fail, hasCode, messageOf, unless } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { isFinished, type Review } from "../../review/settle.ts";
 import { idInput } from "../../store/workspace/fields.ts";
@@ -12,7 +12,7 @@ import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { type Document, findDocument, lastHolding, versionsOf } from "./load.ts";
 import { fileSubject, observeFile, originalOf } from "./observe.ts";
 import { proposalHolding } from "./propose.ts";
-import { identify, pathInput, unlessAbsent, workingCopyOf } from "./working-copy.ts";
+import { identify, pathInput, workingCopyOf } from "./working-copy.ts";
 
 const exportInput = z.object({
   document: idInput.describe("A document, for its head, or one version"),
@@ -110,7 +110,7 @@ async function compareFile(
   path: string,
 ): Promise<Compared> {
   const { ledger, db } = workspace;
-  const bytes = await readFile(path).catch(unlessAbsent);
+  const bytes = await unless(["ENOENT"], readFile(path));
   if (!bytes) return { state: "missing" };
   if (await lastHolding(ledger, document.heads, bytes)) return { state: "current" };
   const versions = versionsOf(db, document.id);
@@ -148,7 +148,7 @@ async function original(workspace: Workspace, documentId: string) {
 
 /** A crash leaves the old file or the new one, and a link keeps pointing where it did. */
 async function replaceFile(path: string, bytes: Uint8Array): Promise<void> {
-  const existing = await stat(path).catch(unlessAbsent);
+  const existing = await unless(["ENOENT"], stat(path));
   if (existing && !existing.isFile()) throw new Error("it is not a regular file");
   const target = existing ? await realpath(path) : path;
   const temporary = `${target}.${randomUUID().slice(0, 8)}.tmp`;

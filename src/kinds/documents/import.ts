@@ -116,9 +116,8 @@ async function lastMatchingFile(
   seen: Observation[],
 ) {
   for (const { payload } of seen.toReversed()) {
-    const content = await ledger.content(payload.body);
-    const held =
-      content.state === "present" && (await lastHolding(ledger, versions, content.bytes));
+    const bytes = await ledger.findBytes(payload.body);
+    const held = bytes && (await lastHolding(ledger, versions, bytes));
     if (held) return held;
   }
   return undefined;

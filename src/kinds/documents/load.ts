@@ -85,8 +85,7 @@ export function isSameText(one: Text, other: Text): boolean {
 /** The last of `versions` whose body is exactly this. */
 export async function lastHolding(ledger: Ledger, versions: DocumentVersion[], body: Uint8Array) {
   for (const version of versions.toReversed()) {
-    const content = await ledger.content(version.payload.content.body);
-    if (content.state === "present" && content.bytes.equals(body)) return version;
+    if ((await ledger.findBytes(version.payload.content.body))?.equals(body)) return version;
   }
   return undefined;
 }

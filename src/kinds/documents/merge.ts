@@ -50,7 +50,7 @@ export async function mergeTexts(
   ours: Side,
   theirs: Side,
 ): Promise<MergedText> {
-  const isKnown = base && (await ledger.content(base.body)).state === "present";
+  const isKnown = base && (await ledger.findBytes(base.body));
   const was = isKnown ? await exactText(ledger, base) : { title: "", body: "" };
   const mine = await exactText(ledger, ours.wording);
   const other = await exactText(ledger, theirs.wording);

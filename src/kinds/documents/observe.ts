@@ -99,6 +99,6 @@ export async function originalOf({ db, ledger }: Workspace, documentId: string) 
     .map(({ payload }) => payload.content.observation)
     .findLast(Boolean);
   const event = id ? eventById(db, id) : undefined;
-  const path = isOfType(event, fileObserved) ? await ledger.content(event.payload.path) : undefined;
-  return path?.state === "present" ? String(path.bytes) : undefined;
+  if (!isOfType(event, fileObserved)) return undefined;
+  return (await ledger.findBytes(event.payload.path))?.toString();
 }

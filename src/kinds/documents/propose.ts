@@ -117,8 +117,8 @@ export function changeOf({ payload }: Revision): DocumentChange {
 export async function proposalHolding(workspace: Workspace, documentId: string, body: Uint8Array) {
   for (const review of (await proposalsOn(workspace, documentId)).toReversed()) {
     for (const revision of review.revisions.toReversed()) {
-      const content = await workspace.ledger.content(changeOf(revision).body);
-      if (content.state === "present" && content.bytes.equals(body)) return { review, revision };
+      const proposed = await workspace.ledger.findBytes(changeOf(revision).body);
+      if (proposed?.equals(body)) return { review, revision };
     }
   }
   return undefined;

@@ -153,10 +153,10 @@ async function askedOf(workspace: Workspace, runId: string | undefined) {
   if (!runId) return undefined;
   const { runner, snapshot } = findRun(workspace, runId).payload;
   const typed = snapshot.parts.find(({ role }) => role === "instruction");
-  const content = typed && (await workspace.ledger.content(typed.text));
+
   return {
     runner: runner.name,
-    instruction: content?.state === "present" ? String(content.bytes) : undefined,
+    instruction: (await workspace.ledger.findBytes(typed?.text))?.toString(),
     context: snapshot.parts.flatMap(({ role, source }) => (role === "context" && source) || []),
   };
 }

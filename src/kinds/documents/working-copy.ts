@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod";
-import { fail, hasCode } from "../../base/errors.ts";
+import { fail, unless } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
 import { pathWithin } from "../../base/paths.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -19,7 +19,7 @@ export async function identify({ place }: Workspace, file: string) {
 
 /** Also of a file yet to be made, whose folder may be a link or go by another name. */
 async function realPathOf(file: string): Promise<string> {
-  const real = await realpath(file).catch(unlessAbsent);
+  const real = await unless(["ENOENT"], realpath(file));
   if (real || dirname(file) === file) return real ?? file;
   return join(await realPathOf(dirname(file)), basename(file));
 }
@@ -37,9 +37,4 @@ export async function documentAt(workspace: Workspace, cwd: string, path: string
     `"${path}" is neither a document's id nor a file that was imported.`,
     "`countersign doc list` lists documents, and `countersign doc import <path>` starts one from a file.",
   );
-}
-
-export function unlessAbsent(error: unknown): undefined {
-  if (hasCode(error, "ENOENT")) return undefined;
-  throw error;
 }

@@ -1,12 +1,10 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
-import type { Decision, Revision } from "../../review/events.ts";
-import { lineRange } from "../../review/events.ts";
+import { type Decision, lineRange, type Revision } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
 import type { Staleness, Workspace } from "../../store/workspace/workspace.ts";
 import { type Request, stateChange } from "../records/change.ts";
-import { readJson } from "../records/collections.ts";
 import { stateHeadsView } from "../records/heads-view.ts";
 import { readCurrent } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
@@ -57,7 +55,7 @@ export async function findFact(workspace: Workspace, given: string): Promise<Fac
 export async function proposedFact({ ledger }: Workspace, { subject, payload }: Revision) {
   const { edits = [] } = stateChange.safeParse(payload.change).data ?? {};
   const edit = edits.find((each) => each.subject.startsWith(FACT_PREFIX));
-  const entry = await readJson<MemoryEntry>(ledger, edit?.content.body);
+  const entry = await ledger.findJson<MemoryEntry>(edit?.content.body);
   if (edit && entry) return { entry, parents: edit.parents };
   return fail(
     "NOT_FOUND",
@@ -72,7 +70,7 @@ export async function rewordedIn(
   { payload }: Decision,
   proposed: MemoryEntry,
 ) {
-  const requests = await readJson<Request[]>(ledger, stateChange.parse(payload.amended).requests);
+  const requests = await ledger.findJson<Request[]>(stateChange.parse(payload.amended).requests);
   const facts = (requests ?? []).flatMap((each) => (each.type === "memory" ? each.memory : []));
   return facts.findLast(({ id }) => id === proposed.id || id.startsWith("fact.")) ?? proposed;
 }

@@ -6,7 +6,7 @@ import { dryRun } from "../../store/workspace/action.ts";
 import { kindNamed } from "../../store/workspace/feature.ts";
 import type { Action, Answer, NextVersion, Workspace } from "../../store/workspace/workspace.ts";
 import { type StateChange, stateChange } from "../records/change.ts";
-import { addressOf, readJson, STATE } from "../records/collections.ts";
+import { addressOf, STATE } from "../records/collections.ts";
 import { Draft } from "../records/draft.ts";
 import { asTitle, recordDraft } from "../records/propose.ts";
 import { readCurrent, readEach } from "../records/read.ts";
@@ -41,7 +41,7 @@ async function examineFact(workspace: Workspace, tree: CodeTree, subject: string
   const open = asked.findLast(({ status }) => !isFinished(status));
   const standing = open ?? asked.findLast(isDismissed);
   const body = standing && editOf(standing)?.content.body;
-  const shown = await readJson<MemoryEntry>(workspace.ledger, body);
+  const shown = await workspace.ledger.findJson<MemoryEntry>(body);
   if (shown && quotesOf(citationsOf(shown)) === quotesOf(renewed)) {
     return { stamps, reason, proposalId: open?.id };
   }

@@ -3,7 +3,7 @@ import { FILLER, wholeTerm } from "../../store/views/full-text.ts";
 import { textIndex } from "../../store/views/text-index.ts";
 import type { Database, View } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { addressOf, readJson, type StateVersion } from "../records/collections.ts";
+import { addressOf, type StateVersion } from "../records/collections.ts";
 import { stateHeadsView } from "../records/heads-view.ts";
 import { readEach } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
@@ -37,7 +37,7 @@ export const factWordsView: View = {
     for (const { position, subject, payload } of events) {
       if (!subject.startsWith(FACT_PREFIX)) continue;
       const { content } = payload as StateVersion["payload"];
-      const entry = await readJson<MemoryEntry>(ledger, content?.body);
+      const entry = await ledger.findJson<MemoryEntry>(content?.body);
       if (entry?.summary) versions.push({ position, entry });
     }
     return (db) => {

@@ -3,7 +3,7 @@ import { versionRecorded } from "../../review/versions.ts";
 import type { View } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { StateChange } from "../records/change.ts";
-import { readJson, type StateVersion } from "../records/collections.ts";
+import type { StateVersion } from "../records/collections.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 
 /** Who asks for a fact to be reconfirmed. */
@@ -47,7 +47,7 @@ export const watchedView: View = {
     for (const event of events) {
       if (!isOfType(event, versionRecorded) || !event.subject.startsWith(FACT_PREFIX)) continue;
       const { content } = event.payload as StateVersion["payload"];
-      const entry = await readJson<MemoryEntry>(ledger, content?.body);
+      const entry = await ledger.findJson<MemoryEntry>(content?.body);
       if (entry?.citations?.some(({ quote }) => quote)) citing.add(event.subject);
     }
     return (db) => {

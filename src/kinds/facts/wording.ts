@@ -3,7 +3,6 @@ import { sha256 } from "../../base/hash.ts";
 import type { Revision } from "../../review/events.ts";
 import type { Action } from "../../store/workspace/workspace.ts";
 import { type Request, stateChange } from "../records/change.ts";
-import { readJson } from "../records/collections.ts";
 import { movedIn } from "../records/compare.ts";
 import { Draft } from "../records/draft.ts";
 import { asTitle, changeOf } from "../records/propose.ts";
@@ -49,7 +48,7 @@ export async function reworded(
   };
 
   const draft = new Draft(action);
-  for (const request of (await readJson<Request[]>(workspace.ledger, proposed.requests)) ?? []) {
+  for (const request of (await workspace.ledger.findJson<Request[]>(proposed.requests)) ?? []) {
     const isTheFact = request.type === "memory" && request.memory.id === entry.id;
     if (!isTheFact || replaces) await draft.add(request);
     if (isTheFact) await draft.add({ ...request, memory });

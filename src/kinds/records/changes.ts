@@ -13,7 +13,7 @@ import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { type Request, type StateChange, stateChange } from "./change.ts";
-import { collection, readJson, STATE, subjectOf } from "./collections.ts";
+import { collection, STATE, subjectOf } from "./collections.ts";
 import { packetBuilt } from "./commit/events.ts";
 import { changedFields, fieldChange, movedIn, type Sides, sidesOf, valueOn } from "./compare.ts";
 import { collision, Merge } from "./merge.ts";
@@ -72,11 +72,11 @@ export const changes = defineOperation({
         stale: moved.includes(subject),
         unavailable: !after,
         changes: after ? placedChanges({ collection, before, after }) : [],
-        journal: (await readJson<JournalEntry[]>(ledger, content.journal)) ?? [],
+        journal: (await ledger.findJson<JournalEntry[]>(content.journal)) ?? [],
       }),
     );
     const merge = new Merge();
-    if (moved.length > 0 && (await readJson(ledger, change.requests)))
+    if (moved.length > 0 && (await ledger.findJson(change.requests)))
       await requestsOnCurrent(workspace, change, merge);
     return {
       proposalId: review.id,
@@ -134,7 +134,7 @@ export async function requestsOnCurrent(workspace: Workspace, change: StateChang
     );
   }
 
-  const requests: Request[] = JSON.parse(String(await workspace.ledger.bytes(change.requests)));
+  const requests = await workspace.ledger.json<Request[]>(change.requests);
   for (const request of requests) {
     if ("entry" in request) {
       const { state_object_id, state_patch } = request.entry;
@@ -152,7 +152,7 @@ async function resolvedIn({ db, ledger }: Workspace, evidence: readonly string[]
     .map((id) => eventById(db, id))
     .find((event) => isOfType(event, packetBuilt));
   const packet = isOfType(built, packetBuilt)
-    ? await readJson<ReviewPacket>(ledger, built.payload.packet)
+    ? await ledger.findJson<ReviewPacket>(built.payload.packet)
     : undefined;
   return packet?.evidence_packet.resolved_evidence ?? [];
 }

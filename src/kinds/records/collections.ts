@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Version } from "../../review/versions.ts";
-import { type ContentRef, contentRef, textRef } from "../../store/ledger/content.ts";
-import type { Ledger } from "../../store/ledger/ledger.ts";
+import { contentRef, textRef } from "../../store/ledger/content.ts";
 import type { Fields } from "./schema/fields.ts";
 import type { MemoryEntry } from "./schema/memory.ts";
 import type { Persona } from "./schema/persona.ts";
@@ -45,15 +44,6 @@ export function subjectOf(collection: Collection, id: string): string {
 export function addressOf(subject: string): { collection: Collection; id: string } {
   const colon = subject.indexOf(":");
   return { collection: collection.parse(subject.slice(0, colon)), id: subject.slice(colon + 1) };
-}
-
-/** Nothing, where the content is erased or lost. */
-export async function readJson<Value>(
-  ledger: Ledger,
-  ref: ContentRef | undefined,
-): Promise<Value | undefined> {
-  const content = ref && (await ledger.content(ref));
-  return content?.state === "present" ? JSON.parse(content.bytes.toString()) : undefined;
 }
 
 /** `source.X` gives `trigger.X`, and so on. An id without the expected prefix is kept whole. */

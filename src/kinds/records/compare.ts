@@ -6,7 +6,7 @@ import { eventById } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import type { StateChange } from "./change.ts";
-import { addressOf, type Collection, readJson, type StateVersion } from "./collections.ts";
+import { addressOf, type Collection, type StateVersion } from "./collections.ts";
 import type { Fields } from "./schema/fields.ts";
 
 export const fieldChange = z.object({
@@ -46,7 +46,7 @@ export function sidesOf(workspace: Workspace, { edits }: StateChange) {
       ...edit,
       ...addressOf(edit.subject),
       before: await valueOn(workspace, edit.parents),
-      after: await readJson<Fields>(workspace.ledger, edit.content.body),
+      after: await workspace.ledger.findJson<Fields>(edit.content.body),
     })),
   );
 }
@@ -54,7 +54,7 @@ export function sidesOf(workspace: Workspace, { edits }: StateChange) {
 /** The value that a version with these parents was made from. */
 export async function valueOn({ db, ledger }: Workspace, parents: readonly string[]) {
   const bases = parents.map((id) => eventById<StateVersion["payload"]>(db, id)?.payload.content);
-  return readJson<Fields>(ledger, bases.findLast(Boolean)?.body);
+  return ledger.findJson<Fields>(bases.findLast(Boolean)?.body);
 }
 
 export function basesOf({ edits }: StateChange): Base[] {

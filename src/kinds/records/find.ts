@@ -14,15 +14,13 @@ const LISTED_BY = {
 };
 
 /** The subject that an id stands for: as it is, with its collection before it, or as a unique prefix. */
-export function findSubject(
-  db: Database,
-  given: string,
-  within: readonly Collection[] = collection.options,
-): string {
+export function findSubject(db: Database, given: string, only?: Collection): string {
+  const within = only ? [only] : collection.options;
   const spellings = within.map((name) =>
     given.startsWith(`${name}:`) ? given : subjectOf(name, given),
   );
-  const exact = spellings.find((subject) => hasVersions(db, subject));
+  const sql = "SELECT 1 FROM events WHERE subject = ? AND type = ? AND counts";
+  const exact = spellings.find((subject) => db.get(sql, subject, versionRecorded.type));
   if (exact) return exact;
 
   // The first and the last match, since all between them may be versions of one subject.
@@ -42,17 +40,7 @@ export function findSubject(
       "Type more of the id.",
     );
   }
-  return first ?? notFound(within[0] ?? "record", given);
-}
-
-function hasVersions(db: Database, subject: string): boolean {
-  return (
-    db.get(
-      "SELECT 1 FROM events WHERE subject = ? AND type = ? AND counts",
-      subject,
-      versionRecorded.type,
-    ) !== undefined
-  );
+  return first ?? notFound(only ?? "record", given);
 }
 
 export async function requireCurrent<Name extends Collection>(
@@ -60,7 +48,7 @@ export async function requireCurrent<Name extends Collection>(
   name: Name,
   given: string,
 ) {
-  const { id } = addressOf(findSubject(workspace.db, given, [name]));
+  const { id } = addressOf(findSubject(workspace.db, given, name));
   return (await readCurrent(workspace, name, id)) ?? notFound(name, given);
 }
 

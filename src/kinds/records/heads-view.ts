@@ -1,7 +1,7 @@
 import { versionRecorded } from "../../review/versions.ts";
 import type { Database, View } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
-import { addressOf, readJson, STATE, stateContent } from "./collections.ts";
+import { addressOf, STATE, stateContent } from "./collections.ts";
 import { type Fields, texts } from "./schema/fields.ts";
 
 /** One row for each head that is in use, with what lists filter by. */
@@ -39,7 +39,7 @@ export const stateHeadsView: View = {
     const rows = await Promise.all(
       versions.map(async ({ id, subject, payload }) => {
         const content = stateContent.safeParse(payload.content).data;
-        const value = await readJson<Fields>(ledger, content?.body);
+        const value = await ledger.findJson<Fields>(content?.body);
         return { version: id, subject, parents: payload.parents, inUse: Boolean(content), value };
       }),
     );

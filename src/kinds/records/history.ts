@@ -4,7 +4,7 @@ import { summarizeEvents } from "../../evidence/stream/summaries.ts";
 import { authored, authorship, paged, pageSize } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { addressOf, collection, readJson, type StateVersion } from "./collections.ts";
+import { addressOf, collection, type StateVersion } from "./collections.ts";
 import { changedFields, fieldChange, valueOn } from "./compare.ts";
 import { findSubject } from "./find.ts";
 import { decisionBehind, journalOf, versionsBefore } from "./journal.ts";
@@ -38,7 +38,7 @@ export const history = defineOperation({
   }),
   async run({ workspace }, { id, collection, limit, before }) {
     const { db } = workspace;
-    const subject = findSubject(db, id, collection && [collection]);
+    const subject = findSubject(db, id, collection);
     const { page, next } = paged(
       versionsBefore(db, subject, limit + 1, before),
       limit,
@@ -70,7 +70,7 @@ async function describeVersion(
     changes: changedFields({
       ...addressOf(each.subject),
       before: await valueOn(workspace, parents),
-      after: await readJson<Fields>(ledger, content?.body),
+      after: await ledger.findJson<Fields>(content?.body),
     }),
     journal: (await journalOf(db, ledger, each)).map(({ entry }) => entry),
     evidence: await summarizeEvents(workspace, evidence),

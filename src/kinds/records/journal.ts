@@ -6,7 +6,7 @@ import { eventById, selectEvents } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { readJson, type StateVersion, subjectOf } from "./collections.ts";
+import { type StateVersion, subjectOf } from "./collections.ts";
 import type { JournalEntry } from "./schema/record.ts";
 
 export interface Journalled {
@@ -45,7 +45,7 @@ export async function journalOf(
   if (!body || !payload.judgment || payload.judgment.reverts) return [];
   const decision = eventById<Decision["payload"]>(db, payload.judgment.decision);
   const approval_status = decision?.payload.policy ? "not_required" : "approved";
-  const entries = (await readJson<JournalEntry[]>(ledger, body)) ?? [];
+  const entries = (await ledger.findJson<JournalEntry[]>(body)) ?? [];
   return entries.map((entry) => ({ entry: { ...entry, approval_status }, versionId: id, body }));
 }
 

@@ -4,14 +4,7 @@ import { stringsIn } from "../../base/json.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import type { Action, SubjectKind } from "../../store/workspace/workspace.ts";
 import { type Request, type StateChange, stateChange } from "./change.ts";
-import {
-  addressOf,
-  headlineOf,
-  readJson,
-  STATE,
-  type StateContent,
-  stateContent,
-} from "./collections.ts";
+import { addressOf, headlineOf, STATE, type StateContent, stateContent } from "./collections.ts";
 import { changedFields, movedIn, type Sides, sidesOf } from "./compare.ts";
 import { govern } from "./governance.ts";
 import type { Fields } from "./schema/fields.ts";
@@ -58,8 +51,8 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
       return stateChange.parse(change).edits;
     },
     async text({ ledger }, { body, journal }) {
-      const value: Fields = JSON.parse((await ledger.bytes(body)).toString());
-      const entries = (await readJson<Fields[]>(ledger, journal)) ?? [];
+      const value = await ledger.json<Fields>(body);
+      const entries = (await ledger.findJson<Fields[]>(journal)) ?? [];
       return wordsOf([
         headlineOf(value),
         value,
@@ -84,7 +77,7 @@ function requireUnmoved({ workspace }: Action, change: StateChange, proposalId: 
 /** Policies may have changed while the proposal waited. */
 async function requirePermitted(action: Action, change: StateChange): Promise<void> {
   const { actor } = action.call;
-  const requests = (await readJson<Request[]>(action.workspace.ledger, change.requests)) ?? [];
+  const requests = (await action.workspace.ledger.findJson<Request[]>(change.requests)) ?? [];
   const { governedBy } = await govern(action, requests, [actor]);
   for (const { id, risk, approver_refs } of governedBy) {
     const approvers = approver_refs.filter(isPerson);

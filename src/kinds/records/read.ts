@@ -5,7 +5,6 @@ import type { Workspace } from "../../store/workspace/workspace.ts";
 import {
   addressOf,
   type Collection,
-  readJson,
   type StateContent,
   type StateVersion,
   subjectOf,
@@ -83,7 +82,7 @@ export async function readVersion<Value>(
   version: StateVersion | undefined,
 ): Promise<Item<Value> | undefined> {
   const body = version?.payload.content?.body;
-  const value = await readJson<Value>(ledger, body);
+  const value = await ledger.findJson<Value>(body);
   if (!version || !body || !value) return undefined;
   return { id: addressOf(version.subject).id, value, version, body };
 }

@@ -11,7 +11,6 @@ import type { Action } from "../../store/workspace/workspace.ts";
 import {
   addressOf,
   collection,
-  readJson,
   STATE,
   type StateContent,
   type StateVersion,
@@ -55,14 +54,14 @@ export const heads = defineOperation({
   }),
   async run({ workspace }, { id, collection }) {
     const { db } = workspace;
-    const subject = findSubject(db, id, collection && [collection]);
+    const subject = findSubject(db, id, collection);
     const live = headsOf<StateContent>(db, subject);
     const merge = new Merge();
     const merged = live.length > 1 && (await mergeHeads(workspace, merge, live.slice(0, 2)));
     const described = live.map(async (version) => ({
       ...authorship(version),
       removed: version.payload.content === null,
-      state: (await readJson<Fields>(workspace.ledger, version.payload.content?.body)) ?? null,
+      state: (await workspace.ledger.findJson<Fields>(version.payload.content?.body)) ?? null,
     }));
     return {
       ...addressOf(subject),
@@ -91,7 +90,7 @@ export const resolve = defineOperation({
   async run(call, { id, collection, ...chosen }) {
     const version = await act(call, async (action) => {
       const { db } = call.workspace;
-      const subject = findSubject(db, id, collection && [collection]);
+      const subject = findSubject(db, id, collection);
       const live = headsOf<StateContent>(db, subject);
       const versionNamed = (given: string) => {
         const { event } = lookUp(db, given);

@@ -45,7 +45,7 @@ export const show = defineOperation({
   }),
   async run({ workspace }, { id, collection, at }) {
     const { db } = workspace;
-    const subject = findSubject(db, id, collection && [collection]);
+    const subject = findSubject(db, id, collection);
     const stale = await staleAmong(workspace, [subject]);
     const now = headsOf<StateContent>(db, subject);
     const heads = at ? await headsAt(workspace, subject, at) : now;
@@ -58,9 +58,7 @@ export const show = defineOperation({
         `\`countersign state history ${id}\` lists its versions.`,
       );
     }
-    const state: Fields = JSON.parse(
-      (await workspace.ledger.bytes(version.payload.content.body)).toString(),
-    );
+    const state = await workspace.ledger.json<Fields>(version.payload.content.body);
     const refs = citedBy(state);
     return {
       ...addressOf(subject),

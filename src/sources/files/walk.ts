@@ -1,7 +1,7 @@
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { hasCode } from "../../base/errors.ts";
+import { unlessAbsent } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
 import { decodeText, isText } from "../../base/text.ts";
 import { withheldAmong } from "../../trust/secrets/withheld.ts";
@@ -43,11 +43,11 @@ async function* walk(
 ): AsyncGenerator<ListedDocument> {
   const here = join(connection.place, folder);
   const listing = readdir(here, { withFileTypes: true });
-  const entries = (await (folder ? listing.catch(unlessGone) : listing)) ?? [];
+  const entries = (await (folder ? unlessAbsent(listing) : listing)) ?? [];
   const own = ignore();
   for (const name of IGNORE_FILES) {
     if (!entries.some((entry) => entry.name === name && entry.isFile())) continue;
-    const text = decodeText(await readFile(join(here, name)).catch(unlessGone));
+    const text = decodeText(await unlessAbsent(readFile(join(here, name))));
     own.add(text.split(/[\r\n]+/));
   }
   const rules = [...above, { folder, ignore: own }];
@@ -56,7 +56,8 @@ async function* walk(
     if (isPassedOver(entry.name) || isIgnored(path, rules)) continue;
     if (entry.isDirectory()) yield* walk(connection, path, rules);
     else if (entry.isFile() && DOCUMENT.test(path)) {
-      yield { path, read: () => readText(connection, path).catch(unlessGone) };
+      // Any other fault fails the pull: what cannot be read must not be taken for deleted.
+      yield { path, read: () => unlessAbsent(readText(connection, path)) };
     }
   }
 }
@@ -76,10 +77,4 @@ async function readText({ place, report }: Connection, path: string) {
   const bytes = await readFile(join(place, path));
   if (!isText(bytes)) return skip("it is not UTF-8 text");
   return { bytes, modifiedAt: mtime };
-}
-
-/** Any other fault fails the pull: what cannot be read must not be taken for deleted. */
-function unlessGone(error: unknown): undefined {
-  if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
-  throw error;
 }

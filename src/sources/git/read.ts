@@ -1,5 +1,5 @@
 import { fail } from "../../base/errors.ts";
-import { askGit, git, spawnGit } from "../../base/git.ts";
+import { askGit, git, gitRecords } from "../../base/git.ts";
 
 export interface Commit {
   hash: string;
@@ -69,19 +69,9 @@ export async function* commitsBetween(
   const read = new Set(before);
   if (tips.every((tip) => read.has(tip))) return;
   const walk = ["rev-list", "--ignore-missing", "--reverse", "--date-order", "--encoding=UTF-8"];
-  const { stdout, done } = spawnGit([...walk, "--format=%P%n%ae%n%ct%n%B%x00", "--stdin"], {
-    cwd,
-    env,
-    input: `${[...tips, ...before.map((tip) => `^${tip}`)].join("\n")}\n`,
-  });
-  let unfinished = "";
-  for await (const text of stdout.setEncoding("utf8")) {
-    const records = String(text).split("\0");
-    records[0] = unfinished + records[0];
-    unfinished = records.pop() ?? "";
-    yield* records.map(commitOf);
-  }
-  await done;
+  const args = [...walk, "--format=%P%n%ae%n%ct%n%B%x00", "--stdin"];
+  const input = `${[...tips, ...before.map((tip) => `^${tip}`)].join("\n")}\n`;
+  for await (const record of gitRecords(args, { cwd, env, input })) yield commitOf(record);
 }
 
 function commitOf(record: string): Commit {

@@ -2,7 +2,7 @@ import { fail } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { shortId } from "../../base/ids.ts";
 import type { Appended, Batch, Content, Log, StoredEntry } from "../log/port.ts";
-import { type ContentRef, hashOf, type TreeRef, unseal } from "./content.ts";
+import { type ContentRef, hashOf, unseal } from "./content.ts";
 import {
   type Draft,
   type Event,
@@ -121,8 +121,19 @@ export class Ledger {
     return content.state === "present" ? content.bytes.toString() : `[content ${content.state}]`;
   }
 
-  async tree<Node>(ref: TreeRef): Promise<Node> {
-    return JSON.parse((await this.bytes(ref)).toString());
+  async json<Value>(ref: ContentRef): Promise<Value> {
+    return JSON.parse(String(await this.bytes(ref)));
+  }
+
+  /** Nothing, where the content is erased, lost or damaged. */
+  async findBytes(ref: ContentRef | undefined): Promise<Buffer | undefined> {
+    const content = ref && (await this.content(ref));
+    return content?.state === "present" ? content.bytes : undefined;
+  }
+
+  async findJson<Value>(ref: ContentRef | undefined): Promise<Value | undefined> {
+    const bytes = await this.findBytes(ref);
+    return bytes && JSON.parse(String(bytes));
   }
 }
 

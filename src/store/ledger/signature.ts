@@ -1,5 +1,6 @@
 import { type KeyObject, verify } from "node:crypto";
 import * as z from "zod";
+import { jsonIn } from "../../base/json.ts";
 import { DID_PATTERN, keyOfDid } from "./did-key.ts";
 import { type Event, isIntact } from "./event.ts";
 
@@ -93,16 +94,9 @@ function encode({ signer, signedAt, bytes, stamp }: Parts, event: Event): string
 
 function parse(stored: string, event: Event): Parts {
   const [signer = "", signedAt = "", base64 = "", ...rest] = stored.split(" ");
-  const stamp = (rest.length > 0 && stampIn(rest.join(" "))) || stampOf(event);
+  const stamp =
+    (rest.length > 0 && stampSchema.safeParse(jsonIn(rest.join(" "))).data) || stampOf(event);
   return { signer, signedAt, bytes: Buffer.from(base64, "base64"), stamp };
-}
-
-function stampIn(json: string): Stamp | undefined {
-  try {
-    return stampSchema.parse(JSON.parse(json));
-  } catch {
-    return undefined;
-  }
 }
 
 /** `factHash` stands for type, subject, actor and payload. The keys are in RFC 8785's order. */

@@ -3,7 +3,7 @@ import type { LedgerEvent } from "../ledger/event.ts";
 import type { Catalogue, EventType, Operation, SubjectKind, Workspace } from "./workspace.ts";
 
 /** What one folder adds to the product. */
-export interface Feature extends Catalogue {
+export interface Feature extends Partial<Catalogue> {
   operations: readonly Operation[];
 }
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { link, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import * as z from "zod";
-import { fail, hasCode, messageOf } from "../../base/errors.ts";
+import { fail, hasCode, messageOf, unlessAbsent } from "../../base/errors.ts";
 import { renameOver } from "../../base/retry.ts";
 import { decodeText } from "../../base/text.ts";
 
@@ -53,4 +53,16 @@ export async function writeSettings(
       "Allow writes to that folder, or name another with COUNTERSIGN_HOME.",
     );
   }
+}
+
+/** What a folder of settings has a file for. */
+export async function namesIn(folder: string): Promise<string[]> {
+  const files = (await unlessAbsent(readdir(folder))) ?? [];
+  return files.flatMap((file) => /^([^.].*)\.json$/.exec(file)?.[1] ?? []).sort();
+}
+
+export async function readAllSettings<T>(folder: string, schema: z.ZodType<T>): Promise<T[]> {
+  const files = (await namesIn(folder)).map((name) => join(folder, `${name}.json`));
+  const read = await Promise.all(files.map((file) => readSettings(file, schema)));
+  return read.filter((each) => each !== undefined);
 }

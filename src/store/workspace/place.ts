@@ -112,3 +112,8 @@ function isFolder(path: string): boolean {
 export function storeIdOf({ store }: Place): string {
   return sha256(store).slice(0, 16);
 }
+
+/** The user's settings of one sort for a store. They are outside it, where no pull or sync reaches. */
+export function settingsFileOf(place: Place, sort: string): string {
+  return homePath(sort, `${storeIdOf(place)}.json`);
+}

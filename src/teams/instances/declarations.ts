@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
-import { readJson } from "../../kinds/records/collections.ts";
 import { keepJson } from "../../kinds/records/save.ts";
 import { unreplaced } from "../../review/settle.ts";
 import { textRef } from "../../store/ledger/content.ts";
@@ -101,5 +100,5 @@ async function valueIn<Name extends Kind>(
   kind: Name,
   { payload }: Revision,
 ) {
-  return schemas[kind].safeParse(await readJson(ledger, payload.declaration)).data;
+  return schemas[kind].safeParse(await ledger.findJson(payload.declaration)).data;
 }

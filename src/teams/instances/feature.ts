@@ -12,8 +12,6 @@ import { testPackages } from "./pressure.ts";
 
 export const instances = {
   events: [declared, answerKept],
-  views: [],
-  kinds: [],
   operations: [
     initInstance,
     showInstance,

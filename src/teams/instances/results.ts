@@ -1,4 +1,5 @@
 import { sha256 } from "../../base/hash.ts";
+import { readCursor, writeCursor } from "../../store/log/cursors.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import {
   type FreshnessResult,
@@ -52,8 +53,7 @@ export async function keepCheck(
   const checks = await checksOf(workspace, connector);
   const key = sha256(`${check.of} ${scope}`);
   if (check.checkedAt <= (checks[key]?.checkedAt ?? -Infinity)) return false;
-  const cursor = { name: cursorOf(connector), value: JSON.stringify({ ...checks, [key]: check }) };
-  await workspace.ledger.append({ events: [], cursor });
+  await writeCursor(workspace.ledger.log, cursorOf(connector), { ...checks, [key]: check });
   return true;
 }
 
@@ -91,5 +91,5 @@ export async function reportedOn(workspace: Workspace, connector: string) {
 const cursorOf = (connector: string) => `instance:results:${sha256(connector)}`;
 
 async function checksOf({ ledger }: Workspace, connector: string): Promise<Record<string, Check>> {
-  return JSON.parse((await ledger.log.getCursor(cursorOf(connector))) ?? "{}");
+  return (await readCursor(ledger.log, cursorOf(connector))) ?? {};
 }

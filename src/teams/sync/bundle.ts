@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
+import { jsonIn } from "../../base/json.ts";
 import { limits } from "../../base/limits.ts";
 import { decodeText } from "../../base/text.ts";
-import { copyOf, jsonIn } from "./copy.ts";
-import { type Copy, type Replica } from "./replica.ts";
+import { copyOf } from "./copy.ts";
+import type { Copy, Replica } from "./replica.ts";
 
 /** The layout of a bundle, which a folder and a git remote share. docs/sync.md describes it. */
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
+import { jsonIn } from "../../base/json.ts";
 import { eventId, isIntact } from "../../store/ledger/event.ts";
 import { checkSignatures, reencode } from "../../store/ledger/signature.ts";
 import { fitsItsType } from "../../store/views/fit.ts";
@@ -33,14 +34,6 @@ export function copyOf(event: SignedEvent): Copy {
   const all = { ...event, signatures: [...new Set(event.signatures)].sort() };
   const fields = FIELDS.map((field) => [field, all[field]]);
   return { id: event.id, text: `${JSON.stringify(Object.fromEntries(fields))}\n` };
-}
-
-export function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** A copy's fields, unchecked. It throws for an event of a newer format. */

@@ -14,9 +14,6 @@ import {
 import { previewSync, sync } from "./sync.ts";
 
 export const exchange = {
-  events: [],
-  views: [],
-  kinds: [],
   operations: [
     exportBundle,
     retryQuarantine,

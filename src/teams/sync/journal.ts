@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { jsonIn } from "../../base/json.ts";
 import { eventId } from "../../store/ledger/event.ts";
 import { EVENT_PATH, eventPath, idAt } from "./bundle.ts";
 import type { Gain } from "./bundle-reader.ts";
-import { jsonIn } from "./copy.ts";
 import type { FolderFiles } from "./folder-files.ts";
 
 /**

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import { jsonIn } from "../../base/json.ts";
 import type { Batch, Log, StoredEntry } from "../../store/log/port.ts";
-import { jsonIn } from "./copy.ts";
 
 /**
  * A place in a log. It names the entry there, so that a log which was replaced or restored does not

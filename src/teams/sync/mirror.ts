@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
-import { askGit, git, spawnGit } from "../../base/git.ts";
+import { askGit, git, gitRecords } from "../../base/git.ts";
 import { sha256 } from "../../base/hash.ts";
 import { whileContended } from "../../base/retry.ts";
 import type { Place } from "../../store/workspace/place.ts";
@@ -114,17 +114,7 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
     text,
     remove,
     objectFormat: () => format,
-    /** What a command prints with `-z`, for a listing that may be too long to hold. */
-    async *records(args: readonly string[]): AsyncGenerator<string> {
-      const { stdout, done } = spawnGit([...inMirror, ...args], { cwd: root, env });
-      let rest = "";
-      for await (const chunk of stdout.setEncoding("utf8")) {
-        const records = `${rest}${chunk}`.split("\0");
-        rest = records.pop() ?? "";
-        yield* records;
-      }
-      await done;
-    },
+    records: (args: readonly string[]) => gitRecords([...inMirror, ...args], { cwd: root, env }),
     /** The remote's commit, or nothing if it holds no ledger yet. */
     async fetch(): Promise<string | undefined> {
       const [theirs, ours] = await Promise.all([remoteTip(), localTip()]);

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { sha256 } from "../../base/hash.ts";
+import { jsonIn } from "../../base/json.ts";
+import { writeCursor } from "../../store/log/cursors.ts";
 import type { Log, StoredEntry } from "../../store/log/port.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { noteSending } from "../../upkeep/erasure/exposure.ts";
-import { jsonIn } from "./copy.ts";
 import { receive, storeReplica } from "./receive.ts";
 import { arrivalStamp, type Ids, type Replica } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
@@ -44,10 +45,8 @@ export async function reconcile(
   let agreed = await agreementWith(log, remote.name);
   if (full) agreed = { hasSent: agreed.hasSent };
 
-  async function save(changes: Agreement): Promise<void> {
-    const value = JSON.stringify(Object.assign(agreed, changes));
-    await log.append({ entries: [], cursor: { name: cursorName(remote.name), value } });
-  }
+  const save = (changes: Agreement) =>
+    writeCursor(log, cursorName(remote.name), Object.assign(agreed, changes));
 
   async function pull(unwanted?: Ids) {
     const isKnown = agreed.theirs !== undefined && (await remote.knows(agreed.theirs));

@@ -5,16 +5,17 @@ import { fail, messageOf } from "../../base/errors.ts";
 import { fetchOutside } from "../../base/fetch.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
+import { jsonIn } from "../../base/json.ts";
+import { isSecureUrl } from "../../base/loopback.ts";
 import type { Content } from "../../store/log/port.ts";
 import type { Operation } from "../../store/workspace/workspace.ts";
-import { copyOf, jsonIn } from "./copy.ts";
+import { copyOf } from "./copy.ts";
 import { byWeight, type Findings, inPages, PAGE_ITEMS, type Replica } from "./replica.ts";
 import * as routes from "./server-operations.ts";
 
 const PIECE_BYTES = 4 * 1024 * 1024;
 const WAITS = 20;
 const LONGEST_WAIT_SECONDS = 60;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const IF_GIT = "If it is a git repository, put `git+` before its address.";
 
 const refusal = z.object({
@@ -81,8 +82,7 @@ function* piecesOf(contents: readonly Content[]): Generator<routes.Piece> {
 }
 
 function requireToken(address: string, token = ""): string {
-  const { protocol, hostname } = new URL(address);
-  if (protocol !== "https:" && !LOOPBACK.test(hostname)) {
+  if (!isSecureUrl(new URL(address))) {
     fail(
       "INVALID_INPUT",
       `${address} is not encrypted, so others could read the token and the ledger.`,

@@ -1,9 +1,4 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { createToken, listTokens, revokeToken } from "./token-operations.ts";
 
-export const team = {
-  events: [],
-  views: [],
-  kinds: [],
-  operations: [createToken, listTokens, revokeToken],
-} satisfies Feature;
+export const team = { operations: [createToken, listTokens, revokeToken] } satisfies Feature;

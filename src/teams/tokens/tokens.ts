@@ -1,10 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { sha256 } from "../../base/hash.ts";
-import { homePath, readSettings, writeSettings } from "../../store/workspace/home.ts";
+import {
+  homePath,
+  readAllSettings,
+  readSettings,
+  writeSettings,
+} from "../../store/workspace/home.ts";
 import { type Place, storeIdOf } from "../../store/workspace/place.ts";
 import { role } from "./roles.ts";
 
@@ -17,6 +20,9 @@ export const grant = z.object({
   revoked: z.boolean(),
 });
 export type Grant = z.output<typeof grant>;
+
+const folderOf = (place: Place) => homePath("tokens", storeIdOf(place));
+const fileOf = (place: Place, id: string) => join(folderOf(place), `${id}.json`);
 
 export async function issueToken(place: Place, terms: Omit<Grant, "id" | "revoked">) {
   const token = `countersign_${randomBytes(32).toString("base64url")}`;
@@ -31,14 +37,7 @@ export async function grantFor(place: Place, token: string): Promise<Grant | und
   return found && isLive(found) ? found : undefined;
 }
 
-export async function allGrants(place: Place): Promise<Grant[]> {
-  const folder = folderOf(place);
-  const names = existsSync(folder) ? await readdir(folder) : [];
-  const grants = names
-    .filter((name) => name.endsWith(".json"))
-    .map((name) => readSettings(join(folder, name), grant));
-  return (await Promise.all(grants)).filter((each) => each !== undefined);
-}
+export const allGrants = (place: Place) => readAllSettings(folderOf(place), grant);
 
 export function saveGrant(place: Place, saved: Grant): Promise<void> {
   return writeSettings(fileOf(place, saved.id), saved);
@@ -46,12 +45,4 @@ export function saveGrant(place: Place, saved: Grant): Promise<void> {
 
 export function isLive({ revoked, expiresAt }: Grant): boolean {
   return !revoked && Date.now() < Date.parse(expiresAt);
-}
-
-function fileOf(place: Place, id: string): string {
-  return join(folderOf(place), `${id}.json`);
-}
-
-function folderOf(place: Place): string {
-  return homePath("tokens", storeIdOf(place));
 }

@@ -54,9 +54,8 @@ export const credentialFilesView: View = {
         if (credential) found.add(credential.content);
       }
       for (const { ref } of refsIn(node)) {
-        const tree =
-          isTreeRef(ref) && !seen.has(ref) && seen.add(ref) && (await ledger.content(ref));
-        if (tree && tree.state === "present") await search(Object(JSON.parse(String(tree.bytes))));
+        if (isTreeRef(ref) && !seen.has(ref) && seen.add(ref))
+          await search(Object(await ledger.findJson(ref)));
       }
     }
     for (const { payload } of events) await search(Object(payload));
@@ -74,9 +73,9 @@ export async function openCredentialTexts(
   await db.including(credentialFilesView);
   const texts = new Set<string>();
   for (const { content } of db.all<{ content: ContentRef }>("SELECT * FROM credential_files")) {
-    const read = await ledger.content(content);
-    if (read.state !== "present" || (await overrides()).has(content)) continue;
-    for (const line of String(read.bytes).split("\n")) {
+    const bytes = await ledger.findBytes(content);
+    if (!bytes || (await overrides()).has(content)) continue;
+    for (const line of String(bytes).split("\n")) {
       const value = SECRET_VALUE.exec(line)?.[1];
       if (value) texts.add(value);
       if (line.trim().length >= SHORTEST_LINE) texts.add(line.trim());

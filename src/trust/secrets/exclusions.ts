@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import ignore from "ignore";
-import { askGit } from "../../base/git.ts";
 import { homePath } from "../../store/workspace/home.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { committedFile, localFile, type TrustFile } from "../files.ts";
 
 const FILE = "secrets-ignore";
 const COMMITTED = `.countersign/${FILE}`;
@@ -17,13 +16,10 @@ export interface Exclusion {
 /** The committed list is read from the pinned ref alone, so a change cannot exclude its own leak. */
 export async function loadExclusions({ place: { root }, trust }: Workspace) {
   const { ref } = await trust.settings();
-  const [committed, local] = [`${ref}:${COMMITTED}`, homePath(FILE)];
-  const pinned =
-    ref && (await askGit(["cat-file", "blob", "--end-of-options", committed], { cwd: root }));
-  const exclusions = [
-    ...globsIn(pinned ?? "", committed),
-    ...globsIn(existsSync(local) ? await readFile(local, "utf8") : "", local),
-  ];
+  const pinned = ref ? await committedFile(root, ref, COMMITTED) : undefined;
+  const exclusions = [pinned, await localFile(homePath(FILE))].flatMap((file) =>
+    file ? globsIn(file) : [],
+  );
   const matcher = ignore({ ignorecase: false });
   for (const [index, { glob }] of exclusions.entries()) {
     matcher.add({ pattern: glob, mark: String(index) });
@@ -40,7 +36,7 @@ export async function loadExclusions({ place: { root }, trust }: Workspace) {
   };
 }
 
-function globsIn(text: string, source: string): Exclusion[] {
+function globsIn({ name: source, text }: TrustFile): Exclusion[] {
   return text
     .split(/[\r\n]/)
     .map((line) => line.trim())

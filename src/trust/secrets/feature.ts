@@ -7,6 +7,5 @@ import { scansView } from "./scanner.ts";
 export const secrets = {
   events: [secretOverridden],
   views: [scansView, credentialFilesView],
-  kinds: [],
   operations: [listSecrets, overrideSecret],
 } satisfies Feature;

@@ -41,13 +41,13 @@ export function scannerOver(db: Database, ledger: Ledger) {
     const saved = db.get<{ hits: string }>("SELECT hits FROM secret_scans WHERE ref = ?", ref);
     const known: Hit[] | undefined = saved ? JSON.parse(saved.hits) : unsaved.get(ref);
     if (known) return known;
-    const read = await ledger.content(ref);
-    if (read.state !== "present") return [];
+    const bytes = await ledger.findBytes(ref);
+    if (!bytes) return [];
     const nowhere = { content: ref, field: "", path: null, side: null };
-    const own = (await scanBytes(read.bytes)).map((match) => ({ ...match, ...nowhere }));
-    const below = isTreeRef(ref) ? await inValue(JSON.parse(read.bytes.toString())) : [];
+    const own = (await scanBytes(bytes)).map((match) => ({ ...match, ...nowhere }));
+    const below = isTreeRef(ref) ? await inValue(JSON.parse(bytes.toString())) : [];
     const hits = [...own, ...below];
-    if (read.bytes.length >= REMEMBERED_FROM_BYTES || isTreeRef(ref)) unsaved.set(ref, hits);
+    if (bytes.length >= REMEMBERED_FROM_BYTES || isTreeRef(ref)) unsaved.set(ref, hits);
     return hits;
   }
 

@@ -1,17 +1,19 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
+import { filesIn } from "../../base/paths.ts";
 import { runStarted } from "../../runners/events.ts";
 import { progressOf, setProgress } from "../../runners/lease.ts";
 import { backupsHolding } from "../../store/engines/sqlite/backups.ts";
 import { inspecting, staleLeases } from "../../store/engines/sqlite/inspect.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
+import { writeCursor } from "../../store/log/cursors.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
 import { selectEvents } from "../../store/views/events.ts";
 import type { EventOf } from "../../store/workspace/feature.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { filesIn, quarantineFolder, temporaryFiles } from "./leftovers.ts";
+import { quarantineFolder, temporaryFiles } from "./leftovers.ts";
 
 /** How much had been erased when quarantine was last emptied. */
 const EMPTIED_AT = "quarantine";
@@ -73,7 +75,7 @@ async function emptyQuarantine({ ledger, place }: Workspace, erased: number): Pr
   if (erased === Number((await ledger.log.getCursor(EMPTIED_AT)) ?? 0)) return 0;
   const files = await filesIn(quarantineFolder(place));
   await rm(quarantineFolder(place), { recursive: true, force: true });
-  await ledger.append({ events: [], cursor: { name: EMPTIED_AT, value: String(erased) } });
+  await writeCursor(ledger.log, EMPTIED_AT, erased);
   return files.length;
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { runStarted } from "../../runners/events.ts";
+import { writeCursor } from "../../store/log/cursors.ts";
 import type { Log } from "../../store/log/port.ts";
 import { eventById } from "../../store/views/events.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -16,8 +17,7 @@ const sentUpTo = async (log: Log) => Number((await log.getCursor(SENT_UP_TO)) ??
 /** Call it before sending, which may be cut off, and after, for what was written meanwhile. */
 export async function noteSending(log: Log): Promise<void> {
   const head = await log.head();
-  if (head <= (await sentUpTo(log))) return;
-  await log.append({ entries: [], cursor: { name: SENT_UP_TO, value: String(head) } });
+  if (head > (await sentUpTo(log))) await writeCursor(log, SENT_UP_TO, head);
 }
 
 /** How the content of some events has come to be outside this store, if it has. */

@@ -5,7 +5,5 @@ import { contentErased, erase, previewErasure } from "./erase.ts";
 
 export const erasure = {
   events: [contentErased],
-  views: [],
-  kinds: [],
   operations: [previewErasure, erase, compact, contentState],
 } satisfies Feature;

@@ -1,6 +1,6 @@
-import { existsSync, statSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { statSync } from "node:fs";
 import { join } from "node:path";
+import { filesIn } from "../../base/paths.ts";
 import type { Place } from "../../store/workspace/place.ts";
 
 /** Files of a store, other than its ledger and views, that may hold what was erased. */
@@ -10,10 +10,6 @@ const IN_USE_MS = 60 * 60 * 1000;
 
 export function quarantineFolder({ store }: Place): string {
   return join(store, "quarantine");
-}
-
-export async function filesIn(folder: string): Promise<string[]> {
-  return existsSync(folder) ? (await readdir(folder)).sort().map((name) => join(folder, name)) : [];
 }
 
 /** What a backup, a migration or `gate` works in. A stale one was left by a killed process. */

@@ -100,13 +100,8 @@ function holdsAny(ledger: Ledger, targets: ReadonlySet<ContentRef>) {
   const trees = new Map<ContentRef, boolean>();
   return async function holds(named: { ref: ContentRef }[]): Promise<boolean> {
     for (const { ref } of named) {
-      if (isTreeRef(ref) && !trees.has(ref)) {
-        const node = await ledger.content(ref);
-        trees.set(
-          ref,
-          node.state === "present" && (await holds(refsIn(JSON.parse(node.bytes.toString())))),
-        );
-      }
+      if (isTreeRef(ref) && !trees.has(ref))
+        trees.set(ref, await holds(refsIn(await ledger.findJson(ref))));
       if (targets.has(ref) || trees.get(ref)) return true;
     }
     return false;

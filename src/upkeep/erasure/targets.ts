@@ -77,20 +77,15 @@ function spellingsOf(text: string): string[] {
 async function filesAt(ledger: Ledger, roots: ContentRef[], path: string): Promise<ContentRef[]> {
   const found: ContentRef[] = [];
   for (const root of roots.filter(isTreeRef)) {
-    const node = await ledger.tree(root);
+    const node = await ledger.json(root);
     JSON.stringify(node, (_, value: unknown) => {
       if (value instanceof Object && "path" in value && value.path === path) {
         found.push(...refsIn(value).map(({ ref }) => ref));
       }
       return value;
     });
-    found.push(
-      ...(await filesAt(
-        ledger,
-        refsIn(node).map(({ ref }) => ref),
-        path,
-      )),
-    );
+    const children = refsIn(node).map(({ ref }) => ref);
+    found.push(...(await filesAt(ledger, children, path)));
   }
   return found;
 }

@@ -7,8 +7,5 @@ import { status } from "./status.ts";
 import { verify } from "./verify.ts";
 
 export const health = {
-  events: [],
-  views: [],
-  kinds: [],
   operations: [status, verify, rebuild, doctor, listQuarantine, backup, restore],
 } satisfies Feature;

@@ -3,9 +3,4 @@ import { gate } from "./gate.ts";
 import { land } from "./land.ts";
 import { why } from "./why.ts";
 
-export const landing = {
-  events: [],
-  views: [],
-  kinds: [],
-  operations: [land, gate, why],
-} satisfies Feature;
+export const landing = { operations: [land, gate, why] } satisfies Feature;

@@ -3,7 +3,7 @@ import { hashJson } from "../../../base/hash.ts";
 import { canonicalJson } from "../../../base/json.ts";
 import { loadReview } from "../../../review/load.ts";
 import type { Action } from "../../../store/workspace/workspace.ts";
-import { addressOf, type Collection, derivedId, readJson } from "../collections.ts";
+import { addressOf, type Collection, derivedId } from "../collections.ts";
 import type { Draft } from "../draft.ts";
 import { govern } from "../governance.ts";
 import { asTitle, recordDraft } from "../propose.ts";
@@ -140,7 +140,7 @@ async function sameAs(
   earlier: CommitEvent,
   output: ModelOutput,
 ): Promise<CommitEvent> {
-  const kept = await readJson(workspace.ledger, earlier.payload.output);
+  const kept = await workspace.ledger.findJson(earlier.payload.output);
   if (kept === undefined || canonicalJson(kept) === canonicalJson(output)) return earlier;
   return fail(
     "KEY_CONFLICT",

@@ -3,7 +3,6 @@ import type { Trigger } from "../../../evidence/ingest/schema.ts";
 import { contentRef, textRef } from "../../../store/ledger/content.ts";
 import { eventId } from "../../../store/ledger/event.ts";
 import { defineEvent, type EventOf } from "../../../store/workspace/feature.ts";
-import { readJson } from "../collections.ts";
 import type { CommitResult } from "../schema/output.ts";
 
 const madeFrom = z.array(contentRef);
@@ -44,11 +43,11 @@ export const outputCommitted = defineEvent({
   tags: ({ trigger }) => [trigger && reviewTag(trigger)],
   noun: () => "commit",
   async headline({ payload }, { ledger }) {
-    const result = await readJson<CommitResult>(ledger, payload.result);
+    const result = await ledger.findJson<CommitResult>(payload.result);
     return result ? `${result.id}: ${result.status.replace("_", " ")}` : "";
   },
   async searchText({ subject, payload }, { ledger }) {
-    const { summary } = (await readJson<CommitResult>(ledger, payload.result))?.review_signal ?? {};
+    const { summary } = (await ledger.findJson<CommitResult>(payload.result))?.review_signal ?? {};
     const id = subject.replace("commit:", "");
     return typeof summary === "string" ? `${summary}\n${id}` : id;
   },
@@ -68,9 +67,9 @@ export const rollupRequested = defineEvent({
   }),
   noun: () => "rollup",
   headline: async ({ payload }, { ledger }) =>
-    (await readJson<Trigger>(ledger, payload.trigger))?.summary ?? "",
+    (await ledger.findJson<Trigger>(payload.trigger))?.summary ?? "",
   searchText: async ({ payload }, { ledger }) =>
-    (await readJson<Trigger>(ledger, payload.trigger))?.summary ?? "",
+    (await ledger.findJson<Trigger>(payload.trigger))?.summary ?? "",
 });
 
 export type PacketEvent = EventOf<typeof packetBuilt>;

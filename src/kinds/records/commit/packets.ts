@@ -24,7 +24,7 @@ export async function findPacket(
 }
 
 export async function readPacket({ ledger }: Workspace, event: PacketEvent): Promise<StoredPacket> {
-  return { event, packet: JSON.parse((await ledger.bytes(event.payload.packet)).toString()) };
+  return { event, packet: await ledger.json(event.payload.packet) };
 }
 
 /** Stores a packet as it is, with the versions that what it shows has now. */

@@ -3,7 +3,6 @@ import { loadReview } from "../../../review/load.ts";
 import { isAcceptance, isFinished, type Review } from "../../../review/settle.ts";
 import { eventsOf } from "../../../store/views/events.ts";
 import type { Action, Workspace } from "../../../store/workspace/workspace.ts";
-import { readJson } from "../collections.ts";
 import { keepJson } from "../save.ts";
 import {
   type CommitResult,
@@ -39,7 +38,7 @@ export async function readCommit(
   { db, ledger }: Workspace,
   { id, payload }: CommitEvent,
 ): Promise<Committed> {
-  const stored: CommitResult = JSON.parse((await ledger.bytes(payload.result)).toString());
+  const stored = await ledger.json<CommitResult>(payload.result);
   const review = payload.proposal ? loadReview(db, payload.proposal) : undefined;
   const commit = review ? inStatus(stored, statusAfter(stored, review)) : stored;
   return {
@@ -48,7 +47,7 @@ export async function readCommit(
     proposalId: review?.id ?? null,
     revisionId: review?.latest.id ?? null,
     commit,
-    missingEvidence: (await readJson<ModelOutput>(ledger, payload.output))?.missing_evidence ?? [],
+    missingEvidence: (await ledger.findJson<ModelOutput>(payload.output))?.missing_evidence ?? [],
   };
 }
 

@@ -13,7 +13,6 @@ import { eventById, eventsOf } from "../../../store/views/events.ts";
 import { isOfType } from "../../../store/workspace/feature.ts";
 import { lookUp } from "../../../store/workspace/lookup.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
-import { readJson } from "../collections.ts";
 import { type RollupEvent, rollupRequested } from "./events.ts";
 
 /** What policies call the source of a rollup's trigger. */
@@ -68,7 +67,7 @@ async function ofRollup(
   { ledger }: Workspace,
   { id, payload }: RollupEvent,
 ): Promise<StoredTrigger | undefined> {
-  const trigger = await readJson<Trigger>(ledger, payload.trigger);
+  const trigger = await ledger.findJson<Trigger>(payload.trigger);
   return trigger && { trigger, eventId: id, ref: payload.trigger, source: ROLLUP };
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { shortId } from "../../../base/ids.ts";
 import { pause } from "../../../runners/only-worker.ts";
+import { writeCursor } from "../../../store/log/cursors.ts";
 import type { Lease } from "../../../store/log/port.ts";
 import { excerpt } from "../../../store/views/full-text.ts";
 import { positions } from "../../../store/workspace/watch.ts";
@@ -105,8 +106,7 @@ export class ReviewPass {
     }
     if (this.#failures > 0) await pause(FIRST_PAUSE_MS * 2 ** this.#failures, call.signal);
     // Moved before the run, so that a reviewer who has lost the lease sends nothing more.
-    const cursor = { name: this.#cursorName, value: String(this.#cursor) };
-    await workspace.ledger.append({ events: [], lease: this.#lease, cursor });
+    await writeCursor(workspace.ledger.log, this.#cursorName, this.#cursor, this.#lease);
 
     const review = await reviewOne(this.#reviewer, stored, true);
     this.#report.reviews.push(review);

@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
 import { fail } from "../../../base/errors.ts";
+import { isSecureUrl } from "../../../base/loopback.ts";
 
 export const SECRET_VARIABLE = "COUNTERSIGN_JAZZ_SECRET";
-
-const LOOPBACK = new Set(["localhost", "127.0.0.1", "[::1]"]);
 
 export interface Address {
   /** For messages. It holds no secret. */
@@ -28,8 +27,7 @@ function serverAt(address: string): Address {
       `Write jazz:https://host/<app id>, and put the app's admin secret in ${SECRET_VARIABLE}.`,
     );
   }
-  const { protocol, hostname } = new URL(url);
-  if (protocol === "http:" && !LOOPBACK.has(hostname)) {
+  if (!isSecureUrl(new URL(url))) {
     fail(
       "INVALID_INPUT",
       `${url} is not encrypted, and would be sent the Jazz secret.`,

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Database } from "../../../base/sqlite/database.ts";
+import { readCursor, writeCursor } from "../../log/cursors.ts";
 import type { Log } from "../../log/port.ts";
 import { prefixOf } from "./schema.ts";
 
@@ -19,12 +20,11 @@ export async function copyDatabase(from: string, to: string): Promise<void> {
 
 /** Backups are remembered so that `compact` can name those that an erasure has not reached. */
 export async function noteBackups(log: Log, files: readonly string[]): Promise<void> {
-  const value = JSON.stringify([...new Set([...(await notedBackups(log)), ...files])]);
-  await log.append({ entries: [], cursor: { name: CURSOR, value } });
+  await writeCursor(log, CURSOR, [...new Set([...(await notedBackups(log)), ...files])]);
 }
 
 export async function notedBackups(log: Log): Promise<string[]> {
-  return JSON.parse((await log.getCursor(CURSOR)) ?? "[]");
+  return (await readCursor(log, CURSOR)) ?? [];
 }
 
 /** Of the noted backups and the store's own `.bak` files, those that hold any of the content. */

@@ -27,7 +27,7 @@ export const keepAnswer = defineOperation({
     const { id, payload } =
       (await firstOutcome<z.output<typeof answerKept.payload>>(call)) ??
       (await keep(call, await ask(call, input)));
-    const kept: Asked = JSON.parse(String(await call.workspace.ledger.bytes(payload.answer)));
+    const kept = await call.workspace.ledger.json<Asked>(payload.answer);
     return { ...kept, eventId: id };
   },
 });

@@ -4,8 +4,8 @@ import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
 import { isSecureUrl } from "../../../base/loopback.ts";
 import { isStore } from "../../../store/workspace/engines.ts";
-import { homePath, readSettings, writeSettings } from "../../../store/workspace/home.ts";
-import { findPlace, type Place, storeIdOf } from "../../../store/workspace/place.ts";
+import { readSettings, writeSettings } from "../../../store/workspace/home.ts";
+import { findPlace, type Place, settingsFileOf } from "../../../store/workspace/place.ts";
 import { nameIn } from "../refs.ts";
 
 /** Where other instances are. A synced pack must not be able to send a question elsewhere. */
@@ -20,13 +20,16 @@ export type Location = z.output<typeof location>;
 export type ServerLocation = Extract<Location, { server: string }>;
 
 export async function readLocations(place: Place): Promise<Map<string, Location>> {
-  const saved = await readSettings(fileOf(place), z.record(z.string(), location));
+  const saved = await readSettings(
+    settingsFileOf(place, "federation"),
+    z.record(z.string(), location),
+  );
   return new Map(Object.entries(saved ?? {}));
 }
 
 export async function saveLocation(place: Place, instance: string, at: Location | undefined) {
   const others = Object.fromEntries(await readLocations(place));
-  await writeSettings(fileOf(place), { ...others, [instance]: at });
+  await writeSettings(settingsFileOf(place, "federation"), { ...others, [instance]: at });
 }
 
 /** No refusal here quotes the address, which may hold a password. */
@@ -72,8 +75,4 @@ function serverAt(address: string, token: string | undefined): ServerLocation {
   if (token !== undefined && !TOKEN.test(token))
     fail("INVALID_INPUT", "That is not a token.", "Give the token alone, as one word.");
   return { server: url.origin, token };
-}
-
-function fileOf(place: Place): string {
-  return homePath("federation", `${storeIdOf(place)}.json`);
 }

@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { askGit } from "../../../base/git.ts";
+import { filesIn } from "../../../base/paths.ts";
 import { isSignedBy } from "../../../store/ledger/signature.ts";
 import { homePath } from "../../../store/workspace/home.ts";
 import { ownKeys, signingKey } from "../../../trust/keys.ts";
-import { filesIn } from "../../erasure/leftovers.ts";
 import { type Check, error, type Problem, warning } from "./check.ts";
 
 const OLDEST_GIT = { major: 2, minor: 38 };
