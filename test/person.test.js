@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { determineAgent } from "@vercel/detect-agent";
 import { describe, expect, test, vi } from "vitest";
-import { findMarker } from "../src/store/workspace/agent-markers.ts";
+import { findMarker } from "../src/trust/identity.ts";
 import { AGENT, as, PERSON, serve } from "./support/cli.js";
 import { repository, scratchFolder } from "./support/folders.js";
 import { asHere } from "./support/in-process.js";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { textRef } from "../store/ledger/content.ts";
 import { authored } from "../store/workspace/fields.ts";
-import { provenance } from "../store/workspace/trust.ts";
+import { provenance } from "../trust/provenance.ts";
 import { changeSize, decisionValue, lineRange, side } from "./events.ts";
 
 /** A proposal as every door shows it. */

@@ -2,9 +2,9 @@ import { join } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../base/errors.ts";
 import { askGit } from "../base/git.ts";
-import type { Attribution } from "../store/workspace/trust.ts";
 import { actorNamed } from "./allowed-signers.ts";
 import { committedFile, localFile, type TrustFile } from "./files.ts";
+import type { Attribution } from "./provenance.ts";
 
 const ACTOR_FILES = {
   committed: ".countersign/actors.json",

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import { paint, plural } from "../base/terminal.ts";
 import type { ResultOf } from "../store/workspace/operation.ts";
-import type { provenance } from "../store/workspace/trust.ts";
+import type { provenance } from "./provenance.ts";
 import type { showTrust } from "./trust-operations.ts";
 
 const SIGNATURE = {

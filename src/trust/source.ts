@@ -1,14 +1,17 @@
+import * as z from "zod";
 import { hasCode, messageOf } from "../base/errors.ts";
 import type { Signer } from "../store/ledger/ledger.ts";
-import type { Place } from "../store/workspace/place.ts";
-import type { TrustSource } from "../store/workspace/trust.ts";
-import { readTrustSettings } from "./settings.ts";
+import { everythingCounts, type Judge, type JudgeFor } from "../store/views/judge.ts";
+import { readSettings, writeSettings } from "../store/workspace/home.ts";
+import { type Place, settingsFileOf } from "../store/workspace/place.ts";
+import type { Trust, TrustSettings, TrustSource } from "../store/workspace/trust.ts";
+import type { Catalogue, Services, Workspace } from "../store/workspace/workspace.ts";
 
 // A running server notices a new key or a moved ref within this time.
 const FRESH_MS = 1_000;
 
 /** A store's trust and signer. Keys and their code load only once they are needed. */
-export function trustAt(place: Place): { trust: TrustSource; sign: Signer } {
+export function trustAt(place: Place): Pick<Services, "trust" | "sign" | "judgeFor"> {
   const held = new Map<string, Promise<unknown>>();
   let heldSince = 0;
   function cached<T>(name: string, load: () => Promise<T>): Promise<T> {
@@ -34,16 +37,68 @@ export function trustAt(place: Place): { trust: TrustSource; sign: Signer } {
     }
   };
 
+  const trust: TrustSource = {
+    settings,
+    refresh: () => held.clear(),
+    current: (changes = {}) =>
+      cached(JSON.stringify(changes), async () =>
+        (await import("./load.ts")).loadTrust(place, { ...(await settings()), ...changes }),
+      ),
+  };
   return {
+    trust,
+    judgeFor: (catalogue) => judgeFor(trust, catalogue),
     sign: async (event, isBusy) =>
       (await cached(event.actor, () => signerFor(event.actor)))(event, isBusy),
-    trust: {
-      settings,
-      refresh: () => held.clear(),
-      current: (changes = {}) =>
-        cached(JSON.stringify(changes), async () =>
-          (await import("./load.ts")).loadTrust(place, { ...(await settings()), ...changes }),
-        ),
-    },
+  };
+}
+
+const trustSettings = z.object({
+  ref: z.string().optional(),
+  requireEnrolled: z.boolean().optional(),
+});
+
+export async function readTrustSettings(place: Place): Promise<TrustSettings> {
+  return (await readSettings(settingsFileOf(place, "trust"), trustSettings)) ?? {};
+}
+
+export async function changeTrustSettings(place: Place, changes: TrustSettings): Promise<void> {
+  await writeSettings(settingsFileOf(place, "trust"), {
+    ...(await readTrustSettings(place)),
+    ...changes,
+  });
+}
+
+/** What is written here counts as it is, unless the user requires enrolled keys. */
+function judgeFor(trust: TrustSource, catalogue: Workspace["catalogue"]): JudgeFor {
+  return async (hasArrivals) =>
+    hasArrivals || (await trust.settings()).requireEnrolled
+      ? judgeOf(await trust.current(), await catalogue())
+      : everythingCounts;
+}
+
+/** Runs `work` on the store as it reads under other settings, such as another pinned ref. */
+export async function underTrust<T>(
+  workspace: Workspace,
+  changes: TrustSettings,
+  work: (workspace: Workspace) => Promise<T>,
+): Promise<T> {
+  const trust = await workspace.trust.current(changes);
+  const source = { ...workspace.trust, current: async () => trust };
+  const judge = judgeOf(trust, await workspace.catalogue());
+  return workspace.views.under(judge, (views) =>
+    views.read((db) => work({ ...workspace, db, views, trust: source })),
+  );
+}
+
+function judgeOf(trust: Trust, catalogue: Catalogue): Judge {
+  const guarded = catalogue.events.filter((type) => "needsAuthority" in type);
+  const types = guarded.map(({ type }) => type);
+  return {
+    types,
+    fingerprint: [trust.fingerprint, ...types].join(),
+    counts: (event) =>
+      !guarded.find(({ type }) => type === event.type)?.needsAuthority?.(event, catalogue) ||
+      trust.counts(event),
   };
 }

@@ -6,7 +6,7 @@ import { defineOperation } from "../store/workspace/operation.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { actorsFile, loadActors } from "./actors.ts";
 import { loadEnrolments } from "./load.ts";
-import { changeTrustSettings } from "./settings.ts";
+import { changeTrustSettings } from "./source.ts";
 
 const NAMED_EVENTS = 1_000;
 

@@ -9,12 +9,12 @@ import { openTestStore, refusal } from "../../test/support/store.js";
 import { keyFromSeed } from "../store/ledger/did-key.ts";
 import { sealEvent, toEntry } from "../store/ledger/event.ts";
 import { checkSignatures } from "../store/ledger/signature.ts";
-import { underTrust } from "../store/workspace/authority.ts";
 import { homePath } from "../store/workspace/home.ts";
 import { logReplica } from "../teams/sync/log-replica.ts";
 import { originOf, receive } from "../teams/sync/receive.ts";
 import { ALLOWED_SIGNERS, lineFor, parseAllowedSigners } from "./allowed-signers.ts";
 import { signerWith } from "./keys.ts";
+import { underTrust } from "./source.ts";
 
 beforeEach(() => void vi.stubEnv("COUNTERSIGN_HOME", scratchFolder()));
 

@@ -4,10 +4,11 @@ import { revisionProposed } from "../../review/events.ts";
 import { loadReview } from "../../review/load.ts";
 import type { Review } from "../../review/settle.ts";
 import type { View } from "../../store/views/view.ts";
-import { agentNamed, isPerson } from "../../store/workspace/actor.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
 import { findCheckout } from "../../store/workspace/checkout.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Caller } from "../../store/workspace/workspace.ts";
+import { agentNamed } from "../../trust/identity.ts";
 import { isSameRepository } from "../worktree.ts";
 import { allFolders, type ConversationRecord, readRecord, toolCalls } from "./record.ts";
 

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { homedir } from "node:os";
 import openInBrowser from "open";
 import { launchOf } from "../../base/child.ts";
-import { isPerson, personBehind } from "../../store/workspace/actor.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
 import type { Session } from "../../store/workspace/session.ts";
+import { personBehind } from "../../trust/identity.ts";
 import { runningWorkbench, startWorkbench, type Workbench } from "../http/workbench.ts";
 
 const NO_BROWSER = "No browser could be started. Set BROWSER to the command of one.";

@@ -7,12 +7,13 @@ import { markHidden } from "../../base/hidden.ts";
 import { limits, readUpTo } from "../../base/limits.ts";
 import { asJson, type Lines, printable, printableCopy } from "../../base/terminal.ts";
 import { decodeText } from "../../base/text.ts";
-import { type Acting, isPerson, whoIsActing } from "../../store/workspace/actor.ts";
+import { type Acting, isPerson } from "../../store/workspace/actor.ts";
 import { findKind } from "../../store/workspace/feature.ts";
 import type { Exactly } from "../../store/workspace/input.ts";
 import { invoke } from "../../store/workspace/operation.ts";
 import type { Session } from "../../store/workspace/session.ts";
 import type { Caller, Operation } from "../../store/workspace/workspace.ts";
+import { whoIsActing } from "../../trust/identity.ts";
 import { type Following, following } from "../operations/following.ts";
 
 const ANYONE = { actor: "agent:anyone" };

@@ -1,8 +1,8 @@
 /// <reference types="node" preserve="true" />
 import { resolve } from "node:path";
 import { fail } from "../../base/errors.ts";
-import { parseActor, whoIsActing } from "../../store/workspace/actor.ts";
 import { refuseUnknownFields } from "../../store/workspace/input.ts";
+import { parseActor, whoIsActing } from "../../trust/identity.ts";
 import { following } from "../operations/following.ts";
 import {
   type Input,

@@ -10,7 +10,7 @@ import { carryContent } from "../../teams/sync/carry.ts";
 import { storeReplica } from "../../teams/sync/receive.ts";
 import { PAGE_ITEMS } from "../../teams/sync/replica.ts";
 import { requireNoSecrets } from "../../trust/secrets/guard.ts";
-import { changeTrustSettings, readTrustSettings } from "../../trust/settings.ts";
+import { changeTrustSettings, readTrustSettings } from "../../trust/source.ts";
 import { verify } from "../../upkeep/health/verify.ts";
 import { openPlace } from "../operations/open.ts";
 

@@ -18,8 +18,8 @@ import type { Database } from "../../store/views/view.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import { provenance } from "../../store/workspace/trust.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { provenance } from "../../trust/provenance.ts";
 import { eventSummary, summarize } from "./log.ts";
 
 const SHOWN_CHARACTERS = 20_000;

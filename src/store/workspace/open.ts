@@ -1,19 +1,18 @@
 import { Ledger } from "../ledger/ledger.ts";
 import { viewsFile } from "../views/file.ts";
 import { Views } from "../views/views.ts";
-import { judgeFor } from "./authority.ts";
 import { openLogInPlace } from "./log-in-place.ts";
 import type { Place } from "./place.ts";
 import { ignoreItself, isOwnFolder } from "./self-ignore.ts";
 import type { Services, Workspace } from "./workspace.ts";
 
 export async function openWorkspace(place: Place, supplied: Services): Promise<Workspace> {
-  const { sign, watchers = [], ...services } = supplied;
+  const { sign, judgeFor, watchers = [], ...services } = supplied;
   const isOwn = isOwnFolder(place.store);
   const { log, ...inPlace } = await openLogInPlace(place);
   const ledger = new Ledger(log, sign);
   const { catalogue: schemas, coreViews } = services;
-  const feed = { ledger, judgeFor: judgeFor(services), schemas, coreViews };
+  const feed = { ledger, judgeFor: judgeFor(schemas), schemas, coreViews };
   const views = await Views.open(viewsFile(place.store), feed).catch(async (error: unknown) => {
     await ledger.log.close();
     throw error;

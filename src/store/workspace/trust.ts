@@ -1,36 +1,15 @@
-import * as z from "zod";
+import { attribution } from "../../trust/provenance.ts";
 import type { StoredEvent } from "../ledger/event.ts";
 
-const signatureStatus = z.enum(["valid", "untrusted", "invalid", "unsigned"]);
+// The port that `src/trust` implements.
 
-export const attribution = z.object({
-  name: z.string().nullable(),
-  kind: z.string().nullable(),
-  actsFor: z.array(z.string()).describe("The person for whom an agent acted at that time"),
-  ambiguous: z.boolean().describe("Windows for several people overlap there"),
-  warning: z.string().optional().describe("Why an actors file was left out"),
-});
-export type Attribution = z.output<typeof attribution>;
-
-/** Who stands behind an event, as this user judges it now. */
-export const provenance = z.object({
-  signature: signatureStatus,
-  signers: z.array(z.string()).describe("The keys whose signatures verify"),
-  signedTime: z
-    .string()
-    .optional()
-    .describe("The time that its actor signed, where this copy has another"),
-  attribution,
-});
-
-/** One user's choices for one store. They are kept outside it, where no pull or sync reaches. */
-export const trustSettings = z.object({
+/** One user's choices for one store. */
+export interface TrustSettings {
   /** The ref from which the committed files are read. */
-  ref: z.string().optional(),
+  ref?: string;
   /** Only what an enrolled person's key signed counts, also when it was written here. */
-  requireEnrolled: z.boolean().optional(),
-});
-export type TrustSettings = z.output<typeof trustSettings>;
+  requireEnrolled?: boolean;
+}
 
 export interface TrustSource {
   settings(): Promise<TrustSettings>;
@@ -46,7 +25,20 @@ export interface Trust {
   fingerprint: string;
   /** What is wrong with the files that it was read from. */
   warnings: readonly string[];
-  provenanceOf(event: StoredEvent): z.output<typeof provenance>;
+  provenanceOf(event: StoredEvent): Provenance;
   /** For an event that exercises a person's authority: whether it takes effect here. */
   counts(event: StoredEvent): boolean;
+}
+
+export interface Provenance {
+  signature: "valid" | "untrusted" | "invalid" | "unsigned";
+  signers: string[];
+  signedTime?: string;
+  attribution: {
+    name: string | null;
+    kind: string | null;
+    actsFor: string[];
+    ambiguous: boolean;
+    warning?: string;
+  };
 }

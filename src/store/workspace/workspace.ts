@@ -5,6 +5,7 @@ import type { LedgerEvent } from "../ledger/event.ts";
 import type { HeldEvent } from "../ledger/held.ts";
 import type { Ledger, Signer } from "../ledger/ledger.ts";
 import type { Batch } from "../log/port.ts";
+import type { JudgeFor } from "../views/judge.ts";
 import type { Snapshot } from "../views/snapshot.ts";
 import type { CoreView, View } from "../views/view.ts";
 import type { Views } from "../views/views.ts";
@@ -34,6 +35,8 @@ export interface Services {
   coreViews: readonly CoreView[];
   trust: TrustSource;
   sign: Signer;
+  /** Says which events count, where they enter the views. */
+  judgeFor: (catalogue: Services["catalogue"]) => JudgeFor;
   watchers?: readonly Watcher[];
 }
 

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import { isPerson, parseActor } from "../../store/workspace/actor.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { parseActor } from "../../trust/identity.ts";
 import { type Role, role } from "./roles.ts";
 import { allGrants, grant, isLive, issueToken, saveGrant } from "./tokens.ts";
 

@@ -1,7 +1,7 @@
 import { next, paint, plural, table } from "../../base/terminal.ts";
-import { whoIsActing } from "../../store/workspace/actor.ts";
 import { command } from "../../store/workspace/command.ts";
 import { findPlace } from "../../store/workspace/place.ts";
+import { whoIsActing } from "../../trust/identity.ts";
 import { backup } from "./backup.ts";
 import { diagnoseClosed, doctor } from "./doctor/doctor.ts";
 import { renderDiagnosis, renderStatus } from "./print.ts";

@@ -9,9 +9,10 @@ import { paint } from "../../../base/terminal.ts";
 import { waitFor } from "../../../review/commands/read.ts";
 import { isUndecided } from "../../../review/settle.ts";
 import { wait } from "../../../review/wait.ts";
-import { isPerson, whoIsActing } from "../../../store/workspace/actor.ts";
+import { isPerson } from "../../../store/workspace/actor.ts";
 import { command, customCommand } from "../../../store/workspace/command.ts";
 import type { Session } from "../../../store/workspace/session.ts";
+import { whoIsActing } from "../../../trust/identity.ts";
 import { FAREWELL_MS, type Presentation, present } from "../present.ts";
 import { proposeFields, proposeFrom } from "./propose.ts";
 
