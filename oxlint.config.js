@@ -10,8 +10,8 @@ const LAYERS = [
   "sources",
   "agents",
   "upkeep",
-  "teams",
   "interop",
+  "teams",
   "doors",
 ];
 
@@ -51,7 +51,7 @@ export default {
       "error",
       { ignoreRestSiblings: true, varsIgnorePattern: "^_", argsIgnorePattern: "^_" },
     ],
-    "import/no-cycle": "error",
+    "import/no-cycle": ["error", { ignoreTypes: false }],
     "typescript/no-explicit-any": "error",
     "typescript/no-non-null-assertion": "error",
     "react/no-danger": "error",
@@ -65,10 +65,6 @@ export default {
   },
   overrides: [
     ...layerRules,
-    {
-      files: ["web/**", "src/doors/**", "src/store/**"],
-      rules: { "import/no-cycle": ["error", { ignoreTypes: false }] },
-    },
     // Plain JavaScript has no declared types for these rules to go by.
     {
       files: ["**/*.{js,cjs,mjs}"],

@@ -43,7 +43,7 @@ export const files: readonly File[] = [
   ["Sources", "source", () => import("../../sources/commands.ts")],
   ["Sources", "instance federation", () => import("../../teams/instances/commands.ts")],
   ["Teams", "export sync remote quarantine", () => import("../../teams/sync/commands.ts")],
-  ["Teams", "import", () => import("../../interop/pointbreak/commands.ts")],
+  ["Teams", "import", () => import("../../teams/sync/import-command.ts")],
   ["Teams", "serve", () => import("./commands/serve.ts")],
   ["Teams", "token", () => import("../../teams/tokens/commands.ts")],
   [

@@ -1,4 +1,5 @@
 import { explain, fail } from "../../base/errors.ts";
+import { PAGE_ITEMS } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
 import { fromEntry, isReadable } from "../../store/ledger/event.ts";
 import { isStore, openLog } from "../../store/workspace/engines.ts";
@@ -8,7 +9,6 @@ import { type Place, withoutPassword } from "../../store/workspace/place.ts";
 import type { Caller, Workspace } from "../../store/workspace/workspace.ts";
 import { carryContent } from "../../teams/sync/carry.ts";
 import { storeReplica } from "../../teams/sync/receive.ts";
-import { PAGE_ITEMS } from "../../teams/sync/replica.ts";
 import { requireNoSecrets } from "../../trust/secrets/guard.ts";
 import { changeTrustSettings, readTrustSettings } from "../../trust/source.ts";
 import { verify } from "../../upkeep/health/verify.ts";

@@ -2,10 +2,10 @@ import { lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
 import { fail, messageOf } from "../../base/errors.ts";
+import { folderFiles } from "../../base/folder-files.ts";
 import { requireJson } from "../../base/json.ts";
 import { limits } from "../../base/limits.ts";
 import { decodeText } from "../../base/text.ts";
-import { folderFiles } from "../../teams/sync/folder-files.ts";
 
 export const RECORD_FILE = /^events\/[0-9a-f]{64}\.json$/;
 export const PACK_EVENTS = "events.json";

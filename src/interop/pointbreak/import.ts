@@ -1,17 +1,12 @@
-import { resolve } from "node:path";
 import * as z from "zod";
-import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
-import { refuseFileError } from "../../teams/sync/folder.ts";
-import { arrivals, originOf, receive, receiveBundle } from "../../teams/sync/receive.ts";
-import { unknownSigners } from "../../trust/trust-operations.ts";
 import { signersToOffer } from "./allowed-signers.ts";
 import { type Artifacts, readArtifacts } from "./artifacts.ts";
 import { addChecks } from "./checks.ts";
 import { addComments } from "./comments.ts";
 import { addDecisions } from "./decisions.ts";
 import { figures, figuresOf } from "./figures.ts";
-import { type Folder, findStore, openFolder } from "./folder.ts";
+import { type Folder, openFolder } from "./folder.ts";
 import { ofType, type SourceEvent } from "./format.ts";
 import { objectIdOf, revisionIdOf } from "./identity.ts";
 import { addQuestions } from "./questions.ts";
@@ -37,26 +32,9 @@ export const imported = figures.extend({
     .describe("Review events that are only kept: a task's, a repeat, or with no revision"),
 });
 
-/** It stands here since this is the lowest folder that knows both sorts of input. */
-export const importFolder = defineOperation({
-  name: "import",
-  summary: "Verify a bundle or a Pointbreak store, and take in what is new",
-  access: "write",
-  local: true,
-  input: z.object({ folder: z.string().min(1) }),
-  output: arrivals.extend(imported.partial().shape),
-  async run(call, input) {
-    const folder = resolve(call.cwd, input.folder);
-    const read = async () => {
-      const store = findStore(folder);
-      return store ? importStore(call, openFolder(store)) : receiveBundle(call, folder);
-    };
-    const result = await read().catch(refuseFileError);
-    return { ...result, unknownSigners: await unknownSigners(call.workspace) };
-  },
-});
-
-async function importStore(call: Call, folder: Folder) {
+/** Verifies a store, and gives the events and content that it becomes. It writes nothing. */
+export async function readStore(call: Call, root: string) {
+  const folder = openFolder(root);
   const records = await readRecords(folder, call.signal);
   const artifacts = await readArtifacts(folder, records);
   folder.requireValid();
@@ -66,9 +44,7 @@ async function importStore(call: Call, folder: Folder) {
   const found = figuresOf(records);
   for (const warning of await warningsAbout(folder, events, artifacts)) call.report(warning);
   const vouched = await signOwnVerdicts(call, out.events);
-  const tally = await receive(call, originOf(folder.root, out.events, [...out.contents.values()]));
-  return {
-    ...tally,
+  const summary = {
     ...found,
     proposals: [...new Set(Array.from(out.became.values(), ({ subject }) => subject))],
     offeredSigners: await signersToOffer(call, folder.root),
@@ -76,6 +52,7 @@ async function importStore(call: Call, folder: Folder) {
     unplaced: events.filter((event) => REVIEW_TYPES.has(event.eventType) && !out.became.has(event))
       .length,
   };
+  return { events: out.events, contents: [...out.contents.values()], summary };
 }
 
 async function translate({ workspace }: Call, { events, others }: Records, artifacts: Artifacts) {

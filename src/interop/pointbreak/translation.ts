@@ -8,11 +8,10 @@ import {
   sealText,
   type TextRef,
 } from "../../store/ledger/content.ts";
-import { type LedgerEvent, sealEvent } from "../../store/ledger/event.ts";
+import { type LedgerEvent, type SignedEvent, sealEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { EventType } from "../../store/workspace/workspace.ts";
-import type { SignedEvent } from "../../teams/sync/replica.ts";
 import type { Artifacts } from "./artifacts.ts";
 import { recordKept } from "./events.ts";
 import { KNOWN_TYPE, type SourceEvent, type SourceRecord, timeOf } from "./format.ts";

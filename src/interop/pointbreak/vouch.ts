@@ -1,8 +1,8 @@
 import { decisionMade, questionAnswered } from "../../review/events.ts";
+import type { SignedEvent } from "../../store/ledger/event.ts";
 import { checkSignatures, signEvent } from "../../store/ledger/signature.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
-import type { SignedEvent } from "../../teams/sync/replica.ts";
 import { keyOf, signingKey } from "../../trust/keys.ts";
 
 function isVerdict({ type }: SignedEvent): boolean {

@@ -134,3 +134,7 @@ export function parseEntry(
 export function isReadable(record: StoredEvent | Unreadable): record is StoredEvent {
   return !("unreadable" in record);
 }
+
+export interface SignedEvent extends Event {
+  signatures: readonly string[];
+}

@@ -1,4 +1,3 @@
-import { attribution } from "../../trust/provenance.ts";
 import type { StoredEvent } from "../ledger/event.ts";
 
 // The port that `src/trust` implements.

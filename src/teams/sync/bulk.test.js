@@ -4,12 +4,12 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.js";
 import { newRemote, openFactReview, setHashOf } from "../../../test/support/replicas.js";
 import { openTestStore } from "../../../test/support/store.js";
+import { PAGE_ITEMS } from "../../base/pages.ts";
 import { Database } from "../../base/sqlite/database.ts";
 import { releaseClosedDatabases as collectGarbage } from "../../base/sqlite/release.ts";
 import { sealEvent } from "../../store/ledger/event.ts";
 import { importSize } from "./git-files.ts";
 import { LEDGER_REF } from "./mirror.ts";
-import { PAGE_ITEMS } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
 
 function lower(limits, lowered) {

@@ -1,8 +1,10 @@
+import type { Files } from "../../base/folder-files.ts";
+import { byWeight, inPages, PAGE_ITEMS } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
 import { erasure } from "../../store/views/erased.ts";
-import { copiesAt, type Files, idAt } from "./bundle.ts";
+import { copiesAt, idAt } from "./bundle.ts";
 import { uncheckedFields } from "./copy.ts";
-import { byWeight, type Ids, inPages, type Observer, type Origin, PAGE_ITEMS } from "./replica.ts";
+import type { Ids, Observer, Origin } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
 
 /** The event files that a bundle gained after a cursor. It may name one twice. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import type { Files } from "../../base/folder-files.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { jsonIn } from "../../base/json.ts";
 import { limits } from "../../base/limits.ts";
@@ -16,20 +17,6 @@ export const CONTENT_BYTES = limits.capturedFileBytes + 1024;
 const EVENT_BYTES = limits.documentBytes;
 
 const manifest = z.object({ format: z.literal("countersign-bundle"), version: z.int().positive() });
-
-export interface File {
-  path: string;
-  bytes: Uint8Array;
-}
-
-/** Where a bundle's files are kept. Paths are relative, with forward slashes. */
-export interface Files {
-  /** Those that exist, in order. One that is larger than `mostBytes` is refused unread. */
-  read(paths: readonly string[], mostBytes: number): AsyncIterable<File>;
-  lacks(paths: readonly string[]): Promise<string[]>;
-  write(files: readonly File[]): Promise<void>;
-  remove(paths: readonly string[]): Promise<void>;
-}
 
 export const eventPath = (id: string) => `events/${id.slice(0, 2)}/${id}.json`;
 export const contentPath = (hash: string) => `content/${hash.slice(0, 2)}/${hash}`;

@@ -1,10 +1,12 @@
 import { sha256 } from "../../base/hash.ts";
 import { shortId } from "../../base/ids.ts";
 import { requireJson } from "../../base/json.ts";
+import { byWeight, inPages } from "../../base/pages.ts";
 import { type ContentRef, hashOf, isTreeRef, refsIn } from "../../store/ledger/content.ts";
+import type { SignedEvent } from "../../store/ledger/event.ts";
 import type { Content } from "../../store/log/port.ts";
 import { problemWith } from "./copy.ts";
-import { byWeight, inPages, type Origin, type Replica, type SignedEvent } from "./replica.ts";
+import type { Origin, Replica } from "./replica.ts";
 
 type State = "missing" | "corrupt";
 

@@ -2,11 +2,11 @@ import * as z from "zod";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
 import { jsonIn } from "../../base/json.ts";
-import { eventId, isIntact } from "../../store/ledger/event.ts";
+import { eventId, isIntact, type SignedEvent } from "../../store/ledger/event.ts";
 import { checkSignatures, reencode } from "../../store/ledger/signature.ts";
 import { fitsItsType } from "../../store/views/fit.ts";
 import type { Catalogue } from "../../store/workspace/workspace.ts";
-import type { Copy, Problem, SignedEvent } from "./replica.ts";
+import type { Copy, Problem } from "./replica.ts";
 
 // Engines may rely on valid Unicode without NUL.
 const word = z.string().refine((text) => text.isWellFormed() && !text.includes("\0"));

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { ID_PATTERN } from "../../base/ids.ts";
 import { stringsIn } from "../../base/json.ts";
+import { inPages } from "../../base/pages.ts";
 import { type ContentRef, hashOf } from "../../store/ledger/content.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { reach } from "../../store/ledger/reach.ts";
@@ -15,7 +16,7 @@ import { requireNoSecrets } from "../../trust/secrets/guard.ts";
 import { noteSending } from "../../upkeep/erasure/exposure.ts";
 import { openFolder, refuseFileError } from "./folder.ts";
 import { storeReplica } from "./receive.ts";
-import { inPages, type Origin } from "./replica.ts";
+import type { Origin } from "./replica.ts";
 import { tally, transfer } from "./transfer.ts";
 
 export const exportBundle = defineOperation({

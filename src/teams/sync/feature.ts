@@ -1,5 +1,6 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { exportBundle } from "./export.ts";
+import { importFolder } from "./import.ts";
 import { retryQuarantine } from "./receive.ts";
 import { addRemote, listRemotes, removeRemote } from "./remote-operations.ts";
 import {
@@ -16,6 +17,7 @@ import { previewSync, sync } from "./sync.ts";
 export const exchange = {
   operations: [
     exportBundle,
+    importFolder,
     retryQuarantine,
     previewSync,
     sync,

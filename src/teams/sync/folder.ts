@@ -2,11 +2,11 @@ import { statSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import { CountersignError, fail } from "../../base/errors.ts";
+import { folderFiles } from "../../base/folder-files.ts";
 import { sha256 } from "../../base/hash.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { bundleIn, requireBundle, startBundle } from "./bundle.ts";
 import { bundleReader } from "./bundle-reader.ts";
-import { folderFiles } from "./folder-files.ts";
 import { announce, gainAfter, hasJournal, knowsCursor } from "./journal.ts";
 import type { Replica } from "./replica.ts";
 

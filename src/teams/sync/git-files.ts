@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
+import type { Files } from "../../base/folder-files.ts";
 import { requireSize } from "../../base/limits.ts";
-import type { Files } from "./bundle.ts";
+import { byWeight, inPages } from "../../base/pages.ts";
 import type { Mirror } from "./mirror.ts";
-import { byWeight, inPages } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
 
 const SCRATCH_REF = "refs/countersign/scratch";

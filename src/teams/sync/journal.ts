@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import type { FolderFiles } from "../../base/folder-files.ts";
 import { jsonIn } from "../../base/json.ts";
 import { eventId } from "../../store/ledger/event.ts";
 import { EVENT_PATH, eventPath, idAt } from "./bundle.ts";
 import type { Gain } from "./bundle-reader.ts";
-import type { FolderFiles } from "./folder-files.ts";
 
 /**
  * Tells the readers of a shared folder what is new, so that they need not list it. Each writer

@@ -1,19 +1,13 @@
 import { unless } from "../../base/errors.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
-import { fromEntry, isReadable, toEntry } from "../../store/ledger/event.ts";
+import { inPages, PAGE_ITEMS } from "../../base/pages.ts";
+import { fromEntry, isReadable, type SignedEvent, toEntry } from "../../store/ledger/event.ts";
 import type { Content, Log, StoredEntry } from "../../store/log/port.ts";
 import { tagsOf } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { copyOf, eventIn, withSignaturesOf } from "./copy.ts";
 import { cursorAt, knowsCursor, resume, rewindTo } from "./log-cursor.ts";
-import {
-  arrivalStamp,
-  type Copy,
-  inPages,
-  PAGE_ITEMS,
-  type Replica,
-  type SignedEvent,
-} from "./replica.ts";
+import { arrivalStamp, type Copy, type Replica } from "./replica.ts";
 
 /** Few, since each may be a large file. */
 const CONTENTS_AT_ONCE = 16;

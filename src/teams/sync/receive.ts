@@ -3,10 +3,11 @@ import * as z from "zod";
 import { unless } from "../../base/errors.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
 import { watchedView } from "../../kinds/facts/watched-view.ts";
+import type { SignedEvent } from "../../store/ledger/event.ts";
 import type { Content, StoredEntry } from "../../store/log/port.ts";
 import { setAsideIn } from "../../store/views/fit.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Call, Workspace } from "../../store/workspace/workspace.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { showTrust } from "../../trust/trust-operations.ts";
 import {
   inQuarantine,
@@ -15,9 +16,8 @@ import {
   refusedIn,
 } from "../../upkeep/health/quarantine.ts";
 import { copyOf } from "./copy.ts";
-import { openFolder } from "./folder.ts";
 import { logReplica, putArrivals } from "./log-replica.ts";
-import type { Origin, Replica, SignedEvent } from "./replica.ts";
+import type { Origin, Replica } from "./replica.ts";
 import { type Exchanger, type Route, type Tally, tally, transfer } from "./transfer.ts";
 
 export const arrivals = tally.extend({ unknownSigners: showTrust.output.shape.unknownSigners });
@@ -32,10 +32,6 @@ export function receive(
     quarantineRecord(call.workspace, { ...copy, origin: from.name, code });
   const to = storeReplica(call.workspace, "this store");
   return transfer(call, { ...resuming, from, to, refused });
-}
-
-export async function receiveBundle(call: Call, folder: string): Promise<Tally> {
-  return receive(call, await openFolder(call, folder, "read"));
 }
 
 export const retryQuarantine = defineOperation({

@@ -1,16 +1,9 @@
 import * as z from "zod";
 import { sha256 } from "../../base/hash.ts";
-import type { Event } from "../../store/ledger/event.ts";
+import type { SignedEvent } from "../../store/ledger/event.ts";
 import type { Content } from "../../store/log/port.ts";
 import { withoutFolders } from "../../store/workspace/local-paths.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
-
-/** How many events, or hashes, go into one step of an exchange. */
-export const PAGE_ITEMS = 500;
-
-export interface SignedEvent extends Event {
-  signatures: readonly string[];
-}
 
 /** An event as it travels: the id that it is filed under, and JSON that nobody has checked yet. */
 export const copy = z.object({ id: z.string(), text: z.string() });
@@ -66,7 +59,7 @@ export interface Replica extends Origin {
   close?(): Promise<void>;
 }
 
-export const problem = z.object({
+const problem = z.object({
   code: z.enum([
     "EVENT_INVALID",
     "EVENT_ALTERED",
@@ -86,31 +79,3 @@ export const findings = z.object({
   problems: z.array(problem).describe("Events that were left behind, and why"),
 });
 export type Findings = z.output<typeof findings>;
-
-export function* inPages<Item>(items: Iterable<Item>, size = PAGE_ITEMS): Generator<Item[]> {
-  let page: Item[] = [];
-  for (const item of items) {
-    if (page.push(item) < size) continue;
-    yield page;
-    page = [];
-  }
-  if (page.length > 0) yield page;
-}
-
-/** Groups that weigh at most `most`, or else hold a single item. */
-export async function* byWeight<Item>(
-  items: AsyncIterable<Item> | Iterable<Item>,
-  weigh: (item: Item) => number,
-  most = 8 * 1024 * 1024,
-): AsyncGenerator<Item[]> {
-  let [group, weight]: [Item[], number] = [[], 0];
-  for await (const item of items) {
-    if (group.length > 0 && weight + weigh(item) > most) {
-      yield group;
-      [group, weight] = [[], 0];
-    }
-    group.push(item);
-    weight += weigh(item);
-  }
-  if (group.length > 0) yield group;
-}

@@ -2,13 +2,14 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { formats } from "../../base/formats.ts";
 import { sha256 } from "../../base/hash.ts";
+import { PAGE_ITEMS } from "../../base/pages.ts";
 import { eventId } from "../../store/ledger/event.ts";
 import type { Content } from "../../store/log/port.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { CONTENT_BYTES } from "./bundle.ts";
 import { receive, storeReplica } from "./receive.ts";
-import { copy, findings, PAGE_ITEMS } from "./replica.ts";
+import { copy, findings } from "./replica.ts";
 
 /** A server's side of sync: the methods of a replica, as operations on its store. */
 

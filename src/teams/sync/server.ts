@@ -7,10 +7,11 @@ import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
 import { jsonIn } from "../../base/json.ts";
 import { isSecureUrl } from "../../base/loopback.ts";
+import { byWeight, inPages, PAGE_ITEMS } from "../../base/pages.ts";
 import type { Content } from "../../store/log/port.ts";
 import type { Operation } from "../../store/workspace/workspace.ts";
 import { copyOf } from "./copy.ts";
-import { byWeight, type Findings, inPages, PAGE_ITEMS, type Replica } from "./replica.ts";
+import type { Findings, Replica } from "./replica.ts";
 import * as routes from "./server-operations.ts";
 
 const PIECE_BYTES = 4 * 1024 * 1024;

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { inPages } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
-import { isIntact } from "../../store/ledger/event.ts";
+import { isIntact, type SignedEvent } from "../../store/ledger/event.ts";
 import { erasure } from "../../store/views/erased.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { listProblems, unlisted } from "../../upkeep/health/problems.ts";
@@ -10,12 +11,10 @@ import {
   type Copy,
   findings,
   type Ids,
-  inPages,
   type Observer,
   type Origin,
   type Problem,
   type Replica,
-  type SignedEvent,
 } from "./replica.ts";
 
 export const tally = findings.extend({

@@ -15,11 +15,10 @@ import {
 import { open, rm, writeFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { promisify } from "node:util";
-import { fail } from "../../base/errors.ts";
-import { requireSize } from "../../base/limits.ts";
-import { renameOver } from "../../base/retry.ts";
-import type { File, Files } from "./bundle.ts";
-import { inPages } from "./replica.ts";
+import { fail } from "./errors.ts";
+import { requireSize } from "./limits.ts";
+import { inPages } from "./pages.ts";
+import { renameOver } from "./retry.ts";
 
 const TEMPORARY = ".countersign-tmp-";
 const ABANDONED_MS = 60 * 60 * 1000;
@@ -140,4 +139,18 @@ export function folderFiles(root: string) {
 async function syncFolder(folder: string): Promise<void> {
   const handle = await open(folder);
   await handle.sync().finally(() => handle.close());
+}
+
+export interface File {
+  path: string;
+  bytes: Uint8Array;
+}
+
+/** Where a bundle's files are kept. Paths are relative, with forward slashes. */
+export interface Files {
+  /** Those that exist, in order. One that is larger than `mostBytes` is refused unread. */
+  read(paths: readonly string[], mostBytes: number): AsyncIterable<File>;
+  lacks(paths: readonly string[]): Promise<string[]>;
+  write(files: readonly File[]): Promise<void>;
+  remove(paths: readonly string[]): Promise<void>;
 }

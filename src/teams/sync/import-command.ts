@@ -1,9 +1,24 @@
 import { shortId } from "../../base/ids.ts";
 import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
+import { imported } from "../../interop/pointbreak/import.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
+import { command } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
-import { renderFindings } from "../../teams/sync/print.ts";
-import { imported, type importFolder } from "./import.ts";
+import { importFolder } from "./import.ts";
+import { renderFindings } from "./print.ts";
+
+export default [
+  command("import <folder>", importFolder, {
+    example: "../ledger",
+    print: (done) =>
+      renderPointbreak(done) ?? [
+        `Imported ${plural(done.created, "event")}; ${done.existing} here already.`,
+        ...renderFindings(done),
+        next("inbox"),
+      ],
+    failed: ({ problems }) => problems.length > 0,
+  }),
+];
 
 /** Nothing, unless the folder was Pointbreak's. */
 export function renderPointbreak(done: ResultOf<typeof importFolder>): Lines | undefined {
