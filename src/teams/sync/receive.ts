@@ -1,20 +1,9 @@
-import { rm } from "node:fs/promises";
-import * as z from "zod";
-import { unless } from "../../base/errors.ts";
-import { ID_PATTERN } from "../../base/ids.ts";
 import { watchedView } from "../../kinds/facts/watched-view.ts";
 import type { SignedEvent } from "../../store/ledger/event.ts";
 import type { Content, StoredEntry } from "../../store/log/port.ts";
-import { setAsideIn } from "../../store/views/fit.ts";
-import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { showTrust } from "../../trust/trust-operations.ts";
-import {
-  inQuarantine,
-  quarantined,
-  quarantineRecord,
-  refusedIn,
-} from "../../upkeep/health/quarantine.ts";
+import { defineRetry, quarantineRecord } from "../../upkeep/health/quarantine.ts";
 import { copyOf } from "./copy.ts";
 import { logReplica, putArrivals } from "./log-replica.ts";
 import type { Origin, Replica } from "./replica.ts";
@@ -34,29 +23,9 @@ export function receive(
   return transfer(call, { ...resuming, from, to, refused });
 }
 
-export const retryQuarantine = defineOperation({
-  name: "quarantine.retry",
-  summary: "Read the quarantined records again, and release those that now pass",
-  access: "write",
-  maintainsViews: true,
-  input: z.object({}),
-  output: z.object({ released: z.int(), records: z.array(quarantined) }),
-  async run(call) {
-    const { ledger, db, views, place } = call.workspace;
-    const before = await inQuarantine(call.workspace);
-    // Views fold in order, so a record that now passes cannot simply be added at their end.
-    if (setAsideIn(await db.refresh()).length > 0) await views.clear();
-    for await (const { file, record } of refusedIn(place)) {
-      if (!record) continue;
-      const { id, text, origin: name } = record;
-      const again = { name, read: () => [{ copies: [{ id, text }] }], contents: () => [] };
-      await unless(["NEWER_FORMAT"], receive(call, again));
-      if (ID_PATTERN.test(id) && (await ledger.findById(id))) await rm(file);
-    }
-    const records = await inQuarantine(call.workspace);
-    return { released: Math.max(0, before.length - records.length), records };
-  },
-});
+export const retryQuarantine = defineRetry((call, { id, text, origin }) =>
+  receive(call, { name: origin, read: () => [{ copies: [{ id, text }] }], contents: () => [] }),
+);
 
 /** An origin for events and content that are in memory. */
 export function originOf(
