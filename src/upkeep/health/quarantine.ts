@@ -5,12 +5,13 @@ import * as z from "zod";
 import { unless } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
+import { filesIn } from "../../base/paths.ts";
 import { setAsideIn, whyUnreadable } from "../../store/views/fit.ts";
 import { readSettings, writeSettings } from "../../store/workspace/home.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Place } from "../../store/workspace/place.ts";
 import type { Call, Workspace } from "../../store/workspace/workspace.ts";
-import { filesIn, quarantineFolder } from "../erasure/leftovers.ts";
+import { quarantineFolder } from "../erasure/leftovers.ts";
 
 /** `id` is what it was filed under, which need not be an id. `origin` is safe to print. */
 const refused = z.object({
