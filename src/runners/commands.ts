@@ -1,11 +1,9 @@
 import { shortId } from "../base/ids.ts";
 import { next, nextPage, paint, table } from "../base/terminal.ts";
 import { command, group, optional, wrongUsage } from "../store/workspace/command.ts";
-import { addRunner, removeRunner } from "./add.ts";
-import { cancelRun } from "./cancel.ts";
 import { reach, renderRun, renderRunner, renderRuns, runStatus, whatRuns } from "./print.ts";
-import { listRunners, showRunner } from "./runners.ts";
-import { listRuns, showRun } from "./runs.ts";
+import { addRunner, listRunners, removeRunner, showRunner } from "./runners.ts";
+import { cancelRun, listRuns, showRun } from "./runs.ts";
 
 export default [
   group("runner", "Add and list the models and programs that propose"),

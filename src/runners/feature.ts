@@ -1,10 +1,7 @@
 import type { Feature } from "../store/workspace/feature.ts";
-import { addRunner, removeRunner } from "./add.ts";
-import { cancelRun } from "./cancel.ts";
 import { runEnded, runnerDeclared, runStarted } from "./events.ts";
-import { listRunners, showRunner } from "./runners.ts";
-import { listRuns, showRun } from "./runs.ts";
-import { runsView } from "./view.ts";
+import { addRunner, listRunners, removeRunner, showRunner } from "./runners.ts";
+import { cancelRun, listRuns, runsView, showRun } from "./runs.ts";
 
 export const runners = {
   events: [runnerDeclared, runStarted, runEnded],

@@ -9,6 +9,7 @@ import { CountersignError } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
 import { actorOf, type ProgramDeclaration } from "./declaration.ts";
 import { type Exchange, tooLong } from "./exchange.ts";
+import { promptOf } from "./request.ts";
 
 const LAST_LINES = 10;
 
@@ -110,4 +111,16 @@ function endedBadly(
     [`Runner ${name} ${ending}.`, ...said].join("\n"),
     "Nothing was proposed. Mend the cause, then run it again.",
   );
+}
+
+/** The simple form: the prompt goes to standard input, and standard output is the answer. */
+export function askCommand(runner: ProgramDeclaration, exchange: Exchange): Promise<void> {
+  const { system, prompt } = promptOf(exchange.request);
+  return withProgram(runner, exchange, async (program) => {
+    program.stdout.on("data", (text: string) => {
+      exchange.reply.text += text;
+    });
+    program.stdin.end(`${system}\n\n${prompt}\n`);
+    await program.exit();
+  });
 }

@@ -1,16 +1,45 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { fail } from "../base/errors.ts";
+import { CountersignError, fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { eventsOf, selectEvents } from "../store/views/events.ts";
+import type { View } from "../store/views/view.ts";
+import { act } from "../store/workspace/action.ts";
+import { requirePerson } from "../store/workspace/actor.ts";
+import { isOfType } from "../store/workspace/feature.ts";
 import { idInput, paged, pageSize, refusal } from "../store/workspace/fields.ts";
+import { withoutLocalPaths } from "../store/workspace/local-paths.ts";
 import { lookUp } from "../store/workspace/lookup.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
-import { endOf } from "./end.ts";
-import { outcome, runnerUsed, runStarted, type Started, usage } from "./events.ts";
-import { isHeld, progressOf } from "./lease.ts";
+import type { Action, Workspace } from "../store/workspace/workspace.ts";
+import {
+  type Ended,
+  outcome,
+  runEnded,
+  runnerUsed,
+  runStarted,
+  type Started,
+  usage,
+} from "./events.ts";
+import type { Reply } from "./exchange.ts";
+import { isHeld, LEASE_MS, progressOf } from "./lease.ts";
 import { readSnapshot, runRequest } from "./request.ts";
-import { runsView } from "./view.ts";
+
+/** The runs on each document or record. */
+export const runsView: View = {
+  name: "runs",
+  version: 1,
+  types: [runStarted.type],
+  tables: {
+    runs: "CREATE TABLE runs (about TEXT, position INTEGER, PRIMARY KEY (about, position)) WITHOUT ROWID",
+  },
+  fold: (events) => (db) => {
+    for (const event of events) {
+      if (isOfType(event, runStarted) && event.payload.about)
+        db.run("INSERT INTO runs VALUES (?, ?)", event.payload.about, event.position);
+    }
+  },
+};
 
 export const runSummary = z.object({
   runId: z.string(),
@@ -128,4 +157,74 @@ export async function summarise(workspace: Workspace, started: Started): Promise
     usage: ended?.payload.usage ?? null,
     build: await workspace.ledger.text(ended?.payload.build),
   };
+}
+
+const POLL_MS = 50;
+
+export const cancelRun = defineOperation({
+  name: "run.cancel",
+  summary: "Stop a run, whichever process holds it; one that is over stays as it ended",
+  access: "write",
+  role: "reviewer",
+  input: z.object({ run: idInput }),
+  output: runSummary,
+  async run(call, input) {
+    const { workspace, actor } = call;
+    const started = findRun(workspace, input.run);
+    if (actor !== started.actor) requirePerson(call, "cancel another's run");
+    const before = await summarise(workspace, started);
+    if (before.status === "crashed") return before;
+    await act(call, async (action) => {
+      action.guard(started.subject);
+      const earlier = endOf(workspace, started.subject);
+      return earlier ?? recordEnd(action, started, { error: cancelled() });
+    });
+    // The holder sees the end, stops its runner, and only then lets go.
+    const deadline = performance.now() + LEASE_MS;
+    while ((await isHeld(workspace, started.payload.lease)) && performance.now() < deadline) {
+      await sleep(POLL_MS);
+    }
+    return summarise(workspace, started);
+  },
+});
+
+const OUTCOMES: Record<string, Ended["payload"]["outcome"]> = {
+  INVALID_OUTPUT: "invalid_output",
+  RUN_TIMED_OUT: "timed_out",
+  RUN_CANCELLED: "cancelled",
+};
+
+interface Ending {
+  reply?: Reply;
+  error?: Pick<CountersignError, "code" | "message" | "hint">;
+  made?: Record<string, string>;
+}
+
+export function recordEnd(action: Action, started: Started, { reply, error, made }: Ending): Ended {
+  const quotes = reply?.text || error;
+  return action.record(runEnded, started.subject, {
+    outcome: error ? (OUTCOMES[error.code] ?? "failed") : "succeeded",
+    output: reply?.text ? action.text(reply.text) : undefined,
+    madeFrom: quotes ? started.payload.snapshot.parts.map(({ text }) => text) : undefined,
+    error: error && {
+      code: error.code,
+      message: action.text(withoutLocalPaths(action.workspace.place, error.message)),
+      hint: action.text(withoutLocalPaths(action.workspace.place, error.hint)),
+    },
+    usage: reply?.usage,
+    build: reply?.build ? action.text(reply.build) : undefined,
+    made,
+  });
+}
+
+/** Only replicas that were apart can hold two ends. The one that made something then stands. */
+export function endOf({ db }: Workspace, runId: string): Ended | undefined {
+  const ends = eventsOf(db, runId, runEnded);
+  ends.sort((a, b) => a.id.localeCompare(b.id));
+  return ends.find(({ payload }) => payload.outcome === "succeeded") ?? ends[0];
+}
+
+export function cancelled() {
+  const hint = "Nothing was proposed. Start a new run when you want one.";
+  return new CountersignError("RUN_CANCELLED", "The run was cancelled.", hint);
 }

@@ -2,12 +2,11 @@ import { fail } from "../base/errors.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { forModel } from "../trust/secrets/for-model.ts";
 import { requireNoSecrets } from "../trust/secrets/guard.ts";
-import { askCommand } from "./command-runner.ts";
 import { type Declaration, isRemote, type ModelDeclaration } from "./declaration.ts";
 import type { Exchange } from "./exchange.ts";
 import { askProcess } from "./process-runner.ts";
-import type { RunRequest } from "./request.ts";
-import type { Task } from "./task.ts";
+import { askCommand } from "./program.ts";
+import type { RunRequest, Task } from "./request.ts";
 
 export type Send = (exchange: Omit<Exchange, "request">) => Promise<void>;
 

@@ -7,9 +7,14 @@ import {
   pairs,
   wrongUsage,
 } from "../store/workspace/command.ts";
-import { addSource, removeSource } from "./add.ts";
-import type { Failure } from "./failure.ts";
-import { listSources, preflightSources, pullSources } from "./operations.ts";
+import type { Failure } from "./connection.ts";
+import {
+  addSource,
+  listSources,
+  preflightSources,
+  pullSources,
+  removeSource,
+} from "./operations.ts";
 import { renderProbes, renderPulls, renderSources } from "./print.ts";
 import { watchSources } from "./watch.ts";
 

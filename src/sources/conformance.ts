@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { sha256 } from "../base/hash.ts";
-import { moduleDeclaration } from "./declaration.ts";
-import { concealed } from "./failure.ts";
+import { concealed } from "./connection.ts";
+import { danglingReferences, moduleDeclaration, type PackReferences } from "./declaration.ts";
 import type { Connection, Page, SourceModule } from "./module.ts";
-import { danglingReferences, type PackReferences } from "./references.ts";
 import { checkedEvent } from "./store.ts";
 
 /** A source that a module's author sets up afresh for each case, with something in it. */

@@ -1,6 +1,8 @@
+import type * as z from "zod";
+import { CountersignError, messageOf } from "../base/errors.ts";
+import { refusal } from "../store/workspace/fields.ts";
 import type { Call } from "../store/workspace/workspace.ts";
-import { concealed } from "./failure.ts";
-import type { Connection } from "./module.ts";
+import type { Connection, Setting } from "./module.ts";
 import type { Source } from "./settings.ts";
 
 export function connectionTo(
@@ -15,4 +17,26 @@ export function connectionTo(
     signal,
     report: (line) => report(`${name}: ${concealed(line, source)}`),
   };
+}
+
+export type Failure = z.output<typeof refusal>;
+
+/** Whatever a module threw, with the source's secrets left out. */
+export function failureOf(thrown: unknown, setting?: Setting): Failure {
+  const { code, message, hint } =
+    thrown instanceof CountersignError
+      ? thrown
+      : {
+          code: "SOURCE_FAILED",
+          message: messageOf(thrown),
+          hint: "Mend the cause, then pull again. What arrived before it is kept.",
+        };
+  return { code, message: setting ? concealed(message, setting) : message, hint };
+}
+
+export function concealed(text: string, { options }: Setting): string {
+  return Object.entries(options).reduce((rest, [option, variable]) => {
+    const secret = option.endsWith("-env") && process.env[variable]?.trim();
+    return secret ? rest.replaceAll(secret, `[${variable}]`) : rest;
+  }, text);
 }

@@ -1,7 +1,12 @@
 import type { Feature } from "../store/workspace/feature.ts";
-import { addSource, removeSource } from "./add.ts";
-import { listSources, preflightSources, pullSources } from "./operations.ts";
-import { lastObservedView } from "./view.ts";
+import { lastObservedView } from "./documents.ts";
+import {
+  addSource,
+  listSources,
+  preflightSources,
+  pullSources,
+  removeSource,
+} from "./operations.ts";
 import { watchSources } from "./watch.ts";
 
 export const sources = {

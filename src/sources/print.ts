@@ -1,6 +1,6 @@
 import { age, indent, type Lines, next, paint, plural, table } from "../base/terminal.ts";
 import type { ResultOf } from "../store/workspace/operation.ts";
-import type { Failure } from "./failure.ts";
+import type { Failure } from "./connection.ts";
 import type { listSources, preflightSources, pullSources } from "./operations.ts";
 
 const NONE = ["There are no sources.", next("source add git")];

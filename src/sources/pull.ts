@@ -1,14 +1,13 @@
 import * as z from "zod";
 import { progress } from "../base/progress.ts";
-import { isBelow, readWatermark } from "../evidence/ingest/watermark.ts";
-import { asOnlyWorker } from "../runners/only-worker.ts";
+import { isBelow, readWatermark } from "../evidence/ingest/schema.ts";
+import { asOnlyWorker } from "../runners/lease.ts";
 import type { Lease } from "../store/log/port.ts";
 import { refusal } from "../store/workspace/fields.ts";
 import type { Call } from "../store/workspace/workspace.ts";
-import { connectionTo } from "./connection.ts";
+import { connectionTo, failureOf } from "./connection.ts";
 import { storeDocuments } from "./documents.ts";
-import { failureOf } from "./failure.ts";
-import { failureWith, historyOf, keepFailure, recordPull } from "./history.ts";
+import { failureWith, historyOf, keepFailure, recordPull } from "./health.ts";
 import { loadModule } from "./load.ts";
 import { keyOf, type Source } from "./settings.ts";
 import { storeEvents } from "./store.ts";

@@ -5,9 +5,9 @@ import { repository, scratchFolder } from "../../test/support/folders.js";
 import { storeWith } from "../../test/support/sources.js";
 import { openTestStore, refusal } from "../../test/support/store.js";
 import { processModule, sourceConformanceCases } from "../doors/library/source.ts";
+import { danglingReferences } from "./declaration.ts";
 import git from "./git/module.ts";
 import { healthOfSources } from "./health.ts";
-import { danglingReferences } from "./references.ts";
 import { keyOf, sourceNamed, sourcesFolder } from "./settings.ts";
 
 const JOURNAL = [

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readRecords } from "../../src/evidence/ingest/records.ts";
-import { isBelow, readWatermark, watermark } from "../../src/evidence/ingest/watermark.ts";
+import { isBelow, readWatermark, watermark } from "../../src/evidence/ingest/schema.ts";
 import { jsonLines, sampleEvent } from "../support/source-events.js";
 import { openTestStore } from "../support/store.js";
 import { fuzz, inPieces } from "./mutate.js";

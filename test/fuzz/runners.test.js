@@ -1,7 +1,7 @@
 import { PassThrough, Readable } from "node:stream";
 import { expect, test, vi } from "vitest";
 import * as z from "zod";
-import { parseOutput } from "../../src/runners/output.ts";
+import { parseOutput } from "../../src/runners/exchange.ts";
 import { askProcess } from "../../src/runners/process-runner.ts";
 import * as programs from "../../src/runners/program.ts";
 import { jsonLines } from "../support/source-events.js";

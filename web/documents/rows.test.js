@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { markWords } from "../../src/kinds/documents/compare.ts";
 import { applyHunks } from "../../src/kinds/documents/hunks.ts";
-import { markWords } from "../../src/kinds/documents/words.ts";
 import { diffLines } from "../../src/review/lines.ts";
 import { changesOnlySpacing, passagesOf, rowsOf, sideOf, textWithout } from "./rows.ts";
 

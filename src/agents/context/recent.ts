@@ -8,8 +8,8 @@ import {
   subjectOf,
 } from "../../kinds/records/collections.ts";
 import type { CommitEvent } from "../../kinds/records/commit/events.ts";
+import { commitsView } from "../../kinds/records/commit/queue.ts";
 import { findCommit, readCommit } from "../../kinds/records/commit/results.ts";
-import { commitsView } from "../../kinds/records/commit/view.ts";
 import { journalOf } from "../../kinds/records/journal.ts";
 import { versionRecorded } from "../../review/versions.ts";
 import type { ContentRef } from "../../store/ledger/content.ts";

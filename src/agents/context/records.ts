@@ -1,8 +1,8 @@
 import { addressOf } from "../../kinds/records/collections.ts";
 import { openRollupsOf } from "../../kinds/records/commit/queue.ts";
 import { readJournal } from "../../kinds/records/journal.ts";
-import { citedBy } from "../../kinds/records/patch.ts";
 import { readCurrent } from "../../kinds/records/read.ts";
+import { citedBy } from "../../kinds/records/record.ts";
 import { type StateRecord, stateRecord } from "../../kinds/records/schema/record.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";

@@ -7,6 +7,7 @@ export {
   type SourceConformanceCase,
   sourceConformanceCases,
 } from "../../sources/conformance.ts";
+export type { PackReferences } from "../../sources/declaration.ts";
 export { type ModuleDeclaration, readOnlyDeclaration } from "../../sources/declaration.ts";
 export { type Change, snapshotEventOf, sourceEventOf } from "../../sources/event.ts";
 export type {
@@ -19,5 +20,4 @@ export type {
   SourceModule,
   Webhook,
 } from "../../sources/module.ts";
-export type { PackReferences } from "../../sources/references.ts";
-export { processModule } from "../../sources/third-party/process.ts";
+export { processModule } from "../../sources/process.ts";

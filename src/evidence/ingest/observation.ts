@@ -12,8 +12,7 @@ import {
 } from "../../store/ledger/content.ts";
 import type { Draft } from "../../store/ledger/event.ts";
 import { defineEvent } from "../../store/workspace/feature.ts";
-import type { SourceEvent } from "./schema.ts";
-import { readWatermark, watermark } from "./watermark.ts";
+import { readWatermark, type SourceEvent, watermark } from "./schema.ts";
 
 const digest = z.string().regex(/^[0-9a-f]{32}$/);
 

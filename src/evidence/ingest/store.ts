@@ -6,8 +6,7 @@ import { transact, type Write } from "../../store/workspace/write.ts";
 import { type Observation, type Observed, observe } from "./observation.ts";
 import { selectRows } from "./read.ts";
 import type { IngestResult, SourceEvent } from "./schema.ts";
-import { type Delivery, findDuplicate, placeWatermark } from "./verdicts.ts";
-import { sourceEventsView } from "./view.ts";
+import { type Delivery, findDuplicate, placeWatermark, sourceEventsView } from "./view.ts";
 
 type Conditions = Write["conditions"];
 

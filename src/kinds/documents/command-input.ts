@@ -8,8 +8,7 @@ import type { Session } from "../../store/workspace/session.ts";
 import { importFile } from "./import.ts";
 import * as render from "./print.ts";
 import type { previewMerge } from "./refresh.ts";
-import { readTextFile, readTextStream } from "./text-file.ts";
-import { documentAt } from "./working-copy.ts";
+import { documentAt, readTextFile, readTextStream } from "./working-copy.ts";
 
 const ID = /^\s*[0-9a-f]+\s*$/i;
 

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
+import { align, type Budget, type Difference, lengthOf, type Span } from "../../review/align.ts";
 import { revisionProposed } from "../../review/events.ts";
-import { diffLines } from "../../review/lines.ts";
+import { diffLines, type LineDiff } from "../../review/lines.ts";
 import { contentRef } from "../../store/ledger/content.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
@@ -11,7 +12,6 @@ import type { Workspace } from "../../store/workspace/workspace.ts";
 import { patchBetween } from "./kind.ts";
 import { exactText, findDocument } from "./load.ts";
 import { findDocumentProposal } from "./propose.ts";
-import { markWords } from "./words.ts";
 
 const pair = z.object({
   before: idInput.describe("A version, or a proposal's revision"),
@@ -91,4 +91,100 @@ async function findWording(workspace: Workspace, id: string) {
   }
   const { version } = findDocument(workspace, id);
   return { id: version.id, document: version.subject, wording: version.payload.content };
+}
+
+const WORD_STEPS = 2_000_000;
+const LONGEST_HUNK_CHARACTERS = 4_000_000;
+/** A hunk that keeps a smaller share of its words is a rewrite, and reads better unmarked. */
+const LEAST_KEPT = 0.25;
+
+// A character of a script without spaces, a word, a run of spaces, or any other one character.
+const TOKEN =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}\p{M}]){1,200}|[ \t]+|[^]/gu;
+
+/** Changed characters of one line. All three count from 0, in UTF-16 units. */
+export type Mark = [line: number, from: number, to: number];
+
+/** The words that changed within the hunks, on each side. */
+export function markWords(diff: LineDiff): Record<keyof Difference, Mark[]> {
+  const budget = { steps: WORD_STEPS };
+  const marked = diff.hunks
+    .flatMap((hunk) => linePairs(hunk))
+    .flatMap((part) => markPart(diff, part, budget) ?? []);
+  return {
+    before: marked.flatMap(({ before }) => before),
+    after: marked.flatMap(({ after }) => after),
+  };
+}
+
+/** A long hunk with as many lines on each side is usually a replacement made on every line. */
+function linePairs(hunk: Difference): Difference[] {
+  const length = lengthOf(hunk.before);
+  if (length < 50 || length !== lengthOf(hunk.after)) return [hunk];
+  const line = ({ start }: Span, index: number) => ({
+    start: start + index,
+    end: start + index + 1,
+  });
+  return Array.from({ length }, (_, index) => ({
+    before: line(hunk.before, index),
+    after: line(hunk.after, index),
+  }));
+}
+
+function markPart(diff: LineDiff, part: Difference, budget: Budget) {
+  const textOf = (side: keyof Difference) =>
+    diff[side].slice(part[side].start, part[side].end).join("");
+  const [oldText, newText] = [textOf("before"), textOf("after")];
+  if (budget.steps <= 0 || oldText.length + newText.length > LONGEST_HUNK_CHARACTERS) return;
+  const [before, after] = [oldText.match(TOKEN), newText.match(TOKEN)];
+  if (!before || !after) return;
+
+  budget.steps -= before.length + after.length;
+  const changes = joinedOverSpaces(align(unwrapped(before), unwrapped(after), budget), before);
+  const kept = changes.reduce((left, change) => left - lengthOf(change.before), before.length);
+  if (kept < LEAST_KEPT * Math.min(before.length, after.length)) return;
+  const marksOn = (side: keyof Difference, tokens: string[]) =>
+    toMarks(
+      tokens,
+      changes.map((change) => change[side]),
+      part[side].start,
+    );
+  return { before: marksOn("before", before), after: marksOn("after", after) };
+}
+
+/** Wrapping a paragraph anew changes no word. */
+function unwrapped(tokens: string[]): string[] {
+  return tokens.map((token) => (token === "\n" ? " " : token));
+}
+
+/** Two changed words with only a space between them read as one change. */
+function joinedOverSpaces(changes: Difference[], before: string[]): Difference[] {
+  const joined: Difference[] = [];
+  for (const change of changes) {
+    const last = joined.at(-1);
+    if (last && change.before.start === last.before.end + 1 && before[last.before.end] === " ") {
+      last.before.end = change.before.end;
+      last.after.end = change.after.end;
+    } else joined.push(change);
+  }
+  return joined;
+}
+
+function toMarks(tokens: string[], spans: Span[], firstLine: number): Mark[] {
+  const changed = new Uint8Array(tokens.length);
+  for (const { start, end } of spans) changed.fill(1, start, end);
+  const marks: Mark[] = [];
+  let [line, column] = [firstLine, 0];
+  for (const [index, token] of tokens.entries()) {
+    if (token === "\n") {
+      [line, column] = [line + 1, 0];
+      continue;
+    }
+    const last = marks.at(-1);
+    const end = column + token.length;
+    if (changed[index] && last?.[0] === line && last[2] === column) last[2] = end;
+    else if (changed[index]) marks.push([line, column, end]);
+    column = end;
+  }
+  return marks;
 }

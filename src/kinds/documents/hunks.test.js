@@ -4,10 +4,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { repository } from "../../../test/support/folders.js";
 import { diffLines } from "../../review/lines.ts";
+import { markWords } from "./compare.ts";
 import { conform } from "./conform.ts";
-import { applyHunks } from "./hunks.ts";
-import { makePatch } from "./patch.ts";
-import { markWords } from "./words.ts";
+import { applyHunks, makePatch } from "./hunks.ts";
 
 const piece = fc.constantFrom(
   "a",

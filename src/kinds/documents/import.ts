@@ -15,9 +15,7 @@ import { fileSubject, type Observation, observeFile } from "./observe.ts";
 import { proposalHolding, proposeText, sentBack } from "./propose.ts";
 import { append, reword, saveOn } from "./save.ts";
 import { type DocumentVersion, saved } from "./schema.ts";
-import { readTextFile } from "./text-file.ts";
-import { titleOf } from "./title.ts";
-import { identify, pathInput, workingCopyOf } from "./working-copy.ts";
+import { identify, pathInput, readTextFile, titleOf, workingCopyOf } from "./working-copy.ts";
 
 export const importFile = defineOperation({
   name: "doc.import",

@@ -3,9 +3,9 @@ import { shortId } from "../../base/ids.ts";
 import { diffLines, editsOf } from "../../review/lines.ts";
 import { eventById } from "../../store/views/events.ts";
 import type { SubjectKind, Workspace } from "../../store/workspace/workspace.ts";
+import { makePatch } from "./hunks.ts";
 import { exactText, isDocumentVersion, shownText } from "./load.ts";
 import { originalOf } from "./observe.ts";
-import { makePatch } from "./patch.ts";
 import {
   DOCUMENT,
   type DocumentChange,

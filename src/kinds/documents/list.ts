@@ -7,7 +7,7 @@ import type { Database } from "../../store/views/view.ts";
 import { authored, authorship, paged, pageSize } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { loadDocument } from "./load.ts";
-import { documentProposalsView } from "./proposals.ts";
+import { documentProposalsView } from "./propose.ts";
 import { DOCUMENT } from "./schema.ts";
 
 const WAITING =

@@ -3,7 +3,7 @@ import { findEvidence } from "../../review/propose.ts";
 import { decisionsOn, isAcceptance, type Review } from "../../review/settle.ts";
 import { ifThere } from "../../review/texts.ts";
 import { describeComments } from "../../review/threads.ts";
-import type { Part } from "../../runners/task.ts";
+import type { Part } from "../../runners/request.ts";
 import { refsIn } from "../../store/ledger/content.ts";
 import { eventById } from "../../store/views/events.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
@@ -11,8 +11,7 @@ import { lookUp } from "../../store/workspace/lookup.ts";
 import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { baseOf, documentKind, patchBetween } from "./kind.ts";
 import { isDocumentVersion, loadDocument } from "./load.ts";
-import { proposalsOn } from "./proposals.ts";
-import { changeOf } from "./propose.ts";
+import { changeOf, proposalsOn } from "./propose.ts";
 import { documentChange } from "./schema.ts";
 
 const EARLIER_PROPOSALS = 10;

@@ -9,13 +9,10 @@ import { titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { findDocument, isSameText, loadDocument, shownText } from "./load.ts";
-import { proposalsOn } from "./proposals.ts";
-import { findDocumentProposal, proposeDocument, proposeText } from "./propose.ts";
+import { findDocumentProposal, proposalsOn, proposeDocument, proposeText } from "./propose.ts";
 import { append } from "./save.ts";
 import { bodyInput } from "./schema.ts";
-import { readTextFile } from "./text-file.ts";
-import { titleOf } from "./title.ts";
-import { pathInput } from "./working-copy.ts";
+import { pathInput, readTextFile, titleOf } from "./working-copy.ts";
 
 const framing = proposeDocument.input.pick({
   description: true,

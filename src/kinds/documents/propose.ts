@@ -2,20 +2,22 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
 import { shortId } from "../../base/ids.ts";
-import type { Revision } from "../../review/events.ts";
+import { type Revision, revisionProposed } from "../../review/events.ts";
 import { diffLines } from "../../review/lines.ts";
-import { findTarget } from "../../review/load.ts";
+import { findTarget, loadReview } from "../../review/load.ts";
 import { describeProposed, type Proposal, recordRevision } from "../../review/propose.ts";
 import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
+import type { Review } from "../../review/settle.ts";
 import { requireHeads } from "../../review/versions.ts";
+import type { View } from "../../store/views/view.ts";
 import { act } from "../../store/workspace/action.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Action, Workspace } from "../../store/workspace/workspace.ts";
 import { sizeOf } from "./hunks.ts";
 import { findDocument, findVersion, isSameText, type Text } from "./load.ts";
-import { proposalsOn } from "./proposals.ts";
 import { reword } from "./save.ts";
 import {
   bodyInput,
@@ -24,6 +26,34 @@ import {
   type DocumentVersion,
   documentChange,
 } from "./schema.ts";
+
+export const documentProposalsView: View = {
+  name: "document_proposals",
+  version: 1,
+  types: [revisionProposed.type],
+  tables: {
+    document_proposals: `
+      CREATE TABLE document_proposals (document TEXT, proposal TEXT, UNIQUE (document, proposal))`,
+  },
+  hashed: ["SELECT document, proposal FROM document_proposals ORDER BY document, proposal"],
+  fold: (events) => (db) => {
+    for (const event of events) {
+      if (!isOfType(event, revisionProposed) || event.payload.kind !== DOCUMENT) continue;
+      const document = documentChange.safeParse(event.payload.change).data?.document;
+      if (!document) continue;
+      db.run("INSERT OR IGNORE INTO document_proposals VALUES (?, ?)", document, event.subject);
+    }
+  },
+};
+
+/** Oldest first. */
+export async function proposalsOn({ db }: Workspace, documentId: string): Promise<Review[]> {
+  await db.including(documentProposalsView);
+  const sql = "SELECT proposal FROM document_proposals WHERE document = ? ORDER BY rowid";
+  return db
+    .all<{ proposal: string }>(sql, documentId)
+    .flatMap(({ proposal }) => loadReview(db, proposal) ?? []);
+}
 
 export const proposeDocument = defineOperation({
   name: "doc.propose",

@@ -5,8 +5,8 @@ import { status } from "../../review/schema.ts";
 import { contentRef } from "../../store/ledger/content.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
-import { defineOperation } from "../../store/workspace/operation.ts";
-
+import { defineOperation, invoke } from "../../store/workspace/operation.ts";
+import type { Caller, Reading, Target } from "../../store/workspace/workspace.ts";
 import {
   type Document,
   exactText,
@@ -16,8 +16,7 @@ import {
   versionsOf,
 } from "./load.ts";
 import { originalOf } from "./observe.ts";
-import { proposalsOn } from "./proposals.ts";
-import { changeOf } from "./propose.ts";
+import { changeOf, proposalsOn } from "./propose.ts";
 import type { DocumentVersion } from "./schema.ts";
 
 const origin = z.enum([
@@ -132,4 +131,18 @@ function originOf({ payload }: DocumentVersion): z.output<typeof origin> {
   if (parents.length > 1 && !content.late) return "joined";
   if (content.restores) return "restored";
   return parents.length === 0 ? "created" : "saved";
+}
+
+export async function read(caller: Caller, target: Target): Promise<Reading | undefined> {
+  if ("name" in target) return undefined;
+  const document = "version" in target ? target.version : target.subject;
+  const { documentId, versionId, title, heads, proposals, body } = await invoke(
+    showDocument,
+    caller,
+    { document },
+  );
+  return {
+    about: { documentId, versionId, title, heads: heads.length > 1 && heads, proposals },
+    content: body,
+  };
 }

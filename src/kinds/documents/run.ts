@@ -4,21 +4,20 @@ import { shortId } from "../../base/ids.ts";
 import { requireUnfinished } from "../../review/revise.ts";
 import type { Review } from "../../review/settle.ts";
 import { requireHeads } from "../../review/versions.ts";
+import type { Part, Task } from "../../runners/request.ts";
 import { findRun } from "../../runners/runs.ts";
 import { runnerNamed } from "../../runners/settings.ts";
 import { awaitRun, madeBy, startRun } from "../../runners/start.ts";
-import type { Task } from "../../runners/task.ts";
+import { excerpt } from "../../store/views/full-text.ts";
 import { firstOutcome } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { conform } from "./conform.ts";
-import { fixtureEdit } from "./fixture.ts";
 import { exactText, findDocument, findVersion } from "./load.ts";
 import { feedbackParts, selectedParts } from "./parts.ts";
-import { proposalsOn } from "./proposals.ts";
-import { changeOf, findProposalOn, proposeText } from "./propose.ts";
+import { changeOf, findProposalOn, proposalsOn, proposeText } from "./propose.ts";
 import { bodyInput } from "./schema.ts";
 
 const MOST_CONTEXT = 100;
@@ -159,4 +158,15 @@ async function askedOf(workspace: Workspace, runId: string | undefined) {
     instruction: (await workspace.ledger.findBytes(typed?.text))?.toString(),
     context: snapshot.parts.flatMap(({ role, source }) => (role === "context" && source) || []),
   };
+}
+
+/** The fixture runner's edit: no model, only a closing section that lists what it was given. */
+function fixtureEdit(body: string, instruction: string, given: readonly Part[]) {
+  const lines = given.flatMap((part) => {
+    if (part.role === "context") return `- Context: ${part.title}`;
+    return part.role === "feedback" && "text" in part ? `- Feedback: ${excerpt(part.text)}` : [];
+  });
+  const note = ["## Fixture note", "", `- Instruction: ${excerpt(instruction)}`, ...lines, ""];
+  const gap = body === "" ? "" : body.endsWith("\n") ? "\n" : "\n\n";
+  return { summary: `Fixture edit: ${excerpt(instruction)}`, body: body + gap + note.join("\n") };
 }

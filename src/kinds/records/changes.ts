@@ -5,9 +5,12 @@ import { eventSummary } from "../../evidence/stream/log.ts";
 import { summarizeEvents } from "../../evidence/stream/summaries.ts";
 import { lineRange } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
-import { status } from "../../review/schema.ts";
+import { describeProposed } from "../../review/propose.ts";
+import { asAuthorOf, requireRefreshable, settledDescription } from "../../review/revise.ts";
+import { proposed, status } from "../../review/schema.ts";
 import { isFinished, statusOf } from "../../review/settle.ts";
 import { eventById } from "../../store/views/events.ts";
+import { act } from "../../store/workspace/action.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -15,16 +18,24 @@ import type { Workspace } from "../../store/workspace/workspace.ts";
 import { type Request, type StateChange, stateChange } from "./change.ts";
 import { collection, STATE, subjectOf } from "./collections.ts";
 import { packetBuilt } from "./commit/events.ts";
-import { changedFields, fieldChange, movedIn, type Sides, sidesOf, valueOn } from "./compare.ts";
-import { collision, Merge } from "./merge.ts";
+import {
+  changedFields,
+  fieldChange,
+  fieldLines,
+  movedIn,
+  type Sides,
+  sidesOf,
+  valueOn,
+} from "./compare.ts";
+import { choices, collision, Merge } from "./merge.ts";
+import { proposeChange } from "./propose.ts";
 import { readCurrent } from "./read.ts";
 import type { Fields } from "./schema/fields.ts";
 import type { MemoryEntry } from "./schema/memory.ts";
 import { type ReviewPacket, resolvedEvidence } from "./schema/packet.ts";
 import { type JournalEntry, journalEntry } from "./schema/record.ts";
-import { fieldLines } from "./unified.ts";
 
-export const proposalInput = z.object({
+const proposalInput = z.object({
   proposal: idInput.describe("A proposal, for its latest revision, or one revision"),
 });
 
@@ -99,7 +110,7 @@ function placedChanges(sides: Sides) {
   }));
 }
 
-export async function findStateProposal(workspace: Workspace, id: string) {
+async function findStateProposal(workspace: Workspace, id: string) {
   const target = await findTarget(workspace, id);
   const { kind, change } = target.revision.payload;
   if (kind === STATE) return { ...target, change: stateChange.parse(change) };
@@ -111,7 +122,7 @@ export async function findStateProposal(workspace: Workspace, id: string) {
 }
 
 /** What the change asks for, merged with whatever became of its subjects since. */
-export async function requestsOnCurrent(workspace: Workspace, change: StateChange, merge: Merge) {
+async function requestsOnCurrent(workspace: Workspace, change: StateChange, merge: Merge) {
   const { edits } = change;
 
   async function merged(name: "record" | "memory", id: string, wanted: Fields): Promise<Fields> {
@@ -156,3 +167,30 @@ async function resolvedIn({ db, ledger }: Workspace, evidence: readonly string[]
     : undefined;
   return packet?.evidence_packet.resolved_evidence ?? [];
 }
+
+export const refresh = defineOperation({
+  name: "state.refresh",
+  summary: "Merge an overtaken proposal with the current versions, as a new revision",
+  access: "write",
+  input: proposalInput.extend(choices.shape),
+  output: proposed,
+  async run(call, { proposal, ...chosen }) {
+    const { workspace } = call;
+    const outcome = await act(call, async (action) => {
+      const { review, revision, change } = await findStateProposal(workspace, proposal);
+      requireRefreshable(action, review, revision);
+      action.guard(...change.edits.map(({ subject }) => subject));
+      const merge = new Merge(chosen);
+      const requests = await requestsOnCurrent(workspace, change, merge);
+      merge.requireSettled(`state refresh ${shortId(review.id)}`);
+      return proposeChange(asAuthorOf(action, revision), requests, {
+        revises: review.id,
+        description:
+          merge.collisions.length > 0 ? await settledDescription(action, revision) : undefined,
+        evidence: revision.payload.evidence,
+        origin: (await workspace.ledger.text(revision.payload.origin)) ?? undefined,
+      });
+    });
+    return describeProposed(workspace, outcome);
+  },
+});

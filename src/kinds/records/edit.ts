@@ -5,15 +5,17 @@ import { findTarget } from "../../review/load.ts";
 import { describeProposed } from "../../review/propose.ts";
 import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
+import { appendVersion } from "../../review/versions.ts";
 import { act } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { idInput, messageInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { addressOf, collection, STATE, subjectOf } from "./collections.ts";
 import { cite } from "./evidence.ts";
 import { startingPoint } from "./merge.ts";
-import { CHOSEN_AT_START, newRecord } from "./new-record.ts";
 import { asTitle, proposeChange } from "./propose.ts";
-import { type Current, readCurrent } from "./read.ts";
+import { type Current, readCurrent, requireCurrent } from "./read.ts";
+import { CHOSEN_AT_START, newRecord } from "./record.ts";
 import { type Fields, fields, name, texts } from "./schema/fields.ts";
 import { type JournalEntry, type StateRecord, updateClass } from "./schema/record.ts";
 
@@ -123,3 +125,25 @@ function describePatch(id: string, patch: Fields, isNew: boolean): string {
   );
   return `${id}: ${parts.join(", ")}`;
 }
+
+export const remove = defineOperation({
+  name: "state.remove",
+  summary: "Take a record, fact, persona or policy out of use; its history stays",
+  access: "person",
+  input: z.object({ collection: collection.exclude(["action"]), id: idInput }),
+  output: z.object({ id: z.string(), versionId: z.string() }),
+  async run(call, input) {
+    const version = await act(call, async (action) => {
+      const { id, heads } = await requireCurrent(call.workspace, input.collection, input.id);
+      const subject = subjectOf(input.collection, id);
+      return appendVersion(action, {
+        subject,
+        kind: STATE,
+        parents: heads,
+        content: null,
+        evidence: [],
+      });
+    });
+    return { id: addressOf(version.subject).id, versionId: version.id };
+  },
+});

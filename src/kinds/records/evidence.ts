@@ -1,13 +1,24 @@
 import * as z from "zod";
+import { fail } from "../../base/errors.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
 import { eventsListing, sourceEventById } from "../../evidence/ingest/read.ts";
 import { eventSummary } from "../../evidence/stream/log.ts";
 import { summarizeEvents } from "../../evidence/stream/summaries.ts";
+import { loadReview } from "../../review/load.ts";
 import { findEvidence } from "../../review/propose.ts";
+import { headsOf } from "../../review/versions.ts";
 import { eventById } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
+import { idInput } from "../../store/workspace/fields.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import type { StateVersion } from "./collections.ts";
+import {
+  collection,
+  STATE,
+  type StateContent,
+  type StateVersion,
+  subjectOf,
+} from "./collections.ts";
 import { readCurrent } from "./read.ts";
 
 export const citedRef = z.object({
@@ -85,3 +96,32 @@ export function describeRefs(workspace: Workspace, refs: readonly string[], vers
     }),
   );
 }
+
+export const follow = defineOperation({
+  name: "state.follow",
+  summary: "Find what a ref in a record or a brief names in this ledger",
+  access: "read",
+  input: z.object({
+    ref: idInput,
+    from: idInput.optional().describe("The record or fact that cites it"),
+  }),
+  output: z.object({ kind: z.enum([STATE, "proposal", "event"]), id: z.string() }),
+  async run({ workspace }, { ref, from = "" }) {
+    const { db } = workspace;
+    const subject = collection.options
+      .map((name) => subjectOf(name, ref))
+      .find((each) => headsOf(db, each).length > 0);
+    if (subject) return { kind: STATE, id: subject } as const;
+    if (loadReview(db, ref)) return { kind: "proposal", id: ref } as const;
+    const citing = collection.options.flatMap((name) =>
+      headsOf<StateContent>(db, subjectOf(name, from)),
+    );
+    const id = await eventBehind(workspace, ref, citing.at(-1));
+    if (id) return { kind: "event", id } as const;
+    return fail(
+      "NOT_FOUND",
+      `Nothing in this ledger is called "${ref}".`,
+      "If it is a source's ref, `countersign ingest` the event that carries it.",
+    );
+  },
+});

@@ -1,22 +1,18 @@
 import type { Feature } from "../../store/workspace/feature.ts";
-import { changes } from "./changes.ts";
+import { changes, refresh } from "./changes.ts";
 import { outputCommitted, packetBuilt, rollupRequested } from "./commit/events.ts";
 import { commit, packet, showCommit, triggers } from "./commit/operations.ts";
-import { commitsView } from "./commit/view.ts";
-import { propose } from "./edit.ts";
-import { follow } from "./follow.ts";
+import { commitsView } from "./commit/queue.ts";
+import { propose, remove } from "./edit.ts";
+import { follow } from "./evidence.ts";
 import { stateHeadsView } from "./heads-view.ts";
 import { history } from "./history.ts";
 import { importState } from "./import.ts";
 import { stateKind } from "./kind.ts";
-import { lifetimesView } from "./lifetimes-view.ts";
 import { counts, list } from "./list.ts";
-import { stateProposalsView } from "./proposals-view.ts";
-import { read } from "./reading.ts";
-import { refresh } from "./refresh.ts";
-import { remove } from "./remove.ts";
+import { lifetimesView } from "./point.ts";
 import { heads, resolve } from "./resolve.ts";
-import { show } from "./show.ts";
+import { read, show, stateProposalsView } from "./show.ts";
 import { review } from "./worker/review.ts";
 
 export const state = {

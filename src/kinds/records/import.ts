@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import type { Located } from "../../evidence/ingest/records.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { act } from "../../store/workspace/action.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -8,9 +9,51 @@ import type { Action, Call } from "../../store/workspace/workspace.ts";
 import { nounOf, type Values } from "./collections.ts";
 import { findSamePacket, keepPacket } from "./commit/packets.ts";
 import { stateHeadsView } from "./heads-view.ts";
-import { type Imported, importable } from "./importable.ts";
+import { parseLocated } from "./json-file.ts";
 import { readCurrent } from "./read.ts";
 import { saveAsIs } from "./save.ts";
+import { fields } from "./schema/fields.ts";
+import { memoryEntry } from "./schema/memory.ts";
+import { reviewPacket } from "./schema/packet.ts";
+import { persona } from "./schema/persona.ts";
+import { governancePolicy, permissionPolicy, policy } from "./schema/policy.ts";
+import { stateRecord } from "./schema/record.ts";
+
+const importable = z.discriminatedUnion("collection", [
+  z.object({ collection: z.literal("record"), value: stateRecord }),
+  z.object({ collection: z.literal("memory"), value: memoryEntry }),
+  z.object({ collection: z.literal("persona"), value: persona }),
+  z.object({ collection: z.literal("policy"), value: policy }),
+  z.object({ collection: z.literal("packet"), value: reviewPacket }),
+]);
+export type Imported = z.output<typeof importable>;
+
+/** State System's files do not say what they hold, so each format is known by fields of its own. */
+const FORMATS = [
+  { collection: "record", schema: stateRecord, marks: ["primary_family", "state_traits"] },
+  { collection: "memory", schema: memoryEntry, marks: ["memory_key", "memory_type"] },
+  { collection: "persona", schema: persona, marks: ["facets", "state_domains_watched"] },
+  { collection: "policy", schema: governancePolicy, marks: ["applies_to", "blocked_effect"] },
+  { collection: "policy", schema: permissionPolicy, marks: ["accept", "send"] },
+  { collection: "packet", schema: reviewPacket, marks: ["evidence_packet", "allowed_outputs"] },
+] as const;
+
+export function recognise(located: Located, file: string, only?: Imported["collection"]): Imported {
+  const value = parseLocated(fields, located, file);
+  const formats = FORMATS.filter(({ collection }) => collection === (only ?? collection));
+  const format =
+    formats.find(({ marks }) => marks.some((field) => field in value)) ??
+    (formats.length === 1 ? formats[0] : undefined) ??
+    fail(
+      "INVALID_INPUT",
+      `${file}, line ${located.line}: this is not a ${only ?? "record, fact, persona, policy or review packet"}.`,
+      `Nothing was stored. It has none of the fields ${formats.map(({ marks }) => marks[0]).join(", ")}.`,
+    );
+  return {
+    collection: format.collection,
+    value: parseLocated<unknown>(format.schema, located, file),
+  } as Imported;
+}
 
 export const importState = defineOperation({
   name: "state.import",

@@ -5,10 +5,9 @@ import { isPerson } from "../../store/workspace/actor.ts";
 import type { Action, SubjectKind } from "../../store/workspace/workspace.ts";
 import { type Request, type StateChange, stateChange } from "./change.ts";
 import { addressOf, headlineOf, STATE, type StateContent, stateContent } from "./collections.ts";
-import { changedFields, movedIn, type Sides, sidesOf } from "./compare.ts";
+import { changedFields, linesOf, movedIn, patchOf, type Sides, sidesOf } from "./compare.ts";
 import { govern } from "./governance.ts";
 import type { Fields } from "./schema/fields.ts";
-import { linesOf, patchOf } from "./unified.ts";
 
 const UNWRITTEN =
   /^(id|type|scope|as_of|layer|memory_key|memory_type|state_traits|promotion_status|latest_journal_entry_id|(evidence|agent|supersedes|superseded_by)_refs?|\w+_at|\w+_famil(y|ies))$/;

@@ -3,11 +3,10 @@ import { paged, pageSize } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { collection, headlineOf, subjectOf } from "./collections.ts";
 import { stateHeadsView } from "./heads-view.ts";
-import { readCurrent } from "./read.ts";
+import { readCurrent, staleAmong, staleness } from "./read.ts";
 import type { Fields } from "./schema/fields.ts";
 import { memoryEntry } from "./schema/memory.ts";
 import { family } from "./schema/record.ts";
-import { staleAmong, staleness } from "./staleness.ts";
 
 const MOST_COUNTS = 200;
 

@@ -15,8 +15,8 @@ import {
   type StateContent,
   type StateVersion,
 } from "./collections.ts";
-import { findSubject } from "./find.ts";
 import { choices, collision, Merge, mergeHeads } from "./merge.ts";
+import { findSubject } from "./read.ts";
 import { keepJson } from "./save.ts";
 import { type Fields, fields } from "./schema/fields.ts";
 import { memoryEntry } from "./schema/memory.ts";

@@ -1,20 +1,48 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { loadReview, SETTLING_TYPES } from "../../review/load.ts";
+import { waitsForPerson } from "../../review/settle.ts";
 import { headsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
+import type { View } from "../../store/views/view.ts";
 import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
-import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
-import { addressOf, collection, type StateContent } from "./collections.ts";
+import { defineOperation, invoke } from "../../store/workspace/operation.ts";
+import type { Caller, Reading, Target, Workspace } from "../../store/workspace/workspace.ts";
+import { addressOf, collection, STATE, type StateContent } from "./collections.ts";
 import { describeQueued, openTrigger } from "./commit/operations.ts";
 import { openRollupsOf } from "./commit/queue.ts";
 import { citedRef, describeRefs } from "./evidence.ts";
-import { findSubject } from "./find.ts";
-import { citedBy } from "./patch.ts";
 import { headsAt } from "./point.ts";
-import { stateProposalsView } from "./proposals-view.ts";
+import { findSubject, staleAmong, staleness } from "./read.ts";
+import { citedBy } from "./record.ts";
 import { type Fields, fields, texts } from "./schema/fields.ts";
-import { staleAmong, staleness } from "./staleness.ts";
+
+/** The proposals that wait on each subject. Decided ones leave, so a long history costs nothing. */
+export const stateProposalsView: View = {
+  name: "state_proposals",
+  version: 1,
+  types: SETTLING_TYPES,
+  tables: {
+    state_proposals: `
+      CREATE TABLE state_proposals (
+        subject TEXT, position INTEGER, proposal TEXT, title TEXT, PRIMARY KEY (subject, position)
+      ) WITHOUT ROWID;
+      CREATE INDEX state_proposals_by_proposal ON state_proposals (proposal)`,
+  },
+  hashed: ["SELECT subject, proposal FROM state_proposals ORDER BY subject, proposal"],
+  fold: (events) => (db) => {
+    for (const id of new Set(events.map(({ subject }) => subject))) {
+      db.run("DELETE FROM state_proposals WHERE proposal = ?", id);
+      const review = loadReview(db, id);
+      if (review?.latest.payload.kind !== STATE || !waitsForPerson(review)) continue;
+      const { latest, heads } = review;
+      const sql = "REPLACE INTO state_proposals SELECT ?, position, ?, ? FROM events WHERE id = ?";
+      for (const { subject } of heads.flatMap(({ payload }) => payload.bases ?? [])) {
+        db.run(sql, subject, id, latest.payload.title, latest.id);
+      }
+    }
+  },
+};
 
 const MOST_LISTED = 50;
 
@@ -85,4 +113,16 @@ async function waitingOn({ db, ledger }: Workspace, subject: string) {
     MOST_LISTED,
   );
   return Promise.all(rows.map(async ({ id, title }) => ({ id, title: await ledger.text(title) })));
+}
+
+export async function read(caller: Caller, target: Target): Promise<Reading | undefined> {
+  if ("version" in target) return undefined;
+  const id = "name" in target ? target.name : target.subject;
+  const { collection, versionId, heads, stale, proposals, state } = await invoke(show, caller, {
+    id,
+  });
+  return {
+    about: { collection, versionId, heads: heads.length > 1 && heads, stale, proposals },
+    content: state,
+  };
 }

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { limits } from "../../../base/limits.ts";
 import { command, group, optional, pairs } from "../../../store/workspace/command.ts";
+import { remove } from "../edit.ts";
 import { importState } from "../import.ts";
 import { list } from "../list.ts";
-import { remove } from "../remove.ts";
 import { show } from "../show.ts";
 import { readItems, renderImported } from "./files.ts";
 import { renderItem, renderList } from "./print.ts";

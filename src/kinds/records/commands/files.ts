@@ -6,8 +6,7 @@ import { type Lines, next, paint, plural, table } from "../../../base/terminal.t
 import type { ResultOf } from "../../../store/workspace/operation.ts";
 import type { Session } from "../../../store/workspace/session.ts";
 import { nounOf } from "../collections.ts";
-import { importState } from "../import.ts";
-import { type Imported, recognise } from "../importable.ts";
+import { type Imported, importState, recognise } from "../import.ts";
 import { readJsonValues } from "../json-file.ts";
 
 const LISTED = 20;

@@ -14,8 +14,7 @@ import { command } from "../../../store/workspace/command.ts";
 import { commit, packet, showCommit, triggers } from "../commit/operations.ts";
 import { readJsonFile } from "../json-file.ts";
 import { modelOutput } from "../schema/output.ts";
-import { OUTCOME_WORDS, type PassReport } from "../worker/pass.ts";
-import { review } from "../worker/review.ts";
+import { OUTCOME_WORDS, type PassReport, review } from "../worker/review.ts";
 import { sourceOf } from "./files.ts";
 import { renderCommit } from "./print.ts";
 

@@ -1,20 +1,21 @@
 import { fail } from "../../../base/errors.ts";
 import { hashJson } from "../../../base/hash.ts";
 import { canonicalJson } from "../../../base/json.ts";
+import type { Trigger } from "../../../evidence/ingest/schema.ts";
 import { loadReview } from "../../../review/load.ts";
+import { eventById } from "../../../store/views/events.ts";
+import { isOfType } from "../../../store/workspace/feature.ts";
 import type { Action } from "../../../store/workspace/workspace.ts";
-import { addressOf, type Collection, derivedId } from "../collections.ts";
+import { addressOf, type Collection, derivedId, subjectOf } from "../collections.ts";
 import type { Draft } from "../draft.ts";
 import { govern } from "../governance.ts";
 import { asTitle, recordDraft } from "../propose.ts";
 import { keepJson } from "../save.ts";
 import type { CommitResult, ModelOutput, Objection } from "../schema/output.ts";
-import { checkOutput, requireSameBases } from "./check.ts";
-import { type CommitEvent, outputCommitted } from "./events.ts";
+import { checkOutput, requestsOf, requireSameBases } from "./check.ts";
+import { type CommitEvent, outputCommitted, rollupRequested } from "./events.ts";
 import { findPacket } from "./packets.ts";
-import { requestsOf } from "./requests.ts";
 import { findCommit, inStatus } from "./results.ts";
-import { queueRollups } from "./rollups.ts";
 
 interface CommitOptions {
   /** A trace gives the time; everyone else's is the clock's. */
@@ -155,4 +156,37 @@ function noSuchPacket({ review_packet_id: id }: ModelOutput): never {
     `The output answers packet "${id}", which is not stored here.`,
     "Build it with `countersign packet`, or load it with `countersign state import`.",
   );
+}
+
+/** Makes a trigger for each record that a commit asks to have rolled up. */
+function queueRollups(action: Action, { payload }: CommitEvent, result: CommitResult): void {
+  const cause = eventById(action.workspace.db, payload.trigger ?? "");
+  const chain = isOfType(cause, rollupRequested)
+    ? [...cause.payload.chain, cause.payload.record]
+    : [];
+  const changed = result.materialized_snapshot_refs;
+  const asked = new Set(chain);
+
+  for (const [index, { state_object_id: id, reason }] of result.queued_rollup_requests.entries()) {
+    const record = subjectOf("record", id);
+    if (asked.has(record)) continue;
+    asked.add(record);
+    const trigger: Trigger = {
+      id: `${derivedId(result.id, "commit", "trigger.rollup")}.${index + 1}`,
+      source: "agent_reasoning",
+      created_at: result.created_at,
+      actor_ref: action.call.actor,
+      summary: reason,
+      payload: { rollup_of: result.id },
+      evidence_refs: changed.length > 0 ? changed : [id],
+      candidate_state_refs: [id],
+    };
+    action.record(rollupRequested, `rollup:${trigger.id}`, {
+      trigger: keepJson(action, trigger),
+      record,
+      proposal: payload.proposal,
+      chain,
+      madeFrom: [payload.result],
+    });
+  }
 }

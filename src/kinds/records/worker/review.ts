@@ -1,16 +1,128 @@
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
-import { LEASE_MS } from "../../../runners/lease.ts";
-import { asOnlyWorker, pause } from "../../../runners/only-worker.ts";
+import { shortId } from "../../../base/ids.ts";
+import { asOnlyWorker, LEASE_MS, pause } from "../../../runners/lease.ts";
 import { runnerNamed } from "../../../runners/settings.ts";
+import { writeCursor } from "../../../store/log/cursors.ts";
 import type { Lease } from "../../../store/log/port.ts";
+import { excerpt } from "../../../store/views/full-text.ts";
 import { idInput } from "../../../store/workspace/fields.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
+import { positions } from "../../../store/workspace/watch.ts";
 import type { Call } from "../../../store/workspace/workspace.ts";
-import { findTrigger } from "../commit/triggers.ts";
-import { requireCurrent } from "../find.ts";
-import { type PassReport, passReport, ReviewPass } from "./pass.ts";
-import { maySend, type Reviewer, reviewOne } from "./review-one.ts";
+import { isReviewed, type Queued, queuedAfter } from "../commit/queue.ts";
+import { findTrigger, triggerOfEvent } from "../commit/triggers.ts";
+import { requireCurrent } from "../read.ts";
+import { maySend, type Reviewed, type Reviewer, reviewed, reviewOne } from "./review-one.ts";
+
+const PAGE = 100;
+const MOST_FAILURES_IN_A_ROW = 3;
+const FIRST_PAUSE_MS = 250;
+
+export const OUTCOME_WORDS: Record<Reviewed["status"], string> = {
+  pending_approval: "proposed",
+  accepted: "accepted by a policy",
+  partial: "accepted in part",
+  no_op: "no change",
+  rejected: "refused",
+  failed: "failed",
+};
+
+const passReport = z.object({
+  reviews: z.array(reviewed),
+  withheld: z
+    .record(z.string(), z.int())
+    .describe("By source, the triggers that no policy lets this remote runner have"),
+  gaveUp: z.boolean().describe("The runner failed too often in a row"),
+});
+export type PassReport = z.output<typeof passReport>;
+
+/**
+ * One reviewer's pass over the queue. Its cursor marks how far this runner has tried, so triggers
+ * that failed or were withheld get one more try at each start, after the new ones, and no more.
+ */
+class ReviewPass {
+  readonly #reviewer: Reviewer;
+  readonly #lease: Lease;
+  readonly #report: PassReport;
+  readonly #limit: number;
+  #cursor = 0;
+  #failures = 0;
+
+  constructor(
+    reviewer: Reviewer,
+    lease: Lease,
+    report: PassReport,
+    limit = Number.POSITIVE_INFINITY,
+  ) {
+    this.#reviewer = reviewer;
+    this.#lease = lease;
+    this.#report = report;
+    this.#limit = limit;
+  }
+
+  async work(watch: boolean): Promise<void> {
+    const { workspace, signal } = this.#reviewer.call;
+    const resumedAt = Number((await workspace.ledger.log.getCursor(this.#cursorName)) ?? 0);
+    this.#cursor = resumedAt;
+    await this.#sweep(resumedAt);
+    await this.#sweep(0, resumedAt);
+    if (!watch) return;
+    for await (const _ of positions(workspace, signal)) {
+      await this.#sweep(this.#cursor);
+      if (this.#isOver) return;
+    }
+  }
+
+  get #cursorName(): string {
+    return `state.review:${this.#reviewer.runner.name}`;
+  }
+
+  get #isOver(): boolean {
+    const { gaveUp, reviews } = this.#report;
+    return gaveUp || reviews.length >= this.#limit || this.#reviewer.call.signal.aborted;
+  }
+
+  async #sweep(from: number, to = Number.POSITIVE_INFINITY): Promise<void> {
+    const { workspace } = this.#reviewer.call;
+    for (let after = from; ; ) {
+      await workspace.db.refresh();
+      const page = await queuedAfter(workspace, after, PAGE);
+      if (page.length === 0) return;
+      for (const queued of page) {
+        if (this.#isOver || queued.position > to) return;
+        after = queued.position;
+        this.#cursor = Math.max(this.#cursor, after);
+        await this.#take(queued);
+      }
+    }
+  }
+
+  async #take({ eventId, held }: Queued): Promise<void> {
+    const { call, runner } = this.#reviewer;
+    const { workspace } = call;
+    await workspace.db.refresh();
+    if (held || (await isReviewed(workspace, eventId, runner.kind === "fixture"))) return;
+    const stored = await triggerOfEvent(workspace, eventId);
+    if (!stored) return;
+    if (!(await maySend(workspace, runner, stored.source))) {
+      const { withheld } = this.#report;
+      withheld[stored.source] = (withheld[stored.source] ?? 0) + 1;
+      return;
+    }
+    if (this.#failures > 0) await pause(FIRST_PAUSE_MS * 2 ** this.#failures, call.signal);
+    // Moved before the run, so that a reviewer who has lost the lease sends nothing more.
+    await writeCursor(workspace.ledger.log, this.#cursorName, this.#cursor, this.#lease);
+
+    const review = await reviewOne(this.#reviewer, stored, true);
+    this.#report.reviews.push(review);
+    const proposal = review.proposalId ? ` (${shortId(review.proposalId)})` : "";
+    const outcome = `${OUTCOME_WORDS[review.status]}${proposal}: ${excerpt(stored.trigger.summary)}`;
+    call.report([outcome, ...review.reasons].join("\n  "));
+    this.#failures = review.status === "failed" ? this.#failures + 1 : 0;
+    this.#report.gaveUp = this.#failures >= MOST_FAILURES_IN_A_ROW;
+  }
+}
 
 export const REVIEW_LEASE = "state.review";
 

@@ -1,15 +1,94 @@
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
 import { shortId } from "../../../base/ids.ts";
-import type { Task } from "../../../runners/task.ts";
+import type { Task } from "../../../runners/request.ts";
+import { derivedId } from "../collections.ts";
 import { commitOutput } from "../commit/commit.ts";
 import { reviewTag } from "../commit/events.ts";
 import type { StoredPacket } from "../commit/packets.ts";
 import { isReviewed } from "../commit/queue.ts";
-import { PROTECTED_FIELDS } from "../patch.ts";
+import { PROTECTED_FIELDS } from "../record.ts";
+import { fields, texts } from "../schema/fields.ts";
+import { type ModelOutput, modelOutput } from "../schema/output.ts";
+import type { ReviewPacket } from "../schema/packet.ts";
 import { stateRecord } from "../schema/record.ts";
-import { type Answer, answer, outputOf } from "./answer.ts";
-import { fixtureAnswer } from "./fixture.ts";
+
+const { shape } = modelOutput;
+
+/**
+ * A model output without what the run knows itself: a model cannot get an id or a time wrong if it
+ * is not asked for one. Lists that stay empty may be left out.
+ */
+const answer = z.object({
+  decision: shape.decision,
+  observations: texts.default([]),
+  state_proposals: shape.state_proposals.default([]),
+  memory_proposals: shape.memory_proposals.default([]),
+  promotion_proposals: shape.promotion_proposals.default([]),
+  action_proposals: shape.action_proposals.default([]),
+  rollup_requests: shape.rollup_requests.default([]),
+  uncertainty: texts.default([]),
+  missing_evidence: shape.missing_evidence.default([]),
+  review_signal: z.object({
+    summary: z.string().describe("One line for the inbox"),
+    follow_up_refs: texts.default([]),
+    blocked_reason: z.string().optional(),
+  }),
+});
+export type Answer = z.output<typeof answer>;
+
+/** The commit works out the signal's status and refs from what it really writes. */
+function outputOf(given: Answer, packet: ReviewPacket, run: string): ModelOutput {
+  const idAs = (kind: string) => `${derivedId(packet.id, "review_packet", kind)}.${run}`;
+  return {
+    ...given,
+    id: idAs("model_output"),
+    review_packet_id: packet.id,
+    review_signal: {
+      ...given.review_signal,
+      id: idAs("review"),
+      trigger_id: String(packet.trigger.id),
+      created_at: packet.created_at,
+      status: given.decision === "no_op" ? "no_update_warranted" : "pending_approval",
+      journal_entry_refs: [],
+      memory_entry_refs: [],
+      rollup_requests: given.rollup_requests,
+    },
+  };
+}
+
+/** The fixture runner interprets nothing: it copies a reported field to the first record shown. */
+function fixtureAnswer(packet: ReviewPacket, isOutdated: boolean): z.input<typeof answer> {
+  const { summary, payload } = packet.trigger;
+  const { field, new_value } = fields.safeParse(fields.safeParse(payload).data?.change).data ?? {};
+  const [record] = packet.state_context.snapshots;
+  const differs =
+    record &&
+    !isOutdated &&
+    typeof field === "string" &&
+    new_value !== undefined &&
+    !isDeepStrictEqual(record[field], new_value);
+  const state_proposals: Answer["state_proposals"] = differs
+    ? [
+        {
+          target_state_object_id: String(record.id),
+          update_class: "direct",
+          interpretation: String(summary),
+          state_patch: { [field]: new_value },
+          evidence_refs: packet.evidence_packet.resolved_evidence.map(({ ref }) => ref),
+          uncertainty: [],
+          approval_required: false,
+        },
+      ]
+    : [];
+  return {
+    decision: differs ? "propose_updates" : "no_op",
+    observations: ["The fixture runner made this; no model read the trigger."],
+    state_proposals,
+    review_signal: { summary: String(summary) },
+  };
+}
 
 /** A patch is free-form in the answer's schema, and a blank record shows no example of an item. */
 const patchable = stateRecord

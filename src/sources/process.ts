@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { CountersignError, fail, hasCode } from "../../base/errors.ts";
-import { askProcess } from "../../runners/process-runner.ts";
-import type { ModuleDeclaration } from "../declaration.ts";
-import type { Connection, SourceModule } from "../module.ts";
-import { parseReply } from "../service.ts";
-import { checkedEvent } from "../store.ts";
+import { CountersignError, fail, hasCode } from "../base/errors.ts";
+import { askProcess } from "../runners/process-runner.ts";
+import type { ModuleDeclaration } from "./declaration.ts";
+import type { Connection, SourceModule } from "./module.ts";
+import { parseReply } from "./service.ts";
+import { checkedEvent } from "./store.ts";
 
 const TIMEOUT_SECONDS = 600;
 
