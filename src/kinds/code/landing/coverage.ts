@@ -23,9 +23,14 @@ interface Span {
   start: string | null;
   end: string;
   changes: EntryChange[];
+  /** `start` may have some of a revision's edits already. */
+  allowPart: boolean;
 }
 
-type Series = NonNullable<Awaited<ReturnType<typeof findSeries>>>;
+interface Series extends Span {
+  members: Commit[];
+  revisions: Accepted[];
+}
 
 /**
  * Explains the newest commit's files as those of an older commit plus accepted revisions, and then
@@ -79,7 +84,10 @@ async function bringsNothing(history: History, commit: Commit): Promise<Coverage
 
 const parentsOf = ({ parents }: Commit) => (parents.length > 0 ? parents : [null]);
 
-/** The fewest commits that end at `end` and together make accepted revisions. */
+/**
+ * The fewest commits that end at `end` and together make accepted revisions. Commits that only
+ * finish one are the last resort, since those before them, which began it, would be left out.
+ */
 async function findSeries(
   history: History,
   range: Map<string, Commit>,
@@ -88,22 +96,30 @@ async function findSeries(
 ) {
   const queue = [{ commit: end, later: [] as EntryChange[], found: [] as Accepted[] }];
   const seen = new Set<string | null>();
+  let finishing: Series | undefined;
   for (const { commit, later, found } of queue) {
     for (const start of parentsOf(commit)) {
       if (seen.has(start) || seen.size === SERIES_COMMITS) continue;
       seen.add(start);
       const changes = composed(await history.changes(start, commit.id), later);
       const candidates = [...new Set([...found, ...(await matcher.candidates(start, commit.id))])];
-      const revisions = await matcher.match({ start, end: end.id, changes }, candidates);
-      const members = revisions && (await history.commits(start, end.id));
-      // A series that merges in commits from before the range could have thrown their work away.
-      if (revisions && members?.every(({ id }) => range.has(id)))
-        return { start, end: end.id, members, changes, revisions };
+      const seriesOf = async (allowPart: boolean) => {
+        const span = { start, end: end.id, changes, allowPart };
+        const revisions = await matcher.match(span, candidates);
+        const members = revisions && (await history.commits(start, end.id));
+        // A series that merges in commits from before the range could have thrown their work away.
+        return members?.every(({ id }) => range.has(id)) && revisions
+          ? { ...span, members, revisions }
+          : undefined;
+      };
+      const whole = await seriesOf(false);
+      if (whole) return whole;
+      finishing ??= await seriesOf(true);
       const parent = start && range.get(start);
       if (parent) queue.push({ commit: parent, later: changes, found: candidates });
     }
   }
-  return undefined;
+  return finishing;
 }
 
 /** The files outside a series' revisions that a member leaves other than the series found them. */

@@ -207,6 +207,20 @@ test("a range with its ends swapped does not pass, and an empty ledger is named"
   expect(reports).toEqual([expect.stringContaining("sync --pull")]);
 });
 
+test("commits that each make a part of one file's change are all covered", async () => {
+  const { repo, accept, upstream, verdicts } = await openGate();
+  repo.write({ "a.txt": numbered({ 5: "five" }) });
+  repo.commit();
+  repo.write({ "a.txt": numbered({ 5: "five", 20: "twenty" }) });
+  repo.commit();
+  await accept({});
+  expect(await verdicts()).toEqual(["series", "series"]);
+
+  upstream({ "a.txt": numbered({ 5: "five" }) });
+  repo.git("rebase", "main");
+  expect(await verdicts()).toEqual(["revision"]);
+});
+
 test("a squash is covered though one revision wrote over another", async () => {
   const { repo, accept, upstream, gate } = await openGate();
   for (const word of ["one", "two", "three"]) {

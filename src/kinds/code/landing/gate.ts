@@ -165,10 +165,10 @@ async function judgeCommits(
         return linesShown(ledger, seen);
       },
     ),
-    async match({ start, end, changes }, candidates) {
+    async match({ start, end, ...span }, candidates) {
       const ordered = candidates.toSorted(oldestFirst);
       const among = (some: Accepted[]) =>
-        matchRevisions(sources, some, changes, (used) => counts(used, end));
+        matchRevisions(sources, some, span, (used) => counts(used, end));
       const missing = await Promise.all(ordered.map(missingIn));
       // Of equal revisions, the one that counts has its checks, and was made on this very commit.
       const checked = ordered.filter((_, index) => missing[index]?.length === 0);

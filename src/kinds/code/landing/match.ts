@@ -17,7 +17,7 @@ type Tree = ReadonlyMap<string, Version | null>;
 export async function matchRevisions(
   { ledger, history }: { ledger: Ledger; history: History },
   accepted: readonly Accepted[],
-  changes: readonly EntryChange[],
+  { changes, allowPart }: { changes: readonly EntryChange[]; allowPart: boolean },
   counts: (used: Accepted) => Promise<boolean>,
 ): Promise<Accepted[] | undefined> {
   const start: Tree = new Map(changes.map(({ path, before }) => [path, before]));
@@ -31,7 +31,7 @@ export async function matchRevisions(
     changes.every(({ path, after }) => isSameEntry(tree.get(path) ?? null, after));
 
   for (const candidate of candidates.toReversed()) {
-    const tree = await applied(start, candidate, read);
+    const tree = await applied(start, candidate, read, allowPart);
     if (tree && isResult(tree) && (await counts(candidate))) return [candidate];
   }
 
@@ -42,7 +42,7 @@ export async function matchRevisions(
     const waiting: Accepted[] = [];
     for (const [index, candidate] of rest.entries()) {
       if (tries-- <= 0) break;
-      const next = await applied(tree, candidate, read);
+      const next = await applied(tree, candidate, read, allowPart);
       if (!next) waiting.push(candidate);
       const later = next && (await combine(next, [...rest.slice(index + 1), ...waiting]));
       if (later && (await counts(candidate))) return [candidate, ...later];
@@ -73,15 +73,21 @@ async function couldMake(history: History, accepted: Accepted[], changes: readon
   return true;
 }
 
-async function applied(tree: Tree, { files }: Accepted, read: ReadVersion) {
+/** With `allowPart`, the tree may have some of the revision's edits already. */
+async function applied(tree: Tree, { files }: Accepted, read: ReadVersion, allowPart: boolean) {
   const next = new Map(tree);
   for (const { path, oldPath, before, after } of files) {
     if (oldPath !== null && tree.get(path)) return undefined;
     const onto = tree.get(oldPath ?? path) ?? null;
     const { entry, bytes, clean } = await carryFile<Version>([before, after, onto], read);
     if (!clean) return undefined;
+    const result = entry && { ...entry, bytes };
+    if (!allowPart && !isSameEntry(before, onto)) {
+      const undone = await carryFile<Version>([after, before, result], read);
+      if (!isSameEntry(undone.entry, onto)) return undefined;
+    }
     if (oldPath !== null) next.set(oldPath, null);
-    next.set(path, entry && { ...entry, bytes });
+    next.set(path, result);
   }
   return next;
 }
