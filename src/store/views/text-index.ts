@@ -1,48 +1,252 @@
-import { indexed, markToken } from "./full-text.ts";
+import { markToken } from "./full-text.ts";
+import { type Findable, fileTypesOf, type Query, queryOf, termsOfEntry, type Topic } from "./terms.ts";
 import type { Database } from "./view.ts";
 
-export interface IndexEntry {
-  /** That of the event which it stands for. */
+/**
+ * Entries in groups, ranked by the terms that they share with a topic. FTS5 finds the candidates,
+ * and their stored weights order them. Every read stops at a limit, so its cost stays flat.
+ */
+
+export interface IndexEntry extends Findable {
+  group: string;
+  /** That of an event which no other entry of the group stands for, or else with another `part`. */
   position: number;
-  text: string;
-  /** Exact terms that a query can combine with words, through `markToken`. */
-  marks?: readonly string[];
-  /** Exact terms that are looked up alone, such as the files that it concerns. */
-  keys?: readonly string[];
+  part?: number;
+  /** Orders a group where no topic does. Among equals, the newest is first. */
+  usefulness?: number;
+  /** JSON for its readers. */
+  data?: unknown;
 }
 
-/**
- * The full-text index of any view: entries by position, found by their words or their keys. Each
- * view has tables of its own, so that a write never waits for the whole ledger to be indexed.
- */
-export function textIndex(name: string) {
-  const [text, keyed] = [`${name}_text`, `${name}_keys`];
-  const matching = `SELECT rowid AS position FROM ${text} WHERE ${text} MATCH ?`;
-  const withKey = `SELECT position FROM ${keyed} WHERE key = ?`;
-  return {
-    // It holds no copy of the text, but does keep the counts that FTS5's bm25() needs.
-    tables: {
-      [text]: `CREATE VIRTUAL TABLE ${text} USING fts5(
-        words, extras, content = '', contentless_delete = 1,
-        tokenize = 'porter unicode61 remove_diacritics 2'
-      )`,
-      [keyed]: `
-        CREATE TABLE ${keyed} (key TEXT, position INTEGER, PRIMARY KEY (key, position)) WITHOUT ROWID;
-        CREATE INDEX ${keyed}_by_position ON ${keyed} (position)`,
-    },
-    /** SELECTs of `position`, with one parameter each: an FTS5 query, a key, a JSON list of keys. */
-    matching,
-    withKey,
-    withAnyKey: `SELECT position FROM ${keyed} WHERE key IN (SELECT value FROM json_each(?))`,
-    add(db: Database, { position, marks = [], keys, ...entry }: IndexEntry): void {
-      const [words, extras] = indexed(entry.text);
-      const sql = `INSERT INTO ${text} (rowid, words, extras) VALUES (?, ?, ?)`;
-      db.run(sql, position, words, [extras, ...marks.map(markToken)].join(" "));
-      for (const key of new Set(keys)) db.run(`INSERT INTO ${keyed} VALUES (?, ?)`, key, position);
-    },
-    remove(db: Database, position: number): void {
-      db.run(`DELETE FROM ${text} WHERE rowid = ?`, BigInt(position));
-      db.run(`DELETE FROM ${keyed} WHERE position = ?`, position);
-    },
+export interface Match<Data = unknown> {
+  group: string;
+  subject: string;
+  /** Tells the entries of one subject apart. */
+  id: number;
+  /** Against the best match, which has 1. */
+  score: number;
+  /** Whether it bears on the topic, and is not merely near it. */
+  isRelevant: boolean;
+  data(): Data;
+}
+
+export const MOST_PARTS = 256;
+/** Each group has a range of row ids, which FTS5 can read without touching the others. */
+const IDS_PER_GROUP = 2 ** 44;
+/** A term counts as a candidate's only in its newest entries. One in more says little. */
+const ENTRIES_PER_TERM = 128;
+const LEAST_CANDIDATES = 50;
+const MOST_WORDS_ASKED_TOGETHER = 12;
+/** What is left of the score of an entry that was raised on other types of file only. */
+const OTHER_FILE_TYPE = 0.4;
+/** What the nearest entry in meaning gains, where the best by its terms has 1. */
+const MEANING = 0.6;
+
+export const indexTables = {
+  memory_entries: `
+    CREATE TABLE memory_entries (
+      id INTEGER PRIMARY KEY, group_name TEXT, subject TEXT, usefulness REAL,
+      file_types TEXT, terms TEXT, weights BLOB, data TEXT
+    );
+    CREATE INDEX memory_entries_by_subject ON memory_entries (subject);
+    CREATE INDEX memory_entries_by_usefulness ON memory_entries (group_name, usefulness)`,
+  memory_terms: `CREATE VIRTUAL TABLE memory_terms USING fts5(
+    terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_~'"
+  )`,
+  memory_groups:
+    "CREATE TABLE memory_groups (name TEXT PRIMARY KEY, first_id INTEGER, size INTEGER)",
+};
+
+interface Group {
+  name: string;
+  first_id: number;
+  size: number;
+}
+
+interface Row {
+  id: number;
+  group_name: string;
+  subject: string;
+  file_types: string;
+  terms: string;
+  weights: Uint8Array;
+  data: string;
+}
+
+/** Works out the terms at once, and returns the change to make under the write lock. */
+export function addition(subject: string, entry: IndexEntry) {
+  const { group, position, part = 0, usefulness = 0, data = null } = entry;
+  const weighted = termsOfEntry(entry);
+  const terms = [...weighted.keys()].join(" ");
+  const weights = new Uint8Array(Float32Array.from(weighted.values()).buffer);
+  const fileTypes = fileTypesOf(entry.paths).join(" ");
+  return (db: Database) => {
+    const counted = db.get<Group>(
+      `INSERT INTO memory_groups VALUES (?, (SELECT count(*) FROM memory_groups) * ${IDS_PER_GROUP}, 1)
+       ON CONFLICT DO UPDATE SET size = size + 1 RETURNING first_id`,
+      group,
+    );
+    const id = BigInt((counted?.first_id ?? 0) + position * MOST_PARTS + part);
+    const row = [id, group, subject, usefulness, fileTypes, terms, weights, JSON.stringify(data)];
+    db.run("INSERT INTO memory_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+    db.run("INSERT INTO memory_terms (rowid, terms) VALUES (?, ?)", id, terms);
   };
+}
+
+export function removeEntries(db: Database, subject: string, groups: readonly string[]): void {
+  for (const { id, group_name, terms } of entriesOf(db, subject)) {
+    if (!groups.includes(group_name)) continue;
+    const sql = "INSERT INTO memory_terms (memory_terms, rowid, terms) VALUES ('delete', ?, ?)";
+    db.run(sql, BigInt(id), terms);
+    db.run("DELETE FROM memory_entries WHERE id = ?", id);
+    db.run("UPDATE memory_groups SET size = size - 1 WHERE name = ?", group_name);
+  }
+}
+
+export function sizeOf(db: Database, group: string): number {
+  return groupNamed(db, group)?.size ?? 0;
+}
+
+export function mostUseful<Data>(db: Database, group: string, limit: number): Match<Data>[] {
+  const sql = `SELECT id, group_name, subject, data FROM memory_entries
+    WHERE group_name = ? ORDER BY usefulness DESC, id DESC LIMIT ?`;
+  return db.all<Row>(sql, group, limit).map((row) => matchOf(row));
+}
+
+/** The newest entries that have a key from each of the lists. */
+export function withKeys<Data>(
+  db: Database,
+  name: string,
+  lists: readonly (readonly string[])[],
+  limit: number,
+): Match<Data>[] {
+  const group = groupNamed(db, name);
+  if (!group || lists.some((keys) => keys.length === 0)) return [];
+  const query = lists.map((keys) => `(${keys.map(markToken).join(" OR ")})`).join(" AND ");
+  return rowsOf(db, newestWith(db, group, [query], limit).flat()).map((row) => matchOf(row));
+}
+
+/** The best of each group, up to its limit, all in one order. A rare term counts for more. */
+export function rank<Data>(
+  db: Database,
+  limits: Record<string, number>,
+  topic: Topic,
+): Match<Data>[] {
+  const query = queryOf(topic);
+  const groups = Object.keys(limits).flatMap((name) => groupNamed(db, name) ?? []);
+  const terms = [...query.weights.keys()];
+  const found = groups.map((group) => {
+    const most = Math.max(ENTRIES_PER_TERM, limits[group.name] ?? 0);
+    const holders = newestWith(db, group, terms.map(quoted), most);
+    return { group, most, holders, counts: holders.map(countAmong(db, group, most)) };
+  });
+  const size = groups.reduce((sum, group) => sum + group.size, 0);
+  const values = new Map(
+    [...query.weights].map(([term, weight], index) => {
+      const count = found.reduce((sum, { counts }) => sum + (counts[index] ?? 0), 0);
+      return [term, weight * Math.log((size + 1) / (count + 0.5))];
+    }),
+  );
+
+  const candidates = found.flatMap(({ group, most, holders }) => {
+    const limit = Math.max(LEAST_CANDIDATES, limits[group.name] ?? 0);
+    // An old entry that has every word may be among the newest holders of none.
+    const isCut = holders.some((ids) => ids.length === most);
+    const { words } = query;
+    const together = isCut && words.length > 1 && words.length <= MOST_WORDS_ASKED_TOGETHER;
+    const whole = together ? newestWith(db, group, [words.map(quoted).join(" AND ")], limit) : [];
+    return [...mostValued(holders, [...values.values()], limit), ...whole.flat()];
+  });
+  const similar = topic.similar ?? new Map<string, number>();
+  const near = [...similar.keys()].flatMap((subject) => entriesOf(db, subject));
+  const rows = rowsOf(db, [...candidates, ...near.map(({ id }) => id)]);
+
+  const matches = rows.map((row) => matchOf<Data>(row, scoreOf(row, query, values)));
+  scaleToBest(matches);
+  const nearest = Math.max(...similar.values());
+  for (const match of matches.filter(({ subject }) => similar.has(subject))) {
+    match.score += (MEANING * (similar.get(match.subject) ?? 0)) / nearest;
+    match.isRelevant = true;
+  }
+  scaleToBest(matches);
+  const room = { ...limits };
+  return matches
+    .sort((a, b) => Number(b.isRelevant) - Number(a.isRelevant) || b.score - a.score)
+    .filter(({ group }) => (room[group] = (room[group] ?? 0) - 1) >= 0);
+}
+
+function scoreOf(row: Row, query: Query, values: Map<string, number>) {
+  const weights = new Float32Array(Uint8Array.from(row.weights).buffer);
+  let [score, isRelevant] = [0, false];
+  for (const [index, term] of row.terms.split(" ").entries()) {
+    const value = values.get(term);
+    if (value === undefined) continue;
+    score += value * (weights[index] ?? 0);
+    isRelevant ||= query.decisive.has(term);
+  }
+  const isOtherType =
+    row.file_types !== "" &&
+    query.fileTypes.length > 0 &&
+    !row.file_types.split(" ").some((type) => query.fileTypes.includes(type));
+  return { score: isOtherType ? score * OTHER_FILE_TYPE : score, isRelevant };
+}
+
+function scaleToBest(matches: Match[]): void {
+  const best = matches.reduce((most, { score }) => Math.max(most, score), 0);
+  for (const match of matches) match.score /= best || 1;
+}
+
+function mostValued(holders: number[][], values: number[], limit: number): number[] {
+  const sums = new Map<number, number>();
+  for (const [index, ids] of holders.entries())
+    for (const id of ids) sums.set(id, (sums.get(id) ?? 0) + (values[index] ?? 0));
+  const best = [...sums].sort((a, b) => b[1] - a[1] || b[0] - a[0]);
+  return best.slice(0, limit).map(([id]) => id);
+}
+
+/** Where a list was cut short, the older entries are taken to hold the term as often. */
+function countAmong(db: Database, { first_id, size }: Group, most: number) {
+  const edge = (extreme: "min" | "max") =>
+    db.get<{ id: number }>(
+      `SELECT ${extreme}(id) AS id FROM memory_entries WHERE id >= ?1 AND id < ?1 + ${IDS_PER_GROUP}`,
+      first_id,
+    )?.id ?? 0;
+  const [oldest, newest] = size > most ? [edge("min"), edge("max")] : [];
+  return (ids: number[]) =>
+    ids.length < most || oldest === undefined || newest === undefined
+      ? ids.length
+      : Math.min(size, (most * (newest - oldest)) / (newest - (ids.at(-1) ?? oldest)));
+}
+
+/** For each FTS5 query, the ids of its newest matches in the group. */
+function newestWith(db: Database, group: Group, queries: string[], limit: number): number[][] {
+  const sql = `SELECT (SELECT json_group_array(rowid) FROM (
+      SELECT rowid FROM memory_terms WHERE memory_terms MATCH query.value AND rowid BETWEEN ? AND ?
+      ORDER BY rowid DESC LIMIT ?
+    )) AS ids FROM json_each(?) AS query`;
+  const range = [group.first_id, group.first_id + IDS_PER_GROUP - 1].map(BigInt);
+  const rows = db.all<{ ids: string }>(sql, ...range, limit, JSON.stringify(queries));
+  return rows.map(({ ids }) => JSON.parse(ids));
+}
+
+const quoted = (term: string) => `"${term}"`;
+
+function groupNamed(db: Database, name: string) {
+  return db.get<Group>("SELECT * FROM memory_groups WHERE name = ? AND size > 0", name);
+}
+
+function entriesOf(db: Database, subject: string) {
+  const sql = "SELECT id, group_name, terms FROM memory_entries WHERE subject = ?";
+  return db.all<Pick<Row, "id" | "group_name" | "terms">>(sql, subject);
+}
+
+function rowsOf(db: Database, ids: number[]): Row[] {
+  const sql =
+    "SELECT * FROM memory_entries WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC";
+  return ids.length > 0 ? db.all<Row>(sql, JSON.stringify(ids)) : [];
+}
+
+function matchOf<Data>(row: Row, scored = { score: 0, isRelevant: false }): Match<Data> {
+  const { id, group_name: group, subject, data } = row;
+  return { id, group, subject, ...scored, data: () => JSON.parse(data) };
 }
