@@ -51,6 +51,8 @@ async function filled(cwd, size) {
       return versions[0];
     });
   }
+  // An import would have indexed them.
+  await invokeNamed("rebuild", caller, {});
   return caller;
 }
 

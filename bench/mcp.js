@@ -52,6 +52,8 @@ async function fill({ cwd, file }, from, to) {
     const lines = numbers.map((n) => `\n${JSON.stringify({ type: "entity", ...entity(n) })}`);
     appendFileSync(file, lines.join(""));
   }
+  // An import would have indexed them.
+  await invokeNamed("rebuild", { workspace, cwd, actor: "agent:bench" }, {});
   await workspace.close();
 }
 

@@ -11,6 +11,7 @@ import { revisionLabelsView } from "./inbox-filter.ts";
 import { proposal } from "./proposal.ts";
 import { proposalsView } from "./proposals-view.ts";
 import { answer, ask } from "./question.ts";
+import { rejectionsIndexer } from "./related.ts";
 import { submitReview } from "./submit.ts";
 import { versionRecorded, versionsView } from "./versions.ts";
 import { wait } from "./wait.ts";
@@ -32,6 +33,7 @@ export const review = {
     versionRecorded,
   ],
   views: [proposalsView, versionsView, revisionLabelsView],
+  indexers: [rejectionsIndexer],
   operations: [
     inbox,
     proposal,

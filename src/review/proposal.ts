@@ -14,7 +14,8 @@ import { placeComments } from "./follow.ts";
 import { findTarget } from "./load.ts";
 import { statusOfQuestion } from "./question.ts";
 import { findRejections } from "./rejections.ts";
-import { type ProposalDetail, proposalDetail } from "./schema.ts";
+import { findRelated } from "./related.ts";
+import { type ProposalDetail, proposalWithRelated } from "./schema.ts";
 import { currentAnswers, type Review, statusOf } from "./settle.ts";
 import { lastReviewed, revisionOf } from "./since.ts";
 import { describeComments } from "./threads.ts";
@@ -32,18 +33,27 @@ export const proposal = defineOperation({
       .optional()
       .describe("The revision to place comments in; by default, the head"),
   }),
-  output: proposalDetail.extend({
+  output: proposalWithRelated.extend({
     lastReviewed: z.string().nullable().describe("Where `sinceReview` starts, for `placedIn`"),
   }),
   async run({ workspace, actor }, { id, revision: named }) {
     const { db, review } = await findTarget(workspace, id);
     const revision = named === undefined ? review.latest : revisionOf(db, review, named);
     return {
-      ...(await describeProposal(workspace, review, revision)),
+      ...(await describeWithRelated(workspace, review, revision)),
       lastReviewed: lastReviewed({ db, review, revision }, actor)?.id ?? null,
     };
   },
 });
+
+export async function describeWithRelated(
+  workspace: Workspace,
+  review: Review,
+  placedIn = review.latest,
+) {
+  const detail = await describeProposal(workspace, review, placedIn);
+  return { ...detail, related: await findRelated(workspace, placedIn, detail.earlierRejections) };
+}
 
 export async function describeProposal(
   workspace: Workspace,

@@ -8,6 +8,7 @@ import { objectTag, type Revision, revisionProposed } from "./events.ts";
 import { findTarget, loadReview } from "./load.ts";
 import { type ProposalCommand, type ProposalState, proposalEvent } from "./proposal-rules.ts";
 import { findRejections } from "./rejections.ts";
+import { findRelated } from "./related.ts";
 import type { Proposed } from "./schema.ts";
 import { isAcceptance, type Review, statusOf } from "./settle.ts";
 
@@ -117,6 +118,7 @@ export async function describeProposed(
   outcome: Outcome<Revision["payload"]>,
 ): Promise<Proposed> {
   const { review, revision } = await findTarget(workspace, outcome.id);
+  const earlierRejections = await findRejections(workspace, revision);
   return {
     proposalId: review.id,
     revisionId: revision.id,
@@ -125,7 +127,8 @@ export async function describeProposed(
     revisionNumber: review.revisions.indexOf(revision) + 1,
     status: statusOf(review, revision),
     unchanged: outcome.reused,
-    earlierRejections: await findRejections(workspace, revision),
+    earlierRejections,
+    related: await findRelated(workspace, revision, earlierRejections),
   };
 }
 

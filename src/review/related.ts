@@ -71,7 +71,7 @@ export const rejectionsIndexer: Indexer = {
     if (!review?.decisions.some(({ payload }) => payload.value === "rejected")) return undefined;
     const entries: IndexEntry[] = [];
     for (const revision of review.revisions) {
-      const decision = review.standing.findLast(
+      const decision = review.inForce.findLast(
         ({ payload }) => payload.revision === revision.id && payload.value === "rejected",
       );
       if (!decision || watcherOf(workspace, revision)) continue;
@@ -110,7 +110,9 @@ export async function gistOf(workspace: Workspace, { payload }: Revision): Promi
 }
 
 export function codeIn({ edits = [], cited = "" }: Gist): string {
-  return [cited, ...edits.map(({ added }) => added), ...edits.map(({ removed }) => removed)].join("\n");
+  return [cited, ...edits.map(({ added }) => added), ...edits.map(({ removed }) => removed)].join(
+    "\n",
+  );
 }
 
 function asRelated(

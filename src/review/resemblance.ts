@@ -42,7 +42,9 @@ export function resemblanceTo(idea: Idea): (rejected: Idea) => number {
     if (!hasCode) return atLeast(LEAST.whole, cosine(own.text, other.text));
     const isSameFile = rejected.paths.some((path) => idea.paths.includes(path));
     // Where a change is one word, as that of a setting can be, only its file makes it the same.
-    const ofParts = [own.code, ...edits].map((part) => cosine(part, other.code, isSameFile ? 1 : 3));
+    const ofParts = [own.code, ...edits].map((part) =>
+      cosine(part, other.code, isSameFile ? 1 : 3),
+    );
     return Math.max(
       atLeast(isSameFile ? LEAST.whole : LEAST.elsewhere, cosine(own.whole, other.whole)),
       atLeast(LEAST.edit, Math.max(...ofParts)),

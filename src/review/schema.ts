@@ -75,6 +75,19 @@ export type EarlierRejection = z.output<typeof earlierRejection>;
 
 const earlierRejections = z.array(earlierRejection).describe("The decisions, newest first");
 
+const relatedEntry = z.object({
+  id: z.string().describe("A fact, or the proposal that was rejected"),
+  kind: z.enum(["fact", "rejection"]).describe("A retired fact is a rejection too"),
+  title: z.string().describe("What the fact says, or the proposal's title"),
+  reason: z.string().nullable().describe("Why it was rejected or retired"),
+  revisionId: z.string().nullable().describe("The rejected revision; null for a fact"),
+});
+export type Related = z.output<typeof relatedEntry>;
+
+const related = z
+  .array(relatedEntry)
+  .describe("At most five, best first: rejections that it repeats, then facts that bear on it");
+
 const question = authored.extend({
   revisionId: z.string(),
   body: z.string(),
@@ -158,6 +171,7 @@ export const proposed = z.object({
   status,
   unchanged: z.boolean().describe("The same change was proposed already, so nothing was recorded"),
   earlierRejections,
+  related,
 });
 export type Proposed = z.output<typeof proposed>;
 
@@ -167,3 +181,7 @@ export const trackInput = z
   .toLowerCase()
   .regex(/^[\p{L}\p{N}_.:@/-]{1,64}$/u, "must be one word, such as security")
   .optional();
+
+/** As it is read for review. */
+export const proposalWithRelated = proposalDetail.extend({ related });
+export type ProposalWithRelated = z.output<typeof proposalWithRelated>;

@@ -23,6 +23,7 @@ import {
   type Thread,
 } from "./model.ts";
 import { Questions } from "./questions.tsx";
+import { Related } from "./rejections.tsx";
 import { RevisionGraph } from "./revision-graph.tsx";
 import { ThreadCard } from "./thread.tsx";
 
@@ -64,6 +65,7 @@ function Sections({ onJump }: { onJump: () => void }) {
         </Section>
       )}
       <Questions />
+      <Related />
       <Checks />
       <RevisionGraph />
       <Decisions />

@@ -4,7 +4,7 @@ import type { Output } from "../api/client.ts";
 import { EvidenceList } from "../review/evidence.tsx";
 import { Composer, useOptionalDraft } from "../ui/composer.tsx";
 import { Button } from "../ui/controls.tsx";
-import { Notice } from "../ui/feedback.tsx";
+import { Notice, Outcome } from "../ui/feedback.tsx";
 import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
 import { Link, withQuery } from "../ui/link.tsx";
@@ -85,7 +85,12 @@ export function Item({ item, isNow }: { item: Shown; isNow: boolean }) {
           <summary>JSON</summary>
           <pre>{JSON.stringify(state, null, 2)}</pre>
         </details>
-        {isNow && fact && status !== "superseded" && status !== "rejected" && <Retire fact={id} />}
+        {isNow && fact && status !== "superseded" && status !== "rejected" && (
+          <>
+            <Always fact={id} isOn={fact.layer === "foundation"} />
+            <Retire fact={id} />
+          </>
+        )}
       </Section>
       {isNow && <Pending item={item} />}
       {(collection === "record" || item.evidence.length > 0) && (
@@ -130,6 +135,23 @@ function Pending({ item: { proposals, rollups } }: { item: Shown }) {
           </ul>
         </Section>
       )}
+    </>
+  );
+}
+
+function Always({ fact, isOn }: { fact: string; isOn: boolean }) {
+  const action = useAction("fact.always", fact);
+  return (
+    <>
+      <div className="marks">
+        <Button disabled={action.disabled} onClick={() => action.run({ fact, off: isOn })}>
+          {isOn ? "Stop always telling it" : "Always tell it"}
+        </Button>
+        <span className="muted">
+          {isOn ? "Every agent is told this first." : "Agents are told this where it ranks."}
+        </span>
+      </div>
+      <Outcome action={action} />
     </>
   );
 }

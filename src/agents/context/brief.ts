@@ -3,7 +3,7 @@ import { defineOperation } from "../../store/workspace/operation.ts";
 import { answerTo, type QuestionKey, questionKeys, statement } from "./answers.ts";
 import { compose } from "./compose.ts";
 import { saysFresh } from "./freshness.ts";
-import { focusInput, readRequest } from "./request.ts";
+import { focusInput, isOpen, readRequest } from "./request.ts";
 import { listsOf, REFRESH_NOTICE } from "./text.ts";
 
 /** The brief is drawn from a package of this many tokens. */
@@ -38,7 +38,8 @@ export const brief = defineOperation({
     ...byQuestion(() => answer),
   }),
   async run(call, input) {
-    const { package: given } = await compose(await readRequest(call, { ...input, budget: BUDGET }));
+    const request = await readRequest(call, { ...input, budget: BUDGET });
+    const { package: given } = await compose({ ...request, fills: isOpen(request.topic) });
     const told = listsOf(given);
     const answers = byQuestion((key) => answerTo(key, told));
     const gap_count = Object.values(answers).reduce((sum, { gaps }) => sum + gaps.length, 0);

@@ -1,7 +1,7 @@
 import type { StateVersion } from "../../kinds/records/collections.ts";
 import type { ContentRef } from "../../store/ledger/content.ts";
 import type { Entries, SectionName } from "./schema.ts";
-import { linesOf, sections } from "./sections.ts";
+import { isOffTopic, linesOf, OFF_TOPIC_NOTICE, sections } from "./sections.ts";
 import { headed } from "./text.ts";
 
 /** No tokenizer is at hand. English takes about four bytes a token; code, ids and CJK take fewer. */
@@ -77,18 +77,20 @@ export async function offersWithin<Item>(
  */
 export function fit(offers: readonly Offer[], bytes: number): Offer[] {
   const taken = new Set<Offer>();
-  const opened = new Set<SectionName>();
+  const [opened, ended] = [new Set<SectionName>(), new Set<SectionName>()];
   let room = bytes;
   for (const offer of inTurn(offers)) {
     const { section, entry, supports } = offer;
     if (supports && !taken.has(supports)) continue;
-    const lines = linesOf(section, entry);
+    const ends = isOffTopic(entry) && !ended.has(section);
+    const lines = [...(ends ? [OFF_TOPIC_NOTICE] : []), ...linesOf(section, entry)];
     const added = opened.has(section) ? lines : headed(sections[section].heading, lines);
     const cost = Buffer.byteLength(`\n${added.join("\n")}`);
     if (cost > room) continue;
     room -= cost;
     taken.add(offer);
     opened.add(section);
+    if (ends) ended.add(section);
   }
   return [...taken];
 }

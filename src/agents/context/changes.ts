@@ -1,12 +1,12 @@
 import { readEach } from "../../kinds/records/read.ts";
 import type { Persona } from "../../kinds/records/schema/persona.ts";
+import { wordsIn } from "../../store/views/words.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { type Gathered, isIn, type Offer } from "./budget.ts";
 import { layOut } from "./layout.ts";
 import { clipped } from "./quoting.ts";
-import { isOpen } from "./rank.ts";
 import { type Recent, recentChanges, routedChanges } from "./recent.ts";
-import { type Request, reach } from "./request.ts";
+import { isOpen, type Request, reach } from "./request.ts";
 import { isDelivered, routeTo } from "./routing.ts";
 import type { Route } from "./schema.ts";
 
@@ -20,13 +20,17 @@ const URGENCY = ["escalated", "primary", "secondary"];
 /** `found` holds the records that match the topic; a change to one of them matches too. */
 export async function gatherChanges(request: Request, found: readonly Offer[]): Promise<Gathered> {
   const { call, persona, topic, now } = request;
-  const matched = new Set(found.filter(isIn("state")).map(({ entry }) => entry.id));
-  const terms = [...topic.words, ...topic.paths.map((path) => path.toLowerCase())];
-  const concerns = ({ change }: Recent) =>
-    change.affected_state_refs.some((id) => matched.has(id)) ||
-    terms.some((term) =>
-      [change.summary, ...change.source_refs].join("\n").toLowerCase().includes(term),
+  const records = found.filter(isIn("state")).filter(({ entry }) => !entry.off_topic);
+  const matched = new Set(records.map(({ entry }) => entry.id));
+  const words = new Set(wordsIn(topic.text));
+  const concerns = ({ change }: Recent) => {
+    const said = [change.summary, ...change.source_refs].join("\n");
+    return (
+      change.affected_state_refs.some((id) => matched.has(id)) ||
+      topic.paths.some((path) => said.toLowerCase().includes(path.toLowerCase())) ||
+      wordsIn(said).some((word) => words.has(word))
     );
+  };
 
   const offers: Offer[] = [];
   for (const recent of await recentChanges(call.workspace, WINDOW)) {

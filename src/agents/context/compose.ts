@@ -1,19 +1,23 @@
 import { fail } from "../../base/errors.ts";
+import { RETIRED } from "../../kinds/facts/indexer.ts";
+import { FACTS } from "../../review/related.ts";
 import type { ContentRef } from "../../store/ledger/content.ts";
 import { countOf } from "../../store/views/events.ts";
+import { updateIndex } from "../../store/workspace/memory-index.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
 import { BYTES_PER_TOKEN, estimateTokens, fit, type Gathered, isIn, type Offer } from "./budget.ts";
 import { gatherChanges } from "./changes.ts";
+import { gatherDocuments } from "./documents.ts";
 import { gatherDuties } from "./duties.ts";
 import { gatherEvidence } from "./evidence.ts";
-import { gatherFacts } from "./facts.ts";
+import { gatherFacts, gatherRetired } from "./facts.ts";
 import { caveatOn, freshnessOfSources } from "./freshness.ts";
 import { gatherJudgments } from "./judgments.ts";
 import { type Frame, layOut } from "./layout.ts";
 import { clipped } from "./quoting.ts";
-import { isOpen } from "./rank.ts";
+import { rankEntries } from "./rank.ts";
 import { gatherRecords } from "./records.ts";
-import type { Request } from "./request.ts";
+import { isOpen, type Request } from "./request.ts";
 import type { ContextPackage, SectionName, SourceFreshness } from "./schema.ts";
 import { sectionNames, sections } from "./sections.ts";
 import { ANY_READER, packageText } from "./text.ts";
@@ -21,6 +25,7 @@ import { ANY_READER, packageText } from "./text.ts";
 const VALID_MS = 24 * 60 * 60 * 1000;
 const LINE_CHARACTERS = 240;
 const MOST_COUNTED = 100;
+const NOT_INDEXED = "The newest entries are not indexed yet. Ask again.";
 
 /** As long as the short form of a real id, so that the budget holds once a package has one. */
 const UNRECORDED = "unrecorded";
@@ -32,6 +37,7 @@ export interface Composed {
 
 /** Works out what a reader is told. It stores nothing. */
 export async function compose(request: Request): Promise<Composed> {
+  const isIndexed = await updateIndex(request.call.workspace);
   const { offers, totals } = await gather(request);
   const undecided = countUndecided(request);
   const sources = await freshnessOfSources(request.call.workspace, request.now);
@@ -44,7 +50,7 @@ export async function compose(request: Request): Promise<Composed> {
         (totals[name] ?? offers.filter(isIn(name)).length) - told.filter(isIn(name)).length;
       return count > 0 ? [[name, count] as const] : [];
     });
-    const caveats = caveatsOf(request, sources, isTerse);
+    const caveats = [...(isIndexed ? [] : [NOT_INDEXED]), ...caveatsOf(request, sources, isTerse)];
     const frame = { ...frameOf(request, isTerse), caveats, sources, needsRefresh };
     return layOut({ ...frame, leftOut: sayLeftOut(leftOut, undecided, isTerse) }, told);
   };
@@ -67,12 +73,22 @@ export async function compose(request: Request): Promise<Composed> {
   return { package: safe, madeFrom: [...new Set(origins.flat())] };
 }
 
+/** What people decided that an agent should go by. */
+export async function gatherLessons(request: Request, rankingOf = rankEntries(request)) {
+  return [
+    await gatherFacts(request, rankingOf(FACTS)),
+    await gatherRetired(request, rankingOf(RETIRED)),
+    await gatherJudgments(request, "objections", rankingOf("objections")),
+    gatherDocuments(request, rankingOf("documents")),
+  ];
+}
+
 async function gather(request: Request): Promise<Gathered> {
+  const rankingOf = rankEntries(request);
   const parts = [
-    await gatherFacts(request),
-    await gatherJudgments(request, "objections"),
-    await gatherRecords(request),
-    await gatherJudgments(request, "acceptances"),
+    ...(await gatherLessons(request, rankingOf)),
+    await gatherRecords(request, rankingOf("records")),
+    await gatherJudgments(request, "acceptances", rankingOf("acceptances")),
   ];
   const found = parts.flatMap(({ offers }) => offers);
   const changes = await gatherChanges(request, found);
@@ -96,7 +112,7 @@ function caveatsOf({ call, persona }: Request, sources: SourceFreshness[], isTer
   ].filter((caveat) => typeof caveat === "string");
 }
 
-function frameOf(
+export function frameOf(
   { persona, about, topic, now }: Request,
   isTerse: boolean,
 ): Omit<Frame, "leftOut" | "caveats" | "needsRefresh"> {

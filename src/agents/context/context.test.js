@@ -10,8 +10,11 @@ import { act } from "../../store/workspace/action.ts";
 import { quoted } from "./quoting.ts";
 
 const PAY = "export const RETRIES = 3;\nexport const pay = () => charge(RETRIES);\n";
-const factIds = (told) => told.package.memory_context.entries.map(({ id }) => id);
-const objections = (told) => told.package.judgment_context.objections.map(({ title }) => title);
+const onTopic = (entries) => entries.filter((entry) => !entry.off_topic);
+const allFactIds = (told) => told.package.memory_context.entries.map(({ id }) => id);
+const factIds = (told) => onTopic(told.package.memory_context.entries).map(({ id }) => id);
+const objections = (told) =>
+  onTopic(told.package.judgment_context.objections).map(({ title }) => title);
 
 async function project() {
   const repo = repository({ "src/pay.ts": PAY, "src/mail.ts": "send();\n" });
@@ -97,7 +100,9 @@ describe("what an agent is told", () => {
       "Comment on src/pay.ts:2: This blocks the worker\n  > sleep(1000);",
     );
     expect(told.text).not.toContain("approved practice");
-    expect(told.text).toContain("1 rejection, 1 accepted proposal: off the topic");
+    expect(told.text).toMatch(
+      /sleep\(1000\);\n\(The rest here do not match.*\n.*\n.*Inline templates/,
+    );
     expect(objections(await agent("context", { paths: ["src/"] }))).toHaveLength(2);
     expect(objections(await agent("context", { about: "the template" }))).toEqual([
       "Inline templates",
@@ -139,16 +144,82 @@ describe("what an agent is told", () => {
       citing("other", "src/mail.ts"),
     ];
     await seed(workspace, "memory", [...facts, fact("general", "Use pnpm")]);
-    expect(factIds(await agent("context", { paths: ["src/pay.ts"] }))).toEqual([
-      "file",
-      "folder",
-      "general",
-    ]);
+    const told = await agent("context", { paths: ["src/pay.ts"] });
+    expect(allFactIds(told)).toEqual(["file", "folder", "general", "other"]);
+    expect(factIds(told)).toEqual(["file", "folder"]);
+  });
+
+  it("starts with what a person marked as always told, then what holds most widely", async () => {
+    const { agent, person, decide } = await project();
+    const accept = async (text, more) => {
+      const made = await agent("remember", { text, ...more });
+      await decide(made, "accepted");
+      return made.factId;
+    };
+    const marked = await accept("Never log cards", { cite: ["src/pay.ts:1"] });
+    const general = await accept("Use pnpm");
+    const narrow = await accept("Mail is queued", { cite: ["src/mail.ts:1"] });
+    expect(allFactIds(await agent("context"))).toEqual([general, narrow, marked]);
+
+    expect(await refusal(agent("fact.always", { fact: marked }))).toBe("PERSON_REQUIRED");
+    for (const _ of "twice") await person("fact.always", { fact: marked });
+    expect(await agent("remember", { text: "Never log cards" })).toMatchObject({ unchanged: true });
+    await accept("Never log cards", { cite: ["src/pay.ts:2"] });
+    expect(allFactIds(await agent("context"))).toEqual([marked, general, narrow]);
+    expect(factIds(await agent("context", { about: "mail" }))).toEqual([marked, narrow]);
+
+    await person("fact.always", { fact: marked, off: true });
+    const { entries } = (await agent("context")).package.memory_context;
+    expect(entries.map(({ id }) => id)).toEqual([general, marked, narrow]);
+    expect(entries[1].accepted_by).toBe("person:reviewer@example.com");
+  });
+
+  it("finds a rule by the code and the comment that it came from", async () => {
+    const { agent, person, decide, change } = await project();
+    const { proposalId: proposal } = await change("Wait", "src/pay.ts");
+    const on = { proposal, path: "src/pay.ts", line: 2, message: "This stalls the jobRunner" };
+    const { commentId } = await person("comment", on);
+    const rule = await agent("remember", { text: "Back off instead", evidence: [commentId] });
+    await decide(rule, "accepted");
+    for (const topic of [
+      { about: "the job runner" },
+      { about: "sleep" },
+      { paths: ["src/pay.ts"] },
+    ])
+      expect(factIds(await agent("context", topic))).toEqual([rule.factId]);
+  });
+
+  it("quotes the relevant passage of a document, as a person last accepted or wrote it", async () => {
+    const { agent, person, decide } = await project();
+    const body =
+      "# Storage\r\n\r\nWe chose SQLite.\r\n\r\n## Queues\r\n\r\nJobs go through Redis.\r\n";
+    const { documentId, versionId } = await person("doc.new", { title: "Decisions", body });
+    const edit = { document: documentId, base: versionId, body: "Jobs use Kafka." };
+    const proposed = await agent("doc.propose", edit);
+    const about = "how are jobs queued?";
+    const { text } = await agent("context", { about });
+    expect(text).toMatch(/line 7\n {2}> Decisions: Queues\n {2}> Jobs go through Redis\.\n\n/);
+    expect(text).not.toMatch(/SQLite|Kafka/);
+
+    await decide(proposed, "accepted");
+    const { passages } = (await agent("context", { about })).package.document_context;
+    expect(passages).toMatchObject([{ id: documentId, text: "Jobs use Kafka." }]);
+  });
+
+  it("answers from a part of an index that is far behind, and says so", async () => {
+    const { agent, person, workspace } = await project();
+    const facts = Array.from({ length: 2_050 }, (_, n) => fact(`a${n}`, `a${n}`));
+    await seed(workspace, "memory", facts);
+    const ask = async () => (await agent("context.preview", { about: "a2049", budget: 200 })).text;
+    expect(await ask()).toContain("not indexed yet");
+    expect(await ask()).toContain("- a2049");
+    await person("rebuild");
+    expect(await ask()).not.toContain("not indexed yet");
   });
 
   it("ranks an old fact with every word above many newer ones with some", async () => {
     const { agent, workspace } = await project();
-    const noise = Array.from({ length: 120 }, (_, n) =>
+    const noise = Array.from({ length: 400 }, (_, n) =>
       fact(`n${n}`, n % 2 ? "Payments settle" : "Mail retries"),
     );
     await seed(workspace, "memory", [
@@ -169,7 +240,7 @@ describe("what an agent is told", () => {
     const own = { agent_ref: "persona.ops", promotion_status: "private" };
     await seed(workspace, "memory", [fact("hunch", "A hunch", own)]);
     expect(factIds(await agent("context", { persona: "OPS" }))).toEqual(["hunch"]);
-    expect(factIds(await agent("context", { persona: "sales", about: "hunch" }))).toEqual([]);
+    expect(allFactIds(await agent("context", { persona: "sales", about: "hunch" }))).toEqual([]);
     expect(await refusal(agent("context", { persona: "legal" }))).toBe("NOT_FOUND");
   });
 });

@@ -1,31 +1,26 @@
-import { searchTextOf } from "../../evidence/stream/wording.ts";
 import { WATCHER } from "../../kinds/facts/watched-view.ts";
-import { stateChange } from "../../kinds/records/change.ts";
 import { STATE } from "../../kinds/records/collections.ts";
-import { sidesOf } from "../../kinds/records/compare.ts";
-import { memoryEntry } from "../../kinds/records/schema/memory.ts";
 import * as events from "../../review/events.ts";
 import { loadReview } from "../../review/load.ts";
+import { codeIn, gistOf } from "../../review/related.ts";
 import { isAcceptance, type Review } from "../../review/settle.ts";
 import { filesIn } from "../../review/texts.ts";
 import { describeComments } from "../../review/threads.ts";
 import { refsIn } from "../../store/ledger/content.ts";
 import { eventById, eventsOf } from "../../store/views/events.ts";
-import type { Database, View } from "../../store/views/view.ts";
+import type { Topic } from "../../store/views/terms.ts";
+import type { IndexEntry } from "../../store/views/text-index.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Indexer, Workspace } from "../../store/workspace/workspace.ts";
 import { type Gathered, type Offer, offersWithin } from "./budget.ts";
 import { clipped } from "./quoting.ts";
-import { pathKeys, type Ranked, rank, type Topic } from "./rank.ts";
-import { type Request, reach } from "./request.ts";
-import { shelf } from "./shelf.ts";
+import type { Ranked, Ranking } from "./rank.ts";
+import type { Request } from "./request.ts";
 
 /** What reviewers made of earlier proposals. */
-export type Verdict = "objections" | "acceptances";
+type Verdict = "objections" | "acceptances";
 
-const BUDGET_PER_ENTRY = { objections: 100, acceptances: 500 };
 const SHOWN = { paths: 3, decisions: 3, comments: 4, quoteCharacters: 160 };
-const INDEXED_CHARACTERS = 20_000;
 
 /** A request for changes is still a lesson after a later revision met it. */
 function decisionsFor(verdict: Verdict, review: Review): events.Decision[] {
@@ -44,53 +39,64 @@ function decisionsFor(verdict: Verdict, review: Review): events.Decision[] {
   );
 }
 
-function judgmentShelf(workspace: Workspace, verdict: Verdict): View {
-  const { revisionProposed, decisionMade, commentAdded, commentCorrected } = events;
-  return shelf(workspace, {
-    name: `context_${verdict}`,
-    types: [revisionProposed, decisionMade, commentAdded, commentCorrected].map(({ type }) => type),
-    subjectsOf: (batch) => batch.map(({ subject }) => subject),
-    async cardOf(db, proposalId) {
-      const judged = await readJudged(workspace, db, verdict, proposalId);
-      if (!judged) return undefined;
+const VERDICTS = ["objections", "acceptances"] as const;
+const { revisionProposed, decisionMade, commentAdded, commentCorrected } = events;
+
+export const judgmentsIndexer: Indexer = {
+  groups: VERDICTS,
+  types: [revisionProposed, decisionMade, commentAdded, commentCorrected].map(({ type }) => type),
+  async entriesOf(workspace, proposalId) {
+    const { db, ledger } = workspace;
+    const review = loadReview(db, proposalId);
+    if (!review?.decisions.length) return undefined;
+    const entries: IndexEntry[] = [];
+    for (const verdict of VERDICTS) {
+      const judged = await readJudged(workspace, verdict, review);
+      if (!judged) continue;
       const { decisions, revisions, paths } = judged;
-      const comments = await describeComments(db, workspace.ledger, proposalId, judged.comments);
-      const words = await Promise.all([
-        ...decisions.map(({ payload }) => workspace.ledger.text(payload.body)),
-        ...revisions.map(async (revision) =>
-          (await searchTextOf(workspace, revision)).slice(0, INDEXED_CHARACTERS),
-        ),
-      ]);
-      return {
+      const comments = await describeComments(db, ledger, proposalId, judged.comments);
+      const said = [
+        ...revisions.flatMap(({ payload }) => [payload.title, payload.description]),
+        ...decisions.map(({ payload }) => payload.body),
+      ];
+      const words = await Promise.all(said.map((ref) => ledger.text(ref)));
+      // Accepted code is in the repository, and comparing all of it would slow every write.
+      const objected = verdict === "objections" ? revisions.slice(-1) : [];
+      const gists = await Promise.all(objected.map((revision) => gistOf(workspace, revision)));
+      entries.push({
+        group: verdict,
         position: Math.max(...decisions.map(({ id }) => eventById(db, id)?.position ?? 0)),
         text: [...words, ...comments.map(({ body }) => body)].join("\n"),
-        keys: pathKeys(paths),
-      };
-    },
-  });
-}
+        context: [
+          ...comments.map(({ quote }) => quote),
+          ...gists.flatMap((gist) => [gist.text, codeIn(gist)]),
+        ].join("\n"),
+        paths,
+      });
+    }
+    return entries;
+  },
+};
 
-export async function gatherJudgments(request: Request, verdict: Verdict): Promise<Gathered> {
-  const { workspace } = request.call;
-  const view = judgmentShelf(workspace, verdict);
-  const db = await workspace.db.including(view);
-  const limit = reach(request, BUDGET_PER_ENTRY[verdict]);
-  const { ranked, total } = rank(db, view, request.topic, { limit });
-  const offers = await offersWithin(request.budget, ranked, (each) =>
-    offerJudgment(workspace, db, verdict, each, request.topic),
+export async function gatherJudgments(
+  { call, budget, topic }: Request,
+  verdict: Verdict,
+  { ranked, total }: Ranking,
+): Promise<Gathered> {
+  const offers = await offersWithin(budget, ranked, (each) =>
+    offerJudgment(call.workspace, verdict, each, topic),
   );
   return { offers, totals: { [verdict]: total } };
 }
 
 async function offerJudgment(
   workspace: Workspace,
-  db: Database,
   verdict: Verdict,
-  { subject, relevance }: Ranked,
+  { subject, relevance, off_topic }: Ranked,
   topic: Topic,
 ): Promise<Offer<Verdict>[]> {
-  const { ledger } = workspace;
-  const judged = await readJudged(workspace, db, verdict, subject);
+  const { db, ledger } = workspace;
+  const judged = await readJudged(workspace, verdict, loadReview(db, subject));
   const revision = judged?.revisions.at(-1);
   if (!judged || !revision) return [];
   const { review, decisions, paths, comments } = judged;
@@ -123,6 +129,7 @@ async function offerJudgment(
       quote: quote && clipped(quote, SHOWN.quoteCharacters),
     })),
     more_comments: comments.length - shownComments.length,
+    off_topic,
   };
   const wordings = shownComments.flatMap((comment) => [comment, ...comment.wordings]);
   const sources = [
@@ -134,14 +141,13 @@ async function offerJudgment(
   return [{ section: verdict, entry, relevance, madeFrom }];
 }
 
-async function readJudged(workspace: Workspace, db: Database, verdict: Verdict, id: string) {
-  const review = loadReview(db, id);
+async function readJudged(workspace: Workspace, verdict: Verdict, review: Review | undefined) {
   const decisions = review ? decisionsFor(verdict, review) : [];
   if (!review || decisions.length === 0) return undefined;
   const judgedIds = new Set(decisions.map(({ payload }) => payload.revision));
   const revisions = review.revisions.filter((revision) => judgedIds.has(revision.id));
   // An agent's comment is a claim that nobody accepted.
-  const comments = eventsOf(db, id, events.commentAdded).filter(
+  const comments = eventsOf(workspace.db, review.id, commentAdded).filter(
     ({ actor, payload }) => isPerson(actor) && judgedIds.has(payload.revision),
   );
   const touched = await Promise.all(revisions.map((revision) => pathsOf(workspace, revision)));
@@ -152,8 +158,5 @@ async function readJudged(workspace: Workspace, db: Database, verdict: Verdict, 
 async function pathsOf(workspace: Workspace, revision: events.Revision): Promise<string[]> {
   const files = await filesIn(workspace, revision);
   if (files) return files.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path));
-  const state = stateChange.safeParse(revision.payload.change).data;
-  return (state ? await sidesOf(workspace, state) : [])
-    .flatMap(({ after }) => memoryEntry.shape.citations.safeParse(after?.citations).data ?? [])
-    .map(({ path }) => path);
+  return (await gistOf(workspace, revision)).paths;
 }

@@ -36,6 +36,7 @@ export function layOut(frame: Frame, told: readonly Offer[]): ContextPackage {
       acceptances: list("acceptances"),
       retirements: list("retired"),
     },
+    ...(list("documents").length > 0 && { document_context: { passages: list("documents") } }),
     evidence_context: {
       evidence_refs: [...evidence.flatMap(({ ref }) => ref ?? []), ...list("unresolved")],
       resolved_evidence: evidence,

@@ -1,102 +1,75 @@
-import { FILLER } from "../../store/views/full-text.ts";
-import type { Database, View } from "../../store/views/view.ts";
-import { browse, type Shelved } from "./shelf.ts";
+import { ALWAYS, RETIRED } from "../../kinds/facts/indexer.ts";
+import { FACTS } from "../../review/related.ts";
+import { type Match, mostUseful, rank, sizeOf, withKeys } from "../../store/views/text-index.ts";
+import { isOpen, type Request, reach } from "./request.ts";
+import { domainName } from "./routing.ts";
 
-/** What was asked for. With no words and no paths, the newest come first. */
-export interface Topic {
-  words: readonly string[];
-  /** Files or folders, from the repository's root. */
-  paths: readonly string[];
-  /** Subjects that are near the words in meaning, with their similarity. */
-  similar: ReadonlyMap<string, number>;
-}
+/** The groups of the index that context tells, each with the tokens that it looks at one entry for. */
+const TOKENS = {
+  [FACTS]: 18,
+  [RETIRED]: 200,
+  objections: 100,
+  records: 60,
+  documents: 500,
+  acceptances: 500,
+};
+type Group = keyof typeof TOKENS;
 
-export interface Ranked {
-  subject: string;
+/** Scores are rounded up to this many steps, so that sections take turns among near equals. */
+const STEPS = 4;
+const ALWAYS_TOLD = 2;
+/** Without a path, an entry below this share of the best score matches by chance. */
+const LEAST_SCORE = 0.15;
+
+export interface Ranked extends Pick<Match, "subject" | "data"> {
   relevance: number;
+  /** It is told only because there is room. */
+  off_topic?: true;
 }
 
-const MOST_WORDS = 12;
-const WEIGHT = { words: 1, meaning: 0.5, path: 1, folderAbove: 0.75, mentionOfPath: 0.5 };
+export interface Ranking {
+  ranked: Ranked[];
+  total: number;
+}
 
-export function wordsOf(about = ""): string[] {
-  const all = [...new Set(about.toLowerCase().split(/[\s\0]+/))].filter((word) =>
-    /[\p{L}\p{N}]/u.test(word),
+/** For each group, what to tell, best first: what matches the topic, and then the rest. */
+export function rankEntries(request: Request): (group: Group) => Ranking {
+  const { call, topic, fills } = request;
+  const { db } = call.workspace;
+  const limitOf = (group: Group) => reach(request, TOKENS[group]);
+  const limits = Object.fromEntries(
+    Object.entries(TOKENS).map(([group, tokens]) => [group, reach(request, tokens)]),
   );
-  const telling = all.filter((word) => !FILLER.has(word.replace(/\p{P}+$/u, "")));
-  return (telling.length > 0 ? telling : all).slice(0, MOST_WORDS);
-}
+  const matches = isOpen(topic) ? [] : rank(db, limits, topic);
+  const bears = ({ isRelevant, score }: Match) =>
+    isRelevant && (topic.paths.length > 0 || score >= LEAST_SCORE);
 
-export function isOpen({ words, paths }: Topic): boolean {
-  return words.length === 0 && paths.length === 0;
-}
-
-/** A card with these keys is found by each path, by the folders above it and by what lies in it. */
-export function pathKeys(paths: readonly string[]): string[] {
-  return paths.flatMap((path) => [
-    `at:${path}`,
-    ...foldersOf(path).map((folder) => `in:${folder}`),
-  ]);
-}
-
-function foldersOf(path: string): string[] {
-  const parts = path.split("/");
-  return parts.slice(1).map((_, depth) => parts.slice(0, depth + 1).join("/"));
-}
-
-/**
- * The best `limit` subjects of a shelf, and how many it holds. Each word and path looks only at its
- * newest matches, and a rare word counts for more. `anyway` lists groups of keys, whose
- * cards follow the matches in that order; where it is given, an open topic finds only those.
- */
-export function rank(
-  db: Database,
-  view: View,
-  topic: Topic,
-  { limit, anyway }: { limit: number; anyway?: readonly (readonly string[])[] },
-): { ranked: Ranked[]; total: number } {
-  const shelf = browse(db, view, limit);
-  const found = new Map<string, Ranked & Shelved>();
-  const credit = (cards: Shelved[], weight: number) => {
-    for (const card of cards) {
-      found.set(card.subject, {
-        ...card,
-        relevance: (found.get(card.subject)?.relevance ?? 0) + weight,
-      });
-    }
+  return (group) => {
+    const limit = limitOf(group);
+    const own = matches.filter((match) => match.group === group);
+    const always = group === FACTS && fills ? withKeys(db, group, [[ALWAYS]], limit) : [];
+    const isFilled = group !== "documents" && (fills || isOpen(topic));
+    // To be near a path says less than to hold everywhere.
+    const rest = isFilled ? [...(topic.text ? own : []), ...standing(request, group, limit)] : [];
+    const all = [
+      ...always.map((match) => ({ ...match, relevance: ALWAYS_TOLD })),
+      ...own.filter(bears).map((match) => ({ ...match, relevance: stepOf(match.score) })),
+      ...rest.map((match) => ({ ...match, relevance: 0, off_topic: offTopic(request) })),
+    ];
+    const first = new Map(all.toReversed().map((each) => [each.id, each]));
+    const ranked = all.filter((each) => first.get(each.id) === each).slice(0, limit);
+    return { ranked, total: sizeOf(db, group) };
   };
-
-  const matches = topic.words.map((word) => shelf.saying(word)).filter((cards) => cards.length > 0);
-  const rarity = (cards: Shelved[]) => Math.log(1 + shelf.size / cards.length);
-  const allRarity = matches.reduce((sum, cards) => sum + rarity(cards), 0);
-  const known = (WEIGHT.words * matches.length) / topic.words.length;
-  for (const cards of matches) credit(cards, (known * rarity(cards)) / allRarity);
-  // An old card that has every word may be among the newest matches of none.
-  if (matches.length === topic.words.length && matches.length > 0) {
-    const whole = shelf.saying(...topic.words);
-    for (const card of whole) found.set(card.subject, { ...card, relevance: WEIGHT.words });
-  }
-  for (const [subject, similarity] of topic.similar) {
-    credit(shelf.named(subject), WEIGHT.meaning * similarity);
-  }
-  for (const path of topic.paths) {
-    credit([`at:${path}`, `in:${path}`].flatMap(shelf.keyed), WEIGHT.path);
-    for (const folder of foldersOf(path)) credit(shelf.keyed(`at:${folder}`), WEIGHT.folderAbove);
-    // A bare name such as `test` is a word, not a mention of that folder.
-    if (/[./]/.test(path)) credit(shelf.saying(path), WEIGHT.mentionOfPath);
-  }
-  const best = [...found.values()].sort((a, b) => b.relevance - a.relevance || newerFirst(a, b));
-
-  const others =
-    anyway?.flatMap((keys) => keys.flatMap(shelf.keyed).sort(newerFirst)) ??
-    (isOpen(topic) ? shelf.newest() : []);
-  const subjects = [...new Set([...best, ...others].map(({ subject }) => subject))];
-  const ranked = subjects
-    .slice(0, limit)
-    .map((subject) => ({ subject, relevance: found.get(subject)?.relevance ?? 0 }));
-  return { ranked, total: shelf.size };
 }
 
-function newerFirst(a: Shelved, b: Shelved): number {
-  return b.position - a.position;
+const stepOf = (score: number) => Math.max(1, Math.ceil(score * STEPS)) / STEPS;
+const offTopic = ({ topic }: Request) => (isOpen(topic) ? undefined : (true as const));
+
+/** What is told with no topic. Of the records, a persona gets those that it owns or watches. */
+function standing({ call, persona }: Request, group: Group, limit: number): Match[] {
+  const { db } = call.workspace;
+  if (group !== "records" || !persona) return mostUseful(db, group, limit);
+  const watched = persona.value.state_domains_watched.map(domainName);
+  const ties = ["own", "related"].map((tie) => watched.map((domain) => `${tie}:${domain}`));
+  return [[`owner:${persona.id}`], ...ties].flatMap((keys) => withKeys(db, group, [keys], limit));
 }

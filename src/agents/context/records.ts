@@ -1,59 +1,59 @@
-import { addressOf } from "../../kinds/records/collections.ts";
+import { stringsIn } from "../../base/json.ts";
+import { addressOf, subjectOf } from "../../kinds/records/collections.ts";
 import { openRollupsOf } from "../../kinds/records/commit/queue.ts";
 import { readJournal } from "../../kinds/records/journal.ts";
 import { readCurrent } from "../../kinds/records/read.ts";
 import { citedBy } from "../../kinds/records/record.ts";
 import { type StateRecord, stateRecord } from "../../kinds/records/schema/record.ts";
-import type { Database } from "../../store/views/view.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
-import { acceptedShelf, provenanceOf, sourceOf } from "./accepted.ts";
+import { versionRecorded } from "../../review/versions.ts";
+import { eventById } from "../../store/views/events.ts";
+import { wordsIn } from "../../store/views/words.ts";
+import type { Indexer, Workspace } from "../../store/workspace/workspace.ts";
+import { provenanceOf, sourceOf } from "./accepted.ts";
 import { type Gathered, type Offer, offersWithin, supporting } from "./budget.ts";
 import { clipped, clippedList } from "./quoting.ts";
-import { isOpen, type Ranked, rank } from "./rank.ts";
-import { type Request, reach } from "./request.ts";
-import { domainName, domainsOf } from "./routing.ts";
+import type { Ranked, Ranking } from "./rank.ts";
+import type { Request } from "./request.ts";
+import { domainsOf } from "./routing.ts";
 import { inWords } from "./sections.ts";
 
-const RECORD_TOKENS = 60;
 const OWN_FIELDS_CHARACTERS = 1_600;
 
-/** Records, each with its latest journal entry. A persona that asks nothing gets those it watches. */
-export async function gatherRecords(request: Request): Promise<Gathered> {
-  const { call, persona, topic } = request;
-  const { workspace } = call;
-  const view = acceptedShelf(workspace, "record", describe);
-  const db = await workspace.db.including(view);
-  const watched = persona?.value.state_domains_watched.map(domainName);
-  const { ranked, total } = rank(db, view, topic, {
-    limit: reach(request, RECORD_TOKENS),
-    anyway:
-      persona && watched && isOpen(topic)
-        ? [
-            [`owner:${persona.id}`],
-            ...["own", "related"].map((tie) => watched.map((domain) => `${tie}:${domain}`)),
-          ]
-        : undefined,
-  });
+export const recordsIndexer: Indexer = {
+  groups: ["records"],
+  types: [versionRecorded.type],
+  async entriesOf(workspace, subject) {
+    if (!subject.startsWith(subjectOf("record", ""))) return undefined;
+    const record = await readCurrent(workspace, "record", addressOf(subject).id);
+    if (!record) return [];
+    const position = eventById(workspace.db, record.version.id)?.position ?? 0;
+    return [{ group: "records", position, ...findable(record.value) }];
+  },
+};
 
-  const offers = await offersWithin(request.budget, ranked, (each) =>
-    offerRecord(workspace, db, each),
-  );
+/** Records, each with its latest journal entry. */
+export async function gatherRecords(
+  request: Request,
+  { ranked, total }: Ranking,
+): Promise<Gathered> {
+  const { workspace } = request.call;
+  const offers = await offersWithin(request.budget, ranked, (each) => offerRecord(workspace, each));
   return { offers, totals: { state: total } };
 }
 
 async function offerRecord(
   workspace: Workspace,
-  db: Database,
-  { subject, relevance }: Ranked,
+  { subject, relevance, off_topic }: Ranked,
 ): Promise<Offer[]> {
   const record = await readCurrent(workspace, "record", addressOf(subject).id);
   if (!record) return [];
   const rollups = await openRollupsOf(workspace, subject);
   const stale = rollups.some(({ held }) => !held) ? "a rollup is due" : undefined;
   const entry = {
-    ...provenanceOf(db, record, citedBy(record.value)),
+    ...provenanceOf(workspace.db, record, citedBy(record.value)),
     ...abridged(record.value),
     stale,
+    off_topic,
   };
   const offer: Offer<"state"> = { section: "state", entry, relevance, ...sourceOf(record) };
   const journal = (await readJournal(workspace, record.id, 1)).map(({ entry: last, body }) => {
@@ -111,12 +111,20 @@ function ownFieldsOf(record: StateRecord) {
   };
 }
 
-function describe(record: StateRecord) {
+/** Keys for the words that another instance is told. With the rest, it could probe them one by one. */
+export function summaryKeys(text: string): string[] {
+  return wordsIn(text).map((word) => `summary:${word}`);
+}
+
+function findable(record: StateRecord) {
   const { as_of: _, latest_journal_entry_id: __, ...words } = record;
   const { own, related } = domainsOf(record);
   return {
-    words,
+    text: Array.from(stringsIn([record.summary, words]), ([, text]) => text).join("\n"),
     keys: [
+      `type:${record.type}`,
+      `id:${record.id}`,
+      ...summaryKeys([record.id, record.status, clipped(record.summary)].join("\n")),
       ...own.map((domain) => `own:${domain}`),
       ...related.map((domain) => `related:${domain}`),
       ...(record.owner_refs ?? []).map((owner) => `owner:${owner}`),

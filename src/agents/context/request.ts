@@ -6,8 +6,8 @@ import { similarTo } from "../../evidence/stream/similar.ts";
 import { pathFromRoot } from "../../kinds/code/worktree.ts";
 import { type Current, readAll } from "../../kinds/records/read.ts";
 import type { Persona } from "../../kinds/records/schema/persona.ts";
+import type { Topic } from "../../store/views/terms.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
-import { type Topic, wordsOf } from "./rank.ts";
 
 const BUDGET = { least: 50, usual: 3_000, most: 200_000 };
 const MOST_PATHS = 50;
@@ -36,6 +36,8 @@ export interface Request {
   about?: string;
   topic: Topic;
   budget: number;
+  /** Whether what is always told, and what is off the topic, join what matches it. */
+  fills: boolean;
   now: Date;
 }
 
@@ -49,14 +51,18 @@ export async function readRequest(
   };
   const fromRoot = await Promise.all(paths.map((path) => pathFromRoot(from, path)));
   const reader = persona ? await findPersona(call, persona) : undefined;
-  const words = wordsOf(about);
-  const similar = about && words.length > 0 ? await similarTo(call, about) : [];
+  const text = /[\p{L}\p{N}]/u.test(about ?? "") ? (about ?? "") : "";
+  const similar = text ? await similarTo(call, text) : [];
   const topic = {
-    words,
+    text,
     paths: [...new Set(fromRoot)].filter((path) => path !== "."),
     similar: new Map(similar.map(({ subject, similarity }) => [subject, similarity])),
   };
-  return { call, persona: reader, about, topic, budget, now: new Date() };
+  return { call, persona: reader, about, topic, budget, fills: true, now: new Date() };
+}
+
+export function isOpen({ text, paths }: Topic): boolean {
+  return text === "" && paths.length === 0;
 }
 
 /** How many to look at, of things that take about `tokens` each. */

@@ -45,6 +45,8 @@ const cautions = {
   disputed: z.boolean().optional().describe("Another version or decision competes with it"),
 };
 
+const off_topic = z.boolean().optional().describe("It is told only because there was room");
+
 const change = z.looseObject({
   id: text,
   summary: text,
@@ -59,6 +61,7 @@ const change = z.looseObject({
 const provenance = {
   accepted_by: text.describe("Absent where it was imported"),
   evidence_refs: texts.optional(),
+  off_topic,
 };
 
 const snapshot = z.looseObject({
@@ -123,6 +126,7 @@ const judgment = z.object({
     z.object({ place: z.string().nullable(), body: z.string(), quote: z.string().nullable() }),
   ),
   more_comments: z.int(),
+  off_topic,
 });
 
 const retirement = z.object({
@@ -130,6 +134,16 @@ const retirement = z.object({
   summary: z.string().describe("What the fact said"),
   retired_by: z.string(),
   reason: z.string(),
+  off_topic,
+});
+
+const passage = z.object({
+  id: z.string().describe("The document"),
+  title: z.string(),
+  heading: z.string(),
+  line: z.int(),
+  text: z.string(),
+  ...cautions,
 });
 
 const exclusion = z.looseObject({ summary: text, recent_change_ref: text, relevance_tier: text });
@@ -166,6 +180,7 @@ export const contextPackage = z.looseObject({
       retirements: z.array(retirement).optional(),
     })
     .optional(),
+  document_context: z.object({ passages: z.array(passage) }).optional(),
   evidence_context: z.looseObject({
     evidence_refs: texts,
     resolved_evidence: z.array(evidence),
@@ -196,6 +211,7 @@ export interface Entries {
   memory: z.output<typeof memory>;
   objections: z.output<typeof judgment>;
   retired: z.output<typeof retirement>;
+  documents: z.output<typeof passage>;
   state: z.output<typeof snapshot>;
   journal: z.output<typeof journalEntry>;
   changes: z.output<typeof change>;

@@ -47,6 +47,16 @@ export const sections: { [Name in SectionName]: Section<Entries[Name]> } = {
       ...labelled("Reason", reason),
     ],
   },
+  documents: {
+    heading: "From accepted documents",
+    noun: ["passage", "passages"],
+    share: 2,
+    lines: ({ id, title, heading, line, text, ...cautions }) => [
+      `- ${cautionsOf(cautions)}document ${idOf(id)}, line ${line}`,
+      ...quoted(oneLine(heading && heading !== title ? `${title}: ${heading}` : title)),
+      ...quoted(text),
+    ],
+  },
   state: { heading: "Accepted state", noun: ["record", "records"], share: 3, lines: snapshotLines },
   journal: {
     heading: "Why the state changed",
@@ -94,6 +104,12 @@ export const sectionNames = Object.keys(sections) as SectionName[];
 
 export function linesOf<Name extends SectionName>(name: Name, entry: Entries[Name]): string[] {
   return sections[name].lines(entry);
+}
+
+export const OFF_TOPIC_NOTICE = "(The rest here do not match what was asked.)";
+
+export function isOffTopic(entry: Entries[SectionName]): boolean {
+  return typeof entry === "object" && "off_topic" in entry && entry.off_topic === true;
 }
 
 function permissionLines(entry: Entries["governance"]): string[] {

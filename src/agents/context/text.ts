@@ -1,7 +1,7 @@
 import { shortId } from "../../base/ids.ts";
 import { named, oneLine, QUOTING_NOTICE, quoted } from "./quoting.ts";
-import type { ContextPackage, Lists } from "./schema.ts";
-import { linesOf, sectionNames, sections } from "./sections.ts";
+import type { ContextPackage, Entries, Lists, SectionName } from "./schema.ts";
+import { isOffTopic, linesOf, OFF_TOPIC_NOTICE, sectionNames, sections } from "./sections.ts";
 
 /** The `persona_ref` of a package that was asked for with no persona. */
 export const ANY_READER = "any";
@@ -22,12 +22,7 @@ export function packageText(given: ContextPackage): string {
     ...(given.review_goal ? [`Goal: ${oneLine(given.review_goal)}`] : []),
     ...(freshness.caveats ?? []).map((caveat) => `Note: ${oneLine(caveat)}`),
     ...(freshness.requires_refresh_before_external_action ? [`Note: ${REFRESH_NOTICE}`] : []),
-    ...sectionNames.flatMap((name) =>
-      headed(
-        sections[name].heading,
-        lists[name].flatMap((entry) => linesOf(name, entry)),
-      ),
-    ),
+    ...sectionNames.flatMap((name) => sectionLines(name, lists[name])),
     ...headed(
       "Open questions",
       (given.open_questions ?? []).flatMap((question) => quoted(question)),
@@ -35,6 +30,15 @@ export function packageText(given: ContextPackage): string {
     ...headed("Sensitivity", bullets([sensitivity?.summary, ...redactions])),
     ...headed("Left out", bullets(leftOut.map(({ summary }) => summary))),
   ].join("\n");
+}
+
+function sectionLines(name: SectionName, entries: Entries[SectionName][]): string[] {
+  const end = entries.findIndex(isOffTopic);
+  const lines = entries.flatMap((entry, index) => [
+    ...(index === end ? [OFF_TOPIC_NOTICE] : []),
+    ...linesOf(name, entry),
+  ]);
+  return headed(sections[name].heading, lines);
 }
 
 export function headed(heading: string, lines: readonly string[]): string[] {
@@ -52,6 +56,7 @@ export function listsOf(given: ContextPackage): Lists {
     memory: given.memory_context.entries,
     objections: given.judgment_context?.objections ?? [],
     retired: given.judgment_context?.retirements ?? [],
+    documents: given.document_context?.passages ?? [],
     state: given.state_context.snapshots,
     journal: given.journal_context.recent_entries,
     changes: given.recent_change_context.entries,

@@ -72,8 +72,12 @@ export async function answer(
     }
     case "prompt": {
       await beginTurn(folder, record, cwd, event.text);
-      const news = await takeNews(await open());
-      return news ? { context: `${news}\n\n${REVISE}` } : {};
+      const caller = await open();
+      const { remindOfPrompt } = await import("./reminders.ts");
+      const reminder = await remindOfPrompt(caller, folder, event.text);
+      const news = await takeNews(caller);
+      const context = [news, news && REVISE, reminder].filter(Boolean).join("\n\n");
+      return context ? { context } : {};
     }
     case "plan":
       return reviewPlan(host, await open(), event.text);

@@ -316,3 +316,31 @@ test("a failure is told once, and holds back nothing but a push", () => {
   expect(failed({ type: "shell", command: "git commit" })).toEqual({});
   expect(failed({ type: "shell", command: "git push" }).decision.type).toBe("deny");
 });
+
+test("a file's rules come before its first edit, and a prompt's with it, each once", async () => {
+  const { cwd, person, conversation } = await project();
+  for (const input of [
+    { text: "Keep lines sorted", paths: ["a.txt"] },
+    { text: "Invoices are in euros" },
+  ]) {
+    const { revisionId: revision } = await person("remember", input);
+    await person("decide", { revision, value: "accepted" });
+  }
+  const { send, prompt } = conversation();
+  const edit = (path) => send({ type: "edit", paths: [join(cwd, path)] });
+  expect(await prompt("Go on")).toEqual({});
+  const { context } = await prompt("Total the invoices for Zanzibar");
+  expect(context).toContain("Invoices are in euros");
+  expect(context).not.toContain("sorted");
+  expect(await prompt("And the other invoices")).toEqual({});
+  expect((await person("search", { text: "Zanzibar" })).results).toEqual([]);
+
+  expect(await edit("b.txt")).toEqual({});
+  expect(await edit("../outside.txt")).toEqual({});
+  const told = (await edit("a.txt")).context;
+  expect(told).toContain("Keep lines sorted");
+  expect(told).not.toContain("euros");
+  expect(await edit("a.txt")).toEqual({});
+  const other = await conversation().send({ type: "edit", paths: [join(cwd, "a.txt")] });
+  expect(other.context).toContain("Keep lines sorted");
+});

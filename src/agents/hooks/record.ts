@@ -68,9 +68,13 @@ export function toolCalls(folder: string, since = 0): ToolCall[] {
 
 /** True the first time that a conversation is told the thing that `key` names. */
 export function isFirstTelling(folder: string, key: string): boolean {
-  if (readLines<string>(folder, "told.jsonl").includes(key)) return false;
+  if (toldKeys(folder).includes(key)) return false;
   fs.appendFileSync(fileIn(folder, "told.jsonl"), `${JSON.stringify(key)}\n`);
   return true;
+}
+
+export function toldKeys(folder: string): string[] {
+  return readLines<string>(folder, "told.jsonl");
 }
 
 export function forgetOldConversations(): void {

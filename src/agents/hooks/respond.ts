@@ -11,7 +11,7 @@ export interface Host {
   showing<Result>(page: string, work: () => Promise<Result>): Promise<Result>;
 }
 
-/** A tool call that needs no answer opens no store and runs no git. */
+/** Of tool calls, only a push and a file's first edit open the store or run git. */
 export async function respond(
   host: Host,
   conversation: Conversation,
@@ -20,8 +20,12 @@ export async function respond(
 ): Promise<HookAnswer> {
   if (event.type === "edit" || (event.type === "shell" && !isGuarded(event, options))) {
     const paths = event.type === "edit" ? event.paths : undefined;
-    noteToolCall(folderOf(conversation), conversation.cwd, paths);
-    return {};
+    const folder = folderOf(conversation);
+    noteToolCall(folder, conversation.cwd, paths);
+    const first = paths?.filter((path) => isFirstTelling(folder, `file ${path}`)) ?? [];
+    if (first.length === 0) return {};
+    const { remindOfFiles } = await import("./reminders.ts");
+    return remindOfFiles(host, conversation, first);
   }
   const { answer } = await import("./answer.ts");
   return answer(host, conversation, event, options);

@@ -90,8 +90,10 @@ function parseFields(json: string): Fields {
 export function describeProposed<Result extends Proposed>(result: Result, whenOpen?: string) {
   const id = shortId(result.proposalId);
   const next = [
-    result.earlierRejections.length > 0 &&
-      "This was rejected before: read the reasons, and tell your person or change course.",
+    result.related.some(({ kind }) => kind === "rejection") &&
+      "This, or something like it, was rejected before: read the reasons, and tell your person or change course.",
+    result.related.some(({ kind }) => kind === "fact") &&
+      "If it breaks a related fact, mend it first.",
     result.status === "open"
       ? (whenOpen ?? `Tell your person that it is ready, then call wait with proposal ${id}.`)
       : `It stands as ${result.status}; show with id ${id} says why.`,

@@ -58,6 +58,7 @@ export const catalogue: Catalogue = {
   events: features.flatMap((feature) => feature.events ?? []),
   views: features.flatMap((feature) => feature.views ?? []),
   kinds: features.flatMap((feature) => feature.kinds ?? []),
+  indexers: features.flatMap((feature) => feature.indexers ?? []),
 };
 
 type Declared = (typeof declared)[number]["operations"][number];

@@ -1,7 +1,13 @@
 import { decisionMade, proposalWithdrawn, revisionProposed } from "../../review/events.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
-import { markToken, startingTerm, termsOf, wholeTerm } from "../../store/views/full-text.ts";
-import { textIndex } from "../../store/views/text-index.ts";
+import {
+  FILLER,
+  indexed,
+  markToken,
+  startingTerm,
+  termsOf,
+  wholeTerm,
+} from "../../store/views/full-text.ts";
 import type { Database, View } from "../../store/views/view.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -23,7 +29,7 @@ interface Row extends Omit<Hit, "entry"> {
   text: string;
 }
 
-const index = textIndex("search");
+const MATCHING = "SELECT rowid AS position FROM search_text WHERE search_text MATCH ?";
 
 /** Only a search waits for this view. */
 export function searchView(workspace: Workspace): View {
@@ -32,7 +38,9 @@ export function searchView(workspace: Workspace): View {
     version: 3,
     readsContent: true,
     tables: {
-      ...index.tables,
+      search_text: `CREATE VIRTUAL TABLE search_text USING fts5(
+        words, extras, content = '', columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2'
+      )`,
       search_entries: `
         CREATE TABLE search_entries (position INTEGER PRIMARY KEY, kind TEXT, subject TEXT);
         CREATE INDEX search_entries_by_subject ON search_entries (subject) WHERE subject NOTNULL`,
@@ -52,7 +60,10 @@ export function searchView(workspace: Workspace): View {
           db.run("INSERT INTO search_entries VALUES (?, ?, ?)", position, kind, subject);
         }
         for (const { position, kind, actor, text } of rows.filter((row) => row.text)) {
-          index.add(db, { position, text, marks: [kind, ...namesOf(actor).map(authorMark)] });
+          const [words, extras] = indexed(text);
+          const marks = [kind, ...namesOf(actor).map(authorMark)].map(markToken);
+          const sql = "INSERT INTO search_text (rowid, words, extras) VALUES (?, ?, ?)";
+          db.run(sql, position, words, [extras, ...marks].join(" "));
         }
       };
     },
@@ -119,7 +130,31 @@ export function findHits(
   return [...hits.values()].sort((a, b) => b.position - a.position).slice(0, limit);
 }
 
+/** For a question that no entry has every word of: those with most, a rare word counting for more. */
+export function rankHits(db: Database, text: string, kind?: string): (Hit & { score: number })[] {
+  const words = new Set(termsOf(text.toLowerCase()).map((term) => term.replace(/\p{P}+$/u, "")));
+  const telling = [...words].filter((word) => /[\p{L}\p{N}]{2}/u.test(word) && !FILLER.has(word));
+  const newest = db.get<Hit>("SELECT max(position) AS position FROM search_entries")?.position ?? 0;
+  const ranked = new Map<string, Hit & { score: number }>();
+  for (const word of telling) {
+    const query = [wholeTerm(word), ...(kind ? [markToken(kind)] : [])].join(" AND ");
+    const hits = db.all<Hit>(
+      `${HITS} LIMIT ${COMMON_WORD_EVENTS}`,
+      query,
+      BigInt(newest + 1),
+      kind ?? null,
+    );
+    const value = Math.log(1 + newest / hits.length);
+    // Each entry once, at its newest match.
+    for (const hit of new Map(hits.toReversed().map((each) => [each.entry, each])).values()) {
+      const known = ranked.get(hit.entry) ?? { ...hit, score: 0 };
+      ranked.set(hit.entry, { ...known, score: known.score + value });
+    }
+  }
+  return [...ranked.values()].sort((a, b) => b.score - a.score || b.position - a.position);
+}
+
 function isCommon(db: Database, term: string): boolean {
-  const sql = `${index.matching} LIMIT 1 OFFSET ?`;
+  const sql = `${MATCHING} LIMIT 1 OFFSET ?`;
   return db.get(sql, wholeTerm(term), COMMON_WORD_EVENTS) !== undefined;
 }

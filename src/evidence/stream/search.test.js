@@ -122,3 +122,14 @@ test("a subject whose versions all match is on one page only", async () => {
     other.documentId,
   ]);
 });
+
+test("a question that nothing has every word of finds what has most", async () => {
+  const { person } = await searchable();
+  const { results, next } = await person("search", { text: "Why is a retry unbounded here now?" });
+  expect(results.map(({ excerpt }) => excerpt)).toEqual(
+    expect.arrayContaining([REMARKS[7], REMARKS[5]]),
+  );
+  expect([results.length, results[0].match, next]).toEqual([2, "some_words", null]);
+  const best = await person("search", { text: "what about payment retries in Berlin?" });
+  expect(best.results.map(({ excerpt }) => excerpt)).toEqual([REMARKS[5], REMARKS[7]]);
+});

@@ -8,7 +8,7 @@ import { isPerson } from "../../store/workspace/actor.ts";
 import { paged, pageSize } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
-import { findHits, searchView } from "./search-view.ts";
+import { findHits, rankHits, searchView } from "./search-view.ts";
 import { similarTo } from "./similar.ts";
 import { headlineOf, searchTextOf } from "./wording.ts";
 
@@ -27,12 +27,14 @@ const result = z.object({
     .object({ id: z.string(), title: z.string().nullable(), status })
     .nullable()
     .describe("The proposal that the match is part of"),
-  match: z.enum(["text", "meaning"]).describe("`meaning` needs an embeddings endpoint"),
+  match: z
+    .enum(["text", "some_words", "meaning"])
+    .describe("`some_words` where nothing has them all; `meaning` needs an embeddings endpoint"),
 });
 
 export const search = defineOperation({
   name: "search",
-  summary: "Find text, an id, an author, a branch or a verdict, newest first",
+  summary: "Find text, an id, an author, a branch or a verdict, or ask in ordinary words",
   access: "read",
   anonymous: true,
   input: z.object({
@@ -57,6 +59,8 @@ export const search = defineOperation({
       .filter((hit) => hit.kind === (kind ?? hit.kind))
       .filter(({ subject }) => !page.some(({ entry }) => entry === subject))
       .map(({ subject, ...hit }) => ({ ...hit, entry: subject }));
+    const isUnanswered = before === undefined && page.length === 0;
+    const found = isUnanswered ? fused(rankHits(db, text, kind), near) : [...page, ...near];
     // An excerpt may start inside a secret, where no rule would know it.
     const readable = async (all: string) => (isPerson(call.actor) ? all : forModel(workspace, all));
     async function proposalOf(id: string) {
@@ -68,7 +72,8 @@ export const search = defineOperation({
         status: review.status,
       };
     }
-    const results = [...page, ...near].slice(0, limit).flatMap((hit) =>
+    const byWords = isUnanswered ? ("some_words" as const) : ("text" as const);
+    const results = found.slice(0, limit).flatMap((hit) =>
       selectEvents(db, "WHERE position = ?", hit.position).map(async (event) => ({
         id: hit.entry,
         kind: hit.kind,
@@ -79,9 +84,22 @@ export const search = defineOperation({
         actor: event.actor,
         occurredAt: event.occurredAt,
         proposal: await proposalOf(event.subject),
-        match: "similarity" in hit ? ("meaning" as const) : ("text" as const),
+        match: "similarity" in hit ? ("meaning" as const) : byWords,
       })),
     );
     return { results: await Promise.all(results), next };
   },
 });
+
+/** Reciprocal rank fusion, with its usual constant: an entry gains by its place in each list. */
+function fused<One extends { entry: string }, Other extends { entry: string }>(
+  one: One[],
+  other: Other[],
+): (One | Other)[] {
+  const scored = new Map<string, { hit: One | Other; score: number }>();
+  for (const [place, hit] of [...one.entries(), ...other.entries()]) {
+    const known = scored.get(hit.entry) ?? { hit, score: 0 };
+    scored.set(hit.entry, { ...known, score: known.score + 1 / (60 + place) });
+  }
+  return [...scored.values()].sort((a, b) => b.score - a.score).map(({ hit }) => hit);
+}

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { revisionProposed } from "../../review/events.ts";
 import { loadWithDraft } from "../../review/load.ts";
-import { describeProposal } from "../../review/proposal.ts";
-import { proposalDetail } from "../../review/schema.ts";
+import { describeWithRelated } from "../../review/proposal.ts";
+import { proposalWithRelated } from "../../review/schema.ts";
 import { headsOf } from "../../review/versions.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -27,7 +27,7 @@ export const show = defineOperation({
   anonymous: true,
   input: z.object({ id: idInput }),
   output: z.discriminatedUnion("object", [
-    proposalDetail.extend({ object: z.literal("proposal") }),
+    proposalWithRelated.extend({ object: z.literal("proposal") }),
     subjectDetail.extend({ object: z.literal("subject") }),
     eventDetail.extend({ object: z.literal("event") }),
   ]),
@@ -40,7 +40,7 @@ export const show = defineOperation({
     }
     const review = await loadWithDraft(workspace, subject);
     if (review)
-      return { object: "proposal" as const, ...(await describeProposal(workspace, review)) };
+      return { object: "proposal" as const, ...(await describeWithRelated(workspace, review)) };
 
     const heads = headsOf(db, subject).map(async (head) => ({
       id: head.id,

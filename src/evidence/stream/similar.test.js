@@ -48,7 +48,10 @@ it("is off until the user names an endpoint, then finds by meaning and sends eac
   ]);
   expect((await agent("search", { text: "payment" })).results).toMatchObject([{ match: "text" }]);
   const { package: told } = await agent("context", { about: "newsletter" });
-  expect(told.memory_context.entries).toMatchObject([{ id: "post" }]);
+  expect(told.memory_context.entries).toMatchObject([
+    { id: "post" },
+    { id: "pay", off_topic: true },
+  ]);
   expect(requests.map(({ input }) => input.length)).toEqual([1, 2, 1, 1]);
   expect(requests[0]).toMatchObject({
     url: "/v1/embeddings",

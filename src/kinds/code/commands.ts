@@ -1,7 +1,7 @@
 import { shortId } from "../../base/ids.ts";
 import { formatBytes } from "../../base/limits.ts";
 import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
-import { renderRejections } from "../../review/commands/print.ts";
+import { renderRelated } from "../../review/commands/print.ts";
 import { sizeWords, statusWords } from "../../review/commands/words.ts";
 import { command } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
@@ -41,7 +41,7 @@ export function renderProposed(result: ResultOf<typeof propose>): Lines {
     `Revision ${revisionNumber} (${shortId(result.revisionId)}) against ${base}, ${statusWords(status)}\n`,
     ...table(files.slice(0, LISTED_FILES).map(fileRow)).map((row) => `  ${row}`),
     files.length > LISTED_FILES && `  and ${plural(files.length - LISTED_FILES, "more file")}`,
-    ...renderRejections(result.earlierRejections),
+    ...renderRelated(result),
     next(`${status === "open" ? "wait" : "show"} ${id}`),
   ];
 }

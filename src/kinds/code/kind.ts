@@ -11,8 +11,11 @@ import { listPaths } from "./paths.ts";
 import { type CodeChange, codeChange, type FileChange } from "./schema.ts";
 import { seenSince } from "./seen.ts";
 import { changesSince } from "./since.ts";
-import { addedLines, textOf } from "./text.ts";
+import { addedLines, firstEdits, textOf } from "./text.ts";
 import { pathFromRoot } from "./worktree.ts";
+
+/** Every `propose` and every reading of a proposal compares this much. */
+const GIST_BYTES = 400_000;
 
 export const codeKind: SubjectKind<CodeChange> = {
   name: "code",
@@ -59,10 +62,18 @@ export const codeKind: SubjectKind<CodeChange> = {
 
   async searchText({ ledger }, change) {
     const files = await readFileList(ledger, change.files);
-    const paths = files.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path));
-    return [...paths, await addedLines(ledger, files)].join("\n");
+    return [...pathsIn(files), await addedLines(ledger, files)].join("\n");
+  },
+
+  async gist({ ledger }, change) {
+    const files = await readFileList(ledger, change.files);
+    return { text: "", paths: pathsIn(files), edits: await firstEdits(ledger, files, GIST_BYTES) };
   },
 };
+
+function pathsIn(files: FileChange[]): string[] {
+  return files.flatMap(({ path, oldPath }) => (oldPath ? [path, oldPath] : path));
+}
 
 async function patchOf(
   { workspace, report }: Call,

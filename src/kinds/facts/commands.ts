@@ -1,12 +1,13 @@
 import { shortId } from "../../base/ids.ts";
 import { indent, next, nextPage, paint, table } from "../../base/terminal.ts";
+import { renderRelated } from "../../review/commands/print.ts";
 import { statusWords } from "../../review/commands/words.ts";
 import { placeOf } from "../../review/lines.ts";
 import type { Proposed } from "../../review/schema.ts";
 import { isUndecided } from "../../review/settle.ts";
 import { command, group } from "../../store/workspace/command.ts";
 import type { FactSummary } from "./describe.ts";
-import { acceptFact, compareFact, listFacts, retireFact } from "./facts.ts";
+import { acceptFact, compareFact, listFacts, markAlways, retireFact } from "./facts.ts";
 import { remember } from "./remember.ts";
 
 export default [
@@ -16,6 +17,7 @@ export default [
     stdin: ["text"],
     print: (made) => [
       `${made.unchanged ? "Already proposed" : "Proposed"} as ${shortId(made.proposalId)} (${statusWords(made.status)}): ${made.title}`,
+      ...renderRelated(made, made.similar),
       ...similarLines(made.similar),
       nextStep(made),
     ],
@@ -55,15 +57,24 @@ export default [
     ],
   }),
 
+  command("fact always <fact>", markAlways, {
+    example: "fact.5c1e",
+    print: ({ factId, always }) => [
+      always ? `${factId} is always told.` : `${factId} is told where it ranks.`,
+      next("fact list"),
+    ],
+  }),
+
   command("fact retire <fact>", retireFact, {
     example: 'fact.5c1e -m "No longer so"',
     print: ({ factId }) => [`Retired ${factId}.`, next("fact list")],
   }),
 ];
 
-function row({ id, text, citations, stale }: FactSummary): string[] {
+function row({ id, text, citations, always, stale }: FactSummary): string[] {
   const cited = citations.length > 0 ? paint.faint(`  ${citations.map(placeOf).join(", ")}`) : "";
-  return [id, stale ? paint.warning("stale") : "", text + cited];
+  const marks = [always && "always", stale && paint.warning("stale")];
+  return [id, marks.filter(Boolean).join(", "), text + cited];
 }
 
 function similarLines(similar: FactSummary[]): string[] {

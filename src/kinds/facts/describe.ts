@@ -8,7 +8,7 @@ import { type Request, stateChange } from "../records/change.ts";
 import { stateHeadsView } from "../records/heads-view.ts";
 import { readCurrent } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
-import { type Fact, isInUse } from "./retire.ts";
+import { type Fact, isAlwaysTold, isInUse } from "./retire.ts";
 import { FACT_PREFIX } from "./watched-view.ts";
 
 /** A fact as every door shows it. */
@@ -22,18 +22,18 @@ export const factSummary = z.object({
       quote: z.string().nullable().describe("Null where the fact only concerns the path"),
     }),
   ),
+  always: z.literal(true).optional().describe("Every agent is told it, whatever the topic"),
   stale: z.object({ reason: z.string(), proposalId: z.string().nullable() }).nullable(),
 });
 export type FactSummary = z.output<typeof factSummary>;
 
-export function describeFact(
-  { id, summary, content, citations = [] }: MemoryEntry,
-  stale?: Map<string, Staleness>,
-): FactSummary {
+export function describeFact(fact: MemoryEntry, stale?: Map<string, Staleness>): FactSummary {
+  const { id, summary, content, citations = [] } = fact;
   return {
     id,
     text: content || summary,
     citations: citations.map(({ path, lines = null, quote = null }) => ({ path, lines, quote })),
+    ...(isAlwaysTold(fact) && { always: true }),
     stale: stale?.get(id) ?? null,
   };
 }

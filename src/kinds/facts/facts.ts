@@ -4,6 +4,7 @@ import { decided, decideInput, decideOn, describeDecided } from "../../review/de
 import { findTarget } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
 import { decisionsOn, isAcceptance, statusOf } from "../../review/settle.ts";
+import { appendVersion } from "../../review/versions.ts";
 import { eventById } from "../../store/views/events.ts";
 import { act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, paged, pageSize } from "../../store/workspace/fields.ts";
@@ -11,9 +12,10 @@ import { defineOperation } from "../../store/workspace/operation.ts";
 import { addressOf, type StateVersion } from "../records/collections.ts";
 import { stateHeadsView } from "../records/heads-view.ts";
 import { readEach, readVersion } from "../records/read.ts";
+import { keepJson } from "../records/save.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 import { describeFact, factSummary, findFact, proposedFact, rewordedIn } from "./describe.ts";
-import { retire } from "./retire.ts";
+import { isAlwaysTold, retire } from "./retire.ts";
 import { similarFacts } from "./similar.ts";
 import { staleFacts } from "./stale.ts";
 import { WATCHER } from "./watched-view.ts";
@@ -121,6 +123,30 @@ export const acceptFact = defineOperation({
       return decision;
     });
     return describeDecided(workspace, outcome);
+  },
+});
+
+export const markAlways = defineOperation({
+  name: "fact.always",
+  summary: "Have every agent told a fact first, whatever it asks about",
+  access: "person",
+  input: z.object({
+    fact: idInput,
+    off: z.boolean().default(false).describe("Rank it like any other again"),
+  }),
+  output: z.object({ factId: z.string(), always: z.boolean() }),
+  async run(call, { fact: given, off }) {
+    const { subject } = await act(call, async (action) => {
+      const { value, version, body } = await findFact(call.workspace, given);
+      if (isAlwaysTold(value) !== off) return version;
+      const marked = keepJson(action, { ...value, layer: off ? "active" : "foundation" });
+      const { kind, evidence } = version.payload;
+      const content = { body: marked, madeFrom: [body] };
+      // Any competing version stays, for a person to settle.
+      const parents = [version.id];
+      return appendVersion(action, { subject: version.subject, kind, parents, content, evidence });
+    });
+    return { factId: addressOf(subject).id, always: !off };
   },
 });
 

@@ -1,12 +1,13 @@
 import type { Feature } from "../../store/workspace/feature.ts";
-import { acceptFact, compareFact, listFacts, retireFact } from "./facts.ts";
+import { acceptFact, compareFact, listFacts, markAlways, retireFact } from "./facts.ts";
+import { factsIndexer } from "./indexer.ts";
 import { remember } from "./remember.ts";
-import { factWordsView } from "./similar.ts";
 import { watchedView } from "./watched-view.ts";
 
 export const memory = {
   events: [],
-  views: [watchedView, factWordsView],
+  views: [watchedView],
   kinds: [],
-  operations: [remember, listFacts, compareFact, acceptFact, retireFact],
+  indexers: [factsIndexer],
+  operations: [remember, listFacts, compareFact, acceptFact, markAlways, retireFact],
 } satisfies Feature;

@@ -1,6 +1,13 @@
 import { searchTextOf } from "../../evidence/stream/wording.ts";
-import { commentAdded, type LineRange } from "../../review/events.ts";
-import { FACTS, REJECTIONS, type Relatable, rejectionEntry, shortened } from "../../review/related.ts";
+import { commentAdded } from "../../review/events.ts";
+import type { LineRange } from "../../review/lines.ts";
+import {
+  FACTS,
+  REJECTIONS,
+  type Relatable,
+  rejectionEntry,
+  shortened,
+} from "../../review/related.ts";
 import { versionRecorded } from "../../review/versions.ts";
 import { eventById } from "../../store/views/events.ts";
 import type { IndexEntry } from "../../store/views/text-index.ts";
@@ -12,7 +19,7 @@ import { stateHeadsView } from "../records/heads-view.ts";
 import { decisionBehind } from "../records/journal.ts";
 import { readCurrent } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
-import { type Fact, isInUse } from "./retire.ts";
+import { type Fact, isAlwaysTold, isInUse } from "./retire.ts";
 import { FACT_PREFIX, watchedView } from "./watched-view.ts";
 
 /** Retired facts of which a person said why, since that is the lesson. */
@@ -70,8 +77,6 @@ export const factsIndexer: Indexer = {
   },
 };
 
-export const isAlwaysTold = ({ layer }: MemoryEntry) => layer === "foundation";
-
 /** The summary of a long fact is only its start. */
 export function isExcerpted({ summary, content }: MemoryEntry): boolean {
   return content.startsWith(summary.replace(/…$/, ""));
@@ -103,7 +108,9 @@ function usefulnessOf({ citations = [], evidence_refs, layer }: MemoryEntry): nu
 async function discussionOf(workspace: Workspace, { evidence_refs }: MemoryEntry) {
   const { db, ledger } = workspace;
   const [texts, paths]: [string[], string[]] = [[], []];
-  for (const event of evidence_refs.slice(-MOST_EVIDENCE).flatMap((id) => eventById(db, id) ?? [])) {
+  for (const event of evidence_refs
+    .slice(-MOST_EVIDENCE)
+    .flatMap((id) => eventById(db, id) ?? [])) {
     texts.push(await searchTextOf(workspace, event));
     const anchor = isOfType(event, commentAdded) ? event.payload.anchor : undefined;
     if (anchor?.quote) texts.push(await ledger.text(anchor.quote));

@@ -15,13 +15,14 @@ import { idInput, messageInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import type { Action, Call, Workspace } from "../../store/workspace/workspace.ts";
+import { judgmentOf } from "../records/journal.ts";
 import { proposeChange } from "../records/propose.ts";
 import { readCurrent } from "../records/read.ts";
 import { type MemoryEntry, memoryEntry } from "../records/schema/memory.ts";
 import { citeGiven } from "./citation.ts";
 import { CodeTree } from "./code-tree.ts";
 import { describeFact, factSummary, findFact, proposedFact } from "./describe.ts";
-import { type Fact, isInUse } from "./retire.ts";
+import { type Fact, isAlwaysTold, isInUse } from "./retire.ts";
 import { similarFacts } from "./similar.ts";
 import { staleFacts } from "./stale.ts";
 import { plain, worded } from "./wording.ts";
@@ -85,7 +86,7 @@ async function proposeFact(
   const isSame =
     inUse?.value.memory_type === type && plain(inUse.value.content) === plain(input.text);
   if (inUse && isSame && addsNothing && citesNoMore(cited, inUse.value)) {
-    const judged = inUse.version.payload.judgment?.revision;
+    const judged = judgmentOf(workspace.db, inUse.version)?.revision;
     if (judged) return (await findTarget(workspace, judged)).revision;
   }
   const memory: MemoryEntry = {
@@ -95,7 +96,7 @@ async function proposeFact(
     supersedes_ref: replaced?.id,
     agent_ref: call.actor,
     memory_type: type,
-    layer: "active",
+    layer: inUse && isAlwaysTold(inUse.value) ? "foundation" : "active",
     promotion_status: "proposed",
     confidence: 1,
     created_at: current?.value.created_at ?? new Date().toISOString(),

@@ -11,6 +11,10 @@ export function isInUse({ status }: MemoryEntry): boolean {
   return status !== "superseded" && status !== "rejected";
 }
 
+export function isAlwaysTold({ layer }: MemoryEntry): boolean {
+  return layer === "foundation";
+}
+
 /** Appends the version that takes a fact out of use. Only a person's act may lead here. */
 export function retire(
   action: Action,

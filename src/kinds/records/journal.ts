@@ -59,6 +59,19 @@ export function decisionBehind(
   return isOfType(decision, decisionMade) ? decision : undefined;
 }
 
+/** A version that a person only marked, with no decision, stands on that of its parent. */
+export function judgmentOf(
+  db: Database,
+  version: StateVersion,
+): StateVersion["payload"]["judgment"] {
+  const { judgment, parents, content } = version.payload;
+  const parent = judgment
+    ? undefined
+    : eventById<StateVersion["payload"]>(db, parents.at(-1) ?? "");
+  const body = parent?.payload.content?.body;
+  return parent && body && content?.madeFrom.includes(body) ? judgmentOf(db, parent) : judgment;
+}
+
 /** Newest first. */
 export function versionsBefore(
   db: Database,

@@ -8,6 +8,7 @@ import { addressOf, headlineOf, STATE, type StateContent, stateContent } from ".
 import { changedFields, linesOf, movedIn, patchOf, type Sides, sidesOf } from "./compare.ts";
 import { govern } from "./governance.ts";
 import type { Fields } from "./schema/fields.ts";
+import { memoryEntry } from "./schema/memory.ts";
 
 const UNWRITTEN =
   /^(id|type|scope|as_of|layer|memory_key|memory_type|state_traits|promotion_status|latest_journal_entry_id|(evidence|agent|supersedes|superseded_by)_refs?|\w+_at|\w+_famil(y|ies))$/;
@@ -37,9 +38,24 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
 
   async searchText(workspace, change) {
     const edits = await sidesOf(workspace, change);
-    const changed = (sides: Sides) =>
-      Object.fromEntries(changedFields(sides).map(({ field, after }) => [field, after]));
-    return wordsOf([edits.map(changed), edits.map(({ id }) => id)]);
+    return wordsOf([edits.map(changedIn), edits.map(({ id }) => id)]);
+  },
+
+  /** A fact that it retires is not what it says. */
+  async gist(workspace, change) {
+    const edits = (await sidesOf(workspace, change)).filter(
+      ({ after }) => !after?.superseded_by_ref,
+    );
+    const citations = edits.flatMap(
+      ({ after }) => memoryEntry.shape.citations.safeParse(after?.citations).data ?? [],
+    );
+    const said = (edit: Sides) =>
+      edit.collection === "memory" ? [edit.after?.summary, edit.after?.content] : changedIn(edit);
+    return {
+      text: wordsOf(edits.map(said)),
+      paths: citations.map(({ path }) => path),
+      cited: citations.map(({ quote }) => quote).join("\n"),
+    };
   },
 
   versions: {
@@ -101,4 +117,8 @@ async function requirePermitted(action: Action, change: StateChange): Promise<vo
 function wordsOf(value: unknown): string {
   const written = [...stringsIn(value)].filter(([field]) => !UNWRITTEN.test(field));
   return [...new Set(written.map(([, text]) => text))].join("\n");
+}
+
+function changedIn(sides: Sides) {
+  return Object.fromEntries(changedFields(sides).map(({ field, after }) => [field, after]));
 }

@@ -3,7 +3,7 @@ import { indent, type Lines, next, paint, table } from "../../base/terminal.ts";
 import type { Session } from "../../store/workspace/session.ts";
 import type { Steps } from "../../store/workspace/workspace.ts";
 import { provenanceWords } from "../../trust/print.ts";
-import type { EarlierRejection, ProposalDetail } from "../schema.ts";
+import type { EarlierRejection, ProposalDetail, Related } from "../schema.ts";
 import { isAcceptance, isUndecided } from "../settle.ts";
 import { sizeWords, statusWords } from "./words.ts";
 
@@ -31,7 +31,7 @@ export function renderRecord(proposal: ProposalDetail, steps?: Steps): Lines {
     paint.strong(title),
     `${statusWords(status)}  ${paint.faint(`${kind} proposal ${shortId(id)}`)}`,
     description && `\n${indent(description)}`,
-    ...renderRejections(proposal.earlierRejections),
+    ...renderRelated(proposal),
     ...section("Revisions", renderRevisions(proposal)),
     ...section(
       "Prompts",
@@ -59,12 +59,32 @@ export function renderRecord(proposal: ProposalDetail, steps?: Steps): Lines {
   ];
 }
 
-export function renderRejections(rejections: EarlierRejection[]): string[] {
-  const entries = rejections.map(({ match, title, proposalId, actor, reason }) => {
+/** What was rejected before, and the facts that bear on a change, less those `listed` elsewhere. */
+export function renderRelated(
+  {
+    earlierRejections,
+    related = [],
+  }: { earlierRejections: EarlierRejection[]; related?: Related[] },
+  listed: { id: string }[] = [],
+): string[] {
+  const because = (reason: string | null) => (reason ? `:\n${indent(reason)}` : ".");
+  const identical = earlierRejections.map(({ match, title, proposalId, actor, reason }) => {
     const what = match === "same" ? "This change" : "Part of this change";
-    return `${what} was ${statusWords("rejected")} in ${shortId(proposalId)} (${title}) by ${actor}${reason ? `:\n${indent(reason)}` : "."}`;
+    return `${what} was ${statusWords("rejected")} in ${shortId(proposalId)} (${title}) by ${actor}${because(reason)}`;
   });
-  return section("Rejected before", entries);
+  const known = [...listed.map(({ id }) => id), ...earlierRejections.map((it) => it.proposalId)];
+  const others = related.filter(({ id }) => !known.includes(id));
+  const alike = others
+    .filter(({ kind }) => kind === "rejection")
+    .map(({ id, title, reason, revisionId }) => {
+      const what = revisionId ? `${statusWords("rejected")} in` : "retired as";
+      return `Something like this was ${what} ${shortId(id)} (${title})${because(reason)}`;
+    });
+  const facts = others.filter(({ kind }) => kind === "fact").map(({ id, title }) => [id, title]);
+  return [
+    ...section("Rejected before", [...identical, ...alike]),
+    ...section("Facts that bear on it", table(facts)),
+  ];
 }
 
 function section(heading: string, entries: string[]): string[] {

@@ -69,18 +69,32 @@ function foldCore(db: Database, view: CoreView): void {
   moveCursor(db, view, to);
 }
 
-/** Folds into `view` what it has not seen of the events that the `events` view holds. */
-export async function fold(db: Database, view: View, { ledger }: Feed, report: Report) {
+/**
+ * Folds into `view` what it has not seen of the events that the `events` view holds.
+ * False if it stopped at `mostBatches` with more to do.
+ */
+export async function fold(
+  db: Database,
+  view: View,
+  { ledger }: Feed,
+  report: Report,
+  mostBatches = Infinity,
+): Promise<boolean> {
   const reached = progress(report, `Building the ${view.name.replaceAll("_", " ")} view`);
   const size = view.foldSize ?? FOLD_EVENTS;
-  while (!isFolded(db, view)) {
+  for (let batch = 0; !isFolded(db, view); batch++) {
+    if (batch === mostBatches) {
+      report(`The ${view.name} view is not complete yet. \`countersign rebuild\` finishes it.`);
+      return false;
+    }
     const from = await cursorIn(db, view);
     const events = eventsAfter(db, from.position, size, view.types);
     const to = events.at(-1);
-    if (!to) return;
+    if (!to) break;
     const change = await view.fold(events, ledger);
     const hasMoved = await advance(db, view, from, to, () => change(db));
     reached(to.position, (await cursorIn(db, eventsView)).position);
-    if (hasMoved && events.length < size) return;
+    if (hasMoved && events.length < size) break;
   }
+  return true;
 }

@@ -1,6 +1,6 @@
 /** How text is put into an FTS5 table and asked for again, so that any input works as text. */
 
-const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
+export const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]/gu;
 const WORD = /[\p{L}\p{N}]/u;
 const MARKS = /[^\p{L}\p{N}\p{M}\s]+/gu;
 const CAMEL_CASE = /(?<![\p{L}\p{N}])\p{L}*?\p{Ll}\p{Lu}[\p{L}\p{N}]*/gu;
@@ -9,9 +9,10 @@ const EXCERPT = { before: 60, length: 200 };
 
 /** Words that say nothing of a topic. */
 export const FILLER = new Set(
-  `a about all an and any are as at be but by can do does each every for from has have how i in into
-   is it its must no not of on only or our should so than that the their there this to use used uses
-   was we what when where which who why will with`.split(/\s+/),
+  `a about after all also always an and any are as at be been before but by can could do does each
+   every for from had has have how i if in into is it its may me must my never no not of on only or
+   our should so such than that the their them then there these they this those to use used uses
+   using was we were what when where which while who why will with would you your`.split(/\s+/),
 );
 
 /** `extras` holds what the tokenizer would lose: punctuation, and the parts of `camelCase`. */

@@ -11,7 +11,7 @@ export interface Source {
   file: ViewsFile;
   core: readonly View[];
   catchUp(): Promise<number>;
-  fold(view: View): Promise<void>;
+  fold(view: View, mostBatches?: number): Promise<boolean>;
   withRecovery(work: () => Promise<void>): Promise<void>;
 }
 
@@ -70,6 +70,19 @@ export class Snapshot implements Database {
     const isLive = !this.#mayPin || (!this.#pin && this.#writes === 0);
     if (isLive) return this.refresh(...views);
     return this.#pin && views.every((view) => this.#has(view)) ? this : this.#advance(views);
+  }
+
+  /** As `including`, for a view that is of use while it is behind. False if it still is. */
+  async includingUpTo(view: View, mostBatches: number): Promise<boolean> {
+    if (!this.#pin) await this.including();
+    if (this.#pin && this.#has(view)) return true;
+    let isComplete = false;
+    await this.#advance([], async () => {
+      const foldedTo = this.position;
+      isComplete = await this.#source.fold(view, mostBatches);
+      if (isComplete && this.#mayPin) this.#included.set(view.name, { view, foldedTo });
+    });
+    return isComplete;
   }
 
   /** Moves to the head of the log. Each round of a long operation starts with this. */

@@ -1,5 +1,12 @@
 import { markToken } from "./full-text.ts";
-import { type Findable, fileTypesOf, type Query, queryOf, termsOfEntry, type Topic } from "./terms.ts";
+import {
+  type Findable,
+  fileTypesOf,
+  type Query,
+  queryOf,
+  type Topic,
+  termsOfEntry,
+} from "./terms.ts";
 import type { Database } from "./view.ts";
 
 /**
@@ -121,7 +128,7 @@ export function withKeys<Data>(
   limit: number,
 ): Match<Data>[] {
   const group = groupNamed(db, name);
-  if (!group || lists.some((keys) => keys.length === 0)) return [];
+  if (!group || lists.length === 0 || lists.some((keys) => keys.length === 0)) return [];
   const query = lists.map((keys) => `(${keys.map(markToken).join(" OR ")})`).join(" AND ");
   return rowsOf(db, newestWith(db, group, [query], limit).flat()).map((row) => matchOf(row));
 }

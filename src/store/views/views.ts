@@ -49,7 +49,7 @@ export class Views {
       file,
       core: feed.coreViews,
       catchUp: () => this.#catchUp(this.#db),
-      fold: (view) => fold(this.#db, view, feed, this.#report),
+      fold: (view, mostBatches) => fold(this.#db, view, feed, this.#report, mostBatches),
       withRecovery: (work) => this.#withRecovery(work),
     };
     this.latest = new Snapshot(this.#source, false);

@@ -10,23 +10,25 @@ const MOST_FOLDS_FOR_A_READER = 4;
 /** A write of this many events, such as an import or a sync, indexes them itself. */
 const BULK_EVENTS = 100;
 
-export const INDEX_IS_BEHIND =
-  "The newest facts and decisions are not indexed yet, so some may be missing. Each call indexes more, and `countersign rebuild` all.";
-
 /** Catches the index up. False if it is so far behind that it was left with older entries only. */
 export async function updateIndex(workspace: Workspace): Promise<boolean> {
   return workspace.db.includingUpTo(await memoryView(workspace), MOST_FOLDS_FOR_A_READER);
 }
 
 /** The writes are stored, so a failure here is left to the next read. */
-export async function indexAfterWrite(workspace: Workspace, events: number): Promise<void> {
-  if (events < BULK_EVENTS) return;
-  const { indexers } = await workspace.catalogue();
-  const alongside = indexers.flatMap(({ readWith }) => readWith?.(workspace) ?? []);
-  await workspace.db.tryRefresh(await memoryView(workspace), ...alongside);
+export async function indexAfterWrite(workspace: Workspace, from: number): Promise<void> {
+  if (workspace.db.position - from < BULK_EVENTS) return;
+  await workspace.db.tryRefresh(...(await indexViews(workspace)));
 }
 
-export async function memoryView(workspace: Workspace): Promise<View> {
+/** The index, and the views that its readers need besides. */
+export async function indexViews(workspace: Workspace): Promise<View[]> {
+  const { indexers } = await workspace.catalogue();
+  const others = indexers.flatMap((indexer) => indexer.readWith?.(workspace) ?? []);
+  return [await memoryView(workspace), ...others];
+}
+
+async function memoryView(workspace: Workspace): Promise<View> {
   const { indexers } = await workspace.catalogue();
   return {
     name: "memory",

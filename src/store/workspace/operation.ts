@@ -4,6 +4,7 @@ import { sha256 } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { requirePerson } from "./actor.ts";
 import { type Exactly, parseInput } from "./input.ts";
+import { indexAfterWrite } from "./memory-index.ts";
 import { afterStoring, isStorageFault } from "./storage-fault.ts";
 import type { Call, Caller, Operation } from "./workspace.ts";
 
@@ -46,7 +47,13 @@ export async function invoke<
   };
   try {
     const result = await workspace.views.read(
-      (db) => operation.run({ ...call, workspace: { ...workspace, db } }, input),
+      async (db) => {
+        const [start, current] = [db.position, { ...workspace, db }];
+        const output = await operation.run({ ...call, workspace: current }, input);
+        if (operation.access !== "read" && !operation.maintainsViews)
+          await indexAfterWrite(current, start);
+        return output;
+      },
       {
         report,
         isPinned: !operation.maintainsViews,

@@ -7,6 +7,7 @@ import type { Ledger, Signer } from "../ledger/ledger.ts";
 import type { Batch } from "../log/port.ts";
 import type { JudgeFor } from "../views/judge.ts";
 import type { Snapshot } from "../views/snapshot.ts";
+import type { IndexEntry } from "../views/text-index.ts";
 import type { CoreView, View } from "../views/view.ts";
 import type { Views } from "../views/views.ts";
 import type { Acting } from "./actor.ts";
@@ -124,6 +125,19 @@ export interface Catalogue {
   events: readonly EventType[];
   views: readonly View[];
   kinds: readonly SubjectKind[];
+  indexers: readonly Indexer[];
+}
+
+/** Puts subjects into the memory index. Raise that view's version when one changes its meaning. */
+export interface Indexer {
+  /** The groups that its entries are in. */
+  groups: readonly string[];
+  /** The types of the events that may change their subject's entries. */
+  types: readonly string[];
+  /** The views that its readers need too, which a bulk write folds along with the index. */
+  readWith?(workspace: Workspace): View[];
+  /** They replace those that it gave before. Nothing for a subject that it never gave any for. */
+  entriesOf(workspace: Workspace, subject: string): Promise<IndexEntry[] | undefined>;
 }
 
 export interface EventType<Payload = unknown> {
@@ -179,6 +193,8 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
   /** What an id or a name stands for, as an agent needs it to propose an edit. */
   read?(caller: Caller, target: Target): Promise<Reading | undefined>;
   searchText(workspace: Workspace, change: Change): Promise<string>;
+  /** What facts and rejections are matched against. Without it, they are against `searchText`. */
+  gist?(workspace: Workspace, change: Change): Promise<Gist>;
   /** For kinds whose versions live in the ledger. Those of code live in git. */
   versions?: {
     /** Anyone may save a version with no decision. Otherwise only a trusted person's counts. */
@@ -217,6 +233,16 @@ export interface Since {
   revision: string;
   /** Of that revision and those before it, only what the caller read is left out. */
   onlyRead: boolean;
+}
+
+export interface Gist {
+  /** Empty where only the proposal's title puts the change in words. */
+  text: string;
+  paths: string[];
+  /** For a change to code. */
+  edits?: { removed: string; added: string }[];
+  /** Code that it quotes. */
+  cited?: string;
 }
 
 export interface Located {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { eventSet } from "../../store/views/events.ts";
+import { indexViews } from "../../store/workspace/memory-index.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { staleSubjects } from "../../store/workspace/watcher.ts";
 
@@ -14,9 +15,10 @@ export const rebuild = defineOperation({
   async run({ workspace }) {
     const declared = (await workspace.catalogue()).views;
     return workspace.views.replace(async (views) => {
-      const db = await views.latest.refresh(...declared);
+      const fresh = { ...workspace, db: views.latest, views };
+      const db = await fresh.db.refresh(...declared, ...(await indexViews(fresh)));
       // Or the next inbox would have to look at every cited file again.
-      await staleSubjects({ ...workspace, db, views });
+      await staleSubjects(fresh);
       return { viewHash: await views.hash(declared), ...eventSet(await db.refresh()) };
     });
   },

@@ -1,16 +1,17 @@
-import { acceptedShelf } from "../../../agents/context/accepted.ts";
 import { clipped } from "../../../agents/context/quoting.ts";
-import { wordsOf } from "../../../agents/context/rank.ts";
-import { browse } from "../../../agents/context/shelf.ts";
+import { summaryKeys } from "../../../agents/context/records.ts";
 import { addressOf } from "../../../kinds/records/collections.ts";
 import { type Current, readEach } from "../../../kinds/records/read.ts";
 import { citedBy } from "../../../kinds/records/record.ts";
 import type { StateRecord } from "../../../kinds/records/schema/record.ts";
+import { withKeys } from "../../../store/views/text-index.ts";
+import { updateIndex } from "../../../store/workspace/memory-index.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import type { FederationPack } from "../schema/federation-pack.ts";
 import type { Summary } from "./reply.ts";
 
 const MOST_SUMMARIES = 50;
+const MOST_WORDS = 12;
 const MOST_EVIDENCE = 3;
 
 /** The accepted records that every asker's packs allow, newest first. */
@@ -19,22 +20,16 @@ export async function sharedSummaries(
   grants: FederationPack[][],
   about: string | undefined,
 ) {
-  const view = acceptedShelf(workspace, "record", describe, "shared_records");
-  const shelf = browse(await workspace.db.including(view), view, MOST_SUMMARIES + 1);
-  const found = shelf.within(
-    grants.map((packs) => packs.flatMap(keysAllowedBy)),
-    wordsOf(about),
-  );
+  await updateIndex(workspace);
+  const allowed = grants.map((packs) => packs.flatMap(keysAllowedBy));
+  const words = summaryKeys(about ?? "").slice(0, MOST_WORDS);
+  const keys = [...allowed, ...words.map((key) => [key])];
+  const found = withKeys(workspace.db, "records", keys, MOST_SUMMARIES + 1);
   const ids = found.slice(0, MOST_SUMMARIES).map(({ subject }) => addressOf(subject).id);
   return {
     summaries: (await readEach(workspace, "record", ids)).map(summaryOf),
     more: found.length > MOST_SUMMARIES,
   };
-}
-
-/** Only what is told can be searched, or an asker could probe the rest word by word. */
-function describe({ id, type, status, summary }: StateRecord) {
-  return { words: [id, status, clipped(summary)], keys: [`type:${type}`, `id:${id}`] };
 }
 
 function keysAllowedBy({ identity_boundary: boundary }: FederationPack): string[] {
