@@ -71,7 +71,8 @@ export async function byProse(cwd, pool) {
 /** All the ideas are rejected in one store, so an unrelated change can be taken for any of them. */
 export async function rejections(cwd) {
   const { workspace, agent, decide, propose } = await openProject(cwd);
-  const put = (idea) => (Array.isArray(idea) ? propose(...idea) : agent("remember", { text: idea }));
+  const put = (idea) =>
+    Array.isArray(idea) ? propose(...idea) : agent("remember", { text: idea });
   const ids = [];
   for (const { rejected, reason } of CASES) {
     const made = await put(rejected);
@@ -101,7 +102,9 @@ export async function rejections(cwd) {
 }
 
 function rulesOf(pool) {
-  const lines = readFileSync(join(RULES, `pool-${pool}.jsonl`), "utf8").trim().split("\n");
+  const lines = readFileSync(join(RULES, `pool-${pool}.jsonl`), "utf8")
+    .trim()
+    .split("\n");
   return lines.map((line) => JSON.parse(line));
 }
 

@@ -10,7 +10,10 @@ const [VOCABULARY, FILES] = [20_000, 2_000];
 let seed = 1;
 const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
 /** As in real text, a few words are in most entries, and most words are in few. */
-const word = () => `w${Math.floor(VOCABULARY ** random()).toString(26).replace(/\d/g, (digit) => "qrstuvwxyz"[digit])}`;
+const word = () =>
+  `w${Math.floor(VOCABULARY ** random())
+    .toString(26)
+    .replace(/\d/g, (digit) => "qrstuvwxyz"[digit])}`;
 const words = (count) => Array.from({ length: count }, word).join(" ");
 const code = (lines) => Array.from({ length: lines }, () => `${word()}(${words(3)});`).join("\n");
 const pathOf = (n) => `src/part${n % 20}/file${n % FILES}.ts`;
@@ -35,9 +38,15 @@ const nth = (n) => {
 
 export default async function ({ folder }) {
   process.env.COUNTERSIGN_HOME = join(folder, "home");
-  const [none, many] = [await openProject(join(folder, "none")), await openProject(join(folder, "many"))];
+  const [none, many] = [
+    await openProject(join(folder, "none")),
+    await openProject(join(folder, "many")),
+  ];
   for (let first = 0; first < FACTS; first += BATCH) {
-    const items = Array.from({ length: BATCH }, (_, n) => ({ collection: "memory", value: nth(first + n) }));
+    const items = Array.from({ length: BATCH }, (_, n) => ({
+      collection: "memory",
+      value: nth(first + n),
+    }));
     await many.person("state.import", { items });
   }
   const proposing = (project) => async (round) => {
