@@ -5,9 +5,11 @@ import type { Action } from "../store/workspace/workspace.ts";
 import type { Revision } from "./events.ts";
 import { isFinished, type Review } from "./settle.ts";
 
-/** A source answers no request for changes, so anyone may take up what it proposed. */
+/** A source answers no request for changes, so anyone may take up its work, or imported work. */
 export function requireAuthor({ call }: Action, { id, revisions, latest }: Review): void {
-  if (isPerson(call.actor) || latest.actor.startsWith("source:")) return;
+  const { change } = latest.payload;
+  const isImported = change instanceof Object && "hunksOnly" in change;
+  if (isPerson(call.actor) || isImported || latest.actor.startsWith("source:")) return;
   if (revisions.some(({ actor }) => actor === call.actor)) return;
   fail(
     "PERSON_REQUIRED",
