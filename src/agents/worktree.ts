@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import { fail } from "../base/errors.ts";
-import { findCheckout } from "../store/workspace/checkout.ts";
+import { findCheckout } from "../store/workspace/clone.ts";
 
 /** The folder that an agent names as its own, if it is in the same repository as `cwd`. */
 export async function worktreeNamed(cwd: string, given: string): Promise<string> {

@@ -1,5 +1,15 @@
 import type { Dispatcher } from "undici";
-import { isLoopback } from "./loopback.ts";
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+export function isLoopback({ hostname }: URL): boolean {
+  return LOOPBACK.test(hostname);
+}
+
+/** Whether a token may be sent there: it never crosses a network in the clear. */
+export function isSecureUrl(url: URL): boolean {
+  return url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url));
+}
 
 // Callers set their own time limits. undici's 300 s would cut off a model that is still thinking.
 const UNTIMED = { headersTimeout: 0, bodyTimeout: 0 };

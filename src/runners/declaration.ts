@@ -1,6 +1,6 @@
 import * as z from "zod";
+import { isLoopback } from "../base/fetch.ts";
 import { hashJson } from "../base/hash.ts";
-import { isLoopback } from "../base/loopback.ts";
 import { program } from "../base/program.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;

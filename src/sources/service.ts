@@ -2,7 +2,7 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
 import { CountersignError, fail, messageOf } from "../base/errors.ts";
-import { isSecureUrl } from "../base/loopback.ts";
+import { isSecureUrl } from "../base/fetch.ts";
 import type { Connection } from "./module.ts";
 
 /** What the connectors of web services have in common. */

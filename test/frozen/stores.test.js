@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { program } from "../../src/base/program.ts";
 import { catalogue } from "../../src/doors/operations/registry.ts";
-import { verifyReceipt } from "../../src/upkeep/proof/verify-receipt.ts";
+import { verifyReceipt } from "../../src/upkeep/proof/receipt.ts";
 import { scratchFolder } from "../support/folders.js";
 import { lacksPostgres, straightAt } from "../support/postgres.js";
 import { newRemote } from "../support/replicas.js";

@@ -3,7 +3,7 @@ import { DID_PATTERN, keyFromSeed } from "../../src/store/ledger/did-key.ts";
 import { lineFor, parseAllowedSigners } from "../../src/trust/allowed-signers.ts";
 import { didOfSshKey, sshKeyOf } from "../../src/trust/ssh.ts";
 import { parseCheckpoint } from "../../src/upkeep/proof/checkpoint.ts";
-import { verifyReceipt } from "../../src/upkeep/proof/verify-receipt.ts";
+import { verifyReceipt } from "../../src/upkeep/proof/receipt.ts";
 import { storeWithDocument } from "../support/documents.js";
 import { fuzz } from "./mutate.js";
 

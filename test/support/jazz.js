@@ -6,8 +6,8 @@ import {
   SECRET_VARIABLE,
 } from "../../src/store/engines/jazz/address.ts";
 import { Database } from "../../src/store/engines/jazz/database.ts";
-import { findJazz } from "../../src/store/engines/jazz/install.ts";
 import { definition, rowId } from "../../src/store/engines/jazz/tables.ts";
+import { findJazz } from "../../src/store/engines/jazz/thread.ts";
 import { homePath } from "../../src/store/workspace/home.ts";
 import { scratchFolder } from "./folders.js";
 import { open } from "./jazz-log.js";

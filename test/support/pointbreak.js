@@ -4,11 +4,11 @@ import { dirname, join } from "node:path";
 import {
   digestOf,
   digestOfText,
+  eventMessage,
   hexOf,
   objectIdOf,
   revisionIdOf,
-} from "../../src/interop/pointbreak/identity.ts";
-import { eventMessage } from "../../src/interop/pointbreak/signature.ts";
+} from "../../src/interop/pointbreak/signature.ts";
 import { keyFromSeed } from "../../src/store/ledger/did-key.ts";
 import { scratchFolder } from "./folders.js";
 

@@ -1,11 +1,36 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { markdownKeymap, markdownLanguage } from "@codemirror/lang-markdown";
 import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
-import { EditorView, keymap, placeholder } from "@codemirror/view";
+import {
+  Decoration,
+  EditorView,
+  keymap,
+  MatchDecorator,
+  placeholder,
+  ViewPlugin,
+  type ViewUpdate,
+} from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { HIDDEN, unicodeEscape } from "../../src/base/hidden.ts";
 import { stateOf, textOf } from "./exact-text.ts";
-import { hiddenMarks } from "./hidden-marks.ts";
+
+const matcher = new MatchDecorator({
+  regexp: new RegExp(HIDDEN),
+  decoration: ([character, flag]) =>
+    flag ? null : Decoration.mark({ attributes: { "data-spelled": unicodeEscape(character) } }),
+});
+
+/** Spells out hidden characters in the editor, and leaves its text as it is. */
+export const hiddenMarks = ViewPlugin.define(
+  (view) => ({
+    marks: matcher.createDeco(view),
+    update(update: ViewUpdate) {
+      this.marks = matcher.updateDeco(update, this.marks);
+    },
+  }),
+  { decorations: ({ marks }) => marks },
+);
 
 const LONG_CHARACTERS = 20_000;
 const PAUSE_MS = 600;

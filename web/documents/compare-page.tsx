@@ -8,9 +8,8 @@ import { Loaded, Outcome } from "../ui/feedback.tsx";
 import { Actor, Time } from "../ui/labels.tsx";
 import { Link, useGo, usePathId, useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
-import { useComparison } from "./comparison.ts";
 import { DIFF_VIEWS, Diff, useDiffView } from "./diff.tsx";
-import { compareHref, type Document, type Version } from "./model.ts";
+import { compareHref, type Document, useComparison, type Version } from "./model.ts";
 import { Prose } from "./prose.tsx";
 
 const NOTHING = "none";

@@ -3,11 +3,10 @@ import { useRead } from "../api/queries.ts";
 import { Button } from "../ui/controls.tsx";
 import { Loaded, Notice, Outcome } from "../ui/feedback.tsx";
 import { Actor, Time } from "../ui/labels.tsx";
-import { useComparison } from "./comparison.ts";
 import { Diff } from "./diff.tsx";
 import type { Drafting } from "./draft.ts";
 import { collisionWords, draftOf } from "./merging.tsx";
-import type { Document } from "./model.ts";
+import { type Document, useComparison } from "./model.ts";
 
 /** Two competing heads at a time: keep either, or take their merge into the editor. */
 export function Conflict({ document, onMerge }: { document: Document; onMerge: Drafting["edit"] }) {

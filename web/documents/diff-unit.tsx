@@ -2,8 +2,8 @@ import { MessageSquarePlus } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { IconButton } from "../ui/controls.tsx";
 import { batches, Gradual } from "../ui/gradual.tsx";
-import type { Comparison } from "./comparison.ts";
 import { Marked } from "./marks.tsx";
+import type { Comparison } from "./model.ts";
 import { MARKED_CHARACTERS, Prose } from "./prose.tsx";
 import { changesOnlySpacing, type Row, sideOf } from "./rows.ts";
 

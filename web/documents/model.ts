@@ -1,5 +1,7 @@
-import type { Output } from "../api/client.ts";
+import { useQuery } from "@tanstack/react-query";
+import { type Output, read, readText } from "../api/client.ts";
 import { withQuery } from "../ui/link.tsx";
+import { type Row, rowsOf } from "./rows.ts";
 
 export type Document = Output<"doc.show">;
 export type Version = Document["versions"][number];
@@ -13,4 +15,30 @@ export function compareHref(documentId: string, after: string, before?: string):
 
 export function versionName({ versions }: Document, id: string): string {
   return `version ${versions.find((version) => version.id === id)?.number}`;
+}
+
+export interface Comparison {
+  titles: [before: string, after: string];
+  rows: Row[];
+  hunkCount: number;
+}
+
+/** Takes two versions or revisions. The server does the comparing, so the page never stalls on it. */
+export function useComparison(before: string, after: string) {
+  return useQuery({
+    queryKey: ["immutable", "comparison", before, after],
+    structuralSharing: false,
+    async queryFn({ signal }): Promise<Comparison> {
+      const compared = await read("doc.compare", { before, after }, signal);
+      const texts = await Promise.all([
+        readText(compared.before.bodyRef, signal),
+        readText(compared.after.bodyRef, signal),
+      ]);
+      return {
+        titles: [compared.before.title, compared.after.title],
+        rows: rowsOf(compared, ...texts),
+        hunkCount: compared.hunks.length,
+      };
+    },
+  });
 }

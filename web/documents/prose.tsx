@@ -1,8 +1,7 @@
 import { useMemo } from "react";
 import { batches, Gradual } from "../ui/gradual.tsx";
 import { Markdown } from "../ui/markdown.tsx";
-import { type Changes, markingPlugin } from "./marking-plugin.ts";
-import { Marked } from "./marks.tsx";
+import { type Changes, Marked, markingPlugin } from "./marks.tsx";
 import { linesOf, passagesOf, type Range, sideOf } from "./rows.ts";
 
 const FRONT_MATTER = /^\uFEFF?(?:---[ \t]*\r?\n.*?\n(?:---|\.\.\.)[ \t]*(?:\r?\n|$))?/s;

@@ -7,8 +7,7 @@ import { count, withLocalTimes } from "../ui/format.ts";
 import { Badge, InlineCode, type Tone } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
 import { hasPage, refHref } from "./addresses.ts";
-import { FocusForm, useFocus } from "./focus-form.tsx";
-import { StatePage } from "./state-page.tsx";
+import { FocusForm, StatePage, useFocus } from "./state-page.tsx";
 
 type Brief = Output<"brief">;
 type Answer = Brief["current_state"];

@@ -1,6 +1,9 @@
 import "./diff.css";
+import { CircleHelp } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import type { FieldChange } from "../../src/kinds/records/compare.ts";
+import type { JournalEntry } from "../../src/kinds/records/schema/record.ts";
+import { InlineCode } from "../ui/labels.tsx";
 import { SmallDiff } from "../ui/small-diff.tsx";
 import { compareTexts, type Row, rowsOf } from "../ui/small-diff-rows.ts";
 import { isEmpty, textOf } from "./value.tsx";
@@ -33,4 +36,22 @@ function compareValues(before: unknown, after: unknown): Row[] {
   // They read alike but differ, as 3 and "3" do, or no list and an empty one.
   const json = (value: unknown) => (value === undefined ? [] : [JSON.stringify(value)]);
   return [...rowsOf("removed", json(before)), ...rowsOf("added", json(after))];
+}
+
+/** Why a record was changed, and what its proposer was unsure of. */
+export function Journal({ entries }: { entries: JournalEntry[] }) {
+  return entries.map(({ id, interpretation, uncertainty }) => (
+    <div key={id} className="state-journal">
+      <p>
+        <InlineCode text={interpretation} />
+      </p>
+      {uncertainty.map((warning, index) => (
+        <p key={index} className="state-warning">
+          <CircleHelp data-tone="warn" />
+          <span className="visually-hidden">Uncertain:</span>
+          {warning}
+        </p>
+      ))}
+    </div>
+  ));
 }

@@ -1,14 +1,15 @@
+import { MessageSquarePlus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Output } from "../api/client.ts";
+import { useReview } from "../review/context.ts";
 import type { Place } from "../review/model.ts";
 import { Notes, quotedLines } from "../review/notes.tsx";
+import { IconButton } from "../ui/controls.tsx";
 import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
 import { itemHref, subjectOf } from "./addresses.ts";
-import { CommentButton } from "./comment-button.tsx";
-import { FieldDiff, isMinor } from "./diff.tsx";
-import { Journal } from "./journal.tsx";
+import { FieldDiff, isMinor, Journal } from "./diff.tsx";
 import { nouns } from "./words.ts";
 
 export type Edit = Output<"state.changes">["edits"][number];
@@ -75,4 +76,16 @@ export function EditCard(props: { edit: Edit; applied: boolean; children?: React
 function isWithin({ side, lines }: Place, change: Change): boolean {
   const field = change.lines[side ?? "after"];
   return Boolean(field && lines && field.start <= lines.start && lines.start <= field.end);
+}
+
+function CommentButton({ on, ...place }: { on: string } & Omit<Place, "revisionId">) {
+  const { revision, openForm } = useReview();
+  return (
+    <IconButton
+      data-stop
+      icon={MessageSquarePlus}
+      label={`Comment on ${on}`}
+      onClick={() => openForm({ revisionId: revision.id, ...place })}
+    />
+  );
 }

@@ -2,12 +2,10 @@ import { BookCheck, Layers } from "lucide-react";
 import type { Feature } from "../app/feature.ts";
 import { itemHref } from "./addresses.ts";
 import { BriefPage } from "./brief-page.tsx";
-import { ContextPage } from "./context-page.tsx";
+import { ContextPage, PackagePage } from "./context-page.tsx";
 import { EventActions } from "./event-actions.tsx";
-import { FollowPage } from "./follow-page.tsx";
-import { FactPage, ItemPage } from "./item-page.tsx";
+import { FactPage, FollowPage, ItemPage } from "./item-page.tsx";
 import { FactsPage, ListPage } from "./list-page.tsx";
-import { PackagePage } from "./package-page.tsx";
 import { ProposalBody } from "./proposal-body.tsx";
 
 export const state: Feature = {

@@ -1,7 +1,9 @@
 import "../review/thread.css";
 import "./state.css";
+import { Navigate } from "@tanstack/react-router";
 import { Refusal } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
+import { subjectHref } from "../app/feature.ts";
 import { Loaded, Notice } from "../ui/feedback.tsx";
 import { shortId, withLocalTimes } from "../ui/format.ts";
 import { Link, usePathId, useUrlQuery } from "../ui/link.tsx";
@@ -63,6 +65,20 @@ function Subject({ subject }: { subject: string }) {
           <Timeline subject={subject} shown={item?.versionId} heads={heads.map(({ id }) => id)} />
         )}
       </div>
+    </Page>
+  );
+}
+
+export function FollowPage() {
+  const { ref = "", from } = useUrlQuery();
+  const query = useRead("state.follow", { ref, from });
+  return (
+    <Page title="Evidence">
+      <Loaded query={query}>
+        {({ kind, id }) => (
+          <Navigate to="." href={subjectHref(kind, id) ?? `/events/${id}`} replace />
+        )}
+      </Loaded>
     </Page>
   );
 }

@@ -1,4 +1,5 @@
 import "./state.css";
+import { useRef } from "react";
 import type { Collision } from "../../src/kinds/records/merge.ts";
 import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
@@ -8,12 +9,12 @@ import { revisionHref } from "../review/model.ts";
 import { ChangeBar, ChangesSince } from "../review/round.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Loaded, Notice, Outcome } from "../ui/feedback.tsx";
+import { useShortcuts } from "../ui/keys.ts";
 import { useGo } from "../ui/link.tsx";
 import { Section } from "../ui/page.tsx";
 import { useChoices } from "./collisions.tsx";
 import { type Edit, EditCard } from "./edit.tsx";
 import { FactChange, SimilarFacts } from "./fact.tsx";
-import { useFieldKeys } from "./field-keys.ts";
 
 export function ProposalBody() {
   const query = useRead("state.changes", { proposal: useReview().revision.id });
@@ -103,4 +104,20 @@ function Overtaken({ ids, collisions }: { ids: string[]; collisions: Collision[]
       <Outcome action={action} />
     </>
   );
+}
+
+/** The cursor is the focus itself, which moves among the comment buttons under the returned ref. */
+function useFieldKeys() {
+  const body = useRef<HTMLDivElement>(null);
+  function stopAt(offset: number) {
+    const stops = [...(body.current?.querySelectorAll<HTMLElement>("[data-stop]") ?? [])];
+    const current = stops.findLastIndex((stop) => stop.parentElement?.matches(":focus-within"));
+    return stops[Math.max(0, current + offset)];
+  }
+  useShortcuts("Fields", [
+    { keys: "j", label: "Next field", run: () => stopAt(1)?.focus() },
+    { keys: "k", label: "Previous field", run: () => stopAt(-1)?.focus() },
+    { keys: "c", label: "Comment on the field", run: () => stopAt(0)?.click() },
+  ]);
+  return body;
 }

@@ -11,8 +11,7 @@ import { Section } from "../ui/page.tsx";
 import { Paged } from "../ui/rows.tsx";
 import { itemHref } from "./addresses.ts";
 import { ChangedCitations, type Citation } from "./citations.tsx";
-import { FieldDiff, isMinor } from "./diff.tsx";
-import { Journal } from "./journal.tsx";
+import { FieldDiff, isMinor, Journal } from "./diff.tsx";
 
 type Version = Output<"state.history">["versions"][number];
 

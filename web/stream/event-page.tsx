@@ -13,7 +13,7 @@ import { Rows } from "../ui/rows.tsx";
 import { ContentState } from "../ui/unavailable.tsx";
 import { ContentText } from "./content-text.tsx";
 import { EraseButton } from "./erase.tsx";
-import { EventRow } from "./event-row.tsx";
+import { EventRow } from "./stream-page.tsx";
 
 type Event = Output<"event">;
 

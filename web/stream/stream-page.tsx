@@ -1,12 +1,14 @@
+import "./stream.css";
 import { Activity } from "lucide-react";
+import type { Output } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
 import { Button } from "../ui/controls.tsx";
 import { Empty, NoMatch } from "../ui/feedback.tsx";
 import { FilterField, FilterForm } from "../ui/filter-form.tsx";
-import { useGo, useUrlQuery } from "../ui/link.tsx";
+import { Actor, InlineCode, Time } from "../ui/labels.tsx";
+import { Link, useGo, useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 import { Paged, Rows } from "../ui/rows.tsx";
-import { EventRow } from "./event-row.tsx";
 
 const filters = [
   { name: "type", label: "Type", placeholder: "comment, decision…" },
@@ -71,4 +73,21 @@ export function StreamPage() {
 /** A day is the reader's own. Anything that is no day goes as it is, for the server to judge. */
 function localMidnight(day: string | undefined): string | undefined {
   return day && (new Date(`${day}T00:00`).toJSON() ?? day);
+}
+
+export function EventRow({ event }: { event: Output<"log">["events"][number] }) {
+  return (
+    <li>
+      <Link className="row event-row" href={`/events/${event.id}`}>
+        <span className="mono muted truncate">{event.type}</span>
+        <span className="truncate headline">
+          <InlineCode text={event.headline} />
+        </span>
+        <span className="meta">
+          <Actor actor={event.actor} />
+        </span>
+        <Time at={event.occurredAt} />
+      </Link>
+    </li>
+  );
 }

@@ -1,11 +1,10 @@
-import { cutAtWord } from "../../base/cut.ts";
+import { withoutHidden } from "../../base/hidden.ts";
+import { cutAtWord } from "../../base/text.ts";
 
 /**
  * Stored text never starts a line of a package. A quotation is fenced by a mark on each of its
  * lines, so it has no closing delimiter to forge.
  */
-
-import { withoutHidden } from "../../base/hidden.ts";
 
 const QUOTE_MARK = "  > ";
 const LINE_BREAK = /\r\n|[\n\v\f\r\x85\u2028\u2029]/;

@@ -5,7 +5,7 @@ import { loadReview } from "../../review/load.ts";
 import type { Review } from "../../review/settle.ts";
 import type { View } from "../../store/views/view.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
-import { findCheckout } from "../../store/workspace/checkout.ts";
+import { findCheckout } from "../../store/workspace/clone.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Caller } from "../../store/workspace/workspace.ts";
 import { agentNamed } from "../../trust/identity.ts";

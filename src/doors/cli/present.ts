@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import openInBrowser from "open";
 import { launchOf } from "../../base/child.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
-import type { Session } from "../../store/workspace/session.ts";
+import type { Session } from "../../store/workspace/command.ts";
 import { personBehind } from "../../trust/identity.ts";
 import { runningWorkbench, startWorkbench, type Workbench } from "../http/workbench.ts";
 

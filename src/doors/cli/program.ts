@@ -1,6 +1,6 @@
 import { Command as Parser } from "commander";
 import { program as manifest } from "../../base/program.ts";
-import type { Session } from "../../store/workspace/session.ts";
+import type { Session } from "../../store/workspace/command.ts";
 import { files } from "./files.ts";
 import { register } from "./register.ts";
 import { refuseMistyped } from "./typos.ts";

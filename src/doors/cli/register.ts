@@ -1,8 +1,7 @@
 import { Argument, InvalidArgumentError, Option, type Command as Parser } from "commander";
 import * as z from "zod";
 import { limits } from "../../base/limits.ts";
-import type { Command } from "../../store/workspace/command.ts";
-import type { Session } from "../../store/workspace/session.ts";
+import type { Command, Session } from "../../store/workspace/command.ts";
 
 const declarations = new WeakMap<Parser, Command>();
 

@@ -7,8 +7,13 @@ import { isPerson } from "../../store/workspace/actor.ts";
 import { invoke } from "../../store/workspace/operation.ts";
 import { storeIdOf } from "../../store/workspace/place.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { requirePath, requireRole } from "../../teams/tokens/roles.ts";
-import { allGrants, grantFor, isLive } from "../../teams/tokens/tokens.ts";
+import {
+  allGrants,
+  grantFor,
+  isLive,
+  requirePath,
+  requireRole,
+} from "../../teams/tokens/tokens.ts";
 import { createMcpServer } from "../mcp/server.ts";
 import { callerOf, limitBody } from "./api.ts";
 import { guardedApp } from "./app.ts";

@@ -7,8 +7,8 @@ import { releaseClosedDatabases } from "../../base/sqlite/release.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { requirePerson } from "../../store/workspace/actor.ts";
 import { type Clone, findClone, PLAIN_STORE } from "../../store/workspace/clone.ts";
+import { ignoreItself } from "../../store/workspace/open.ts";
 import { hasUnmigratedStore, sharedPlace } from "../../store/workspace/place.ts";
-import { ignoreItself } from "../../store/workspace/self-ignore.ts";
 import { headAt, type Mover, moveHistory } from "./copy.ts";
 
 /** An ephemeral worktree keeps a store of its own, which goes when the worktree does. */

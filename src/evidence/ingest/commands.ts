@@ -4,8 +4,7 @@ import * as z from "zod";
 import { explain, fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { asJson, next, paint, table } from "../../base/terminal.ts";
-import { command } from "../../store/workspace/command.ts";
-import type { Session } from "../../store/workspace/session.ts";
+import { command, type Session } from "../../store/workspace/command.ts";
 import { describeTally, type Input, ingestInputs, ingestStream } from "./ingest.ts";
 import type { IngestResult } from "./schema.ts";
 

@@ -9,8 +9,8 @@ import {
   type SourceEvent,
   type Typed,
 } from "./format.ts";
-import { digestOf, digestOfText, hexOf } from "./identity.ts";
 import type { Records } from "./records.ts";
+import { digestOf, digestOfText, hexOf } from "./signature.ts";
 
 const TEXT_MEMBERS = ["body", "summary", "reason"];
 const INSIDE_ARTIFACTS = /^artifacts(\/\w[\w.-]*)+$/;

@@ -26,7 +26,7 @@ import {
 } from "../../../test/support/pointbreak.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
 import { keyFromSeed } from "../../store/ledger/did-key.ts";
-import { recordHashOf } from "./identity.ts";
+import { recordHashOf } from "./signature.ts";
 
 async function importing(source, cwd) {
   const store = await openTestStore(cwd);

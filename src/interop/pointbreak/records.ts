@@ -13,8 +13,16 @@ import {
   sourceRecord,
   timeOf,
 } from "./format.ts";
-import { digestOf, digestOfText, eventSetHashOf, hexOf, recordHashOf } from "./identity.ts";
-import { CONTROL_RECORDS, controlRecordVerifies, eventVerifies } from "./signature.ts";
+import {
+  CONTROL_RECORDS,
+  controlRecordVerifies,
+  digestOf,
+  digestOfText,
+  eventSetHashOf,
+  eventVerifies,
+  hexOf,
+  recordHashOf,
+} from "./signature.ts";
 
 const MANIFEST = "manifest.json";
 

@@ -1,20 +1,53 @@
+import * as z from "zod";
 import { sha256 } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import {
   type ContentRef,
+  contentRef,
   isTextRef,
   refsIn,
   type Sealed,
   sealText,
   type TextRef,
+  textRef,
 } from "../../store/ledger/content.ts";
-import { type LedgerEvent, type SignedEvent, sealEvent } from "../../store/ledger/event.ts";
+import {
+  eventId,
+  type LedgerEvent,
+  type SignedEvent,
+  sealEvent,
+} from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
-import { isOfType } from "../../store/workspace/feature.ts";
+import { defineEvent, isOfType } from "../../store/workspace/feature.ts";
 import type { EventType } from "../../store/workspace/workspace.ts";
 import type { Artifacts } from "./artifacts.ts";
-import { recordKept } from "./events.ts";
 import { KNOWN_TYPE, type SourceEvent, type SourceRecord, timeOf } from "./format.ts";
+
+/** One of Pointbreak's records as it was, so that nothing is lost and its signature can be checked. */
+export const recordKept = defineEvent({
+  type: "pointbreak.kept",
+  payload: z.object({
+    record: textRef,
+    /** Its long text, where Pointbreak kept that in a file and no review holds it. */
+    text: textRef.optional(),
+    /** Its type's code, unless that is unknown. */
+    code: z.string().optional(),
+    /** The key whose signature on it verified. Whose key that is, nothing here says. */
+    signer: z.string().optional(),
+    /** The event of a review that stands for it. */
+    became: eventId.optional(),
+    /** That event's texts: erasing one takes this copy too. */
+    madeFrom: z.array(contentRef),
+  }),
+  noun: () => "original",
+  async headline({ payload: { code = "record", signer } }) {
+    return `Pointbreak ${code}, ${signer ? `signed there by ${signer}` : "with no verified signature"}`;
+  },
+  async searchText({ payload }, { ledger }) {
+    if (payload.became) return "";
+    return [await ledger.text(payload.record), await ledger.text(payload.text)].join("\n");
+  },
+});
 
 const SOURCE = "pointbreak";
 /** The same in every release, so that two imports of one store export the same bytes. */

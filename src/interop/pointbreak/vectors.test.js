@@ -4,8 +4,14 @@ import { describe, expect, test } from "vitest";
 import { scratchFolder, testData } from "../../../test/support/folders.js";
 import { openTestStore } from "../../../test/support/store.js";
 import { didOf } from "../../store/ledger/did-key.ts";
-import { eventSetHashOf, objectIdOf, recordHashOf, revisionIdOf } from "./identity.ts";
-import { eventMessage, eventVerifies } from "./signature.ts";
+import {
+  eventMessage,
+  eventSetHashOf,
+  eventVerifies,
+  objectIdOf,
+  recordHashOf,
+  revisionIdOf,
+} from "./signature.ts";
 
 const at = (...path) => join(testData, "pointbreak", ...path);
 const read = (...path) => JSON.parse(readFileSync(at(...path), "utf8"));

@@ -1,5 +1,5 @@
 import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
-import type { TraceOutcome } from "./outcome.ts";
+import type { TraceOutcome } from "./trace.ts";
 
 export function renderTrace(outcome: TraceOutcome, keptIn: string | undefined): Lines {
   const { ingest, commit, activation, response, deliveries } = outcome;

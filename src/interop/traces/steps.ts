@@ -1,25 +1,55 @@
+import type * as z from "zod";
 import { describeActivation, recordActivation } from "../../agents/context/activation.ts";
 import { composeRecent } from "../../agents/context/changes.ts";
-import { contextGiven } from "../../agents/context/events.ts";
+import { agentActivated, contextGiven } from "../../agents/context/events.ts";
 import { describeGiven, recordPackage } from "../../agents/context/packages.ts";
 import { readResponse, recordResponse } from "../../agents/context/response.ts";
-import { recordRouting } from "../../agents/context/routed.ts";
-import { findStored } from "../../agents/context/stored.ts";
+import { recordChange, recordRouting } from "../../agents/context/routed.ts";
+import { activation, contextPackage, recentChange } from "../../agents/context/schema.ts";
+import { findStored, recordOnce } from "../../agents/context/stored.ts";
 import { fail } from "../../base/errors.ts";
 import { sourceEvent } from "../../evidence/ingest/schema.ts";
 import { ingestEvents } from "../../evidence/ingest/store.ts";
 import { derivedId } from "../../kinds/records/collections.ts";
 import { commitOutput } from "../../kinds/records/commit/commit.ts";
-import { buildPacket } from "../../kinds/records/commit/packets.ts";
-import { readCommit } from "../../kinds/records/commit/results.ts";
+import { buildPacket, keepPacket } from "../../kinds/records/commit/packets.ts";
+import { readCommit, seedCommit } from "../../kinds/records/commit/results.ts";
 import { findTrigger } from "../../kinds/records/commit/triggers.ts";
-import { saveAsIs } from "../../kinds/records/save.ts";
-import { modelOutput } from "../../kinds/records/schema/output.ts";
+import { keepJson, saveAsIs } from "../../kinds/records/save.ts";
+import { memoryEntry } from "../../kinds/records/schema/memory.ts";
+import { commitResult, modelOutput } from "../../kinds/records/schema/output.ts";
+import { reviewPacket } from "../../kinds/records/schema/packet.ts";
 import { persona } from "../../kinds/records/schema/persona.ts";
 import { stateSystemPolicy } from "../../kinds/records/schema/policy.ts";
-import type { Manifest } from "./manifest.ts";
-import type { Run } from "./run.ts";
-import { storeSeeds } from "./seeds.ts";
+import { stateRecord } from "../../kinds/records/schema/record.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
+import { act } from "../../store/workspace/action.ts";
+import type { Action, Call, Workspace } from "../../store/workspace/workspace.ts";
+import { type Manifest, seedCollection, type Trace } from "./manifest.ts";
+
+/** A trace on its way through its own store. */
+export interface Run extends Trace {
+  workspace: Workspace;
+  call: Call;
+  write<Payload>(
+    decide: (action: Action) => LedgerEvent<Payload> | Promise<LedgerEvent<Payload>>,
+  ): Promise<LedgerEvent<Payload>>;
+}
+
+/** Keys and salts follow from the manifest's id, so every run records the very same events. */
+export function startRun(trace: Trace, workspace: Workspace): Run {
+  const call: Call = {
+    workspace,
+    actor: "agent:trace",
+    cwd: workspace.place.root,
+    requestId: trace.manifest.id,
+    signal: new AbortController().signal,
+    report: () => {},
+    body: [],
+  };
+  let writes = 0;
+  return { ...trace, workspace, call, write: (decide) => act(call, decide, String(writes++)) };
+}
 
 type Step<Name extends keyof Manifest> = NonNullable<Manifest[Name]>;
 
@@ -150,4 +180,40 @@ async function storePersona(run: Run, path: string) {
 
 function idAfter(prefix: string, terms: { package_id: string; consumer_ref: string }): string {
   return `${derivedId(terms.package_id, "context", prefix)}.${terms.consumer_ref}`;
+}
+
+type Seeder = (run: Run, path: string) => Promise<unknown>;
+
+function seeder<Value>(
+  schema: z.ZodType<Value>,
+  store: (action: Action, value: Value) => Promise<LedgerEvent> | LedgerEvent,
+): Seeder {
+  return async (run, path) => {
+    const value = await run.read(path, schema);
+    return run.write(async (action) => store(action, value));
+  };
+}
+
+const seeders: Record<z.output<typeof seedCollection>, Seeder> = {
+  state: seeder(stateRecord, (action, value) => saveAsIs(action, "record", value)),
+  memory: seeder(memoryEntry, (action, value) => saveAsIs(action, "memory", value)),
+  "source-event": async ({ workspace, read }, path) =>
+    ingestEvents(workspace, [await read(path, sourceEvent)]),
+  "review-packet": seeder(reviewPacket, keepPacket),
+  commit: seeder(commitResult, seedCommit),
+  recent: seeder(recentChange, recordChange),
+  package: seeder(contextPackage, (action, value) =>
+    recordPackage(action, { package: value, madeFrom: [] }),
+  ),
+  "agent-activation": seeder(activation, (action, value) =>
+    recordOnce(action, agentActivated, value.id, { record: keepJson(action, value), madeFrom: [] }),
+  ),
+};
+
+async function storeSeeds(run: Run): Promise<void> {
+  for (const name of seedCollection.options) {
+    for (const { collection, path } of run.manifest.seed_records) {
+      if (collection === name) await seeders[name](run, path);
+    }
+  }
 }

@@ -11,7 +11,7 @@ import { act } from "../../store/workspace/action.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Action, Call } from "../../store/workspace/workspace.ts";
-import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
+import { warnOfCredentials } from "../../trust/secrets/credentials.ts";
 import { forkOf, isAncestor } from "./bases.ts";
 import { capture, sayLeftOut } from "./capture.ts";
 import type { Selection } from "./changes.ts";

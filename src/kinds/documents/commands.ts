@@ -4,9 +4,9 @@ import {
   customCommand,
   group,
   optional,
+  type Session,
   wrongUsage,
 } from "../../store/workspace/command.ts";
-import type { Session } from "../../store/workspace/session.ts";
 import { acceptWithEdits } from "./accept.ts";
 import {
   hunkNumbers,

@@ -9,7 +9,7 @@ import { titleInput } from "../../store/workspace/fields.ts";
 import { withoutFolders } from "../../store/workspace/local-paths.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Action, Workspace } from "../../store/workspace/workspace.ts";
-import { warnOfCredentials } from "../../trust/secrets/credential-files.ts";
+import { warnOfCredentials } from "../../trust/secrets/credentials.ts";
 import { findDocument, isDocumentVersion, lastHolding, loadDocument, versionsOf } from "./load.ts";
 import { fileSubject, type Observation, observeFile } from "./observe.ts";
 import { proposalHolding, proposeText, sentBack } from "./propose.ts";

@@ -1,7 +1,7 @@
-import { cutAtWord } from "../../base/cut.ts";
 import { fail } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
 import { limits } from "../../base/limits.ts";
+import { cutAtWord } from "../../base/text.ts";
 import { recordDecision } from "../../review/decide.ts";
 import type { Revision } from "../../review/events.ts";
 import { loadReview } from "../../review/load.ts";

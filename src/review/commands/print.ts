@@ -1,6 +1,6 @@
 import { shortId } from "../../base/ids.ts";
 import { indent, type Lines, next, paint, table } from "../../base/terminal.ts";
-import type { Session } from "../../store/workspace/session.ts";
+import type { Session } from "../../store/workspace/command.ts";
 import type { Steps } from "../../store/workspace/workspace.ts";
 import { provenanceWords } from "../../trust/print.ts";
 import type { EarlierRejection, ProposalDetail, Related } from "../schema.ts";

@@ -1,9 +1,8 @@
 import type * as z from "zod";
 import { shortId } from "../../base/ids.ts";
 import { paint, printable } from "../../base/terminal.ts";
-import { command } from "../../store/workspace/command.ts";
+import { command, type Session } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
-import type { Session } from "../../store/workspace/session.ts";
 import { diff } from "../diff.ts";
 import { isAcceptance, isUndecided } from "../settle.ts";
 import { wait } from "../wait.ts";

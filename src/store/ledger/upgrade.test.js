@@ -1,6 +1,6 @@
 import { randomBytes, sign } from "node:crypto";
 import { expect, test } from "vitest";
-import { historyOf } from "../../base/history.ts";
+import { historyOf } from "../../base/formats.ts";
 import { keyFromSeed } from "./did-key.ts";
 import { isIntact, sealEvent, toEntry } from "./event.ts";
 import { checkSignatures, signEvent } from "./signature.ts";

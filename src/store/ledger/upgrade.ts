@@ -1,4 +1,4 @@
-import { type History, historyOf, stepsFrom } from "../../base/history.ts";
+import { type History, historyOf, stepsFrom } from "../../base/formats.ts";
 import type { StoredEntry } from "../log/port.ts";
 import {
   isReadable,

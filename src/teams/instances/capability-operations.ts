@@ -3,19 +3,21 @@ import { fail } from "../../base/errors.ts";
 import { act } from "../../store/workspace/action.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
+import { surveyOf } from "./capabilities.ts";
 import { declare } from "./declarations.ts";
 import { declareInstance, findInstance, requireInstance, THIS_INSTANCE } from "./instance.ts";
-import { surveyOf } from "./readiness.ts";
 import { nameIn } from "./refs.ts";
-import { accessCheck, freshnessCheck, keepCheck } from "./results.ts";
-import { agentPackage } from "./schema/agent-package.ts";
-import { type CapabilityPack, capabilityPack } from "./schema/capability-pack.ts";
 import {
+  accessCheck,
   type FreshnessResult,
+  freshnessCheck,
   freshnessResult,
+  keepCheck,
   type PreflightResult,
   preflightResult,
-} from "./schema/check-result.ts";
+} from "./results.ts";
+import { agentPackage } from "./schema/agent-package.ts";
+import { type CapabilityPack, capabilityPack } from "./schema/capability-pack.ts";
 
 const CLOCK_SKEW_MS = 5 * 60 * 1000;
 

@@ -10,8 +10,7 @@ import type { Action, Workspace } from "../../store/workspace/workspace.ts";
 import { nameIn } from "./refs.ts";
 import { capabilityPack } from "./schema/capability-pack.ts";
 import { federationPack } from "./schema/federation-pack.ts";
-import { stateInstance } from "./schema/instance.ts";
-import { subjectNote } from "./schema/note.ts";
+import { stateInstance, subjectNote } from "./schema/instance.ts";
 
 const formats = z.object({
   instance: stateInstance,

@@ -2,13 +2,13 @@ import { resolve } from "node:path";
 import type * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { parseLocated, readJsonValues } from "../../kinds/records/json-file.ts";
-import { type CapabilityPack, capabilityPack } from "./schema/capability-pack.ts";
 import {
   type FreshnessResult,
   freshnessResult,
   type PreflightResult,
   preflightResult,
-} from "./schema/check-result.ts";
+} from "./results.ts";
+import { type CapabilityPack, capabilityPack } from "./schema/capability-pack.ts";
 
 /** The entries of a file that holds State System's registry of them, or the entries alone. */
 export async function readEntries<List extends string, Entry>(

@@ -4,9 +4,9 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as z from "zod";
 import { repository, scratchFolder, testData } from "../../../test/support/folders.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
+import { pressureRegistry } from "./pressure.ts";
 import { capabilityPack } from "./schema/capability-pack.ts";
 import { federationPack, federationRegistry } from "./schema/federation-pack.ts";
-import { pressureRegistry } from "./schema/pressure.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 

@@ -1,13 +1,60 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { texts } from "../../kinds/records/schema/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import { missingFrom } from "./assertions.ts";
 import { readEntries } from "./files.ts";
 import { agentPackages } from "./package.ts";
-import { nameIn } from "./refs.ts";
+import { nameIn, refOf } from "./refs.ts";
 import type { AgentPackage } from "./schema/agent-package.ts";
-import { pressureQuestion, pressureRegistry } from "./schema/pressure.ts";
+
+const text = z.string();
+
+const sourceStatus = z.looseObject({
+  connector_ref: text,
+  access_status: text.optional(),
+  freshness_status: text.optional(),
+  understanding_status: text.optional(),
+});
+
+const assertions = z
+  .looseObject({
+    required_route_ids: texts,
+    required_source_coverage_refs: texts,
+    required_tool_refs: texts,
+    required_tool_action_refs: texts,
+    required_source_gap_refs: texts,
+    required_open_question_fragments: texts,
+    required_federation_pack_ids: texts,
+    required_remote_instance_refs: texts,
+    materialization_false_for_pack_ids: texts,
+    required_answer_policy_flags: texts,
+    required_source_status: z.array(sourceStatus),
+  })
+  .partial();
+export type Assertions = z.output<typeof assertions>;
+const assertionNames: readonly string[] = Object.keys(assertions.shape);
+
+/** What an agent package must hold for a question to be answerable from it. */
+const pressureQuestion = z.looseObject({
+  id: refOf("package_pressure_question"),
+  status: z.enum(["ready", "planned"]),
+  package_id: text,
+  question: text,
+  intent: text.optional(),
+  assertions,
+});
+
+export const pressureRegistry = z.looseObject({
+  id: refOf("package_pressure_question_registry"),
+  generated_at: text,
+  cases: z.array(pressureQuestion).min(1),
+  invariant: z.looseObject({
+    assertions_check_package_fields_not_answer_text: z.boolean(),
+    private_corpora_not_required: z.boolean(),
+    gap_visibility_is_tested: z.boolean(),
+  }),
+});
 
 type PressureQuestion = z.output<typeof pressureQuestion>;
 
@@ -69,4 +116,55 @@ function usualQuestions([given]: AgentPackage[]): PressureQuestion[] {
     question: `Can an agent rely on ${connector_ref}?`,
     assertions: { required_source_status: [{ connector_ref, understanding_status: "ready" }] },
   }));
+}
+
+const STATUSES = ["access_status", "freshness_status", "understanding_status"] as const;
+
+/** What the assertions ask for and the package lacks, a line for each. */
+function missingFrom(given: AgentPackage, wanted: Assertions): string[] {
+  const { question_routes: routes, federation_packs: packs } = given;
+  const absent = (what: string, refs: string[] | undefined, held: string[]) =>
+    (refs ?? []).filter((ref) => !held.includes(ref)).map((ref) => `${what} ${ref}`);
+  const coverage = routes
+    .flatMap((route) => route.required_source_coverage)
+    .flatMap(({ coverage_ref, connector_refs }) => [coverage_ref, ...connector_refs]);
+  const flags = routes.flatMap(({ answer_contract_policy: policy }) =>
+    Object.keys(policy).filter((flag) => policy[flag]),
+  );
+  const idsOf = (items: { id: string }[]) => items.map(({ id }) => id);
+  const keepingNothing = packs.filter((pack) => !pack.materialization_policy.local_materialization);
+  const remotes = given.evidence_context.federated_instance_refs;
+  const tools = routes.flatMap(({ tool_refs }) => tool_refs);
+  return [
+    ...absent("the route", wanted.required_route_ids, idsOf(routes)),
+    ...absent("coverage of", wanted.required_source_coverage_refs, coverage),
+    ...absent("the tool", wanted.required_tool_refs, tools),
+    ...absent("the tool action", wanted.required_tool_action_refs, given.available_actions),
+    ...absent("the gap", wanted.required_source_gap_refs, given.source_context.source_gap_refs),
+    ...absent("the federation pack", wanted.required_federation_pack_ids, idsOf(packs)),
+    ...absent("the remote instance", wanted.required_remote_instance_refs, remotes),
+    ...absent(
+      "a ban on copies in",
+      wanted.materialization_false_for_pack_ids,
+      idsOf(keepingNothing),
+    ),
+    ...absent("the answer policy", wanted.required_answer_policy_flags, flags),
+    ...(wanted.required_open_question_fragments ?? [])
+      .filter((fragment) => !given.open_questions.some((question) => question.includes(fragment)))
+      .map((fragment) => `an open question with "${fragment}"`),
+    ...missingStatuses(given, wanted),
+    // A misspelt assertion must not pass for one that holds.
+    ...absent("a way to check", Object.keys(wanted), [...assertionNames]),
+  ];
+}
+
+function missingStatuses({ source_context }: AgentPackage, wanted: Assertions): string[] {
+  return (wanted.required_source_status ?? []).flatMap((expected) => {
+    const ref = expected.connector_ref;
+    const source = source_context.source_readiness.find((each) => each.connector_ref === ref);
+    if (!source) return `the source ${ref}`;
+    return STATUSES.filter((field) => expected[field] && expected[field] !== source[field]).map(
+      (field) => `${field} ${expected[field]} on ${ref}, which has ${source[field]}`,
+    );
+  });
 }

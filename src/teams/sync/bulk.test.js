@@ -8,7 +8,7 @@ import { PAGE_ITEMS } from "../../base/pages.ts";
 import { Database } from "../../base/sqlite/database.ts";
 import { releaseClosedDatabases as collectGarbage } from "../../base/sqlite/release.ts";
 import { sealEvent } from "../../store/ledger/event.ts";
-import { importSize } from "./git-files.ts";
+import { importSize } from "./git-remote.ts";
 import { LEDGER_REF } from "./mirror.ts";
 import { SpillingMap } from "./spilling-map.ts";
 

@@ -6,7 +6,7 @@ import { listQuarantine } from "../../upkeep/health/quarantine.ts";
 import { exportBundle } from "./export.ts";
 import { renderFindings, renderLeaving, renderRemotes } from "./print.ts";
 import { retryQuarantine } from "./receive.ts";
-import { addRemote, listRemotes, removeRemote } from "./remote-operations.ts";
+import { addRemote, listRemotes, removeRemote } from "./remote.ts";
 import { previewSync, sync } from "./sync.ts";
 
 const REMOTES = `A remote is a name from \`countersign remote\`, a git remote or its URL, a folder,

@@ -2,7 +2,7 @@ import type { Feature } from "../../store/workspace/feature.ts";
 import { exportBundle } from "./export.ts";
 import { importFolder } from "./import.ts";
 import { retryQuarantine } from "./receive.ts";
-import { addRemote, listRemotes, removeRemote } from "./remote-operations.ts";
+import { addRemote, listRemotes, removeRemote } from "./remote.ts";
 import {
   findEvents,
   hello,

@@ -3,7 +3,7 @@ import { scratchFolder } from "../../../test/support/folders.js";
 import { folderFiles } from "../../base/folder-files.ts";
 import { inPages } from "../../base/pages.ts";
 import { eventPath } from "./bundle.ts";
-import { announce, gainAfter, knowsCursor } from "./journal.ts";
+import { announce, gainAfter, knowsCursor } from "./folder.ts";
 
 test("a journal longer than one read is followed to its end, and no further next time", async () => {
   const files = { ...folderFiles(scratchFolder()), lacks: async () => [] };

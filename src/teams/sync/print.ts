@@ -2,7 +2,7 @@ import { shortId } from "../../base/ids.ts";
 import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
 import { renderUnknownSigners } from "../../trust/print.ts";
-import type { listRemotes } from "./remote-operations.ts";
+import type { listRemotes } from "./remote.ts";
 import type { previewSync, sync } from "./sync.ts";
 
 const NAMED = 10;

@@ -5,15 +5,35 @@ import { fail } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { ENGINE_EXAMPLES, engineFor } from "../../store/engines/registry.ts";
 import { isStore, openLog, schemeOf } from "../../store/workspace/engines.ts";
-import { locate, withoutPassword } from "../../store/workspace/place.ts";
+import { readSettings, writeSettings } from "../../store/workspace/home.ts";
+import { defineOperation } from "../../store/workspace/operation.ts";
+import {
+  locate,
+  type Place,
+  settingsFileOf,
+  withoutPassword,
+} from "../../store/workspace/place.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { MANIFEST } from "./bundle.ts";
 import { openFolder } from "./folder.ts";
 import { openGitRemote } from "./git-remote.ts";
 import { logReplica } from "./log-replica.ts";
-import { readRemotes } from "./remote-settings.ts";
 import type { Replica } from "./replica.ts";
 import { openServer } from "./server.ts";
+
+const namedRemotes = z.array(
+  z.object({ name: z.string(), address: z.string(), token: z.string().optional() }),
+);
+type NamedRemotes = z.output<typeof namedRemotes>;
+
+/** They hold passwords and tokens, and say where the ledger goes, so no pull or sync reaches them. */
+async function readRemotes(place: Place): Promise<NamedRemotes> {
+  return (await readSettings(settingsFileOf(place, "remotes"), namedRemotes)) ?? [];
+}
+
+function writeRemotes(place: Place, remotes: NamedRemotes): Promise<void> {
+  return writeSettings(settingsFileOf(place, "remotes"), remotes);
+}
 
 export const remoteKind = z.enum(["folder", "git", "store", "server"]);
 
@@ -56,7 +76,7 @@ async function gitRemote(cwd: string, root: string, name: string): Promise<Remot
   return url ? { ...gitAt(root, url), pushAddress } : undefined;
 }
 
-export async function findAddress(cwd: string, root: string, given: string): Promise<Remote> {
+async function findAddress(cwd: string, root: string, given: string): Promise<Remote> {
   if (/[:\\]|^[./]/.test(given)) return remoteAt(cwd, given);
   const known = await gitRemote(cwd, root, given);
   if (known) return known;
@@ -123,4 +143,75 @@ function serverAt(given: string): Remote {
   const { origin, pathname } = new URL(given);
   const address = origin + pathname.replace(/\/+$/, "");
   return { kind: "server", name: address, address };
+}
+
+const remoteName = z.string().regex(/^\w[\w.-]*$/, "use letters, digits, dots and dashes");
+const listing = z.object({
+  remotes: z.array(
+    z.object({ name: z.string(), kind: remoteKind, address: z.string(), hasToken: z.boolean() }),
+  ),
+});
+
+export const listRemotes = defineOperation({
+  name: "remote.list",
+  summary: "List the remotes that you have named",
+  access: "read",
+  local: true,
+  input: z.object({}),
+  output: listing,
+  run: ({ workspace }) => list(workspace.place),
+});
+
+export const addRemote = defineOperation({
+  name: "remote.add",
+  summary: "Give a remote a name, or change what the name stands for",
+  access: "write",
+  local: true,
+  input: z.object({
+    name: remoteName,
+    address: z.string().min(1),
+    token: z
+      .string()
+      .trim()
+      .min(1, "must not be empty")
+      .optional()
+      .describe("A server's token, which is kept in your own folder"),
+  }),
+  output: listing,
+  async run({ workspace: { place }, cwd }, { name, address: given, token }) {
+    const remote = await findAddress(cwd, place.root, given);
+    if (token && remote.kind !== "server") {
+      fail("INVALID_INPUT", "Only a Countersign server takes a token.", "Leave the token out.");
+    }
+    const address = remote.kind === "git" ? `git+${remote.address}` : remote.address;
+    const others = (await readRemotes(place)).filter((each) => each.name !== name);
+    await writeRemotes(place, [...others, { name, address, token }]);
+    return list(place);
+  },
+});
+
+export const removeRemote = defineOperation({
+  name: "remote.remove",
+  summary: "Forget a remote's name and token; what it holds stays there",
+  access: "write",
+  local: true,
+  input: z.object({ name: z.string() }),
+  output: listing,
+  async run({ workspace: { place } }, { name }) {
+    const all = await readRemotes(place);
+    const others = all.filter((each) => each.name !== name);
+    if (others.length === all.length) {
+      fail("NOT_FOUND", `No remote is named "${name}".`, "`countersign remote` lists them.");
+    }
+    await writeRemotes(place, others);
+    return list(place);
+  },
+});
+
+async function list(place: Place) {
+  const remotes = (await readRemotes(place)).map(({ name, address, token }) => {
+    const remote = remoteAt(place.root, address);
+    return { name, kind: remote.kind, address: remote.name, hasToken: token !== undefined };
+  });
+  return { remotes };
 }

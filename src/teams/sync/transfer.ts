@@ -1,12 +1,16 @@
 import * as z from "zod";
-import { inPages } from "../../base/pages.ts";
+import { sha256 } from "../../base/hash.ts";
+import { shortId } from "../../base/ids.ts";
+import { requireJson } from "../../base/json.ts";
+import { byWeight, inPages } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
+import { type ContentRef, hashOf, isTreeRef, refsIn } from "../../store/ledger/content.ts";
 import { isIntact, type SignedEvent } from "../../store/ledger/event.ts";
+import type { Content } from "../../store/log/port.ts";
 import { erasure } from "../../store/views/erased.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { listProblems, unlisted } from "../../upkeep/health/problems.ts";
-import { carryContent, contentProblem } from "./carry.ts";
-import { check, eventIn, uncheckedFields, unseen, withSignaturesOf } from "./copy.ts";
+import { check, eventIn, problemWith, uncheckedFields, unseen, withSignaturesOf } from "./copy.ts";
 import {
   type Copy,
   findings,
@@ -144,4 +148,83 @@ async function classify({ workspace }: Exchanger, route: Route, given: readonly 
 
 function hashesErasedBy({ type, payload }: Pick<SignedEvent, "type" | "payload">): string[] {
   return type === erasure.type ? erasure.payload.parse(payload).hashes : [];
+}
+
+type State = "missing" | "corrupt";
+
+export interface Carried {
+  /** What the destination still lacks, by hash. */
+  faults: Map<string, State>;
+  children: Map<string, ContentRef[]>;
+}
+
+/** Gives a replica the content that it lacks for some events, a level of their trees at a time. */
+export async function carryContent(
+  from: Origin,
+  to: Replica,
+  events: readonly Pick<SignedEvent, "payload">[],
+  isLeftOut: (hash: string) => boolean,
+): Promise<Carried> {
+  const carried: Carried = { faults: new Map(), children: new Map() };
+  const seen = new Set<ContentRef>();
+  const isNew = (ref: ContentRef) => !seen.has(ref) && seen.add(ref) && !isLeftOut(hashOf(ref));
+  let level = events.flatMap(({ payload }) => refsOf(payload)).filter(isNew);
+  while (level.length > 0) {
+    for (const refs of inPages(level)) {
+      const lacking = fetchLacking(from, to, refs, carried);
+      for await (const some of byWeight(lacking, ({ bytes }) => bytes.length)) {
+        await to.putContent(some);
+      }
+    }
+    const trees = level.filter(isTreeRef);
+    level = trees.flatMap((ref) => carried.children.get(hashOf(ref)) ?? []).filter(isNew);
+  }
+  return carried;
+}
+
+/** Why an event has to wait, if some of its content did not get there. */
+function contentProblem({ id, payload }: SignedEvent, { faults, children }: Carried) {
+  if (faults.size === 0) return undefined;
+  const hashes = new Set(refsOf(payload).map(hashOf));
+  for (const hash of hashes) {
+    const state = faults.get(hash);
+    const code = state === "corrupt" ? "CONTENT_CORRUPT" : "CONTENT_MISSING";
+    if (state) return problemWith(id, code, `names content ${shortId(hash)}, which is ${state}`);
+    for (const child of children.get(hash) ?? []) hashes.add(hashOf(child));
+  }
+  return undefined;
+}
+
+async function* fetchLacking(
+  from: Origin,
+  to: Replica,
+  refs: readonly ContentRef[],
+  { faults, children }: Carried,
+): AsyncGenerator<Content> {
+  const lacking = new Set(await to.lacks(refs.map(hashOf)));
+  const trees = new Set(refs.filter(isTreeRef).map(hashOf));
+  for (const hash of lacking) faults.set(hash, "missing");
+  for await (const { hash, bytes } of from.contents([...new Set([...lacking, ...trees])])) {
+    const named = sha256(bytes) === hash && (trees.has(hash) ? refsInTree(bytes) : []);
+    if (named && named.length > 0) children.set(hash, named);
+    if (!lacking.has(hash)) continue;
+    if (named) {
+      faults.delete(hash);
+      yield { hash, bytes };
+    } else faults.set(hash, "corrupt");
+  }
+}
+
+function refsInTree(bytes: Uint8Array): ContentRef[] | undefined {
+  try {
+    const node: unknown = JSON.parse(Buffer.from(bytes).toString());
+    requireJson(node);
+    return refsOf(node);
+  } catch {
+    return undefined;
+  }
+}
+
+function refsOf(value: unknown): ContentRef[] {
+  return refsIn(value).map(({ ref }) => ref);
 }

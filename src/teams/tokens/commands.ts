@@ -1,7 +1,7 @@
 import { shortId } from "../../base/ids.ts";
 import { next, paint, plural, table } from "../../base/terminal.ts";
 import { command, group } from "../../store/workspace/command.ts";
-import { createToken, listTokens, revokeToken } from "./token-operations.ts";
+import { createToken, listTokens, revokeToken } from "./tokens.ts";
 
 export default [
   group("token", "Manage the shared server's tokens"),

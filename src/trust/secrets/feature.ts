@@ -1,5 +1,5 @@
 import type { Feature } from "../../store/workspace/feature.ts";
-import { credentialFilesView } from "./credential-files.ts";
+import { credentialFilesView } from "./credentials.ts";
 import { listSecrets, overrideSecret } from "./operations.ts";
 import { secretOverridden } from "./overrides.ts";
 import { scansView } from "./scanner.ts";

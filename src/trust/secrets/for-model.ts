@@ -1,6 +1,6 @@
 import { withoutHidden } from "../../base/hidden.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { openCredentialTexts } from "./credential-files.ts";
+import { openCredentialTexts } from "./credentials.ts";
 import { loadOverrides } from "./overrides.ts";
 import { spansOfSecrets } from "./scan.ts";
 

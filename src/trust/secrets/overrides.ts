@@ -4,8 +4,7 @@ import { eventId } from "../../store/ledger/event.ts";
 import { selectEvents } from "../../store/views/events.ts";
 import { defineEvent, type EventOf } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { WHOLE_FILE } from "./scanner.ts";
-import { scanning } from "./view.ts";
+import { scanning, WHOLE_FILE } from "./scanner.ts";
 
 export const secretOverridden = defineEvent({
   type: "secret.overridden",

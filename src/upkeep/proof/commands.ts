@@ -7,8 +7,7 @@ import { asJson, type Lines, next, paint, table } from "../../base/terminal.ts";
 import { statusWords } from "../../review/commands/words.ts";
 import { command, customCommand, optional } from "../../store/workspace/command.ts";
 import { checkpoint } from "./checkpoint.ts";
-import { receipt } from "./receipt.ts";
-import { verifyReceipt } from "./verify-receipt.ts";
+import { receipt, verifyReceipt } from "./receipt.ts";
 
 export default [
   command("checkpoint", checkpoint, {

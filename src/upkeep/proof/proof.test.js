@@ -6,10 +6,9 @@ import { testData } from "../../../test/support/folders.js";
 import { openReview } from "../../../test/support/review.js";
 import { refusal } from "../../../test/support/store.js";
 import { didOf } from "../../store/ledger/did-key.ts";
-import { parseCheckpoint } from "./checkpoint.ts";
+import { isNoteSignedBy, parseCheckpoint, parseNote, verifierKey } from "./checkpoint.ts";
 import { leafHash, MerkleTree, rootFrom } from "./merkle.ts";
-import { isNoteSignedBy, parseNote, verifierKey } from "./note.ts";
-import { verifyReceipt } from "./verify-receipt.ts";
+import { verifyReceipt } from "./receipt.ts";
 
 function treeOf(leaves) {
   const tree = new MerkleTree();

@@ -1,14 +1,21 @@
 import * as z from "zod";
-import { formats } from "../../base/formats.ts";
-import { checkRecorded, decisionMade } from "../../review/events.ts";
+import { fail, messageOf } from "../../base/errors.ts";
+import { formats, newerFormat } from "../../base/formats.ts";
+import { shortId } from "../../base/ids.ts";
+import { checkRecorded, decisionMade, revisionProposed } from "../../review/events.ts";
+import { fromEntry, isReadable } from "../../store/ledger/event.ts";
+import { checkSignatures } from "../../store/ledger/signature.ts";
 import { eventsOf } from "../../store/views/events.ts";
 import { idInput } from "../../store/workspace/fields.ts";
+import { parseInput } from "../../store/workspace/input.ts";
 import { lookUpEvent } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import { signCheckpoint } from "./checkpoint.ts";
+import type { EventType } from "../../store/workspace/workspace.ts";
+import { leafOf, parseCheckpoint, signCheckpoint } from "./checkpoint.ts";
+import { rootFrom } from "./merkle.ts";
 
 /** It holds events, and so hashes, but no content: it is safe to hand to anyone. */
-export const receiptFile = z.object({
+const receiptFile = z.object({
   receipt: z.int().describe("The format's version"),
   checkpoint: z.string(),
   events: z
@@ -54,3 +61,71 @@ export const receipt = defineOperation({
     return { receipt: formats.receipt.current, checkpoint, events };
   },
 });
+
+type Proven = z.output<typeof receiptFile>["events"][number];
+
+/** Needs no store. It says which keys signed; whose they are is for the reader to know. */
+export function verifyReceipt(text: string) {
+  const { checkpoint, events } = parseReceipt(text);
+  const { size, root, signers } = parseCheckpoint(checkpoint);
+  const problems = signers.length > 0 ? [] : ["The checkpoint's signature does not verify."];
+
+  function read<Payload>(
+    proven: Proven | undefined,
+    { type, payload: schema }: EventType<Payload>,
+  ) {
+    const event =
+      proven && fromEntry({ ...proven, key: "", position: proven.index + 1, recordedAt: "" });
+    const payload =
+      event && isReadable(event) && event.type === type && schema.safeParse(event.payload).data;
+    if (!payload) return void problems.push(`A ${type} event is missing or malformed.`);
+
+    const proof = proven.proof.map((node) => Buffer.from(node, "base64"));
+    if (rootFrom(leafOf(proven), proven.index, size, proof)?.toString("base64") !== root) {
+      problems.push(`Event ${shortId(event.id)} is not in the checkpointed log.`);
+    }
+    const signatures = checkSignatures(event).filter(({ verifies }) => verifies);
+    const keys = signatures.map(({ signer }) => signer);
+    if (keys.length === 0)
+      problems.push(`Event ${shortId(event.id)} has no signature that verifies.`);
+    return {
+      ...payload,
+      id: event.id,
+      actor: event.actor,
+      // The time that was signed, which another copy of the event may not share.
+      occurredAt: signatures[0]?.occurredAt ?? event.occurredAt,
+      signers: keys,
+    };
+  }
+
+  const decision = read(events[0], decisionMade);
+  const revision = read(events[1], revisionProposed);
+  const checks = events.slice(2).flatMap((proven) => read(proven, checkRecorded) ?? []);
+  if ([decision, ...checks].some((each) => each?.revision !== revision?.id)) {
+    problems.push("Its events are not all about the same revision.");
+  }
+  return {
+    ok: problems.length === 0,
+    problems,
+    decision,
+    revision,
+    checks,
+    checkpoint: { size, root, signers },
+  };
+}
+
+function parseReceipt(text: string) {
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    fail(
+      "INVALID_INPUT",
+      `The receipt is not JSON: ${messageOf(error)}`,
+      "Give the file that `countersign receipt` wrote.",
+    );
+  }
+  const version = parseInput(z.looseObject({ receipt: z.int() }), json).receipt;
+  if (version > formats.receipt.current) throw newerFormat("receipt", version, "The receipt");
+  return parseInput(receiptFile.loose(), json);
+}

@@ -1,8 +1,7 @@
 import { plural } from "../../../base/terminal.ts";
 import { gate } from "../../../kinds/code/landing/gate.ts";
 import { renderGated } from "../../../kinds/code/landing/print.ts";
-import { command, optional } from "../../../store/workspace/command.ts";
-import type { Session } from "../../../store/workspace/session.ts";
+import { command, optional, type Session } from "../../../store/workspace/command.ts";
 
 export default [
   command("gate [range]", gate, {

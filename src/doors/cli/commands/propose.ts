@@ -4,8 +4,7 @@ import { next, paint } from "../../../base/terminal.ts";
 import { renderProposed } from "../../../kinds/code/commands.ts";
 import { propose } from "../../../kinds/code/propose.ts";
 import { proposePlanFile } from "../../../kinds/documents/plan.ts";
-import { command, optional, wrongUsage } from "../../../store/workspace/command.ts";
-import type { Session } from "../../../store/workspace/session.ts";
+import { command, optional, type Session, wrongUsage } from "../../../store/workspace/command.ts";
 
 const { title: _, ...shape } = propose.input.shape;
 

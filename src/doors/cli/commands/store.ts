@@ -1,9 +1,14 @@
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
 import { type Lines, next, paint, plural } from "../../../base/terminal.ts";
-import { command, customCommand, group, optional } from "../../../store/workspace/command.ts";
+import {
+  command,
+  customCommand,
+  group,
+  optional,
+  type Session,
+} from "../../../store/workspace/command.ts";
 import { findPlace, withoutPassword } from "../../../store/workspace/place.ts";
-import type { Session } from "../../../store/workspace/session.ts";
 import { whoIsActing } from "../../../trust/identity.ts";
 import { restore } from "../../../upkeep/health/backup.ts";
 import { families, forget, link, move, unlink } from "../../places/family.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { fail } from "../../../base/errors.ts";
-import { isSecureUrl } from "../../../base/loopback.ts";
+import { isSecureUrl } from "../../../base/fetch.ts";
 
 export const SECRET_VARIABLE = "COUNTERSIGN_JAZZ_SECRET";
 

@@ -12,8 +12,8 @@ import { filesUnder } from "../../../../test/support/replicas.js";
 import { batchOf, content, entry, times } from "../../log/conformance/samples.ts";
 import { parseAddress, SECRET_VARIABLE } from "./address.ts";
 import { Database } from "./database.ts";
-import { findJazz } from "./install.ts";
 import { rowId } from "./tables.ts";
+import { findJazz } from "./thread.ts";
 
 const root = new URL("../../../../", import.meta.url);
 const { peerDependencies } = JSON.parse(readFileSync(new URL("package.json", root)));

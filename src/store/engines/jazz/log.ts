@@ -4,11 +4,9 @@ import type { Batch, Log, StoredEntry } from "../../log/port.ts";
 import { parseAddress } from "./address.ts";
 import { planAppends } from "./append.ts";
 import { Database } from "./database.ts";
-import { findJazz } from "./install.ts";
-import { leases } from "./leases.ts";
 import type { Put, Rows } from "./tables.ts";
-import { jazzThread } from "./thread.ts";
-import { transactions } from "./transact.ts";
+import { findJazz, jazzThread } from "./thread.ts";
+import { type Transact, transactions } from "./transact.ts";
 
 const POLL_MS = 250;
 
@@ -81,4 +79,41 @@ function entriesIn(rows: Rows["entries"][]): StoredEntry[] {
       ...(arrival !== null && { arrival }),
     }))
     .sort((a, b) => a.position - b.position);
+}
+
+/** Jazz has no clock to ask, so each client goes by its own. */
+export function leases(
+  db: Database,
+  transact: Transact,
+): Pick<Log, "acquireLease" | "releaseLease" | "heldLeases"> {
+  return {
+    acquireLease: (name, holder, ttlMs) =>
+      transact(async () => {
+        const [held] = await db.named("leases", [name]);
+        const isRenewal = held?.holder === holder;
+        if (held && !isRenewal && held.expiresAt > Date.now()) {
+          return { puts: [], result: undefined };
+        }
+        const lease = { name, holder, fence: (held?.fence ?? 0) + (isRenewal ? 0 : 1) };
+        const row = { ...lease, expiresAt: Date.now() + ttlMs };
+        return { puts: [{ table: "leases", row }], result: lease };
+      }),
+
+    // The row stays, so that the next grant's fence is higher.
+    releaseLease: ({ name, fence }) =>
+      transact(async () => {
+        const [held] = await db.named("leases", [name]);
+        const row = { name, holder: null, fence, expiresAt: 0 };
+        return { puts: held?.fence === fence ? [{ table: "leases", row }] : [], result: undefined };
+      }),
+
+    async heldLeases(prefix) {
+      const rows = await db.select("leases", { where: { expiresAt: { gt: Date.now() } } });
+      return rows
+        .flatMap(({ name, holder, fence }) =>
+          holder !== null && name.startsWith(prefix) ? { name, holder, fence } : [],
+        )
+        .sort((a, b) => (a.name < b.name ? -1 : 1));
+    },
+  };
 }

@@ -1,9 +1,8 @@
 import { lookup } from "../../log/batcher.ts";
-import type { Content, Log, StoredEntry } from "../../log/port.ts";
+import type { Content, Lease, Log, StoredEntry } from "../../log/port.ts";
 import { parseAddress } from "./address.ts";
 import { appender } from "./append.ts";
 import { Database } from "./database.ts";
-import { leases } from "./leases.ts";
 import { Notifications } from "./notifications.ts";
 import { beginWrite } from "./write-functions.ts";
 
@@ -72,4 +71,34 @@ async function entries(db: Database, where: string, ...values: unknown[]): Promi
     signatures: [...signatures, ...(later ?? [])],
     ...(arrival !== null && { arrival }),
   }));
+}
+
+// Every time is the database's, so the clocks of its clients need not agree.
+const ACQUIRE = `
+  INSERT INTO countersign.leases AS held
+    SELECT $1, $2, 1, clock_timestamp() + $3 * interval '1 ms' FROM ${beginWrite}
+  ON CONFLICT (name) DO UPDATE SET
+    fence = held.fence + (held.holder IS DISTINCT FROM excluded.holder)::int,
+    holder = excluded.holder,
+    expires_at = excluded.expires_at
+  WHERE held.holder = excluded.holder OR held.expires_at <= clock_timestamp()
+  RETURNING name, holder, fence`;
+
+// The row stays, so that the next grant's fence is higher.
+const RELEASE = `
+  UPDATE countersign.leases SET holder = NULL, expires_at = '-infinity'
+  FROM ${beginWrite} WHERE name = $1 AND fence = $2`;
+
+const HELD = `
+  SELECT name, holder, fence FROM countersign.leases
+  WHERE name >= $1 AND name < $1 || chr(1114111) AND expires_at > clock_timestamp() ORDER BY name`;
+
+export function leases(db: Database): Pick<Log, "acquireLease" | "releaseLease" | "heldLeases"> {
+  return {
+    acquireLease: async (...claim) => (await db.write<Lease>(ACQUIRE, claim))[0],
+    async releaseLease({ name, fence }) {
+      await db.write(RELEASE, [name, fence]);
+    },
+    heldLeases: (prefix) => db.read<Lease>(HELD, [prefix]),
+  };
 }

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { scratchFolder } from "../../../../test/support/folders.js";
 import { bundleSource } from "../../../../test/support/source.js";
 import { refusal } from "../../../../test/support/store.js";
-import { historyOf } from "../../../base/history.ts";
+import { historyOf } from "../../../base/formats.ts";
 import { openTables } from "./schema.ts";
 
 /** A format that exists only here. Each step leaves a trace, so one run twice would show. */

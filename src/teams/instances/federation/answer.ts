@@ -1,8 +1,8 @@
 import { fail } from "../../../base/errors.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Call, Workspace } from "../../../store/workspace/workspace.ts";
+import { needsRefresh, surveyOf } from "../capabilities.ts";
 import { findInstance } from "../instance.ts";
-import { needsRefresh, surveyOf } from "../readiness.ts";
 import { consult } from "./consult.ts";
 import { allowsCopies, faultOf, packsOf } from "./packs.ts";
 import { ANSWER_OPERATION, answer, type Question, question, type Reply, reply } from "./reply.ts";

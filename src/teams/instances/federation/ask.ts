@@ -1,18 +1,24 @@
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
+import { sha256 } from "../../../base/hash.ts";
+import { keepJson } from "../../../kinds/records/save.ts";
+import { time } from "../../../kinds/records/schema/fields.ts";
+import { textRef } from "../../../store/ledger/content.ts";
+import { act, firstOutcome } from "../../../store/workspace/action.ts";
+import { defineEvent } from "../../../store/workspace/feature.ts";
+import { titleInput } from "../../../store/workspace/fields.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Call } from "../../../store/workspace/workspace.ts";
-import { readDeclarations } from "../declarations.ts";
+import { declare, readDeclarations } from "../declarations.ts";
 import { requireInstance } from "../instance.ts";
-import { nameIn } from "../refs.ts";
-import { type SubjectNote, subjectNote } from "../schema/note.ts";
+import { instanceInput, nameIn } from "../refs.ts";
+import { type SubjectNote, subjectNote } from "../schema/instance.ts";
 import { answerFor } from "./answer.ts";
 import { type Consulted, consult } from "./consult.ts";
-import { expiryOf } from "./expiry.ts";
 import { allowsCopies, packsOf } from "./packs.ts";
 import { answer, describeGap, gap, question, summary } from "./reply.ts";
 
-export const askInput = question.pick({ route: true, about: true });
+const askInput = question.pick({ route: true, about: true });
 
 const heard = answer.extend({
   pack: z.string(),
@@ -22,7 +28,7 @@ const heard = answer.extend({
   freshness: answer.shape.freshness.extend({ stale_after: z.string() }),
 });
 
-export const asked = z.object({
+const asked = z.object({
   route: z.string(),
   answers: z.array(heard),
   gaps: z.array(gap.extend({ ref: z.string(), message: z.string() })),
@@ -38,7 +44,7 @@ export const askInstances = defineOperation({
   run: ask,
 });
 
-export async function ask(call: Call, input: z.output<typeof askInput>): Promise<Asked> {
+async function ask(call: Call, input: z.output<typeof askInput>): Promise<Asked> {
   const own = (await requireInstance(call.workspace)).instance.instance_ref;
   const route = await routeNamed(call, own, input.route);
   const { answers, gaps } = await consult(call, own, { ...input, route, via: [] }, answerFor);
@@ -92,3 +98,89 @@ function withLocalNotes({ answer, pack }: Consulted["answers"][number], all: Sub
     },
   };
 }
+
+const DURATION =
+  /^P(?:(\d{1,3})Y)?(?:(\d{1,3})M)?(?:(\d{1,3})W)?(?:(\d{1,5})D)?(?:T(?:(\d{1,6})H)?(?:(\d{1,6})M)?(?:(\d{1,9})S)?)?$/i;
+const DAY = 86_400;
+const UNIT_SECONDS = [365 * DAY, 30 * DAY, 7 * DAY, DAY, 3_600, 60, 1];
+
+/** A pack's `stale_after` is a time or an ISO 8601 duration. Anything else promises no time at all. */
+export function expiryOf(staleAfter: string, from: string): string {
+  const amounts = DURATION.exec(staleAfter)?.slice(1);
+  if (!amounts) return time.safeParse(staleAfter).data ?? from;
+  const seconds = UNIT_SECONDS.reduce((sum, unit, at) => sum + unit * Number(amounts[at] ?? 0), 0);
+  return new Date(Date.parse(from) + seconds * 1000).toISOString();
+}
+
+/** Evidence of what other instances said. Their subjects never become records here. */
+export const answerKept = defineEvent({
+  type: "federation.kept",
+  payload: z.object({ answer: textRef }),
+  noun: () => "federated answer",
+  headline: async () => "Kept the answer of another instance",
+});
+
+export const keepAnswer = defineOperation({
+  name: "federation.keep",
+  summary: "Ask other instances and keep the answer as evidence, if both sides' packs allow it",
+  access: "write",
+  input: askInput,
+  output: asked.extend({ eventId: z.string() }),
+  async run(call, input) {
+    const { id, payload } =
+      (await firstOutcome<z.output<typeof answerKept.payload>>(call)) ??
+      (await keep(call, await ask(call, input)));
+    const kept = await call.workspace.ledger.json<Asked>(payload.answer);
+    return { ...kept, eventId: id };
+  },
+});
+
+function keep(call: Call, { answers, ...rest }: Asked) {
+  if (answers.length === 0) {
+    const why = rest.gaps.map(({ message }) => message).join(" ");
+    fail("REMOTE_UNAVAILABLE", `There is no answer to keep: ${why}`, "Nothing was stored.");
+  }
+  const barred = answers.find(({ may_keep }) => !may_keep);
+  if (barred) {
+    fail(
+      "FORBIDDEN",
+      `The answer of ${nameIn(barred.instance_ref)} may be read, but not kept.`,
+      "Nothing was stored. Both its pack and yours must allow copies (--allow-copies).",
+    );
+  }
+  // A copy of a note would outlive the note's erasure.
+  const unannotated = answers.map((answer) => ({
+    ...answer,
+    summaries: answer.summaries.map(({ note: _, ...summary }) => summary),
+  }));
+  return act(call, async (action) =>
+    action.record(answerKept, action.newSubject(), {
+      answer: keepJson(action, { ...rest, answers: unannotated }),
+    }),
+  );
+}
+
+export const noteSubject = defineOperation({
+  name: "federation.note",
+  summary: "Explain or demote a subject in another instance's answers; it is never hidden",
+  access: "person",
+  input: z.object({
+    instance: instanceInput,
+    subject: titleInput,
+    message: titleInput.optional().describe("What is shown with the subject"),
+    demote: z.boolean().default(false).describe("Also list it after the others"),
+    remove: z.boolean().default(false).describe("Take the note back"),
+  }),
+  output: z.object({ note: subjectNote.nullable(), revision: z.string() }),
+  async run(call, { instance, subject, message, demote, remove }) {
+    if (remove === Boolean(message))
+      fail("INVALID_INPUT", "Give either a message or --remove.", "A note always says why.");
+    const effect = demote ? ("demote" as const) : ("explain" as const);
+    const note = message
+      ? { instance_ref: instance, subject_ref: subject, effect, text: message }
+      : undefined;
+    const name = sha256(`${instance} ${subject}`);
+    const { id } = await act(call, (action) => declare(action, "subject_note", name, note));
+    return { note: note ?? null, revision: id };
+  },
+});

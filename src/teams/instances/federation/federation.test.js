@@ -8,7 +8,7 @@ import { freePort } from "../../../../test/support/ports.js";
 import { filesUnder } from "../../../../test/support/replicas.js";
 import { openTestStore, refusal } from "../../../../test/support/store.js";
 import { startSharedServer } from "../../../doors/http/shared-server.ts";
-import { expiryOf } from "./expiry.ts";
+import { expiryOf } from "./ask.ts";
 
 const route = "projects";
 

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
-import { isSecureUrl } from "../../../base/loopback.ts";
+import { isSecureUrl } from "../../../base/fetch.ts";
 import { isStore } from "../../../store/workspace/engines.ts";
 import { readSettings, writeSettings } from "../../../store/workspace/home.ts";
 import { findPlace, type Place, settingsFileOf } from "../../../store/workspace/place.ts";
