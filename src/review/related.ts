@@ -1,4 +1,4 @@
-import { cutAtWord } from "../base/cut.ts";
+import { cutAtWord } from "../base/text.ts";
 import { eventById } from "../store/views/events.ts";
 import { type IndexEntry, rank, sizeOf } from "../store/views/text-index.ts";
 import { kindNamed } from "../store/workspace/feature.ts";
