@@ -53,7 +53,11 @@ export const proposeEditTool = defineTool({
     title: titleInput.optional(),
     record: proposeState.input.shape.id.optional().describe("Its id; a new id starts a record"),
     // Text, since not every model can be given an object of open shape.
-    set: z.string().optional().describe('The new fields as JSON: {"status":"blocked"}'),
+    set: z
+      .string()
+      .meta({ contentMediaType: "application/json" })
+      .optional()
+      .describe('The new fields as JSON: {"status":"blocked"}'),
     description: forDocument.description.describe("Why"),
     evidence: forDocument.evidence.describe("Ids of events"),
     revises: forDocument.revises.describe("A proposal"),

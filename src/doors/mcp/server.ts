@@ -11,10 +11,10 @@ import { explain } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { program } from "../../base/program.ts";
 import { isPerson, UNKNOWN_AGENT } from "../../store/workspace/actor.ts";
-import { parseInput } from "../../store/workspace/input.ts";
 import type { Caller } from "../../store/workspace/workspace.ts";
 import { agentNamed } from "../../trust/identity.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
+import { parseArguments } from "./arguments.ts";
 import { hintForModel } from "./hints.ts";
 import { bounded } from "./result.ts";
 import { listedSchema, type Tool } from "./tool.ts";
@@ -77,9 +77,7 @@ async function answer(tool: Tool, caller: Caller, { follow, local }: Reach, give
   let { workspace } = caller;
   try {
     if (follow) workspace = await follow();
-    // Some models fill every optional field, with null or an empty text.
-    const present = Object.entries(given).filter(([, value]) => value !== null && value !== "");
-    const input = parseInput(tool.input, Object.fromEntries(present));
+    const input = parseArguments(tool.input, given);
     const warnings: string[] = [];
     const report = (line: string) => {
       if (tool.warns) warnings.push(line);
