@@ -11,6 +11,8 @@ import { readFileList } from "../file-list.ts";
 import type { Entry } from "../raw-diff.ts";
 import { codeChange, type FileChange } from "../schema.ts";
 import { textOf } from "../text.ts";
+import { openingOf, readSides, type Tokens, tokensOf } from "./tokens.ts";
+import { writingOf } from "./wrote.ts";
 
 /** Each key gives the latest revisions that are filed under it, up to this many. */
 const MOST_FOUND = 50;
@@ -22,8 +24,9 @@ export const keys = {
   base: (commit: string) => key("base", commit),
   sameEdits: (editsId: string) => key("edits", editsId),
   result: (path: string, entry: Entry | null) => key("result", path, entry?.oid ?? ""),
-  /** Every line that it adds. */
-  adds: (path: string, line: string) => key("adds", path, line),
+  /** Two for every line that it adds. The second outlasts new line breaks and another file. */
+  adds: (path: string, text: Tokens, line: number) => key("adds", path, tokensOf(text, line)),
+  opening: (text: Tokens, line: number) => key("opening", openingOf(text, line)),
   /** One for each file: its longest added line, else its longest removed one, else no line. */
   longestAdded: (path: string, line: string) => key("+", path, line),
   longestRemoved: (path: string, line: string) => key("-", path, line),
@@ -60,7 +63,7 @@ export async function readEdits(ledger: Ledger, { payload }: Revision) {
 export function acceptedView({ db, ledger }: Workspace): View {
   return {
     name: "accepted",
-    version: 1,
+    version: 2,
     // An acceptance can arrive before its revision.
     types: [decisionMade.type, revisionProposed.type],
     readsContent: true,
@@ -77,7 +80,9 @@ export function acceptedView({ db, ledger }: Workspace): View {
         for (const revision of acceptedIn(db, subject)) {
           const edits = await readEdits(ledger, revision);
           const time = Date.parse(revision.occurredAt) || 0;
-          if (edits) rows.push([time, revision.position, JSON.stringify(keysOf(edits))]);
+          if (!edits) continue;
+          const filed = [...keysOf(edits), ...(await lineKeysOf(ledger, edits.files))];
+          rows.push([time, revision.position, JSON.stringify(filed)]);
         }
       }
       return (db) => {
@@ -88,12 +93,12 @@ export function acceptedView({ db, ledger }: Workspace): View {
   };
 }
 
-export function filedUnder(db: Database, wanted: number) {
+export function filedUnder(db: Database, wanted: number, most = MOST_FOUND) {
   return db.all<{ id: string; subject: string }>(
     `SELECT id, subject FROM accepted CROSS JOIN events USING (position)
       WHERE key = ? ORDER BY proposed_at DESC LIMIT ?`,
     wanted,
-    MOST_FOUND,
+    most,
   );
 }
 
@@ -112,9 +117,22 @@ function keysOf({ change, files, editsId }: NonNullable<Awaited<ReturnType<typeo
       keys.result(file.path, file.after),
       ...(file.oldPath === null ? [] : [keys.result(file.oldPath, null)]),
       longestLineKey(file),
-      ...file.added.map((line) => keys.adds(file.path, line)),
     ]),
   ];
+}
+
+async function lineKeysOf(ledger: Ledger, files: FileChange[]): Promise<number[]> {
+  const filed: number[] = [];
+  for (const file of files) {
+    const sides = await readSides(ledger, file);
+    if (!sides) continue;
+    const { after, added } = writingOf(sides);
+    for (const line of added) {
+      filed.push(keys.adds(file.path, after, line));
+      if (!file.generated) filed.push(keys.opening(after, line));
+    }
+  }
+  return filed;
 }
 
 function longestLineKey({ path, oldPath, added, removed }: EditedFile): number {

@@ -18,7 +18,7 @@ export interface Accepted {
 }
 
 /** The revisions whose acceptance stands, among those filed under any of some keys. */
-export type FindAccepted = (keys: readonly number[]) => Promise<Accepted[]>;
+export type FindAccepted = (keys: readonly number[], most?: number) => Promise<Accepted[]>;
 
 /** A revision is read once, and is the same object in every answer. */
 export async function acceptedFinder(workspace: Workspace): Promise<FindAccepted> {
@@ -33,9 +33,9 @@ export async function acceptedFinder(workspace: Workspace): Promise<FindAccepted
       return edits ? [{ review, revision, ...edits }] : [];
     },
   );
-  return async (keys) => {
+  return async (keys, most) => {
     const found = new Set<Accepted>();
-    for (const { id, subject } of [...new Set(keys)].flatMap((key) => filedUnder(db, key))) {
+    for (const { id, subject } of [...new Set(keys)].flatMap((key) => filedUnder(db, key, most))) {
       for (const accepted of await load(id, subject)) found.add(accepted);
     }
     return [...found];

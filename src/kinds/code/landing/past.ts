@@ -29,10 +29,10 @@ export async function requirePast(worktree: Worktree, history: History, path: st
 
 /** The commit that brought a line, and the line's place in the file as that commit left it. */
 export async function blame(history: History, path: string, line: number) {
-  const options = ["--porcelain", "--no-textconv", "--ignore-revs-file=", `-L${line},${line}`];
+  const follow = ["-w", "-M", "--ignore-revs-file="];
+  const options = ["--porcelain", "--no-textconv", ...follow, `-L${line},${line}`];
   const answer = await history.ask(["-c", "core.quotePath=false", "blame", ...options, "--", path]);
   const [, commit, then, name] = /^(\w+) (\d+) [^]*?\nfilename (.*)/.exec(String(answer)) ?? [];
   if (!commit || /^0+$/.test(commit)) return undefined;
-  const text = await history.blob(`${commit}:${name}`);
-  return { commit, sighting: text && { text: text.toString(), line: Number(then) } };
+  return { commit, bytes: await history.blob(`${commit}:${name}`), line: Number(then) };
 }

@@ -49,11 +49,18 @@ function verdictOn(commit: Gated["commits"][number]): string {
   return `${paint.good("covered")} by ${proposals}${by === "series" ? ", in a series" : ""}`;
 }
 
-export function renderWhy({ path, line, commit, proposals, note }: ResultOf<typeof why>): Lines {
+export function renderWhy(result: ResultOf<typeof why>): Lines {
+  const { path, line, commit, proposals, lines, note } = result;
+  const titles = new Map(proposals.map(({ id, title }) => [id, `${shortId(id)}  ${title}`]));
+  const runs = lines.map(({ start, end, proposals: ids }) => [
+    `  ${start}${end > start ? `-${end}` : ""}`,
+    ids.map((id) => titles.get(id)).join("; ") || paint.warning("no review"),
+  ]);
   const [latest] = proposals;
   const origin = commit ? `came with commit ${abbreviated(commit)}` : "is not committed";
   return [
     line === null ? paint.accent(path) : `${paint.accent(`${path}:${line}`)} ${origin}.`,
+    ...table(runs),
     note,
     ...proposals.flatMap((proposal) => ["", ...renderRecord(proposal, codeKind.steps)]),
     latest && next(`diff ${shortId(latest.placedIn)}`),

@@ -1,25 +1,23 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import * as z from "zod";
-import { fail, hasCode } from "../../../base/errors.ts";
+import { fail } from "../../../base/errors.ts";
 import { memoize } from "../../../base/memoize.ts";
-import { bareLinesOf, hasWords, includesEdits } from "../../../review/lines.ts";
+import { lineRange } from "../../../review/events.ts";
+import { hasWords, includesEdits } from "../../../review/lines.ts";
 import { describeProposal } from "../../../review/proposal.ts";
 import { proposalDetail } from "../../../review/schema.ts";
 import { editsIn } from "../../../review/texts.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
-import type { ChangedFile } from "../../../store/workspace/workspace.ts";
+import type { ChangedFile, Side } from "../../../store/workspace/workspace.ts";
 import { type EntryChange, isSameEntry } from "../raw-diff.ts";
 import { argument, type FileChange } from "../schema.ts";
 import { requireHistory } from "../shallow.ts";
 import { textOf } from "../text.ts";
 import { findWorktree, pathFromRoot } from "../worktree.ts";
-import { acceptedFinder, oldestFirst } from "./accepted.ts";
-import { keys } from "./accepted-view.ts";
 import { keysOfChanges } from "./candidates.ts";
 import { type History, withHistory } from "./history.ts";
+import { readWorkingFile, type Sighting, searchFor, tokensIn } from "./line-search.ts";
 import { blame, pastChanges, requirePast } from "./past.ts";
-import { type Sighting, wrote } from "./wrote.ts";
+import { type Tokens, tokenize, tokensOf } from "./tokens.ts";
 
 type Texts = Pick<ChangedFile, "text">;
 
@@ -36,42 +34,44 @@ export const why = defineOperation({
     proposals: z
       .array(proposalDetail)
       .describe("Newest first; `placedIn` is the accepted revision"),
+    lines: z
+      .array(lineRange.extend({ proposals: z.array(z.string()) }))
+      .describe("For a file: its runs of lines, each with the proposals that wrote it, if any"),
     note: z.string().nullable().describe("Set when it cannot tell"),
   }),
   async run({ workspace, cwd }, { line, ...input }) {
     const worktree = await findWorktree(cwd);
     const path = await pathFromRoot(worktree, input.path);
-    const text = await readWorkingFile(worktree.root, path);
-    if (line !== undefined) requireLine(path, text, line);
+    const now = await readWorkingFile(worktree.root, path);
+    if (line !== undefined) requireLine(path, now, line);
 
     return withHistory(worktree, async (history) => {
       const past = await pastChanges(history, path);
-      if (text === undefined && past.length === 0) noSuchFile(path);
+      if (now === undefined && past.length === 0) noSuchFile(path);
       const names = new Set([path, ...past.map((change) => change.oldPath ?? change.path)]);
       const blamed = line === undefined ? undefined : await blame(history, path, line);
       if (line === undefined) await requirePast(worktree, history, path);
       if (blamed)
         await requireHistory(worktree, ["--no-walk", blamed.commit], "who wrote the line");
-      const sightings = [blamed?.sighting, { text: text ?? "", line }].filter(
-        (each) => each !== undefined,
-      );
+      const text = now ?? tokenize("");
+      const sightings: Sighting[] = [{ text, line }];
+      if (blamed?.bytes) sightings.push({ text: tokensIn(blamed.bytes), line: blamed.line });
       const commits = line === undefined ? past : [];
       const wasCommitted = committedIn(history, commits);
-      const find = await acceptedFinder(workspace);
-      const candidates = await find([
-        ...(await keysOfChanges(history, commits)),
-        ...sightings
-          .flatMap(linesToLookUp)
-          .flatMap((each) => [...names].map((name) => keys.adds(name, each))),
-      ]);
+      const search = await searchFor(workspace, worktree.root, names, sightings);
+      const candidates = await search.candidates(await keysOfChanges(history, commits));
 
       const proposals = new Map<string, z.output<typeof proposalDetail>>();
-      for (const { review, revision, files } of candidates.sort(oldestFirst).reverse()) {
+      const authors = text.lines.map((): string[] => []);
+      for (const candidate of candidates) {
+        const { review, revision, files } = candidate;
+        if (proposals.has(review.id)) continue;
+        const written = await search.linesWrittenBy(candidate);
+        if (line === undefined) for (const each of written) authors[each]?.push(review.id);
         const file =
           files.find((each) => names.has(each.path)) ?? files.find((each) => each.oldPath === path);
-        if (!file || proposals.has(review.id)) continue;
-        const texts: Texts = { text: (side) => textOf(workspace.ledger, file, side) };
-        if ((await wasCommitted(file, texts)) || (await isSeenIn(sightings, texts))) {
+        const texts = file && { text: (side: Side) => textOf(workspace.ledger, file, side) };
+        if (written.length > 0 || (texts && (await wasCommitted(file, texts)))) {
           proposals.set(review.id, await describeProposal(workspace, review, revision));
         }
       }
@@ -81,6 +81,7 @@ export const why = defineOperation({
         line: line ?? null,
         commit: blamed?.commit ?? null,
         proposals: [...proposals.values()],
+        lines: line === undefined ? runsOf(text, authors) : [],
         note:
           proposals.size > 0
             ? null
@@ -90,17 +91,16 @@ export const why = defineOperation({
   },
 });
 
-/** A line without words is known by its neighbours, so the nearest that have some stand for it. */
-function linesToLookUp({ text, line }: Sighting): string[] {
-  const lines = bareLinesOf(text);
-  if (line === undefined) return lines;
-  const nearest = [lines.slice(0, line).findLast(hasWords), lines.slice(line - 1).find(hasWords)];
-  return [lines[line - 1], ...nearest].filter((each) => each !== undefined);
-}
-
-async function isSeenIn(sightings: Sighting[], { text }: Texts): Promise<boolean> {
-  const [before, after] = [await text("before"), await text("after")];
-  return before !== null && after !== null && sightings.some((each) => wrote(before, after, each));
+/** Joins the lines that have the same authors. A blank line neither starts nor ends a run. */
+function runsOf(text: Tokens, authors: string[][]) {
+  const runs: { start: number; end: number; proposals: string[] }[] = [];
+  for (const [index, proposals] of authors.entries()) {
+    if (tokensOf(text, index) === " ") continue;
+    const last = runs.at(-1);
+    if (last?.proposals.join() === proposals.join()) last.end = index + 1;
+    else runs.push({ start: index + 1, end: index + 1, proposals });
+  }
+  return runs;
 }
 
 /** Tests whether one of a file's past commits made a revision's change to it. */
@@ -124,17 +124,8 @@ function committedIn(history: History, past: EntryChange[]) {
   };
 }
 
-function readWorkingFile(root: string, path: string): Promise<string | undefined> {
-  return readFile(join(root, path), "utf8").catch((error: unknown) => {
-    if (hasCode(error, "EISDIR"))
-      fail("INVALID_INPUT", `${path} is a folder.`, "Name one file in it.");
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
-    throw error;
-  });
-}
-
-function requireLine(path: string, text: string | undefined, line: number): void {
-  const count = bareLinesOf(text ?? noSuchFile(path)).length;
+function requireLine(path: string, text: Tokens | undefined, line: number): void {
+  const count = (text ?? noSuchFile(path)).lines.length;
   if (line <= count) return;
   fail(
     "INVALID_INPUT",

@@ -1,53 +1,99 @@
-import type { Span } from "../../../review/align.ts";
-import {
-  bareLinesOf,
-  diffLines,
-  followLines,
-  hasWords,
-  type LineDiff,
-} from "../../../review/lines.ts";
+import { bareLinesOf, diffLines, hasWords } from "../../../review/lines.ts";
+import { type Tokens, tokenize, tokensOf } from "./tokens.ts";
 
-/** A file as it is or was, and the line that is asked about, if one is. */
-export interface Sighting {
-  text: string;
-  line?: number;
+/** Characters of tokens: how many around a line are compared, and how many must agree. */
+const CONTEXT = { compared: 400, ofCommonLine: 12, inOtherFile: 60 };
+
+/** A change to one file, with the lines that it brings. Lines count from 0. */
+export function writingOf(sides: { before: string; after: string }) {
+  const after = tokenize(sides.after);
+  const added = diffLines(sides.before, sides.after, bareLinesOf)
+    .hunks.flatMap(({ after: { start, end } }) =>
+      Array.from({ length: end - start }, (_, offset) => start + offset),
+    )
+    .filter((line) => tokensOf(after, line) !== " ");
+  return { before: tokenize(sides.before), after, added };
+}
+export type Writing = ReturnType<typeof writingOf>;
+
+/**
+ * The lines of `now` that a change brought, wherever they stand and however they are formatted.
+ * In another file than its own, it must have left its own, which `left` has as it is today.
+ */
+export function linesWritten(writing: Writing, now: Tokens, left?: Tokens): Set<number> {
+  const { before, after, added } = writing;
+  const found = new Set<number>();
+  let shift: number | undefined;
+  for (const line of added) {
+    const [wanted, start] = [tokensOf(after, line), after.starts[line] ?? 0];
+    // Most lines follow the one before, which saves searching for each bracket.
+    const followed = shift !== undefined && now.stream.startsWith(wanted, start + shift);
+    const places = followed ? [start + (shift ?? 0)] : occurrences(now, wanted);
+    shift = undefined;
+    const best = bestPlace(after, start, wanted, now, places);
+    if (!best) continue;
+    const { at, score } = best;
+    const [first, last] = [lineAt(now, at), lineAt(now, at + wanted.length - 2)];
+    // A line that has gained anything else was edited.
+    if (best.from > (now.starts[first] ?? 0) || best.to <= (now.starts[last + 1] ?? 0)) continue;
+
+    const scoreIn = (text: Tokens) => bestPlace(now, at, wanted, text)?.score ?? -1;
+    const isOnly = places.length === 1 && hasWords(wanted);
+    const isWholeText = best.to - best.from === now.stream.length;
+    if (!followed && !isOnly && !isWholeText && score < CONTEXT.ofCommonLine) continue;
+    if (!followed && scoreIn(after) > score) continue;
+    if (left && (best.to - best.from < CONTEXT.inOtherFile || scoreIn(left) >= score)) continue;
+    // A line that the file had at that place anyway shows nothing, unless its formatting is new.
+    const [had, text] = [scoreIn(before), after.lines[line] ?? ""];
+    const isRestyled = now.lines[first] === text && !before.lines.includes(text);
+    if (had > score || (had === score && !isRestyled)) continue;
+
+    shift = at - start;
+    for (let each = first; each <= last; each++) found.add(each);
+  }
+  return found;
 }
 
-/** Whether the change from `before` to `after` brought the sighted line, or else any of its lines. */
-export function wrote(before: string, after: string, { text, line }: Sighting): boolean {
-  const compare = (from: string, to: string) => diffLines(from, to, bareLinesOf);
-  const since = compare(after, text);
-  // A line that the file had at that place anyway shows nothing.
-  const fresh = compare(before, text).hunks.map((hunk) => hunk.after);
-  const isFresh = (number: number) =>
-    fresh.some(({ start, end }) => number > start && number <= end);
-  return compare(before, after).hunks.some(({ after: added }) => {
-    const whole = wholeRun(since, added);
-    if (line === undefined) return whole.some(isFresh);
-    return isFresh(line) && (whole.includes(line) || isOneOf(since, added, line));
-  });
+/** Of the places where `other` has the tokens that `text` has at `start`, the most alike around. */
+function bestPlace(
+  text: Tokens,
+  start: number,
+  wanted: string,
+  other: Tokens,
+  places = occurrences(other, wanted),
+) {
+  const agreeing = (offset: number, by: 1 | -1, at: number) => {
+    let length = 0;
+    for (let next = offset; length < CONTEXT.compared; next += by, length++) {
+      const character = text.stream[start + next];
+      if (character === undefined || character !== other.stream[at + next]) break;
+    }
+    return length;
+  };
+  let best: { at: number; from: number; to: number; score: number } | undefined;
+  for (const at of places) {
+    const [back, on] = [agreeing(-1, -1, at), agreeing(wanted.length, 1, at)];
+    const score = back + on;
+    const isNearer = score === best?.score && Math.abs(at - start) < Math.abs(best.at - start);
+    if (!best || score > best.score || isNearer)
+      best = { at, from: at - back, to: at + wanted.length + on, score };
+  }
+  return best;
 }
 
-/** Where a run of added lines stands, if all of it does. One without words needs its neighbours. */
-function wholeRun(since: LineDiff, { start, end }: Span): number[] {
-  const added = since.before.slice(start, end);
-  const margin = added.some(hasWords) ? 0 : 1;
-  const first = Math.max(start + 1 - margin, 1);
-  const found = followLines(since, {
-    start: first,
-    end: Math.min(end + margin, since.before.length),
-  });
-  return found ? added.map((_, offset) => found.start - first + start + 1 + offset) : [];
+function occurrences({ stream }: Tokens, wanted: string): number[] {
+  const places = [];
+  for (let at = stream.indexOf(wanted); at >= 0; at = stream.indexOf(wanted, at + 1))
+    places.push(at);
+  return places;
 }
 
-function isOneOf(since: LineDiff, { start, end }: Span, line: number): boolean {
-  const asked = since.after[line - 1] ?? "";
-  const standsThere = (number: number) =>
-    followLines(since, { start: number, end: number })?.start === line;
-  return (
-    hasWords(asked) &&
-    since.before
-      .slice(start, end)
-      .some((text, offset) => text === asked && standsThere(start + offset + 1))
-  );
+function lineAt({ starts }: Tokens, offset: number): number {
+  let [low, high] = [0, starts.length - 1];
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    if ((starts[middle] ?? 0) <= offset) low = middle;
+    else high = middle;
+  }
+  return low;
 }
