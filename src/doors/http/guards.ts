@@ -39,26 +39,23 @@ export const onlyThisOrigin = secureHeaders({
   strictTransportSecurity: false,
 });
 
+// No site can rebind these names. The port is open, since a forward may come from any.
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;
+
 /** Refuses a rebound DNS name, and any request that another site's page made. */
 export function refuseForeign({ origin }: Access): MiddlewareHandler<Env> {
   return (c, next) => {
     const host = c.req.header("host") ?? "";
-    const port = c.env.incoming.socket.localPort;
-    const ownHosts = [
-      `127.0.0.1:${port}`,
-      `localhost:${port}`,
-      `[::1]:${port}`,
-      origin && new URL(origin).host,
-    ];
+    const isOwnHost = LOOPBACK_HOST.test(host) || (origin && host === new URL(origin).host);
     const sentFrom = c.req.header("origin");
     const isOwnOrigin = sentFrom === undefined || sentFrom === (origin ?? `http://${host}`);
     const isFromOtherSite =
       c.req.header("sec-fetch-site")?.endsWith("-site") && c.req.path.startsWith("/api/");
-    if (ownHosts.includes(host) && isOwnOrigin && !isFromOtherSite) return next();
+    if (isOwnHost && isOwnOrigin && !isFromOtherSite) return next();
     return fail(
       "FOREIGN_ORIGIN",
       "This server answers only its own pages, at its own address.",
-      "Use the address that it printed when it started.",
+      "Use the address that it printed when it started, or forward a port to it and use localhost.",
     );
   };
 }

@@ -71,6 +71,30 @@ describe("guards", () => {
     expect(await signIn({ ...first, token: "wrong" })).not.toHaveProperty("set-cookie");
   });
 
+  test.each(["localhost:9000", "127.0.0.1:9000", "[::1]:9000", "localhost"])(
+    "through a forward from %s, it signs in and takes writes from that address alone",
+    async (host) => {
+      const { send, post, token, origin, proposal, read } = await served();
+      const { headers } = await send(`/?token=${token}`, { headers: { host } });
+      expect(headers.location).toBe(`http://${host}/`);
+      const own = { host, origin: `http://${host}`, cookie: headers["set-cookie"][0].split(";")[0] };
+      const statusWith = async (changes) =>
+        (await post("comment", { proposal, message: "Hi" }, "k", { ...own, ...changes })).status;
+
+      expect(await statusWith({ cookie: "" })).toBe(401);
+      for (const foreign of [
+        { origin },
+        { origin: "http://localhost:9001" },
+        { "sec-fetch-site": "same-site" },
+        { host: "localhost.example:9000", origin: "http://localhost.example:9000" },
+      ]) {
+        expect(await statusWith(foreign)).toBe(403);
+      }
+      expect((await read()).comments).toEqual([]);
+      expect(await statusWith({})).toBe(200);
+    },
+  );
+
   test("operations that run commands or read paths are not offered", async () => {
     const { post, proposal } = await served();
     expect((await post("check", { proposal, command: ["true"] }, "k")).status).toBe(404);
