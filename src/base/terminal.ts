@@ -80,3 +80,8 @@ export function age(time: string): string {
   if (minutes < 60) return `${minutes}m`;
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
 }
+
+/** Quoted where a shell would not take it as one plain word. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./~…-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}

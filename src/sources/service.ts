@@ -54,7 +54,7 @@ export async function requestWithRetries(
       fail(
         "SOURCE_UNREACHABLE",
         `${service} failed ${ATTEMPTS} times in a row: ${cause}.`,
-        "Check the network and the source's URL, then pull again. What arrived before is kept.",
+        "Check the network and the URL, then try again. What arrived before is kept.",
       );
     }
     report(`${cause}; trying again in ${wait / 1000} s`);
@@ -79,7 +79,7 @@ export function tokenOf({ options }: Connection): string | undefined {
 
 export function refuseToken(service: string, connection: Connection): never {
   const variable = connection.options["token-env"];
-  const hint = `Put a token that may read it in ${variable}, then pull again.`;
+  const hint = `Put a token that may read it in ${variable}, then try again.`;
   if (!tokenOf(connection)) {
     fail("TOKEN_MISSING", `${service} needs a token, and ${variable} is not set.`, hint);
   }

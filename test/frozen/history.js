@@ -4,6 +4,7 @@ import { stageState } from "../../src/doors/demo/state.ts";
 import { hashOf } from "../../src/store/ledger/content.ts";
 import { sealEvent, toEntry } from "../../src/store/ledger/event.ts";
 import { scratchFolder } from "../support/folders.js";
+import { gitHubFor } from "../support/github.js";
 import { lines, pointbreakStore, REVIEWER } from "../support/pointbreak.js";
 import { openTestStore } from "../support/store.js";
 
@@ -22,6 +23,7 @@ export async function liveThroughEverything(store, repo) {
   await rememberAndTell(store);
   await federate(store);
   await takeInOthers(store);
+  await reviewPullRequest(store, repo);
   await chooseSettings(store);
 }
 
@@ -131,6 +133,15 @@ async function takeInOthers({ person, workspace }) {
   const folder = join(scratchFolder(), "bundle");
   await teammate.person("export", { folder });
   await person("import", { folder });
+}
+
+async function reviewPullRequest({ person }, repo) {
+  const github = await gitHubFor(repo);
+  github.push({ "refund.js": "export default 0;\n" });
+  github.say("Ready for a look");
+  const { proposalId: proposal, revisionId } = await person("pull.open", { pull: "7" });
+  await person("decide", { revision: revisionId, value: "needs_changes", message: "Test it" });
+  await person("pull.publish", { proposal });
 }
 
 async function chooseSettings({ person }) {

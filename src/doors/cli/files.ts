@@ -20,6 +20,7 @@ export const files: readonly File[] = [
     "accept request-changes reject submit withdraw",
     () => import("../../review/commands/decide.ts"),
   ],
+  ["Decide", "publish", () => import("../../interop/pulls/commands.ts")],
   ["Land", "land why", () => import("../../kinds/code/landing/commands.ts")],
   ["Land", "gate", () => import("./commands/gate.ts")],
   ["Documents", "doc judgments", () => import("../../kinds/documents/commands.ts")],

@@ -77,7 +77,11 @@ describe("guards", () => {
       const { send, post, token, origin, proposal, read } = await served();
       const { headers } = await send(`/?token=${token}`, { headers: { host } });
       expect(headers.location).toBe(`http://${host}/`);
-      const own = { host, origin: `http://${host}`, cookie: headers["set-cookie"][0].split(";")[0] };
+      const own = {
+        host,
+        origin: `http://${host}`,
+        cookie: headers["set-cookie"][0].split(";")[0],
+      };
       const statusWith = async (changes) =>
         (await post("comment", { proposal, message: "Hi" }, "k", { ...own, ...changes })).status;
 

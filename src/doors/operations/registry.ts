@@ -5,6 +5,7 @@ import { fail } from "../../base/errors.ts";
 import { ingest } from "../../evidence/ingest/feature.ts";
 import { stream } from "../../evidence/stream/feature.ts";
 import { pointbreak } from "../../interop/pointbreak/feature.ts";
+import { pulls } from "../../interop/pulls/feature.ts";
 import { traces } from "../../interop/traces/feature.ts";
 import { code } from "../../kinds/code/feature.ts";
 import { landing } from "../../kinds/code/landing/feature.ts";
@@ -45,6 +46,7 @@ const declared = [
   secrets,
   exchange,
   pointbreak,
+  pulls,
   team,
   sources,
   instances,

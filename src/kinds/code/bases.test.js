@@ -83,3 +83,22 @@ test("work amended into the base commit still shows", async () => {
     paths: ["edit", "mine"],
   });
 });
+
+test("a named base that lags its upstream leaves the upstream's work out", async () => {
+  const origin = repository({ start: "" });
+  origin.git("branch", "release");
+  const clone = scratchFolder();
+  origin.git("clone", ".", clone);
+  const git = (...args) => origin.git("-C", clone, ...args);
+  git("branch", "--track", "release", "origin/release");
+  git("branch", "--unset-upstream", "main");
+  for (const base of ["main", "release"]) {
+    origin.git("switch", base);
+    const ahead = commitFile(origin, `theirs-on-${base}`);
+    git("fetch");
+    git("switch", "--create", `work-on-${base}`, `origin/${base}`);
+    git("mv", "start", "mine");
+    git("commit", "--message", "Mine");
+    expect(await captured(clone, { base })).toMatchObject({ base: ahead, paths: ["mine"] });
+  }
+});

@@ -40,10 +40,21 @@ async function mergeBase(worktree: Worktree, head: string, ...others: string[]) 
   return shared;
 }
 
-/** What was added to `ref` since the work left it is not part of the work. */
+/**
+ * What was added to `ref` since the work left it is not part of the work. Nor is what the work took
+ * from that branch's upstream, which the local branch may lag.
+ */
 export async function namedBase(worktree: Worktree, ref: string): Promise<string> {
   const commit = await requireCommit(worktree, ref);
-  return (await mergeBase(worktree, "HEAD", commit)) ?? commit;
+  const [upstream, { name, refs }] = await Promise.all([
+    findCommit(worktree, `${ref}@{upstream}`),
+    defaultBranch(worktree),
+  ]);
+  const copies = name === ref ? refs : [];
+  // A branch may track another one, which is then its base and no copy of it.
+  const tracked = await ask(worktree, "config", "--get", `branch.${ref}.merge`);
+  if (upstream && tracked === `refs/heads/${ref}`) copies.push(upstream);
+  return (await mergeBase(worktree, "HEAD", commit, ...copies)) ?? commit;
 }
 
 /** As in `git diff`: two dots compare the ends, three start from their merge base. */

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { hasCode, messageOf } from "../../base/errors.ts";
 import { limits } from "../../base/limits.ts";
+import { shellWord } from "../../base/terminal.ts";
 import { checked, describeChecked, recordCheck } from "../../review/check.ts";
 import type { checkRecorded } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
@@ -51,7 +52,7 @@ async function runCheck(call: Call, input: z.output<typeof checkInput>) {
   const [program = "", ...words] = input.command.map((word) =>
     withoutLocalPaths(call.workspace.place, word),
   );
-  const command = [withoutFolders(program), ...words].map(quoteForDisplay).join(" ");
+  const command = [withoutFolders(program), ...words].map(shellWord).join(" ");
   const name = input.name ?? command.slice(0, limits.titleCharacters).toWellFormed();
   const observed = note === undefined;
   return act(call, async (action) =>
@@ -73,8 +74,4 @@ async function mismatch({ cwd, workspace }: Call, change: CodeChange, when: "Bef
     }
     return `${when} the command ran, the files could not be compared. ${messageOf(error)}`;
   }
-}
-
-function quoteForDisplay(word: string): string {
-  return /^[\w@%+=:,./~…-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

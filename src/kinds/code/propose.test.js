@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { patchedTreeId, workingTreeId } from "../../../test/support/capture.js";
 import { repository, scratchFolder } from "../../../test/support/folders.js";
+import { runHere } from "../../../test/support/in-process.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
 
 async function edited() {
@@ -90,6 +91,21 @@ test("a branch of several commits is titled by its name", async () => {
   repo.write({ b: "1" });
   repo.commit();
   expect((await agent("propose")).title).toBe("cap-retries");
+});
+
+test("a range on someone's branch takes its title from the commits, and shows their author", async () => {
+  const { repo, agent } = await edited();
+  repo.git("switch", "--create", "theirs");
+  for (const subject of ["Cap the retries", "Test the cap"]) {
+    repo.write({ b: subject });
+    repo.git("add", "--all");
+    repo.git("commit", "--message", subject, "--author", "Contributor <contributor@example.com>");
+  }
+  repo.git("switch", "main");
+  const { proposalId, title } = await agent("propose", { range: "main...theirs" });
+  expect(title).toBe("Cap the retries (and 1 more commit)");
+  const { stdout } = await runHere(repo.root, ["show", proposalId]);
+  expect(stdout).toMatch(/main\.\.\.theirs in .+, by Contributor\n/);
 });
 
 test("paths revise the proposal that has a file under them, and otherwise start another", async () => {

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
@@ -23,7 +22,7 @@ import { isSpentIn } from "./landing/spent.ts";
 import { listPaths } from "./paths.ts";
 import { withoutRenames } from "./raw-diff.ts";
 import { argument, type CodeChange, codeChange, type FileChange, fileChange } from "./schema.ts";
-import { defaultTitle } from "./title.ts";
+import { describeWork } from "./title.ts";
 import { findWorktree, pathFromRoot } from "./worktree.ts";
 
 const named = argument.min(1, "must not be empty");
@@ -68,7 +67,12 @@ export async function proposeChange(call: Call, input: Input, found?: Selection[
   };
 }
 
-async function recordChange(action: Action, input: Input, found: Selection["found"]) {
+/** As a part of a larger write. An `origin` stands in place of the branch and its worktree. */
+export async function recordChange(
+  action: Action,
+  input: Input & { origin?: string },
+  found?: Selection["found"],
+) {
   const { range, revises } = input;
   const worktree = await findWorktree(action.call.cwd);
   const paths = await Promise.all(input.paths.map((path) => pathFromRoot(worktree, path)));
@@ -99,6 +103,7 @@ async function recordChange(action: Action, input: Input, found: Selection["foun
   const movedOn =
     range && !revises && earlier?.head && base && (await isAncestor(worktree, earlier.head, base));
   const hadDrafts = (last?.drafts && (await action.workspace.ledger.text(last.drafts))) ?? "";
+  const work = await describeWork(worktree, captured, range);
   const list = storeFileList(files, action.tree);
   return recordRevision(action, {
     ...continuation,
@@ -117,8 +122,8 @@ async function recordChange(action: Action, input: Input, found: Selection["foun
       staged: input.staged || undefined,
     } satisfies CodeChange,
     size: sizeOf(files),
-    fallbackTitle: await defaultTitle(worktree, captured, range),
-    origin: `${range ?? worktree.branch ?? "detached HEAD"} in ${basename(worktree.root)}`,
+    fallbackTitle: work.title,
+    origin: input.origin ?? work.origin,
   });
 }
 

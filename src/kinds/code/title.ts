@@ -1,5 +1,7 @@
+import { basename } from "node:path";
 import { askGit } from "../../base/git.ts";
 import { limits } from "../../base/limits.ts";
+import { plural } from "../../base/terminal.ts";
 import type { Capture } from "./capture.ts";
 import { listPaths } from "./paths.ts";
 import type { FileChange } from "./schema.ts";
@@ -7,18 +9,45 @@ import { inFolder, type Worktree } from "./worktree.ts";
 
 const VERBS = { added: "Add", modified: "Change", deleted: "Delete", renamed: "Rename to" };
 
-/** One commit lends its subject and several their branch; uncommitted work is named by its files. */
-export async function defaultTitle(worktree: Worktree, captured: Capture, range?: string) {
-  const [subject, another] = await commitSubjects(worktree, captured);
-  const title = another === undefined ? subject : (range ?? worktree.branch);
-  return (title || titleOfFiles(captured.files)).slice(0, limits.titleCharacters).toWellFormed();
+/** The title that a change has unless it is given one, and where it comes from. */
+export async function describeWork(worktree: Worktree, captured: Capture, range?: string) {
+  const commits = await commitsOf(worktree, captured);
+  const title = titleOfCommits(commits, range ? undefined : worktree.branch);
+  const place = `${range ?? worktree.branch ?? "detached HEAD"} in ${basename(worktree.root)}`;
+  const authors = range ? await otherAuthors(worktree, commits) : [];
+  return {
+    title: fitTitle(title || titleOfFiles(captured.files)),
+    origin: authors.length > 0 ? `${place}, by ${listPaths(authors, 3)}` : place,
+  };
 }
 
-async function commitSubjects({ root }: Worktree, { base, head }: Capture): Promise<string[]> {
+export function fitTitle(text: string): string {
+  return text.slice(0, limits.titleCharacters).toWellFormed();
+}
+
+type Commit = Awaited<ReturnType<typeof commitsOf>>[number];
+
+/** Oldest first. */
+async function commitsOf({ root }: Worktree, { base, head }: Capture) {
   if (!base || base === head) return [];
-  const format = ["--no-merges", "--max-count=2", "--encoding=UTF-8", "--format=subject %s"];
+  const format = ["--no-merges", "--reverse", "--encoding=UTF-8", "--format=%x00%aN%x00%ae%x00%s"];
   const listed = await askGit(["rev-list", ...format, `${base}..${head}`, "--"], inFolder(root));
-  return listed?.match(/(?<=^subject ).*/gm) ?? [];
+  return [...(listed ?? "").matchAll(/^\0(.*)\0(.*)\0(.*)/gm)].map(
+    ([, author = "", email = "", subject = ""]) => ({ author, email, subject }),
+  );
+}
+
+/** Several commits are named by their branch, or else by the first of them. */
+function titleOfCommits([first, ...rest]: Commit[], branch?: string | null) {
+  if (!first || rest.length === 0) return first?.subject;
+  return branch ?? `${first.subject} (and ${plural(rest.length, "more commit")})`;
+}
+
+/** Every author's name, unless the commits are all the user's own. */
+async function otherAuthors({ root }: Worktree, commits: Commit[]): Promise<string[]> {
+  const own = await askGit(["config", "--get", "user.email"], inFolder(root));
+  if (commits.every(({ email }) => email === own)) return [];
+  return [...new Set(commits.map(({ author }) => author))];
 }
 
 export function titleOfFiles(files: readonly FileChange[]): string {

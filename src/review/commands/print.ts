@@ -25,11 +25,12 @@ export function renderRecord(proposal: ProposalDetail, steps?: Steps): Lines {
     paint.faint(
       `${shortId(part.id)}, ${part.actor}, revision ${numbers.get(part.revisionId) ?? "?"}`,
     );
-  const description = revisions.find((revision) => revision.id === revisionId)?.description;
+  const { description, origin } = revisions.find((revision) => revision.id === revisionId) ?? {};
 
   return [
     paint.strong(title),
     `${statusWords(status)}  ${paint.faint(`${kind} proposal ${shortId(id)}`)}`,
+    origin && paint.faint(origin),
     description && `\n${indent(description)}`,
     ...renderRelated(proposal),
     ...section("Revisions", renderRevisions(proposal)),

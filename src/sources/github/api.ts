@@ -11,8 +11,34 @@ export function repositoryUrl({ options, place }: Connection, path = ""): string
   return `${options.url}/repos/${place}${path}`;
 }
 
+/** The API of a host that GitHub's pages are on. */
+export function apiOf(host = "github.com"): string {
+  const isHosted = host === "github.com" || host.endsWith(".ghe.com");
+  return isHosted ? `https://api.${host}` : `https://${host}/api/v3`;
+}
+
 /** Answers 200, or 304 if the `etag` still holds. `next` is the following page, if there is one. */
 export async function get(connection: Connection, url: string, etag?: string) {
+  const answer = await send(connection, { method: "GET", url, etag });
+  if (answer.status >= 400) {
+    fail(
+      "SOURCE_REFUSED",
+      `${GITHUB} answered HTTP ${answer.status} for ${connection.place}: ${messageIn(answer)}`,
+      `Check the repository's name, and that ${connection.options["token-env"]} holds a token that may read its issues and pull requests.`,
+    );
+  }
+  return { ...answer, next: nextPage(answer, url) };
+}
+
+export interface Request {
+  method: "GET" | "POST" | "DELETE";
+  url: string;
+  etag?: string;
+  data?: object;
+}
+
+/** It is sent again when no answer comes, so it must be safe to repeat. A refusal is returned. */
+export async function send(connection: Connection, { etag, ...sent }: Request): Promise<Answer> {
   const { request } = await import("@octokit/request");
   const token = tokenOf(connection);
   const headers = {
@@ -26,19 +52,12 @@ export async function get(connection: Connection, url: string, etag?: string) {
     service: GITHUB,
     limitedFor,
     send: (signal) =>
-      request({ method: "GET", url, headers, request: { signal, log, fetch: fetchOutside } }).catch(
+      request({ ...sent, headers, request: { signal, log, fetch: fetchOutside } }).catch(
         (error: Error & { response?: Answer }) => error.response ?? Promise.reject(error),
       ),
   });
   if (answer.status === 401) refuseToken(GITHUB, connection);
-  if (answer.status >= 400) {
-    fail(
-      "SOURCE_REFUSED",
-      `${GITHUB} answered HTTP ${answer.status} for ${connection.place}: ${messageIn(answer)}`,
-      `Check the repository's name, and that ${connection.options["token-env"]} holds a token that may read its issues and pull requests.`,
-    );
-  }
-  return { ...answer, next: nextPage(answer, url) };
+  return answer;
 }
 
 function limitedFor(answer: Answer): number | undefined {
@@ -51,8 +70,11 @@ function limitedFor(answer: Answer): number | undefined {
   return answer.status === 429 || /rate limit/i.test(messageIn(answer)) ? MINUTE_MS : undefined;
 }
 
-function messageIn({ data }: Answer): string {
-  return z.object({ message: z.string() }).safeParse(data).data?.message ?? "no reason given";
+const refusal = z.object({ message: z.string(), errors: z.array(z.string()).catch([]) });
+
+export function messageIn({ data }: Answer): string {
+  const { message = "no reason given", errors = [] } = refusal.safeParse(data).data ?? {};
+  return [message, ...errors].join(": ");
 }
 
 function nextPage({ headers }: Answer, url: string): string | undefined {

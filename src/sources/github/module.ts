@@ -5,11 +5,9 @@ import { decodeText } from "../../base/text.ts";
 import { readOnlyDeclaration } from "../declaration.ts";
 import type { Connection, Delivery, SourceModule } from "../module.ts";
 import { isSigned, parseReply, serviceUrl, tokenOf } from "../service.ts";
-import { GITHUB, get, repositoryUrl } from "./api.ts";
+import { apiOf, GITHUB, get, repositoryUrl } from "./api.ts";
 import { comment, commentEvent, issue, issueEvent, review, reviewEvents } from "./events.ts";
 import { poll } from "./poll.ts";
-
-const PUBLIC_API = "https://api.github.com";
 
 const named = z.object({ full_name: z.string().toLowerCase() });
 const envelope = z.looseObject({
@@ -69,11 +67,6 @@ export default {
     eventsOf,
   },
 } satisfies SourceModule;
-
-function apiOf(host = "github.com"): string {
-  if (host === "github.com") return PUBLIC_API;
-  return host.endsWith(".ghe.com") ? `https://api.${host}` : `https://${host}/api/v3`;
-}
 
 /** GitHub redirects a repository's former name. One webhook may cover a whole organisation. */
 const isNamed = memoize(

@@ -1,6 +1,6 @@
 import { plural } from "../../../base/terminal.ts";
 import { gate } from "../../../kinds/code/landing/gate.ts";
-import { renderGated } from "../../../kinds/code/landing/print.ts";
+import { renderAnnotations, renderGated } from "../../../kinds/code/landing/print.ts";
 import { command, optional, type Session } from "../../../store/workspace/command.ts";
 
 export default [
@@ -10,12 +10,16 @@ export default [
     flags: { requireChecks: "--require-check <name>", from: "--from <remote>" },
     add: {
       from: optional.string("First take the ledger from this remote, as a fresh CI clone must"),
+      annotate: optional.boolean("Also mark what is not covered for GitHub Actions"),
     },
-    async run(session, { from, ...input }) {
+    async run(session, { from, annotate: _, ...input }) {
       if (from !== undefined) await pull(session, from);
       return session.run(gate, input);
     },
-    print: renderGated,
+    print: (gated, { annotate }) => [
+      ...renderGated(gated),
+      ...(annotate ? renderAnnotations(gated) : []),
+    ],
     failed: ({ ok }) => !ok,
   }),
 ];

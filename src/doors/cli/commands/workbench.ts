@@ -10,7 +10,12 @@ import { waitFor } from "../../../review/commands/read.ts";
 import { isUndecided } from "../../../review/settle.ts";
 import { wait } from "../../../review/wait.ts";
 import { isPerson } from "../../../store/workspace/actor.ts";
-import { command, customCommand, type Session } from "../../../store/workspace/command.ts";
+import {
+  command,
+  customCommand,
+  optional,
+  type Session,
+} from "../../../store/workspace/command.ts";
 import { whoIsActing } from "../../../trust/identity.ts";
 import { FAREWELL_MS, type Presentation, present } from "../present.ts";
 import { proposeFields, proposeFrom } from "./propose.ts";
@@ -31,13 +36,19 @@ export default [
 
   command("review [paths...]", wait, {
     summary: "Propose, open the workbench and wait for the decision",
-    example: '-m "Cap the retries"',
+    example: ['-m "Cap the retries"', "--pr 42"],
     omit: ["proposal", "untilDecided"],
-    add: { ...proposeFields, ...fields },
+    add: {
+      ...proposeFields,
+      pr: optional.string("A GitHub pull request instead: its number or its URL"),
+      ...fields,
+    },
     flags: { plan: "--plan <file>" },
     stdin: ["description"],
-    async run(session, { port, browser, timeout, ...given }) {
-      const { proposalId, status } = await proposeFrom(session, given);
+    async run(session, { port, browser, timeout, pr, ...given }) {
+      const { proposalId, status } = await (pr === undefined
+        ? proposeFrom(session, given)
+        : (await import("../../../interop/pulls/commands.ts")).openFrom(session, pr, given));
       if (isUndecided(status)) {
         session.untilStopped();
         const { url, close } = await present(session, `/proposals/${proposalId}`, {
@@ -48,6 +59,7 @@ export default [
         session.note(`Proposal ${shortId(proposalId)} waits for a decision at ${url}`);
       }
       await waitFor(session, { proposal: proposalId, timeout, untilDecided: true });
+      if (pr) session.note(`\`countersign publish ${shortId(proposalId)}\` posts your review.`);
     },
   }),
 

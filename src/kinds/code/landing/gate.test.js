@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { withClock } from "../../../../test/simulation/clock.js";
 import { PERSON } from "../../../../test/support/cli.js";
 import { scratchFolder } from "../../../../test/support/folders.js";
+import { runHere } from "../../../../test/support/in-process.js";
 import { arriveLike } from "../../../../test/support/review.js";
 import { numbered, openBranch } from "../../../../test/support/rounds.js";
 import { openTestStore } from "../../../../test/support/store.js";
@@ -134,6 +135,26 @@ test("with enrolled keys required, only those enrolled at the range's base count
   await accept({ "b.txt": "BB\n" });
   repo.commit();
   expect(await verdicts({ requireEnrolled: true, range: "HEAD~..HEAD" })).toEqual(["revision"]);
+});
+
+test("where only a key is missing, the advice is to enrol it and not to propose again", async () => {
+  const { repo, person, accept } = await openGate();
+  const advice = async () =>
+    (await runHere(repo.root, ["gate", "main..HEAD", "--require-enrolled"])).stdout;
+  await accept({ "b.txt": "B\n" });
+  const commit = repo.commit();
+  const { did } = (await person("key.list")).keys.find(({ actor }) => actor === PERSON);
+  const onlyKey = await advice();
+  expect(onlyKey).toContain(`countersign key enroll ${PERSON} ${did}`);
+  expect(onlyKey).not.toContain("propose");
+
+  repo.write({ "c.txt": "Nobody read this\n" });
+  repo.commit();
+  expect(await advice()).toContain("propose --range");
+  expect(await person("gate", { range: "main..HEAD", requireEnrolled: true })).toMatchObject({
+    ok: false,
+    toEnrol: [{ commit, actor: PERSON, did }],
+  });
 });
 
 test("an erased file is left out of diffs, and neither covers nor explains a commit", async () => {

@@ -18,6 +18,7 @@ import { type Accepted, acceptedFinder, namesWhatItShows, oldestFirst } from "./
 import { keys } from "./accepted-view.ts";
 import { candidatesFor } from "./candidates.ts";
 import { coverCommits } from "./coverage.ts";
+import { keysToEnrol } from "./enrol.ts";
 import { type History, withHistory } from "./history.ts";
 import { matchRevisions } from "./match.ts";
 import { isSpent } from "./spent.ts";
@@ -59,6 +60,9 @@ export const gate = defineOperation({
     head: z.string(),
     commits: z.array(gatedCommit).describe("Newest first"),
     unknownSigners: showTrust.output.shape.unknownSigners,
+    toEnrol: z
+      .array(z.object({ commit: z.string(), actor: z.string(), did: z.string() }))
+      .describe("The commits that would be covered if these keys were enrolled"),
   }),
   async run(call, input) {
     const worktree = await findWorktree(call.cwd);
@@ -73,16 +77,21 @@ export const gate = defineOperation({
     };
     return underTrust(call.workspace, settings, async (trusting) => {
       for (const warning of (await trusting.trust.current()).warnings) call.report(warning);
-      const commits = await withHistory(worktree, (history) =>
-        judgeCommits(trusting, history, range, input.requireChecks),
-      );
+      const judge = (workspace: Workspace) =>
+        withHistory(worktree, (history) =>
+          judgeCommits(workspace, history, range, input.requireChecks),
+        );
+      const commits = await judge(trusting);
       const ok = commits.every(({ covered }) => covered);
       if (!ok && !trusting.db.get("SELECT 1 FROM proposals")) {
         call.report(
           "This ledger has no proposals. If they were reviewed elsewhere, run `countersign sync --pull`.",
         );
       }
-      return { ok, base, head, commits, unknownSigners: await unknownSigners(trusting) };
+      const signers = await unknownSigners(trusting);
+      const mayLackKeys = !ok && signers.some(({ did }) => did);
+      const toEnrol = mayLackKeys ? await keysToEnrol(trusting, commits, judge) : [];
+      return { ok, base, head, commits, unknownSigners: signers, toEnrol };
     });
   },
 });

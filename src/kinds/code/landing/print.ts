@@ -1,5 +1,6 @@
+import { stripVTControlCharacters } from "node:util";
 import { shortId } from "../../../base/ids.ts";
-import { type Lines, next, paint, plural, table } from "../../../base/terminal.ts";
+import { type Lines, next, paint, plural, shellWord, table } from "../../../base/terminal.ts";
 import { renderRecord } from "../../../review/commands/print.ts";
 import type { ResultOf } from "../../../store/workspace/operation.ts";
 import { codeKind } from "../kind.ts";
@@ -11,20 +12,45 @@ type Gated = ResultOf<typeof gate>;
 
 export const abbreviated = (commit: string) => commit.slice(0, 7);
 
-export function renderGated({ base, head, commits, unknownSigners }: Gated): Lines {
+export function renderGated(gated: Gated): Lines {
+  const { base, head, commits, unknownSigners, toEnrol } = gated;
   const range = `${base ? `${abbreviated(base)}..` : ""}${abbreviated(head)}`;
   if (commits.length === 0) return [`${range} holds no commits.`];
   const failed = commits.filter(({ covered }) => !covered);
-  const unreviewed = failed.find(({ by }) => by === null);
+  const unreviewed = failed.find((each) => each.by === null && !signersOf(each, gated).length);
   // A review of the whole range would again leave out what comes and goes within it.
   const alone = unreviewed?.unseen.length ? abbreviated(unreviewed.commit) : undefined;
   const toPropose = alone ? `${alone}~..${alone}` : range.replace("..", "...");
+  const others = unknownSigners.filter(({ did }) => !toEnrol.some((key) => key.did === did));
   return [
-    ...table(commits.map((each) => [abbreviated(each.commit), verdictOn(each), each.subject])),
+    ...table(
+      commits.map((each) => [abbreviated(each.commit), verdictOn(each, gated), each.subject]),
+    ),
     `\n${commits.length - failed.length} of ${plural(commits.length, "commit")} covered in ${range}.`,
-    ...(unreviewed ? unknownSigners.map(unverifiedWords) : []),
+    ...new Set(toEnrol.map(enrolWords)),
+    ...(unreviewed ? others.map(unverifiedWords) : []),
     unreviewed && base && next(`propose --range ${toPropose}`),
   ];
+}
+
+/** As workflow commands, which GitHub Actions shows on the pull request. */
+export function renderAnnotations(gated: Gated): string[] {
+  const escaped = (text: string) => stripVTControlCharacters(text).replace(/[%\r\n]/g, encodeURI);
+  return gated.commits
+    .filter(({ covered }) => !covered)
+    .map((each) => {
+      const advice = signersOf(each, gated).map(enrolWords);
+      const message = [`${each.subject}: ${verdictOn(each, gated)}`, ...advice].join("\n");
+      return `::error title=Commit ${abbreviated(each.commit)} is not covered::${escaped(message)}`;
+    });
+}
+
+function signersOf({ commit }: Gated["commits"][number], { toEnrol }: Gated) {
+  return toEnrol.filter((key) => key.commit === commit);
+}
+
+function enrolWords({ actor, did }: Gated["toEnrol"][number]): string {
+  return `If \`countersign key list\` shows ${actor} this key, enrol it, and commit that on the base branch:\n  countersign key enroll ${shellWord(actor)} ${did}`;
 }
 
 function unverifiedWords({ actor, did, events }: Gated["unknownSigners"][number]): string {
@@ -34,8 +60,10 @@ function unverifiedWords({ actor, did, events }: Gated["unknownSigners"][number]
   return paint.warning(`${plural(events, "event")} from ${actor} did not count: ${cause}.`);
 }
 
-function verdictOn(commit: Gated["commits"][number]): string {
+function verdictOn(commit: Gated["commits"][number], gated: Gated): string {
   const { by, revisions, missingChecks, unseen, spent } = commit;
+  if (signersOf(commit, gated).length > 0)
+    return paint.bad("not covered: accepted with a key that is not enrolled");
   if (unseen.length > 0)
     return paint.bad(`not covered: no review showed its change to ${listPaths(unseen, 2)}`);
   if (spent.length > 0)
