@@ -65,7 +65,9 @@ function isMissed({ skipped, ratio, atLeast = -Infinity, atMost = Infinity }) {
 function toCells(row) {
   const { name, skipped, ratio, atLeast, atMost, detail = "" } = row;
   if (skipped) return [name, "", "", "skipped", skipped];
-  const target = [atLeast && `≥ ${atLeast}`, atMost && `≤ ${atMost}`].filter(Boolean).join(", ");
+  const target = [atLeast && `≥ ${atLeast}`, atMost !== undefined && `≤ ${atMost}`]
+    .filter(Boolean)
+    .join(", ");
   return [name, ratio.toFixed(2), target, target && (isMissed(row) ? "MISSED" : "met"), detail];
 }
 

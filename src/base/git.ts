@@ -7,6 +7,8 @@ export interface GitOptions {
   cwd: string;
   env?: NodeJS.ProcessEnv;
   input?: string | Uint8Array;
+  /** In a process group of its own, so that it finishes though ours is killed. */
+  detached?: boolean;
 }
 
 /** A hook passes these on. They would point git at something other than the folder we name. */
@@ -26,12 +28,13 @@ const INHERITED = [
 const UNSET = Object.fromEntries(INHERITED.map((name) => [name, undefined]));
 
 /** Runs git without a shell. Read `stdout` to its end, then await `done`. */
-export function spawnGit(args: readonly string[], { cwd, env, input }: GitOptions) {
+export function spawnGit(args: readonly string[], { cwd, env, input, detached }: GitOptions) {
   const child = spawn(installed("git"), args, {
     cwd,
     // No optional locks: even a read would otherwise refresh the user's index.
     env: { ...process.env, ...UNSET, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", ...env },
     windowsHide: true,
+    detached,
   });
   // A git that exits early closes its input; its exit code tells the story.
   child.stdin.on("error", () => {}).end(input);

@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { countOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
-import { requireKind } from "../store/workspace/feature.ts";
+import { kindNamed, requireKind } from "../store/workspace/feature.ts";
 import { paged, pageSize } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
+import { overlap } from "../store/workspace/standing.ts";
 import { draftRevisions, openDraft } from "../store/workspace/watcher.ts";
-import type { DraftRevision, Workspace } from "../store/workspace/workspace.ts";
+import type { Call, DraftRevision, Workspace } from "../store/workspace/workspace.ts";
 import { blockedAgents } from "./blocked.ts";
 import { checkResults } from "./check-results.ts";
 import { commentAdded, type Revision } from "./events.ts";
@@ -13,11 +14,12 @@ import { filteredIds, inboxFilter } from "./inbox-filter.ts";
 import { loadReview } from "./load.ts";
 import { isOvertaken } from "./overtaken.ts";
 import { type InboxItem, inboxItem } from "./schema.ts";
-import type { Review } from "./settle.ts";
+import { isFinished, type Review } from "./settle.ts";
 
 const listedItem = inboxItem.extend({
   blocked: z.array(z.string()).describe("The agents that wait on it right now"),
   overtaken: z.boolean().describe("Its base has moved on, so it can no longer be accepted"),
+  overlaps: z.array(overlap).describe("Other proposals that change the same lines"),
 });
 export type ListedItem = z.output<typeof listedItem>;
 
@@ -29,6 +31,7 @@ export const inbox = defineOperation({
   anonymous: true,
   input: z.object({
     all: z.boolean().default(false).describe("Every proposal instead, newest first"),
+    toLand: z.boolean().default(false).describe("What is accepted and has not landed instead"),
     kind: z.string().optional().describe("Only code, document or state"),
     ...inboxFilter.shape,
     limit: pageSize(100).describe("How many to list"),
@@ -38,8 +41,18 @@ export const inbox = defineOperation({
       .optional()
       .describe("The `next` of the page before"),
   }),
-  output: z.object({ items: z.array(listedItem), next: z.string().nullable(), waiting: z.int() }),
-  async run({ workspace }, { all, kind, limit, after, ...filter }) {
+  output: z.object({
+    items: z.array(listedItem),
+    next: z.string().nullable(),
+    waiting: z.int(),
+    landsOn: z
+      .string()
+      .nullable()
+      .optional()
+      .describe("With `toLand`, the branch that `land` moves"),
+  }),
+  async run(call, { all, toLand, kind, limit, after, ...filter }) {
+    const { workspace } = call;
     if (kind !== undefined) await requireKind(workspace, kind);
     const { db } = workspace;
     const drafts = await draftRevisions(workspace);
@@ -53,25 +66,52 @@ export const inbox = defineOperation({
       limit,
       after: after?.split("-").map(Number) ?? [],
     };
+    const landing = toLand ? await landingPage(call, range, passing) : undefined;
     const { page, next } =
-      all || filter.status ? newestPage(db, range) : waitingPage(db, range, [...blocked.keys()]);
-    const items = page
-      .flatMap(({ id }) => {
-        const draft = draftOf.get(id);
-        return loadReview(db, id, draft && openDraft(workspace, draft)) ?? [];
-      })
-      .map(async (review) => ({
-        ...(await describeItem(workspace, review)),
-        blocked: blocked.get(review.id) ?? [],
-        overtaken: isOvertaken(db, review),
-      }));
+      landing ??
+      (all || filter.status ? newestPage(db, range) : waitingPage(db, range, [...blocked.keys()]));
+    const reviews = page.flatMap(({ id }) => {
+      const draft = draftOf.get(id);
+      return loadReview(db, id, draft && openDraft(workspace, draft)) ?? [];
+    });
+    const overlaps = await overlapsOf(workspace, reviews);
+    const items = reviews.map(async (review) => ({
+      ...(await describeItem(workspace, review)),
+      blocked: blocked.get(review.id) ?? [],
+      overtaken: isOvertaken(db, review),
+      overlaps: overlaps?.get(review.id) ?? [],
+    }));
     return {
       items: await Promise.all(items),
       next,
       waiting: countWaiting(db, drafts),
+      ...(landing && { landsOn: landing.branch }),
     };
   },
 });
+
+/** In the order of landing. The key is how many were listed before. */
+async function landingPage(
+  call: Call,
+  { kind, limit, after: [from = 0] }: Range,
+  passing?: string[],
+) {
+  const { landing } = await kindNamed(call.workspace, kind ?? "code");
+  const { ids = [], branch = null } = (await landing?.toLand(call)) ?? {};
+  const rows = ids.filter((id) => passing?.includes(id) ?? true).map((id) => ({ id }));
+  return {
+    ...paged(rows.slice(from, from + limit + 1), limit, () => String(from + limit)),
+    branch,
+  };
+}
+
+async function overlapsOf(workspace: Workspace, reviews: Review[]) {
+  const ids = reviews
+    .filter(({ latest, status }) => latest.payload.kind === "code" && !isFinished(status))
+    .map(({ id }) => id);
+  if (ids.length === 0) return undefined;
+  return (await kindNamed(workspace, "code")).landing?.overlaps(workspace, ids);
+}
 
 /** Drafts have no position in the log, and count as newer than all that has. */
 const DRAFTS_FROM = 10 ** 14;

@@ -57,6 +57,7 @@ async function reviewCode({ agent, person }, repo) {
     value: "accepted_with_follow_up",
   });
   await person("land", { proposal });
+  await agent("propose.stack", { base: "HEAD~" });
 
   renameSync(join(repo.root, "limits.js"), join(repo.root, "caps.js"));
   const renamed = await agent("propose", { title: "Rename the limits" });

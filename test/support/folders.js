@@ -16,10 +16,10 @@ export function repository(files) {
     root,
     git: (...args) =>
       execFileSync("git", args, { cwd: root, encoding: "utf8", stdio: "pipe" }).trim(),
-    write(contents) {
+    write(contents, folder = root) {
       for (const [path, content] of Object.entries(contents)) {
-        mkdirSync(dirname(join(root, path)), { recursive: true });
-        writeFileSync(join(root, path), content);
+        mkdirSync(dirname(join(folder, path)), { recursive: true });
+        writeFileSync(join(folder, path), content);
       }
     },
     commit(message = "Commit") {

@@ -35,6 +35,8 @@ interface Kind {
    * shows all others.
    */
   Body: ComponentType;
+  /** Notices above the change. */
+  Notices?: ComponentType;
   /** Names, in the form to accept, what the reader has not read. */
   Unread?: ComponentType;
 }

@@ -1,7 +1,8 @@
 import "./inbox.css";
-import { Inbox, ListTree } from "lucide-react";
+import { GitMerge, Inbox, ListTree } from "lucide-react";
 import { Fragment } from "react";
 import { usePages } from "../api/queries.ts";
+import { isShared } from "../api/server.ts";
 import { IconButton, Segmented } from "../ui/controls.tsx";
 import { Empty, NoMatch, Notice } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
@@ -12,6 +13,7 @@ import { Paged, Rows } from "../ui/rows.tsx";
 import { useStored } from "../ui/stored.ts";
 import { InboxFilter, useInboxFilter } from "./inbox-filter.tsx";
 import { InboxRow, Tick } from "./inbox-row.tsx";
+import { LandNotice } from "./land-notice.tsx";
 import { NotificationsToggle } from "./notifications.tsx";
 import { OvertakenNotice } from "./overtaken-notice.tsx";
 import { type Item, type Selection, useSelection } from "./selection.ts";
@@ -21,11 +23,15 @@ import { WebhookNotice } from "./webhook-notice.tsx";
 export function InboxPage() {
   const filter = useInboxFilter();
   const filtered = Object.values(filter).some(Boolean);
-  const all = useUrlQuery().show === "all" || Boolean(filter.status);
+  const { show } = useUrlQuery();
+  const toLand = show === "land" && !isShared;
+  const all = !toLand && (show === "all" || Boolean(filter.status));
   const go = useGo();
   const [grouped, setGrouped] = useStored("inbox-grouped", false);
-  // No event says that an agent has begun to wait.
-  const query = usePages("inbox", { all, ...filter }, "after", { polled: !all });
+  // No event says that an agent has begun to wait, or that git has a new commit.
+  const query = usePages("inbox", { all, ...(toLand && { toLand }), ...filter }, "after", {
+    polled: !all,
+  });
   const items = query.data?.pages.flatMap((page) => page.items) ?? [];
   const selection = useSelection(items);
   const unlisted = selection.failures.filter(({ item }) => !items.some(({ id }) => id === item.id));
@@ -41,12 +47,15 @@ export function InboxPage() {
       />
       <Segmented
         label="Proposals to show"
-        value={all ? "all" : ""}
+        value={toLand ? "land" : all ? "all" : ""}
         options={[
           ["", "Waiting"],
+          ...(isShared ? [] : [["land", "To land"] as [string, string]]),
           ["all", "All proposals"],
         ]}
-        onChange={(show) => go(withQuery("/", { ...filter, status: show && filter.status, show }))}
+        onChange={(show) =>
+          go(withQuery("/", { ...filter, status: show === "all" ? filter.status : "", show }))
+        }
       />
     </>
   );
@@ -56,6 +65,7 @@ export function InboxPage() {
         <div className="stack">
           <WebhookNotice />
           <OvertakenNotice items={items} />
+          {toLand && <LandNotice items={items} branch={query.data?.pages[0]?.landsOn} />}
           {unlisted.map(({ item, error }) => (
             <Notice key={item.id} tone="bad">
               <strong>{item.title}:</strong> {error.message}
@@ -68,6 +78,10 @@ export function InboxPage() {
             empty={
               filtered ? (
                 <NoMatch />
+              ) : toLand ? (
+                <Empty icon={GitMerge} title="Nothing is left to land">
+                  An accepted change stays here until the default branch has it.
+                </Empty>
               ) : (
                 <Empty
                   icon={Inbox}

@@ -33,6 +33,13 @@ export function InboxRow(props: {
         {item.revisionCount > 1 && <span>{count(item.revisionCount, "revision")}</span>}
         {item.size && <ChangeSize {...item.size} />}
       </Row>
+      {item.overlaps.some(
+        ({ id }) => ticked && selection.chosen.some((each) => each.id === id),
+      ) && (
+        <Notice tone="warn">
+          It changes the same lines as another that you selected, so only one of them can land.
+        </Notice>
+      )}
       {ticked && ticked.revisionId !== item.revisionId && (
         <Notice tone="warn">
           It was revised after you selected it, so it will be left as it is.
@@ -83,6 +90,11 @@ function Signals({ item, all }: { item: Item; all: boolean }) {
       {item.blocked.length > 0 && (
         <Badge tone="warn" title={item.blocked.join(", ")}>
           <Hourglass /> Blocks an agent
+        </Badge>
+      )}
+      {item.overlaps.length > 0 && (
+        <Badge tone="warn" title={item.overlaps.map(({ title }) => title).join("\n")}>
+          Same lines as {count(item.overlaps.length, "other")}
         </Badge>
       )}
       {item.overtaken ? (

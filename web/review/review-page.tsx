@@ -57,7 +57,7 @@ export function ReviewPage() {
 function Frame({ proposal, revision }: { proposal: Proposal; revision: Revision }) {
   const remarks = useRemarks(proposal);
   const round = useRound(proposal, revision);
-  const { Body } = kindNamed(proposal.kind) ?? {};
+  const { Body, Notices } = kindNamed(proposal.kind) ?? {};
   const { comment } = useUrlQuery();
   const linked = remarks.threads.find(({ id }) => id === comment);
 
@@ -104,6 +104,7 @@ function Frame({ proposal, revision }: { proposal: Proposal; revision: Revision 
       <NewerRevision />
       <EarlierRejection />
       <SecretWarning />
+      {Notices && <Notices />}
       <div className="review-panes">
         <div className="review-body" inert={!sideBySide && discussing}>
           {Body ? (

@@ -3,6 +3,7 @@ import { proposeAsAgent } from "../../agents/hooks/turn.ts";
 import { fail, messageOf } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { propose } from "../../kinds/code/propose.ts";
+import { proposeStack, stackInput } from "../../kinds/code/propose-stack.ts";
 import { proposePlan } from "../../kinds/documents/plan.ts";
 import { proposeDocument } from "../../kinds/documents/propose.ts";
 import { propose as proposeState } from "../../kinds/records/edit.ts";
@@ -20,12 +21,18 @@ export const proposeTool = defineTool({
   name: "propose",
   description:
     "Submit your git change for review; by default, all that is uncommitted. Proposing again revises your unfinished proposal.",
-  operations: [propose],
+  operations: [propose, proposeStack],
   warns: true,
   input: propose.input
     .pick({ title: true, description: true, paths: true, base: true, revises: true, new: true })
-    .extend({ worktree }),
-  async run(caller, { worktree, ...input }) {
+    .extend({ worktree, stack: z.boolean().optional().describe("One proposal per commit") }),
+  async run(caller, { worktree, stack, ...input }) {
+    if (stack) {
+      const there = await from(worktree, caller);
+      const next =
+        "Call wait on each that is open. After amending or rebasing, propose the stack again.";
+      return bounded({ ...(await invokeForModel(proposeStack, there, stackInput(input))), next });
+    }
     const {
       files,
       baseCommit: _,

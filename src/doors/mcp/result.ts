@@ -3,7 +3,8 @@ import { shortId } from "../../base/ids.ts";
 /** About 8,000 tokens: below the size at which any client warns or cuts. */
 const RESULT_CHARACTERS = 24_000;
 
-const ID_FIELD = /^(id|\w+Ids?|replyTo|heads|placedIn|supersedes|replaces|evidence|subject)$/;
+const ID_FIELD =
+  /^(id|\w+Ids?|replyTo|restsOn|heads|placedIn|supersedes|replaces|evidence|subject)$/;
 const OF_NO_USE = /^(objectId|change|landable|occurredAt|provenance|\w+Ref)$/;
 
 /** JSON with short ids, and without what is empty, false or of no use to an agent. */

@@ -4,8 +4,10 @@ import { loadWithDraft } from "../../review/load.ts";
 import { describeWithRelated } from "../../review/proposal.ts";
 import { proposalWithRelated } from "../../review/schema.ts";
 import { headsOf } from "../../review/versions.ts";
+import { findKind } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { standing } from "../../store/workspace/standing.ts";
 import { lookUpWithDrafts } from "../../store/workspace/watcher.ts";
 import { describeEvent, eventDetail, subjectKindOf } from "./event.ts";
 import { eventSummary, log } from "./log.ts";
@@ -27,7 +29,7 @@ export const show = defineOperation({
   anonymous: true,
   input: z.object({ id: idInput }),
   output: z.discriminatedUnion("object", [
-    proposalWithRelated.extend({ object: z.literal("proposal") }),
+    proposalWithRelated.extend({ object: z.literal("proposal"), ...standing.partial().shape }),
     subjectDetail.extend({ object: z.literal("subject") }),
     eventDetail.extend({ object: z.literal("event") }),
   ]),
@@ -39,8 +41,15 @@ export const show = defineOperation({
       return { object: "event" as const, ...(await describeEvent(workspace, event.id)) };
     }
     const review = await loadWithDraft(workspace, subject);
-    if (review)
-      return { object: "proposal" as const, ...(await describeWithRelated(workspace, review)) };
+    if (review) {
+      const kind = await findKind(workspace, review.latest.payload.kind);
+      const stands = await kind?.landing?.standingOf(call, review.id);
+      return {
+        object: "proposal" as const,
+        ...(await describeWithRelated(workspace, review)),
+        ...stands,
+      };
+    }
 
     const heads = headsOf(db, subject).map(async (head) => ({
       id: head.id,

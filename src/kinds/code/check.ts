@@ -49,15 +49,19 @@ async function runCheck(call: Call, input: z.output<typeof checkInput>) {
   const result = await runCommand(input.command, call);
   const note = before ?? (await mismatch(call, change, "After"));
 
-  const [program = "", ...words] = input.command.map((word) =>
-    withoutLocalPaths(call.workspace.place, word),
-  );
-  const command = [withoutFolders(program), ...words].map(shellWord).join(" ");
-  const name = input.name ?? command.slice(0, limits.titleCharacters).toWellFormed();
   const observed = note === undefined;
   return act(call, async (action) =>
-    recordCheck(action, revision, { ...result, name, command, observed, note }),
+    recordCheck(action, revision, { ...result, ...checkWords(call, input), observed, note }),
   );
+}
+
+/** A check's name and command, as they are recorded. */
+export function checkWords({ workspace }: Call, check: { command: string[]; name?: string }) {
+  const [program = "", ...words] = check.command.map((word) =>
+    withoutLocalPaths(workspace.place, word),
+  );
+  const command = [withoutFolders(program), ...words].map(shellWord).join(" ");
+  return { command, name: check.name ?? command.slice(0, limits.titleCharacters).toWellFormed() };
 }
 
 /** Why the working tree is not the revision, if it is not. */

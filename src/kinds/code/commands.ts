@@ -1,13 +1,14 @@
 import { shortId } from "../../base/ids.ts";
 import { formatBytes } from "../../base/limits.ts";
 import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
-import { renderRelated } from "../../review/commands/print.ts";
+import { renderRelated, renderRejections } from "../../review/commands/print.ts";
 import { sizeWords, statusWords } from "../../review/commands/words.ts";
 import { command } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
 import { check } from "./check.ts";
 import { isTooLarge } from "./patch.ts";
 import type { propose } from "./propose.ts";
+import type { proposeStack } from "./propose-stack.ts";
 import type { FileChange } from "./schema.ts";
 import { applySuggestion } from "./suggestion.ts";
 
@@ -43,6 +44,24 @@ export function renderProposed(result: ResultOf<typeof propose>): Lines {
     files.length > LISTED_FILES && `  and ${plural(files.length - LISTED_FILES, "more file")}`,
     ...renderRelated(result),
     next(`${status === "open" ? "wait" : "show"} ${id}`),
+  ];
+}
+
+export function renderStack({ proposals }: ResultOf<typeof proposeStack>): Lines {
+  const rows = proposals.map(
+    ({ proposalId, revisionNumber, unchanged, status, title, restsOn }) => [
+      paint.accent(shortId(proposalId)),
+      unchanged ? paint.faint("unchanged") : revisionNumber > 1 ? "revised" : "proposed",
+      statusWords(status),
+      restsOn ? paint.faint(`on ${shortId(restsOn)}`) : "",
+      title,
+    ],
+  );
+  const open = proposals.find(({ status }) => status === "open");
+  return [
+    ...table(rows),
+    ...renderRejections(proposals.flatMap(({ earlierRejections }) => earlierRejections)),
+    next(open ? `wait ${shortId(open.proposalId)}` : "inbox --to-land"),
   ];
 }
 

@@ -3,12 +3,14 @@ import { check } from "./check.ts";
 import { files } from "./files.ts";
 import { codeKind } from "./kind.ts";
 import { propose } from "./propose.ts";
+import { proposeStack } from "./propose-stack.ts";
 import { markRead, unread } from "./reading.ts";
 import { filesRead } from "./seen.ts";
+import { stackOrdered } from "./stack.ts";
 import { applySuggestion } from "./suggestion.ts";
 
 export const code = {
-  events: [filesRead],
+  events: [stackOrdered, filesRead],
   kinds: [codeKind],
-  operations: [propose, files, markRead, unread, check, applySuggestion],
+  operations: [propose, proposeStack, files, markRead, unread, check, applySuggestion],
 } satisfies Feature;

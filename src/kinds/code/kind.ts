@@ -6,6 +6,8 @@ import { draftsPreamble, readDrafts, unseenDrafts } from "./drafts.ts";
 import { readFileList } from "./file-list.ts";
 import { patchOfHunks } from "./hunk-patch.ts";
 import { overruledBy } from "./landing/overruled.ts";
+import { standingOf, toLand } from "./landing/standing.ts";
+import { findOverlaps } from "./overlaps.ts";
 import { makePatch, type Patch } from "./patch.ts";
 import { listPaths } from "./paths.ts";
 import { type CodeChange, codeChange, type FileChange } from "./schema.ts";
@@ -28,6 +30,7 @@ export const codeKind: SubjectKind<CodeChange> = {
   change: codeChange,
   canLand: (change) => !change.hunksOnly,
   overruledBy,
+  landing: { toLand, overlaps: findOverlaps, standingOf },
 
   async diff(call, change) {
     const { ledger } = call.workspace;

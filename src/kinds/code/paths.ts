@@ -43,3 +43,15 @@ export function listPaths(paths: readonly string[], most = 5): string {
   const more = paths.length - most;
   return paths.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }
+
+/** More paths than this would not fit on every system's command line. */
+const NAMED_PATHS = 100;
+
+/** The paths as arguments of git, or none, which means all, where they cannot be named. */
+export function pathspecs(paths: readonly string[]): readonly string[] {
+  return paths.length <= NAMED_PATHS && !paths.join().includes("\uFFFD") ? paths : [];
+}
+
+export function foldersOf(path: string): string[] {
+  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+}

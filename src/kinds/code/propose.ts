@@ -140,7 +140,7 @@ async function pathsOf({ workspace }: Action, { files }: CodeChange) {
   return listed && withoutRenames(listed).map(({ path }) => path);
 }
 
-function sizeOf(files: readonly FileChange[]) {
+export function sizeOf(files: readonly FileChange[]) {
   const total = (lines: "additions" | "deletions") =>
     files.reduce((sum, file) => sum + file[lines], 0);
   return { files: files.length, additions: total("additions"), deletions: total("deletions") };

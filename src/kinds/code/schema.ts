@@ -51,6 +51,7 @@ export const codeChange = z.object({
       "Where the base left the default branch, if it is not on it; a rebase keeps this one",
     ),
   drafts: textRef.optional().describe("Lines that its commits change and later work takes back"),
+  stack: z.string().optional().describe("The subject of the events that order its stack"),
   staged: z.literal(true).optional().describe("It was taken from the index"),
   hunksOnly: z.literal(true).optional().describe("It was imported without whole files"),
 });

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { unless } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { limits } from "../../base/limits.ts";
 import { age, next, nextPage, paint, plural, table } from "../../base/terminal.ts";
@@ -14,18 +15,34 @@ export default [
       group: optional.boolean("Under each agent and its worktree"),
       dropOvertaken: optional.boolean("Withdraw every proposal whose base has moved on"),
     },
-    run: (session, { group: _, dropOvertaken, ...input }) =>
-      dropOvertaken ? drop(session, filterOf(input)) : session.run(inbox, input),
+    async run(session, { group: _, dropOvertaken, ...input }) {
+      if (dropOvertaken) return drop(session, filterOf(input));
+      const result = await session.run(inbox, input);
+      const isPlain =
+        !session.flags.json &&
+        !Object.values(input).some((value) => value && value !== input.limit);
+      if (!isPlain || result.items.length > 0) return result;
+      const accepted = await unless(
+        ["SHALLOW_CLONE", "GIT_FAILED", "GIT_MISSING"],
+        session.run(inbox, { toLand: true }),
+      );
+      if (!accepted?.items.length) return result;
+      return session.print(accepted, ({ items }) => [
+        "Nothing waits for a decision. These are accepted and have not landed:",
+        ...table(items.map((item) => row(item, item.actor))),
+        next("land --all"),
+      ]);
+    },
     print: ({ items, next: more }, given) => [
       ...(given.group ? grouped(items) : table(items.map((item) => row(item, item.actor)))),
       nextPage("--after", more),
       items.some(({ overtaken }) => overtaken) &&
         paint.faint("What is overtaken can no longer be accepted: add --drop-overtaken"),
       items[0]
-        ? next(`show ${shortId(items[0].revisionId)}`)
+        ? next(given.toLand ? "land --all" : `show ${shortId(items[0].revisionId)}`)
         : Object.values(filterOf(given)).some(Boolean)
           ? `Nothing matches.\n${next("inbox --all")}`
-          : `Nothing is waiting.\n${next("propose")}`,
+          : `Nothing is ${given.toLand ? "left to land" : "waiting"}.\n${next("propose")}`,
     ],
   }),
 ];
@@ -68,6 +85,8 @@ function row(item: ListedItem, actor?: string): string[] {
   const notes = [
     item.blocked.length > 0 && "blocks an agent",
     item.overtaken && "overtaken",
+    item.overlaps.length > 0 &&
+      `same lines as ${item.overlaps.map(({ id }) => shortId(id)).join(" ")}`,
     item.openQuestions > 0 && plural(item.openQuestions, "question"),
   ].filter(Boolean);
   return [

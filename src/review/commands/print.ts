@@ -1,6 +1,7 @@
 import { shortId } from "../../base/ids.ts";
 import { indent, type Lines, next, paint, table } from "../../base/terminal.ts";
 import type { Session } from "../../store/workspace/command.ts";
+import type { Standing } from "../../store/workspace/standing.ts";
 import type { Steps } from "../../store/workspace/workspace.ts";
 import { provenanceWords } from "../../trust/print.ts";
 import type { EarlierRejection, ProposalDetail, Related } from "../schema.ts";
@@ -12,9 +13,40 @@ type Part<Name extends "comments" | "questions" | "checks" | "decisions"> =
 
 const FAILED_OUTPUT_LINES = 12;
 
-export async function printProposal(session: Session, proposal: ProposalDetail): Promise<void> {
+export async function printProposal(
+  session: Session,
+  proposal: ProposalDetail & Partial<Standing>,
+): Promise<void> {
   const steps = await session.stepsOf(proposal.kind);
-  session.print(proposal, (safe) => [...renderRecord(safe, steps), nextStep(safe, steps)]);
+  session.print(proposal, (safe) => [
+    ...renderRecord(safe, steps),
+    ...renderStanding(safe),
+    !safe.landed && !safe.landsOn?.commit && nextStep(safe, steps),
+  ]);
+}
+
+function renderStanding(proposal: Pick<ProposalDetail, "id"> & Partial<Standing>): Lines {
+  const { landed, landsOn, stack = [], overlaps = [] } = proposal;
+  const at = (branch: string, commit: string) => `on ${branch} as ${commit.slice(0, 7)}`;
+  const members = stack.map(({ id, title }) => [id === proposal.id ? "this" : shortId(id), title]);
+  return [
+    ...section("Stack, from the bottom up", table(members)),
+    ...section(
+      "Changes the same lines as",
+      table(
+        overlaps.map(({ id, title, accepted, paths }) => [
+          shortId(id),
+          accepted ? "accepted" : "",
+          title,
+          paint.faint(paths.join(", ")),
+        ]),
+      ),
+    ),
+    landed &&
+      `\nLanded ${at(landed.branch, landed.commit)}${landed.undone ? ", and undone since" : ""}.`,
+    landsOn &&
+      `\nNot landed${landsOn.commit ? `, but committed ${at(landsOn.branch, landsOn.commit)}` : ""}.`,
+  ];
 }
 
 /** All that was said and decided. */

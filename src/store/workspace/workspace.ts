@@ -13,6 +13,7 @@ import type { Views } from "../views/views.ts";
 import type { Acting } from "./actor.ts";
 import type { InPlace } from "./log-in-place.ts";
 import type { Place } from "./place.ts";
+import type { Overlap, Standing } from "./standing.ts";
 import type { TrustSource } from "./trust.ts";
 
 // What the store gives a feature, and what a feature declares. Each refers to the others.
@@ -186,6 +187,13 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
   files?(workspace: Workspace, change: Change): Promise<ChangedFile[]>;
   /** Whether `land` can commit it once it is accepted. */
   canLand?(change: Change): boolean;
+  /** For a kind whose accepted changes have yet to be committed. */
+  landing?: {
+    /** The accepted proposals that have not landed, in order, and the branch that `land` would move. */
+    toLand(call: Call): Promise<{ ids: string[]; branch: string | null }>;
+    overlaps(workspace: Workspace, proposalIds: string[]): Promise<Map<string, Overlap[]>>;
+    standingOf(call: Call, proposalId: string): Promise<Standing>;
+  };
   /** The ids of the accepted revisions that fall with this one when it is rejected. */
   overruledBy?(call: Call, revisionId: string): Promise<string[]>;
   /** What a reader is told to use next, so that no door has to know the kinds. */

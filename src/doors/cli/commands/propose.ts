@@ -1,8 +1,9 @@
 import type * as z from "zod";
 import { shortId } from "../../../base/ids.ts";
 import { next, paint } from "../../../base/terminal.ts";
-import { renderProposed } from "../../../kinds/code/commands.ts";
+import { renderProposed, renderStack } from "../../../kinds/code/commands.ts";
 import { propose } from "../../../kinds/code/propose.ts";
+import { proposeStack, stackInput } from "../../../kinds/code/propose-stack.ts";
 import { proposePlanFile } from "../../../kinds/documents/plan.ts";
 import { command, optional, type Session, wrongUsage } from "../../../store/workspace/command.ts";
 
@@ -19,11 +20,16 @@ export default [
   command("propose [paths...]", propose, {
     example: ['-m "Cap the retries" -- src', "--plan ~/plans/retries.md"],
     omit: ["title"],
-    add: proposeFields,
-    also: [proposePlanFile],
+    add: {
+      ...proposeFields,
+      stack: optional.boolean("One proposal for each commit of the branch"),
+    },
+    also: [proposeStack, proposePlanFile],
     flags: { plan: "--plan <file>" },
     stdin: ["description"],
-    async run(session, given) {
+    async run(session, { stack, ...given }) {
+      if (stack)
+        return session.print(await session.run(proposeStack, stackInput(given)), renderStack);
       const result = await proposeFrom(session, given);
       if ("files" in result) return result;
       return session.print(result, ({ proposalId, title, revisionNumber, status, unchanged }) => [

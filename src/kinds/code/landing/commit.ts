@@ -1,129 +1,96 @@
 import { join } from "node:path";
-import { fail } from "../../../base/errors.ts";
+import { unless } from "../../../base/errors.ts";
 import { askGit } from "../../../base/git.ts";
-import { shortId } from "../../../base/ids.ts";
-import { isAncestor } from "../bases.ts";
-import { indexChanges } from "../changes.ts";
-import { pathsThatDiffer } from "../mismatch.ts";
-import { listPaths, toNulSeparated } from "../paths.ts";
-import { type EntryChange, isSameEntry, withoutRenames } from "../raw-diff.ts";
-import type { CodeChange, FileChange } from "../schema.ts";
-import { type Git, run, withEnv, withScratch } from "../scratch.ts";
-import { copyIndex, writeNewBlobs } from "../staging.ts";
+import type { Ledger } from "../../../store/ledger/ledger.ts";
+import { blobSizes } from "../blobs.ts";
+import { quotedPath } from "../paths.ts";
+import { type EntryChange, isBlob } from "../raw-diff.ts";
+import type { FileChange } from "../schema.ts";
+import { type Git, run } from "../scratch.ts";
 import { inFolder, type Worktree } from "../worktree.ts";
+import type { Version } from "./versions.ts";
 
-/** Enough of a revision's paths to find the commit that completed it. */
-const TRACED_PATHS = 100;
+/** `fast-import` wants a ref to build on. It is reset at the end, and so never written. */
+const UNWRITTEN_REF = "refs/countersign/landing";
 
-interface Landing extends Omit<CodeChange, "files"> {
-  files: FileChange[];
-  branch: string;
-  proposalId: string;
+export interface Draft {
   message: string;
+  changes: EntryChange<Version>[];
 }
 
-/** Builds the commit in an index of its own, so that no other work and no hook can get into it. */
-export function commitRevision(worktree: Worktree, landing: Landing) {
-  const { root, head } = worktree;
-  const changes = withoutRenames(landing.files);
+/** The user's repository, for writing. A hook could alter the files, so none runs. */
+export function withoutHooks({ root }: Worktree, scratch: string): Git {
+  const settings = [`core.hooksPath=${join(scratch, "hooks")}`, "core.fsmonitor="];
+  return { ...inFolder(root), args: settings.flatMap((setting) => ["-c", setting]) };
+}
 
-  return withScratch(async (scratch) => {
-    const noHooks = ["-c", `core.hooksPath=${join(scratch, "hooks")}`, "-c", "core.fsmonitor="];
-    const repository = { ...inFolder(root), args: noHooks };
-    const apart = { ...repository, args: [...noHooks, "-c", "core.splitIndex=false"] };
-    const index = withEnv(apart, { GIT_INDEX_FILE: join(scratch, "index") });
-    await run(index, ["read-tree", head ?? "--empty"]);
-    await stage(index, changes);
-    const pending = await indexChanges(index, head, []);
-    if (head && pending.length === 0) {
-      const paths = changes.slice(0, TRACED_PATHS).map(({ path }) => path);
-      const commit = await askGit(["rev-list", "-1", head, "--", ...paths], repository);
-      return { commit: commit || head, created: false };
+/** Writes one commit on another, from the ledger. No ref, index or working file changes. */
+export async function writeCommits(
+  repository: Git,
+  ledger: Ledger,
+  parent: string | null,
+  drafts: Draft[],
+): Promise<string[]> {
+  const line = async (...args: string[]) => String(await run(repository, args)).trim();
+  const [author, committer, signs] = await Promise.all([
+    line("var", "GIT_AUTHOR_IDENT"),
+    line("var", "GIT_COMMITTER_IDENT"),
+    askGit(["config", "--type=bool", "commit.gpgSign"], repository),
+  ]);
+  const stream: Buffer[] = [];
+  const say = (text: string) => stream.push(Buffer.from(`${text}\n`));
+  const data = (bytes: Buffer) => stream.push(Buffer.from(`data ${bytes.length}\n`), bytes);
+  for (const [index, { message, changes }] of drafts.entries()) {
+    say(`commit ${UNWRITTEN_REF}\nmark :${index + 1}\nauthor ${author}\ncommitter ${committer}`);
+    data(Buffer.from(message));
+    if (index === 0 && parent) say(`from ${parent}`);
+    for (const { path, after } of changes) if (!after) say(`D ${quotedPath(path)}`);
+    for (const { path, after } of changes) {
+      if (!after) continue;
+      const bytes = after.bytes ?? (after.content && (await ledger.bytes(after.content)));
+      say(`M ${after.mode} ${bytes ? "inline" : after.oid} ${quotedPath(path)}`);
+      if (bytes) data(Buffer.from(bytes));
     }
-    await requireSameFiles(worktree, landing, pending);
-    await requireSameBase(worktree, index, landing, pending);
-    requireNothingOnlyStaged(await indexChanges(repository, head, []), pending);
+    say(`\nget-mark :${index + 1}`);
+  }
+  say(`reset ${UNWRITTEN_REF}\n\ndone`);
+  const command = ["-c", "core.ignoreCase=false", "fast-import", "--quiet", "--done"];
+  const commits = String(await run(repository, command, Buffer.concat(stream))).match(/\w+/g) ?? [];
+  if (signs !== "true") return commits;
 
-    await writeNewBlobs(await copyIndex(apart, worktree, scratch), pending);
-    const tree = String(await run(index, ["write-tree"])).trim();
-    const signs = await askGit(["config", "--type=bool", "commit.gpgSign"], repository);
-    const options = [...(head ? ["-p", head] : []), ...(signs === "true" ? ["-S"] : [])];
-    const commit = String(
-      await run(repository, ["commit-tree", ...options, tree], landing.message),
-    ).trim();
-    // The index goes first: it is the likelier to be locked, and then nothing has moved.
-    await stage(repository, pending);
-    const ref = `refs/heads/${landing.branch}`;
-    await run(repository, ["update-ref", "-m", "countersign land", ref, commit, head ?? ""]);
-    await askGit([...noHooks, "update-index", "-q", "--refresh"], repository);
-    return { commit, created: true };
-  });
+  const signed: string[] = [];
+  for (const [index, commit] of commits.entries()) {
+    const below = signed.at(-1) ?? parent;
+    const args = ["commit-tree", "-S", ...(below ? ["-p", below] : []), `${commit}^{tree}`];
+    signed.push(String(await run(repository, args, drafts[index]?.message)).trim());
+  }
+  return signed;
 }
 
-function stage(index: Git, changes: readonly EntryChange[]) {
-  const entries = changes.map(({ path, before, after }) =>
-    after ? `${after.mode} ${after.oid}\t${path}` : `0 ${before?.oid}\t${path}`,
+/**
+ * The ledger lacks the bytes of a file that is too large or in Git LFS. This takes them from any
+ * worktree that has them, and returns the paths that none has.
+ */
+export async function gatherLargeFiles(repository: Git, files: FileChange[]): Promise<string[]> {
+  const large = files.flatMap(({ path, after, filter }) =>
+    isBlob(after) && (!after.content || filter === "lfs") ? { ...after, path } : [],
   );
-  return run(index, ["update-index", "-z", "--index-info"], toNulSeparated(entries));
+  if (large.length === 0) return [];
+  const [known, roots] = [await blobSizes(repository, large), await worktreeRoots(repository)];
+  const missing: string[] = [];
+  for (const { path, oid } of large.filter((each) => !known.has(each.oid))) {
+    let isFound = false;
+    for (const cwd of roots) {
+      const writing = run({ ...repository, cwd }, ["hash-object", "-w", "--", path]);
+      isFound = String(await unless(["GIT_FAILED", "GIT_MISSING"], writing)).trim() === oid;
+      if (isFound) break;
+    }
+    if (!isFound) missing.push(path);
+  }
+  return missing;
 }
 
-async function requireSameFiles(worktree: Worktree, landing: Landing, pending: EntryChange[]) {
-  const { files, staged, proposalId } = landing;
-  const own = new Set(withoutRenames(files).map(({ path }) => path));
-  const differing = await pathsThatDiffer(worktree, worktree.head, pending, { staged });
-  const paths = differing.filter((path) => own.has(path));
-  if (paths.length === 0) return;
-  fail(
-    "CONTENT_DIFFERS",
-    `The ${staged ? "index" : "working tree"} differs from the accepted revision in ${listPaths(paths)}.`,
-    `Nothing was committed. Undo those edits, or have them reviewed: countersign propose --revises ${shortId(proposalId)}`,
-  );
-}
-
-/** Landing stages its files, which would replace a version that nothing but the index holds. */
-function requireNothingOnlyStaged(staged: EntryChange[], pending: EntryChange[]): void {
-  const landing = new Map(pending.map(({ path, after }) => [path, after]));
-  const folders = new Set(pending.flatMap(({ path, after }) => (after ? foldersOf(path) : [])));
-  const isReplaced = ({ path, after }: EntryChange) =>
-    landing.has(path)
-      ? !isSameEntry(after, landing.get(path) ?? null)
-      : folders.has(path) || foldersOf(path).some((folder) => landing.get(folder));
-  const paths = staged.filter((each) => each.after && isReplaced(each)).map(({ path }) => path);
-  if (paths.length === 0) return;
-  fail(
-    "CONTENT_DIFFERS",
-    `The index holds another version of ${listPaths(paths)}, and landing would overwrite it.`,
-    "Nothing was committed. See it with `git diff --staged`; `git restore --staged <file>` gives it up.",
-  );
-}
-
-function foldersOf(path: string): string[] {
-  return [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
-}
-
-/** Each file must start from the revision's base, or from what its author had committed by then. */
-async function requireSameBase(
-  worktree: Worktree,
-  index: Git,
-  landing: Landing,
-  pending: EntryChange[],
-) {
-  const { files, headCommit, proposalId } = landing;
-  const startsOf = (changes: readonly EntryChange[]) =>
-    new Map(changes.map(({ path, before }) => [path, before]));
-  const continues = headCommit && (await isAncestor(worktree, headCommit, "HEAD"));
-  const atBase = startsOf(withoutRenames(files));
-  const atHead = startsOf(continues ? await indexChanges(index, headCommit, []) : []);
-  const isKnown = ({ path, before }: EntryChange) =>
-    atBase.has(path) &&
-    [atBase.get(path), atHead.get(path)].some(
-      (start) => start !== undefined && isSameEntry(start, before),
-    );
-  const paths = pending.filter((change) => !isKnown(change)).map(({ path }) => path);
-  if (paths.length === 0) return;
-  fail(
-    "STALE_BASE",
-    `Commits made since the revision change ${listPaths(paths)}, and landing it would undo them.`,
-    `Nothing was committed. Take in their changes, then run: countersign propose --revises ${shortId(proposalId)}`,
-  );
+export async function worktreeRoots(repository: Git): Promise<string[]> {
+  const listed = String(await run(repository, ["worktree", "list", "--porcelain", "-z"]));
+  return listed.match(/(?<=(?:^|\0)worktree )[^\0]+/g) ?? [];
 }

@@ -135,7 +135,7 @@ async function unlistedFiles(history: History, member: Commit, { start, revision
   return paths ?? [];
 }
 
-function composed(first: EntryChange[], then: EntryChange[]): EntryChange[] {
+export function composed(first: EntryChange[], then: EntryChange[]): EntryChange[] {
   const changes = new Map(first.map((change) => [change.path, change]));
   for (const change of then) {
     changes.set(change.path, { ...change, before: (changes.get(change.path) ?? change).before });

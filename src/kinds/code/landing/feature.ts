@@ -1,6 +1,9 @@
 import type { Feature } from "../../../store/workspace/feature.ts";
 import { gate } from "./gate.ts";
-import { land } from "./land.ts";
+import { land, landAll, landEach } from "./land.ts";
+import { showStanding } from "./standing.ts";
 import { why } from "./why.ts";
 
-export const landing = { operations: [land, gate, why] } satisfies Feature;
+export const landing = {
+  operations: [land, landAll, landEach, showStanding, gate, why],
+} satisfies Feature;

@@ -1,15 +1,17 @@
 import { hasCode } from "../../../base/errors.ts";
 import { memoize } from "../../../base/memoize.ts";
 import { DIFF } from "../changes.ts";
-import { type EntryChange, parseRawDiff } from "../raw-diff.ts";
+import { fromNulSeparated, pathspecs } from "../paths.ts";
+import { type Entry, type EntryChange, parseRawDiff } from "../raw-diff.ts";
 import { borrowRepository, type Git, run, withEnv, withScratch } from "../scratch.ts";
 import { requireHistory } from "../shallow.ts";
 import type { Worktree } from "../worktree.ts";
 import { blobCache } from "./blob-cache.ts";
 
-/** More paths than this would not fit on every system's command line. */
-const NAMED_PATHS = 100;
 const DIFF_TREE = ["diff-tree", "-r", "--no-commit-id", ...DIFF];
+
+/** Without the repository or its history, nothing is known to have landed. */
+export const NO_HISTORY = ["NOT_A_REPOSITORY", "SHALLOW_CLONE", "GIT_FAILED", "GIT_MISSING"];
 
 export interface Commit {
   id: string;
@@ -24,6 +26,18 @@ export interface Stretch {
   since: string | null;
   /** Only those that descend from `since`, merges too. Otherwise all but merges. */
   descendants: boolean;
+}
+
+/** Each commit's parents. */
+export type Graph = Map<string, string[]>;
+
+/** A commit, and the parent that it is compared with unless it has none. */
+type Step = string[];
+
+export interface CommitChange extends EntryChange {
+  commit: string;
+  /** Higher for a later commit. */
+  order: number;
 }
 
 export type History = ReturnType<typeof historyOf>;
@@ -50,6 +64,28 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
       /^[\da-f]+$/.test(older) && Boolean(await ask(["merge-base", "--is-ancestor", older, newer])),
   );
 
+  /** The commits that `tips` have and `since` lacks, each after its parents. */
+  async function graph(tips: string[], since: string | null): Promise<Graph> {
+    const ends = since ? [...tips, `^${since}`] : tips;
+    await requireHistory(worktree, ends, "whether an accepted change was made or undone");
+    const order = ["--parents", "--reverse", "--topo-order"];
+    const listed = await run(repository, ["rev-list", ...order, ...ends, "--"]);
+    const lines = (listed.toString().match(/.+/g) ?? []).map((line) => line.split(" "));
+    return new Map(lines.map(([id = "", ...parents]) => [id, parents]));
+  }
+
+  /** What each step changes, in at least these paths. */
+  async function diffSteps(steps: Step[], paths: string[]): Promise<CommitChange[][]> {
+    if (steps.length === 0) return [];
+    const diff = ["diff-tree", "-r", ...DIFF, "--always", "--root", "--stdin", "--"];
+    const asked = steps.map((step) => `${step.join(" ")}\n`).join("");
+    const output = await run(repository, [...diff, ...pathspecs(paths)], asked);
+    const answers = output.toString("latin1").matchAll(/(\w+)\0((?::[^\0]*\0[^\0]*\0)*)/g);
+    return [...answers].map(([, commit = "", raw = ""], order) =>
+      parseRawDiff(Buffer.from(raw, "latin1")).map((change) => ({ ...change, commit, order })),
+    );
+  }
+
   return {
     /** Git's answer, or nothing when it says no. */
     ask,
@@ -62,29 +98,26 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
       return null;
     },
 
-    /** For each path, its changes along a stretch, oldest first. */
-    async changesTo(paths: string[], { tip, since, descendants }: Stretch) {
-      const ends = since ? [tip, `^${since}`] : [tip];
-      await requireHistory(worktree, ends, "whether an accepted change was undone");
-      const which = descendants ? "--ancestry-path" : "--no-merges";
-      const order = ["--parents", "--reverse", "--topo-order"];
-      const listed = await run(repository, ["rev-list", ...order, which, ...ends, "--"]);
-      const commits = (listed.toString().match(/.+/g) ?? []).map((line) => line.split(" "));
-      const within = new Set([since, ...commits.map(([id]) => id)]);
-      const steps = commits.flatMap(([id, ...parents]) =>
-        descendants
-          ? parents.filter((each) => within.has(each)).map((each) => `${id} ${each}\n`)
-          : `${id}\n`,
-      );
+    graph,
+    diffSteps,
 
-      const changes = new Map(paths.map((path) => [path, [] as EntryChange[]]));
-      if (steps.length === 0) return changes;
-      const canName = paths.length <= NAMED_PATHS && !paths.join().includes("\uFFFD");
-      const diff = [...DIFF_TREE, "--root", "--stdin", "--", ...(canName ? paths : [])];
-      for (const change of parseRawDiff(await run(repository, diff, steps.join("")))) {
-        changes.get(change.path)?.push(change);
-      }
-      return changes;
+    /** For each path, its changes along a stretch, oldest first. */
+    async changesTo(paths: string[], stretch: Stretch) {
+      const commits = await graph([stretch.tip], stretch.since);
+      return groupByPath(paths, await diffSteps(stepsAlong(commits, stretch), paths));
+    },
+
+    /** Every file of a commit. */
+    async tree(commit: string | null): Promise<Map<string, Entry>> {
+      if (commit === null) return new Map();
+      const listed = fromNulSeparated(await run(repository, ["ls-tree", "-r", "-z", commit]));
+      return new Map(
+        listed.map((line) => {
+          const tab = line.indexOf("\t");
+          const [mode, , oid] = line.slice(0, tab).split(" ");
+          return [line.slice(tab + 1), { mode, oid } as Entry];
+        }),
+      );
     },
 
     blob: (name: string) => ask(["cat-file", "blob", name]),
@@ -122,4 +155,21 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
       return (await ask(["merge-tree", "--write-tree", ...parents]))?.toString().trim() === tree;
     },
   };
+}
+
+/** The steps of a stretch, given the commits that its `tip` has and its `since` lacks. */
+export function stepsAlong(commits: Graph, { since, descendants }: Stretch): Step[] {
+  const reached = new Set([since]);
+  return [...commits].flatMap(([id, parents]) => {
+    if (!descendants) return parents.length > 1 ? [] : [[id, ...parents]];
+    const steps = parents.filter((parent) => reached.has(parent)).map((parent) => [id, parent]);
+    if (steps.length > 0) reached.add(id);
+    return steps;
+  });
+}
+
+export function groupByPath(paths: string[], steps: CommitChange[][]) {
+  const changes = new Map(paths.map((path) => [path, [] as CommitChange[]]));
+  for (const change of steps.flat()) changes.get(change.path)?.push(change);
+  return changes;
 }

@@ -41,7 +41,7 @@ test("only the revision is committed, once, and other work stays as it was", asy
   expect(await land()).toMatchObject({ commit, created: false });
 });
 
-test("an edit since the acceptance, or a commit that it would undo, is refused", async () => {
+test("an edit since the acceptance, or a commit that conflicts with it, is refused", async () => {
   const { repo, agent, propose, decide } = await openBranch();
   const proposed = await propose({ "b.txt": "B\n" });
   await decide(proposed, "accepted");

@@ -1,31 +1,40 @@
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
 import { shortId } from "../../../base/ids.ts";
+import { limits } from "../../../base/limits.ts";
 import { type Decision, decisionMade } from "../../../review/events.ts";
-import { findTarget, type Target } from "../../../review/load.ts";
+import { findTarget, loadReview, type Target } from "../../../review/load.ts";
+import { status } from "../../../review/schema.ts";
 import { isAcceptance, isUndecided, statusOf } from "../../../review/settle.ts";
 import { selectEvents } from "../../../store/views/events.ts";
 import type { Database } from "../../../store/views/view.ts";
 import { idInput, messageInput } from "../../../store/workspace/fields.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
-import { readFileList } from "../file-list.ts";
+import type { Call, Workspace } from "../../../store/workspace/workspace.ts";
+import { check } from "../check.ts";
 import { changeOf } from "../files.ts";
-import { findWorktree } from "../worktree.ts";
-import { namesWhatItShows } from "./accepted.ts";
-import { branchToLandOn } from "./branch.ts";
-import { commitRevision } from "./commit.ts";
-import { isSpentIn } from "./spent.ts";
+import type { Accepted } from "./accepted.ts";
+import { readEdits } from "./accepted-view.ts";
+import { readProposal } from "./landed.ts";
+import { landInOrder, type Request, unavailable } from "./queue.ts";
+import { findUnlanded } from "./unlanded.ts";
 
-const TRAILER = "Countersign-Revision";
+const checkInput = z.object({
+  command: check.input.shape.command.optional().describe("A check that each result must pass"),
+  name: check.input.shape.name.describe("The check's name; by default, the command"),
+});
+
+const checkOf = ({ command, name }: z.output<typeof checkInput>) => command && { command, name };
 
 export const land = defineOperation({
   name: "land",
-  summary: "Commit exactly the accepted revision, and nothing else",
+  summary: "Commit exactly the accepted change on this branch, and nothing else",
   access: "write",
   local: true,
   input: z.object({
     proposal: idInput.describe("A proposal, for its latest revision, or one revision"),
     message: messageInput.optional().describe("By default, the title and description"),
+    ...checkInput.shape,
   }),
   output: z.object({
     proposalId: z.string(),
@@ -34,59 +43,97 @@ export const land = defineOperation({
     commit: z.string(),
     created: z.boolean().describe("False if the revision had been committed already"),
   }),
-  async run({ workspace, cwd }, input) {
-    const { ledger } = workspace;
-    const target = await findTarget(workspace, input.proposal);
-    const { review, revision } = target;
-    const change = changeOf(revision);
-    if (change.hunksOnly) {
-      fail(
-        "HUNKS_ONLY",
-        `Revision ${shortId(revision.id)} was imported with its hunks only, so it cannot land.`,
-        `Make the change in your working tree, then: countersign propose --revises ${shortId(review.id)}`,
-      );
-    }
-    requireAccepted(workspace.db, target);
-    const files = await readFileList(ledger, change.files);
-    if (!(await namesWhatItShows(ledger, files))) {
-      fail(
-        "CONTENT_UNAVAILABLE",
-        `The stored files of revision ${shortId(revision.id)} are erased, or are not the ones that it names.`,
-        "Run `countersign verify`, and propose the change again with --new.",
-      );
-    }
-    const worktree = await findWorktree(cwd);
-    const branch = await branchToLandOn(worktree);
-    if (await isSpentIn(workspace, worktree, revision)) {
-      fail(
-        "ACCEPTANCE_SPENT",
-        `Revision ${shortId(revision.id)} has landed before and was undone, so its acceptance is spent.`,
-        "Nothing was committed. To make the change again, have it reviewed: countersign propose",
-      );
-    }
-
-    const { title, description } = revision.payload;
-    const words = input.message
-      ? [input.message]
-      : [await ledger.text(title), await ledger.text(description)];
-    const paragraphs = [...words, `${TRAILER}: ${revision.id}`].flatMap(
-      (text) => text?.trim() ?? [],
-    );
-    const landing = {
-      ...change,
-      files,
-      branch,
-      proposalId: review.id,
-      message: `${paragraphs.join("\n\n")}\n`,
+  async run(call, input) {
+    const accepted = await readAccepted(call.workspace, input.proposal);
+    const request = {
+      choose: async () => [accepted],
+      check: checkOf(input),
+      message: input.message,
     };
-    return {
-      proposalId: review.id,
-      revisionId: revision.id,
-      branch,
-      ...(await commitRevision(worktree, landing)),
-    };
+    const { branch, outcomes } = await landInOrder(call, request);
+    const outcome = outcomes.get(accepted) ?? { error: unavailable(accepted.revision.id) };
+    if ("error" in outcome) throw outcome.error;
+    return { proposalId: accepted.review.id, revisionId: accepted.revision.id, branch, ...outcome };
   },
 });
+
+const landedEach = z.object({
+  branch: z.string(),
+  results: z.array(
+    z.object({
+      proposalId: z.string(),
+      revisionId: z.string(),
+      title: z.string(),
+      status: status.describe("`needs_changes` if it went back to its author"),
+      commit: z.string().nullable(),
+      created: z.boolean(),
+      error: z.object({ code: z.string(), message: z.string(), hint: z.string() }).nullable(),
+    }),
+  ),
+});
+
+export const landAll = defineOperation({
+  name: "land.all",
+  summary: "Land all that is accepted and has not landed, in order, a commit each",
+  access: "write",
+  local: true,
+  input: checkInput,
+  output: landedEach,
+  run: (call, input) =>
+    landMany(call, {
+      check: checkOf(input),
+      async choose(history, tips) {
+        const ids = await findUnlanded(call.workspace, history, tips);
+        const read = await Promise.all(ids.map((id) => readProposal(call.workspace, id)));
+        return read.filter((each) => each !== undefined);
+      },
+    }),
+});
+
+/** It takes no command, so that the workbench can offer it. */
+export const landEach = defineOperation({
+  name: "land.each",
+  summary: "Land these accepted revisions, in order, a commit each",
+  access: "person",
+  usesFiles: true,
+  input: z.object({ revisions: z.array(idInput).min(1).max(limits.pageItems) }),
+  output: landedEach,
+  run: (call, { revisions }) =>
+    landMany(call, {
+      choose: () => Promise.all(revisions.map((id) => readAccepted(call.workspace, id))),
+    }),
+});
+
+async function landMany(call: Call, request: Request): Promise<z.output<typeof landedEach>> {
+  const { db, ledger } = call.workspace;
+  const { branch, outcomes } = await landInOrder(call, { ...request, sendsBack: true });
+  const results = [...outcomes].map(async ([{ review, revision }, outcome]) => ({
+    proposalId: review.id,
+    revisionId: revision.id,
+    title: await ledger.text(revision.payload.title),
+    status: (loadReview(db, review.id) ?? review).status,
+    ...("error" in outcome
+      ? { commit: null, created: false, error: outcome.error.toJSON() }
+      : { ...outcome, error: null }),
+  }));
+  return { branch, results: await Promise.all(results) };
+}
+
+async function readAccepted(workspace: Workspace, id: string): Promise<Accepted> {
+  const target = await findTarget(workspace, id);
+  const { review, revision } = target;
+  if (changeOf(revision).hunksOnly) {
+    fail(
+      "HUNKS_ONLY",
+      `Revision ${shortId(revision.id)} was imported with its hunks only, so it cannot land.`,
+      `Make the change in your working tree, then: countersign propose --revises ${shortId(review.id)}`,
+    );
+  }
+  requireAccepted(workspace.db, target);
+  const edits = await readEdits(workspace.ledger, revision);
+  if (!edits) throw unavailable(revision.id);
+  return { review, revision, ...edits };
+}
 
 function requireAccepted(db: Database, target: Target): void {
   const { review, revision, namesRevision } = target;

@@ -8,11 +8,8 @@ import type { CodeChange, FileChange } from "../schema.ts";
 import { findWorktree } from "../worktree.ts";
 import { type Accepted, acceptedFinder, type FindAccepted } from "./accepted.ts";
 import { keys, readEdits } from "./accepted-view.ts";
-import { type History, withHistory } from "./history.ts";
+import { type History, NO_HISTORY, withHistory } from "./history.ts";
 import { trace } from "./trace.ts";
-
-/** Without the repository or its history, nothing is known to have landed. */
-const NO_HISTORY = ["NOT_A_REPOSITORY", "SHALLOW_CLONE", "GIT_FAILED", "GIT_MISSING"];
 
 /** The accepted revisions of the same proposal, or of the same change, that have not landed. */
 export async function overruledBy({ workspace, cwd }: Call, rejectedId: string) {

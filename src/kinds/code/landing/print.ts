@@ -6,11 +6,30 @@ import type { ResultOf } from "../../../store/workspace/operation.ts";
 import { codeKind } from "../kind.ts";
 import { listPaths } from "../paths.ts";
 import { gate } from "./gate.ts";
+import type { landAll } from "./land.ts";
 import { why } from "./why.ts";
 
 type Gated = ResultOf<typeof gate>;
 
 export const abbreviated = (commit: string) => commit.slice(0, 7);
+
+export function renderLanded({ branch, results }: ResultOf<typeof landAll>): Lines {
+  if (results.length === 0) return ["Nothing accepted is left to land.", next("inbox")];
+  const rows = results.map(({ proposalId, title, status, commit, created }) => {
+    const held = status === "needs_changes" ? "sent back" : "not landed";
+    const fate = commit
+      ? `${created ? paint.good("landed as") : "already in"} ${abbreviated(commit)}`
+      : paint.bad(held);
+    return [shortId(proposalId), fate, title];
+  });
+  const landed = results.filter(({ commit }) => commit).length;
+  return [
+    ...table(rows),
+    ...results.map(({ error }) => error && `\n${error.message}\n${paint.faint(error.hint)}`),
+    `\n${landed} of ${plural(results.length, "proposal")} on ${branch}.`,
+    landed > 0 && next("gate"),
+  ];
+}
 
 export function renderGated(gated: Gated): Lines {
   const { base, head, commits, unknownSigners, toEnrol } = gated;

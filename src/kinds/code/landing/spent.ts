@@ -8,7 +8,7 @@ import { keys, readEdits } from "./accepted-view.ts";
 import { type History, withHistory } from "./history.ts";
 import { trace } from "./trace.ts";
 
-interface Sources {
+export interface Sources {
   ledger: Ledger;
   history: History;
   find: FindAccepted;

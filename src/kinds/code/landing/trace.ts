@@ -2,7 +2,7 @@ import type { Ledger } from "../../../store/ledger/ledger.ts";
 import { carryFile } from "../carry.ts";
 import { type Entry, type EntryChange, isSameEntry, withoutRenames } from "../raw-diff.ts";
 import type { FileChange } from "../schema.ts";
-import type { History, Stretch } from "./history.ts";
+import type { CommitChange, History, Stretch } from "./history.ts";
 import { type ReadVersion, type Version, versionReader } from "./versions.ts";
 
 /** So many of a file's latest changes are compared by their lines, and older ones by their ids. */
@@ -52,8 +52,44 @@ export async function trace(
   };
 }
 
+/**
+ * The commit of a stretch that completed a revision's change, and whether it was then undone.
+ * Unlike `trace`, it takes no file for made that another change could have brought.
+ */
+export async function completion(
+  { ledger, history }: { ledger: Ledger; history: History },
+  revisionFiles: readonly FileChange[],
+  stretch: Stretch,
+): Promise<{ commit: string; undone: boolean } | undefined> {
+  const files = withoutRenames(revisionFiles);
+  const past = await history.changesTo(
+    files.map(({ path }) => path),
+    stretch,
+  );
+  const read = versionReader(ledger, history);
+  let [last, undone]: [CommitChange | undefined, boolean] = [undefined, false];
+  for (const file of files) {
+    let [made, isIn]: [CommitChange | undefined, boolean] = [undefined, false];
+    for (const change of past.get(file.path) ?? []) {
+      const state = await stateIn(file, change.after, read);
+      if (state === "due") isIn = false;
+      if (isIn || state !== "made") continue;
+      isIn = (await stateIn(file, change.before, read)) !== "made";
+      if (isIn) made = change;
+    }
+    if (!made) return undefined;
+    if (!last || made.order > last.order) last = made;
+    undone ||= !isIn;
+  }
+  return last && { commit: last.commit, undone };
+}
+
 /** `due` if the change can be made on this version, and `made` if it can only be taken back. */
-async function stateIn(file: EntryChange<Version>, version: Entry | null, read: ReadVersion) {
+export async function stateIn(
+  file: EntryChange<Version>,
+  version: Entry | null,
+  read: ReadVersion,
+) {
   const applies = async (from: Version | null, to: Version | null) => {
     const { entry, clean } = await carryFile<Version>([from, to, version], read);
     return clean && !isSameEntry(entry, version);

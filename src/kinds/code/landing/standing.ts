@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { unless } from "../../../base/errors.ts";
+import { findTarget, loadReview } from "../../../review/load.ts";
+import { isAcceptance, type Review } from "../../../review/settle.ts";
+import { idInput } from "../../../store/workspace/fields.ts";
+import { defineOperation } from "../../../store/workspace/operation.ts";
+import { type Standing, standing } from "../../../store/workspace/standing.ts";
+import type { Call } from "../../../store/workspace/workspace.ts";
+import { findOverlaps } from "../overlaps.ts";
+import { stackOf } from "../stack.ts";
+import { findWorktree } from "../worktree.ts";
+import { NO_HISTORY, withHistory } from "./history.ts";
+import { destinations, readProposal, survey } from "./landed.ts";
+import { findUnlanded } from "./unlanded.ts";
+
+export const showStanding = defineOperation({
+  name: "code.standing",
+  summary: "Say whether a proposal has landed, what it rests on, and which others touch its lines",
+  access: "read",
+  input: z.object({ proposal: idInput }),
+  output: standing,
+  run: async (call, { proposal }) => standingOf(call, proposal),
+});
+
+export async function standingOf(call: Call, proposalId: string): Promise<Standing> {
+  const { workspace } = call;
+  const { db, review } = await findTarget(workspace, proposalId);
+  const members = stackOf(db, review).flatMap((id) => loadReview(db, id) ?? []);
+  const stack = members.map(async ({ id, latest }) => ({
+    id,
+    title: await workspace.ledger.text(latest.payload.title),
+  }));
+  const place = isAcceptance(review.status)
+    ? await unless(NO_HISTORY, placeOf(call, review))
+    : null;
+  const overlaps = place?.landed ? undefined : await findOverlaps(workspace, [review.id]);
+  return {
+    landed: place?.landed ?? null,
+    landsOn: place?.landsOn ?? null,
+    stack: await Promise.all(stack),
+    overlaps: overlaps?.get(review.id) ?? [],
+  };
+}
+
+async function placeOf({ workspace, cwd }: Call, { id }: Review) {
+  const worktree = await findWorktree(cwd);
+  const each = await readProposal(workspace, id);
+  if (!each) return undefined;
+  return withHistory(worktree, async (history) => {
+    const { branch, head } = worktree;
+    const tips = await destinations(worktree, history);
+    const found = await survey(workspace, { history, head, tips }, [each]);
+    const landed = await found.landed(each);
+    const commit = (await found.committed(each)) ?? null;
+    return { landed, landsOn: landed || !branch ? null : { branch, commit } };
+  });
+}
+
+/** Outside a repository, there is nowhere to land. */
+export async function toLand({ workspace, cwd }: Call) {
+  const worktree = await unless(["NOT_A_REPOSITORY"], findWorktree(cwd));
+  if (!worktree) return { ids: [], branch: null };
+  const ids = await withHistory(worktree, async (history) =>
+    findUnlanded(workspace, history, await destinations(worktree, history)),
+  );
+  return { ids, branch: worktree.branch };
+}

@@ -1,0 +1,80 @@
+import { memoize } from "../../base/memoize.ts";
+import { loadReview } from "../../review/load.ts";
+import { isAcceptance, type Review } from "../../review/settle.ts";
+import { ifThere } from "../../review/texts.ts";
+import type { BytesRef } from "../../store/ledger/content.ts";
+import type { Overlap } from "../../store/workspace/standing.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
+import { readFileList } from "./file-list.ts";
+import { stateIn } from "./landing/trace.ts";
+import type { ReadVersion, Version } from "./landing/versions.ts";
+import { type EntryChange, withoutRenames } from "./raw-diff.ts";
+import { codeChange } from "./schema.ts";
+import { stackOf } from "./stack.ts";
+
+/** Only so many of the latest proposals are compared, so the cost does not grow with the ledger. */
+const COMPARED = 100;
+
+const LATEST = `
+  SELECT id FROM (SELECT id, kind, status FROM proposals ORDER BY position DESC LIMIT ?)
+  WHERE kind = 'code' AND status NOT IN ('rejected', 'withdrawn')`;
+
+/** For each of some proposals, the others that change the same lines. One of a pair is unfinished. */
+export async function findOverlaps(workspace: Workspace, ids: string[]) {
+  const { db, ledger } = workspace;
+  const latest = db.all<{ id: string }>(LATEST, COMPARED).map(({ id }) => id);
+  const touching = new Map<string, { review: Review; file: EntryChange<Version> }[]>();
+  for (const review of [...new Set([...latest, ...ids])].flatMap(
+    (id) => loadReview(db, id) ?? [],
+  )) {
+    const change = codeChange.safeParse(review.latest.payload.change).data;
+    if (!change || change.hunksOnly || ["rejected", "withdrawn"].includes(review.status)) continue;
+    for (const file of withoutRenames((await ifThere(readFileList(ledger, change.files))) ?? [])) {
+      touching.set(file.path, [...(touching.get(file.path) ?? []), { review, file }]);
+    }
+  }
+
+  const bytes = memoize(String, (content: BytesRef) => ifThere(ledger.bytes(content)));
+  const read: ReadVersion = async ({ content }) => (content ? bytes(content) : undefined);
+  const overlaps = new Map(ids.map((id) => [id, [] as Overlap[]]));
+  for (const [path, entries] of touching) {
+    for (const [index, one] of entries.entries()) {
+      for (const other of entries.slice(index + 1)) {
+        const pair = [one.review, other.review] as const;
+        if (!pair.some(({ id }) => overlaps.has(id))) continue;
+        if (pair.every(({ status }) => isAcceptance(status))) continue;
+        if (stackOf(db, one.review).includes(other.review.id)) continue;
+        const isSameBase = one.file.before?.oid === other.file.before?.oid;
+        const collide =
+          (await obstructs(one.file, other.file, read)) ||
+          (!isSameBase && (await obstructs(other.file, one.file, read)));
+        if (!collide) continue;
+        await note(one.review, other.review, path);
+        await note(other.review, one.review, path);
+      }
+    }
+  }
+  return overlaps;
+
+  async function note(review: Review, { id, latest, status }: Review, path: string) {
+    const listed = overlaps.get(review.id);
+    const known = listed?.find((each) => each.id === id);
+    if (known) known.paths.push(path);
+    else if (listed) {
+      const title = await ledger.text(latest.payload.title);
+      listed.push({ id, title, accepted: isAcceptance(status), paths: [path] });
+    }
+  }
+}
+
+/** Whether `other` could be made on the file before `one`, and cannot after it. */
+async function obstructs(
+  one: EntryChange<Version>,
+  other: EntryChange<Version>,
+  read: ReadVersion,
+) {
+  return (
+    (await stateIn(other, one.before, read)) === "due" &&
+    (await stateIn(other, one.after, read)) !== "due"
+  );
+}

@@ -1,0 +1,58 @@
+import { expect, test } from "vitest";
+import { describeInBrowser, expectValidInBothThemes, openPage } from "../support/browser.js";
+import { AGENT, as, PERSON, run, serve } from "../support/cli.js";
+import { numbered, openBranch } from "../support/rounds.js";
+
+describeInBrowser("from accepted to landed", () => {
+  test("the pages name overlaps, move through a stack, and land what is accepted", async () => {
+    const { repo, cwd, decide, as: actor } = await openBranch();
+    for (const [subject, contents] of [
+      ["Cap the retries", { "a.txt": numbered({ 3: "cap" }) }],
+      ["Log each retry", { "b.txt": "log\n" }],
+    ]) {
+      repo.write(contents);
+      repo.commit(subject);
+    }
+    const { proposals } = await as(cwd, AGENT)("propose", "--stack");
+    repo.git("switch", "main");
+    repo.write({ "a.txt": numbered({ 3: "forever" }) });
+    const rival = await actor("agent:rival")("propose", { title: "Retry forever" });
+    repo.git("restore", ".");
+    const page = await openPage((await serve(cwd)).url);
+    const link = (name) => page.getByRole("link", { name });
+    const heading = (name) => page.getByRole("heading", { name, level: 1 }).waitFor();
+
+    await link(/Retry forever.*Same lines as 1 other/).waitFor();
+    await link(/Log each retry/).click();
+    await page.getByText("It rests on “Cap the retries”.").waitFor();
+    await link(/^Down$/).click();
+    await heading("Cap the retries");
+    await page.getByText("It changes the same lines as Retry forever in a.txt.").waitFor();
+    await expectValidInBothThemes(page);
+    await page.keyboard.press("]");
+    await heading("Log each retry");
+
+    await decide(proposals[1], "accepted");
+    await page.getByRole("button", { name: "Land on main" }).click();
+    await page.getByText("“Log each retry” did not land.").waitFor();
+    for (const each of [proposals[0], rival]) await decide(each, "accepted");
+    expect((await run(cwd, ["inbox"])).stdout).toMatch(/have not landed[^]*land --all/);
+
+    await link(/^Inbox/).click();
+    await page.getByText("To land", { exact: true }).click();
+    await page.getByText("3 accepted changes to land").waitFor();
+    await expectValidInBothThemes(page);
+    await page.getByRole("button", { name: "Land on main" }).click();
+    await page.getByText("“Retry forever” went back to its author.").waitFor();
+    await page.getByText("Nothing is left to land").waitFor();
+    expect(repo.git("log", "--format=%s")).toBe("Log each retry\nCap the retries\nStart");
+
+    await decide(rival, "accepted");
+    const landed = await as(cwd, PERSON)("land", "--all", "--", "git", "status");
+    expect(landed).toMatchObject({ exit: 1, results: [{ error: { code: "STALE_BASE" } }] });
+    await page.goto(new URL(`/proposals/${proposals[1].proposalId}`, page.url()).href);
+    await page
+      .getByText(`Landed on main as ${repo.git("rev-parse", "--short=7", "HEAD")}`)
+      .waitFor();
+  });
+});

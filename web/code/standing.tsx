@@ -1,0 +1,106 @@
+import { Fragment } from "react";
+import type { Output } from "../api/client.ts";
+import { useRead } from "../api/queries.ts";
+import { isShared } from "../api/server.ts";
+import { useReview } from "../review/context.ts";
+import { LandButton, useLanding } from "../review/landing.tsx";
+import { Notice } from "../ui/feedback.tsx";
+import { useShortcuts } from "../ui/keys.ts";
+import { Link, useGo } from "../ui/link.tsx";
+
+type Stands = Output<"code.standing">;
+
+const hrefOf = ({ id }: { id: string }) => `/proposals/${id}`;
+
+/** Its place in a stack, the others that touch its lines, and whether it has landed. */
+export function Standing() {
+  const { proposal } = useReview();
+  // No event says that git has a new commit.
+  const polled = proposal.status.startsWith("accepted");
+  const { data } = useRead("code.standing", { proposal: proposal.id }, { polled });
+  const { action, outcome } = useLanding(proposal.id);
+  if (!data) return null;
+  const { stack, overlaps, landed, landsOn } = data;
+  return (
+    <>
+      {stack.length > 1 && <Stack stack={stack} />}
+      {overlaps.length > 0 && <Overlaps overlaps={overlaps} />}
+      {landed && (
+        <Notice tone="accent">
+          Landed on {landed.branch} as <code>{landed.commit.slice(0, 7)}</code>
+          {landed.undone && ", and undone since"}.
+        </Notice>
+      )}
+      {landsOn && !isShared && (
+        <Notice
+          tone="accent"
+          action={
+            !landsOn.commit && (
+              <LandButton
+                action={action}
+                revisions={[proposal.revisionId]}
+                branch={landsOn.branch}
+              />
+            )
+          }
+        >
+          Accepted, and not landed yet.{landsOn.commit && ` It is committed on ${landsOn.branch}.`}
+        </Notice>
+      )}
+      {!landed && outcome}
+    </>
+  );
+}
+
+function Stack({ stack }: Pick<Stands, "stack">) {
+  const { proposal } = useReview();
+  const go = useGo();
+  const index = stack.findIndex(({ id }) => id === proposal.id);
+  const [below, above] = [stack[index - 1], stack[index + 1]];
+  useShortcuts("Stack", [
+    { keys: "[", label: "Down the stack", run: () => below && go(hrefOf(below)) },
+    { keys: "]", label: "Up the stack", run: () => above && go(hrefOf(above)) },
+  ]);
+  const step = (label: string, to?: Stands["stack"][number]) =>
+    to && (
+      <Link className="button" title={to.title} href={hrefOf(to)}>
+        {label}
+      </Link>
+    );
+  return (
+    <Notice
+      tone="accent"
+      action={
+        <nav className="inline" aria-label="Stack">
+          {step("Down", below)}
+          {step("Up", above)}
+        </nav>
+      }
+    >
+      <span className="clamp">
+        <strong>
+          {index + 1} of {stack.length} in a stack.
+        </strong>{" "}
+        {below && `It rests on “${below.title}”.`}
+      </span>
+    </Notice>
+  );
+}
+
+function Overlaps({ overlaps }: Pick<Stands, "overlaps">) {
+  return (
+    <Notice tone="warn">
+      <span className="clamp">
+        <strong>It changes the same lines as</strong>{" "}
+        {overlaps.map((other, index) => (
+          <Fragment key={other.id}>
+            {index > 0 && "; "}
+            <Link href={hrefOf(other)}>{other.title}</Link>
+            {other.accepted && " (accepted)"} in {other.paths.join(", ")}
+          </Fragment>
+        ))}
+        .
+      </span>
+    </Notice>
+  );
+}
