@@ -89,6 +89,7 @@ export function InboxPage() {
                   command="propose"
                 >
                   A change appears here the moment that you or an agent proposes it.
+                  {!all && !isShared && " What you accept waits under To land."}
                 </Empty>
               )
             }

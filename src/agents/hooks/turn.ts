@@ -152,8 +152,10 @@ async function proposeIn(
     if (isHere && review.latest.payload.kind === codeKind.name)
       reviews.push({ ...review, isOnBranch: branch === (worktree.branch ?? "detached HEAD") });
   }
+  // A proposal of a stack is one commit, which only `propose --stack` revises.
+  const whole = reviews.filter(({ latest }) => !changeOf(latest).stack);
   const last =
-    reviews.find(({ isOnBranch, status }) => isOnBranch && !isFinished(status)) ?? reviews[0];
+    whole.find(({ isOnBranch, status }) => isOnBranch && !isFinished(status)) ?? whole[0];
   const pending =
     last && !isAcceptance(last.status) && last.status !== "withdrawn" ? last : undefined;
   // What the agent proposed by itself meanwhile is no longer news.

@@ -1,7 +1,7 @@
 import { shortId } from "../../base/ids.ts";
 import { formatBytes } from "../../base/limits.ts";
 import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
-import { renderRelated, renderRejections } from "../../review/commands/print.ts";
+import { renderRejections, renderRelated } from "../../review/commands/print.ts";
 import { sizeWords, statusWords } from "../../review/commands/words.ts";
 import { command } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";

@@ -34,9 +34,9 @@ export async function rebaseOnto({ ledger, history }: Sources, tip: string | nul
             : await carryFile<Version>([before, after, at(from)], read);
       if (!clean) conflicts.push(path);
       if (from !== path) results.set(from, null);
-      // Where only the mode is carried, the bytes are still the revision's.
-      const content = entry?.oid === after?.oid ? after?.content : undefined;
-      results.set(path, entry && { ...entry, bytes, content });
+      // Where only a mode or a name is carried, the bytes are those of one side.
+      const side = [after, at(from)].find((each) => each?.oid === entry?.oid);
+      results.set(path, entry && { ...(side ?? { bytes }), mode: entry.mode, oid: entry.oid });
     }
     return { results, conflicts };
   }

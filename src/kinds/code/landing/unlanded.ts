@@ -63,7 +63,7 @@ export async function findUnlanded(workspace: Workspace, history: History, tips:
   const now = tips.map(({ commit }) => commit).join();
   const rows = await maybeUnlanded(workspace, history, tips);
   const unknown = rows.filter(({ looked }) => looked !== now);
-  const landed = new Set<string>();
+  const left = new Set(rows.filter(({ looked }) => looked === now).map(({ id }) => id));
   while (unknown.length > 0) {
     const some = unknown.splice(0, SURVEYED_AT_ONCE).map(({ id }) => readProposal(workspace, id));
     const proposals = (await Promise.all(some)).filter((each) => each !== undefined);
@@ -71,7 +71,7 @@ export async function findUnlanded(workspace: Workspace, history: History, tips:
     const notes: (string | null)[][] = [];
     for (const each of proposals) {
       const commit = (await found.landed(each))?.commit ?? null;
-      if (commit) landed.add(each.review.id);
+      if (!commit) left.add(each.review.id);
       notes.push([commit, now, each.review.id, each.revision.id]);
     }
     const sql = `UPDATE landings SET landed = ?1, looked = ?2
@@ -80,5 +80,5 @@ export async function findUnlanded(workspace: Workspace, history: History, tips:
       for (const note of notes) workspace.db.run(sql, ...note);
     });
   }
-  return rows.map(({ id }) => id).filter((id) => !landed.has(id));
+  return rows.map(({ id }) => id).filter((id) => left.has(id));
 }
