@@ -1,9 +1,14 @@
 import { shortId } from "../base/ids.ts";
-import { next, nextPage, paint, table } from "../base/terminal.ts";
+import { formatBytes } from "../base/limits.ts";
+import { age, indent, type Lines, next, nextPage, paint, table } from "../base/terminal.ts";
 import { command, group, optional, wrongUsage } from "../store/workspace/command.ts";
-import { reach, renderRun, renderRunner, renderRuns, runStatus, whatRuns } from "./print.ts";
+import type { ResultOf } from "../store/workspace/operation.ts";
+import type { Declaration } from "./declaration.ts";
 import { addRunner, listRunners, removeRunner, showRunner } from "./runners.ts";
-import { cancelRun, listRuns, showRun } from "./runs.ts";
+import { cancelRun, listRuns, type RunSummary, showRun } from "./runs.ts";
+
+type RunDetail = ResultOf<typeof showRun>;
+const OUTPUT_SHOWN = 2_000;
 
 export default [
   group("runner", "Add and list the models and programs that propose"),
@@ -92,3 +97,113 @@ export default [
     ],
   }),
 ];
+
+export function whatRuns(runner: Declaration): string {
+  if (runner.kind === "fixture") return "built in: fixed answers, no model";
+  if ("model" in runner) return `${runner.model} at ${runner.url}`;
+  return runner.command.map((word) => (/^\S+$/.test(word) ? word : JSON.stringify(word))).join(" ");
+}
+
+export function reach(remote: boolean): string {
+  return remote ? paint.warning("remote") : "local";
+}
+
+export function renderRunner(runner: ResultOf<typeof showRunner>): Lines {
+  const { name, kind, remote, revision, declaration, current, revisions } = runner;
+  const key = declaration && "model" in declaration && declaration.keyVariable;
+  return [
+    `${paint.strong(name)}  ${kind}, ${reach(remote)}`,
+    ...table([
+      [
+        "Revision",
+        `${shortId(revision)} (${revision === current ? "current" : "not in use here"})`,
+      ],
+      ["Runs", declaration ? whatRuns(declaration) : "[content unavailable]"],
+      ...(key ? [["Key", `from ${key}`]] : []),
+      ...(declaration ? [["Timeout", `${declaration.timeoutSeconds} s`]] : []),
+    ]),
+    revisions.length > 0 && `\n${paint.strong("Revisions")}`,
+    ...table(revisions.map((each) => [shortId(each.revision), age(each.occurredAt), each.actor])),
+    next(current ? `doc run <doc> -m "…" --runner ${name}` : "runner list"),
+  ];
+}
+
+export function runStatus({ status }: RunSummary): string {
+  const words = status.replace("_", " ");
+  if (status === "succeeded") return paint.good(words);
+  return status === "running" ? paint.accent(words) : paint.bad(words);
+}
+
+export function renderRuns(runs: RunSummary[]): Lines {
+  return table(
+    runs.map((each) => [
+      shortId(each.runId),
+      runStatus(each),
+      age(each.startedAt),
+      each.runner.name,
+      each.task,
+      each.progress ?? "",
+    ]),
+  );
+}
+
+export function renderRun(detail: RunDetail, isFull: boolean): Lines {
+  const { runId, runner, made, error, usage, output, snapshot } = detail;
+  const tokens = usage?.outputTokens && `${usage.inputTokens ?? "?"} in, ${usage.outputTokens} out`;
+  const facts = [
+    ["Runner", `${runner.name} (${runner.kind}, ${reach(runner.remote)})`],
+    ["Revision", shortId(runner.revision)],
+    ["Build", detail.build],
+    ["Started", `${detail.startedAt} by ${detail.actor}`],
+    ["Ended", detail.endedAt],
+    ["Progress", detail.progress],
+    ["Tokens", tokens],
+    ...Object.entries(made).map(([name, id]) => [
+      "Made",
+      `${name.replace(/Id$/, "")} ${shortId(id)}`,
+    ]),
+  ];
+  const isCut = !isFull && output !== null && output.length > OUTPUT_SHOWN;
+  return [
+    `${paint.strong(`Run ${shortId(runId)}`)}  ${detail.task}  ${runStatus(detail)}`,
+    ...table(facts.flatMap(([name, value]) => (name && value ? [[name, value]] : []))),
+    error && `\n${error.code}: ${error.message}\n${error.hint}`,
+    ...(snapshot ? renderSnapshot(snapshot, isFull) : []),
+    output &&
+      `\n${paint.strong("Answer")}\n${indent(isCut ? output.slice(0, OUTPUT_SHOWN) : output)}`,
+    isCut && paint.faint("There is more: add --full"),
+    next(nextStep(detail)),
+  ];
+}
+
+function renderSnapshot(
+  { instructions, parts }: NonNullable<RunDetail["snapshot"]>,
+  isFull: boolean,
+) {
+  const fixed = { role: "instructions", title: null, source: null, text: instructions };
+  const groups = {
+    Selected: parts.filter(({ addedBy }) => addedBy === "person"),
+    "Added by Countersign": [fixed, ...parts.filter(({ addedBy }) => addedBy === "system")],
+  };
+  return Object.entries(groups).flatMap(([heading, group]) => {
+    const rows = table(
+      group.map(({ role, title, source, text }) => [
+        role,
+        shortId(source ?? ""),
+        formatBytes(Buffer.byteLength(text)),
+        title ?? (isFull ? "" : text.slice(0, 60)),
+      ]),
+    );
+    const lines = group.flatMap(({ text }, index) => [
+      `  ${rows[index]}`,
+      isFull && indent(text, "    "),
+    ]);
+    return group.length > 0 ? [`\n${paint.strong(heading)}`, ...lines] : [];
+  });
+}
+
+function nextStep({ runId, status, made, runner }: RunSummary): string {
+  if (status === "running") return `run cancel ${shortId(runId)}`;
+  if (made.proposalId) return `show ${shortId(made.proposalId)}`;
+  return `runner show ${shortId(runner.revision)}`;
+}

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { sha256 } from "../base/hash.ts";
 import { limits, requireSize } from "../base/limits.ts";
-import { type ContentRef, refsIn } from "../store/ledger/content.ts";
+import { type ContentRef, refsOf } from "../store/ledger/content.ts";
 import { eventById } from "../store/views/events.ts";
 import type { Action, Workspace } from "../store/workspace/workspace.ts";
 import { addedBy, type Snapshot } from "./events.ts";
@@ -80,8 +80,7 @@ export async function requestFor({ ledger }: Workspace, task: Task): Promise<Run
 
 export async function keepSnapshot(action: Action, task: Task, request: RunRequest) {
   const { db } = action.workspace;
-  const namedBy = (source?: string) =>
-    refsIn(source && eventById(db, source)?.payload).map(({ ref }) => ref);
+  const namedBy = (source?: string) => refsOf(source && eventById(db, source)?.payload);
   const parts: Snapshot["parts"] = [];
   for (const [index, part] of task.parts.entries()) {
     const { title, text = "" } = request.parts[index] ?? {};

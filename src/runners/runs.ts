@@ -6,7 +6,7 @@ import { eventsOf, selectEvents } from "../store/views/events.ts";
 import type { View } from "../store/views/view.ts";
 import { act } from "../store/workspace/action.ts";
 import { requirePerson } from "../store/workspace/actor.ts";
-import { isOfType } from "../store/workspace/feature.ts";
+import { foldEach } from "../store/workspace/feature.ts";
 import { idInput, paged, pageSize, refusal } from "../store/workspace/fields.ts";
 import { withoutLocalPaths } from "../store/workspace/local-paths.ts";
 import { lookUp } from "../store/workspace/lookup.ts";
@@ -29,16 +29,12 @@ import { readSnapshot, runRequest } from "./request.ts";
 export const runsView: View = {
   name: "runs",
   version: 1,
-  types: [runStarted.type],
   tables: {
     runs: "CREATE TABLE runs (about TEXT, position INTEGER, PRIMARY KEY (about, position)) WITHOUT ROWID",
   },
-  fold: (events) => (db) => {
-    for (const event of events) {
-      if (isOfType(event, runStarted) && event.payload.about)
-        db.run("INSERT INTO runs VALUES (?, ?)", event.payload.about, event.position);
-    }
-  },
+  ...foldEach(runStarted, (db, { payload: { about }, position }) => {
+    if (about) db.run("INSERT INTO runs VALUES (?, ?)", about, position);
+  }),
 };
 
 export const runSummary = z.object({

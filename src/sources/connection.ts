@@ -5,32 +5,19 @@ import type { Call } from "../store/workspace/workspace.ts";
 import type { Connection, Setting } from "./module.ts";
 import type { Source } from "./settings.ts";
 
-export function connectionTo(
-  source: Source,
-  { signal, report }: Pick<Call, "signal" | "report">,
-): Connection {
+export function connectionTo(source: Source, call: Pick<Call, "signal" | "report">): Connection {
   const { name, place, options } = source;
-  return {
-    name,
-    place,
-    options,
-    signal,
-    report: (line) => report(`${name}: ${concealed(line, source)}`),
-  };
+  const report = (line: string) => call.report(`${name}: ${concealed(line, source)}`);
+  return { name, place, options, signal: call.signal, report };
 }
 
 export type Failure = z.output<typeof refusal>;
 
 /** Whatever a module threw, with the source's secrets left out. */
 export function failureOf(thrown: unknown, setting?: Setting): Failure {
-  const { code, message, hint } =
-    thrown instanceof CountersignError
-      ? thrown
-      : {
-          code: "SOURCE_FAILED",
-          message: messageOf(thrown),
-          hint: "Mend the cause, then pull again. What arrived before it is kept.",
-        };
+  const wayOut = "Mend the cause, then pull again. What arrived before it is kept.";
+  const other = { code: "SOURCE_FAILED", message: messageOf(thrown), hint: wayOut };
+  const { code, message, hint } = thrown instanceof CountersignError ? thrown : other;
   return { code, message: setting ? concealed(message, setting) : message, hint };
 }
 

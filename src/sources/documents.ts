@@ -14,7 +14,7 @@ import { sealEvent } from "../store/ledger/event.ts";
 import type { Lease } from "../store/log/port.ts";
 import { selectEvents } from "../store/views/events.ts";
 import type { View } from "../store/views/view.ts";
-import { isOfType } from "../store/workspace/feature.ts";
+import { foldEach } from "../store/workspace/feature.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import type { Write } from "../store/workspace/write.ts";
 import { slug, sourceEventOf } from "./event.ts";
@@ -26,23 +26,17 @@ import { withRecord } from "./store.ts";
 export const lastObservedView: View = {
   name: "last_observed",
   version: 1,
-  types: [fileObserved.type],
   tables: {
     last_observed: `
       CREATE TABLE last_observed (id TEXT PRIMARY KEY, actor TEXT, position INTEGER) WITHOUT ROWID;
       CREATE INDEX last_observed_by_actor ON last_observed (actor, position) WHERE actor NOTNULL`,
   },
-  fold: (events) => (db) => {
-    for (const event of events) {
-      if (!isOfType(event, fileObserved)) continue;
-      const { id, actor, position, payload } = event;
-      db.run("INSERT OR IGNORE INTO last_observed VALUES (?, ?, ?)", id, actor, position);
-      // One that is followed keeps an empty row, since it may arrive after its follower.
-      for (const followed of payload.follows) {
-        db.run("REPLACE INTO last_observed (id) VALUES (?)", followed);
-      }
-    }
-  },
+  ...foldEach(fileObserved, (db, { id, actor, position, payload }) => {
+    db.run("INSERT OR IGNORE INTO last_observed VALUES (?, ?, ?)", id, actor, position);
+    // One that is followed keeps an empty row, since it may arrive after its follower.
+    for (const earlier of payload.follows)
+      db.run("REPLACE INTO last_observed (id) VALUES (?)", earlier);
+  }),
 };
 
 const PAGE = { files: 250, bytes: 8 * 1024 * 1024 };
@@ -64,14 +58,8 @@ export async function* storeDocuments(
     const described = await Promise.all(
       page.splice(0).map((version) => describeVersion(workspace, source, version)),
     );
-    const step = {
-      seen,
-      created: 0,
-      watermark: described
-        .map(({ at }) => at)
-        .sort()
-        .at(-1),
-    };
+    const times = described.map(({ at }) => at).sort();
+    const step = { seen, created: 0, watermark: times.at(-1) };
     [seen, bytes] = [0, 0];
     if (described.length === 0) return step;
     const observations = described.map(({ observation }) => observation);

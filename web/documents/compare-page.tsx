@@ -6,7 +6,7 @@ import { revisionHref } from "../review/model.ts";
 import { Button, Segmented } from "../ui/controls.tsx";
 import { Loaded, Outcome } from "../ui/feedback.tsx";
 import { Actor, Time } from "../ui/labels.tsx";
-import { Link, useGo, usePathId, useUrlQuery } from "../ui/link.tsx";
+import { ButtonLink, Link, useGo, usePathId, useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 import { DIFF_VIEWS, Diff, useDiffView } from "./diff.tsx";
 import { compareHref, type Document, useComparison, type Version } from "./model.ts";
@@ -17,11 +17,7 @@ const NOTHING = "none";
 export function ComparePage() {
   const id = usePathId();
   const query = useRead("doc.show", { document: id });
-  const tools = (
-    <Link className="button" href={`/documents/${id}`}>
-      Open the document
-    </Link>
-  );
+  const tools = <ButtonLink href={`/documents/${id}`}>Open the document</ButtonLink>;
   return (
     <Page title={query.data ? `History of ${query.data.title}` : "History"} tools={tools}>
       <Loaded query={query}>{(document) => <Versions document={document} />}</Loaded>

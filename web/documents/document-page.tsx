@@ -6,7 +6,7 @@ import { Button, Segmented } from "../ui/controls.tsx";
 import { Loaded, Notice, Outcome } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
 import { Badge } from "../ui/labels.tsx";
-import { Link, usePathId } from "../ui/link.tsx";
+import { ButtonLink, Link, usePathId } from "../ui/link.tsx";
 import { useMinWidth } from "../ui/media.ts";
 import { Page } from "../ui/page.tsx";
 import { useTitle } from "../ui/title.ts";
@@ -164,9 +164,9 @@ function Notices({ document, drafting }: { document: Document; drafting: Draftin
         <Notice
           tone="warn"
           action={
-            <Link className="button" href={compareHref(documentId, versionId, text.base)}>
+            <ButtonLink href={compareHref(documentId, versionId, text.base)}>
               See what changed
-            </Link>
+            </ButtonLink>
           }
         >
           The document has moved on to {versionName(document, versionId)}. Saving keeps both texts,

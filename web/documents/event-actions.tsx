@@ -3,7 +3,7 @@ import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
 import { Button } from "../ui/controls.tsx";
 import { Outcome } from "../ui/feedback.tsx";
-import { Link, useGo } from "../ui/link.tsx";
+import { ButtonLink, useGo } from "../ui/link.tsx";
 
 export function EventActions({ event }: { event: Output<"event"> }) {
   const go = useGo();
@@ -16,9 +16,7 @@ export function EventActions({ event }: { event: Output<"event"> }) {
         New document
       </Button>
       {event.type.startsWith("run.") && (
-        <Link className="button" href={`/runs/${event.subject}`}>
-          Open the run
-        </Link>
+        <ButtonLink href={`/runs/${event.subject}`}>Open the run</ButtonLink>
       )}
     </>
   );

@@ -3,7 +3,7 @@ import { useAction } from "../api/action.ts";
 import { read } from "../api/client.ts";
 import { Button } from "../ui/controls.tsx";
 import { Notice, Outcome } from "../ui/feedback.tsx";
-import { Link } from "../ui/link.tsx";
+import { ButtonLink } from "../ui/link.tsx";
 
 /** Says where a document's file differs from its head. A shared server has no such file. */
 export function FileNotice({ documentId }: { documentId: string }) {
@@ -25,9 +25,7 @@ export function FileNotice({ documentId }: { documentId: string }) {
     changed: "has changes that this document lacks.",
   };
   const way = proposalId ? (
-    <Link className="button" href={`/proposals/${proposalId}`}>
-      Open the proposal
-    </Link>
+    <ButtonLink href={`/proposals/${proposalId}`}>Open the proposal</ButtonLink>
   ) : (
     state !== "changed" && (
       <Button disabled={write.disabled} onClick={() => write.run({ document: documentId })}>

@@ -2,7 +2,7 @@ import { useAction } from "../api/action.ts";
 import { useReview } from "../review/context.ts";
 import { Button } from "../ui/controls.tsx";
 import { Notice, Outcome } from "../ui/feedback.tsx";
-import { Link } from "../ui/link.tsx";
+import { ButtonLink } from "../ui/link.tsx";
 import { FileNotice } from "./file-notice.tsx";
 import { Refresh } from "./merging.tsx";
 import { compareHref, type Lineage } from "./model.ts";
@@ -25,9 +25,9 @@ export function RevisionStatus({ lineage }: { lineage: Lineage }) {
   if (applied && result) {
     const href = compareHref(documentId, result.id, applied.amended ? revision.id : undefined);
     const link = (
-      <Link className="button" href={href}>
+      <ButtonLink href={href}>
         {applied.amended ? "See what was changed" : `Open version ${result.number}`}
-      </Link>
+      </ButtonLink>
     );
     return (
       <div className="revision-status stack">

@@ -5,7 +5,7 @@ import { useRead } from "../api/queries.ts";
 import { Loaded } from "../ui/feedback.tsx";
 import { count, formatDuration, formatTime, labelOf, shortId } from "../ui/format.ts";
 import { Actor, Badge } from "../ui/labels.tsx";
-import { Link, usePathId, withQuery } from "../ui/link.tsx";
+import { ButtonLink, Link, usePathId, withQuery } from "../ui/link.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { LineageDrawing } from "./lineage.tsx";
 import type { Run } from "./model.ts";
@@ -20,9 +20,7 @@ export function RunPage() {
   const run = query.data;
   const documentId = run?.task === "document.edit" && run.about;
   const tools = documentId && (
-    <Link className="button" href={`/documents/${documentId}`}>
-      Open the document
-    </Link>
+    <ButtonLink href={`/documents/${documentId}`}>Open the document</ButtonLink>
   );
   return (
     <Page title={run ? `Run ${shortId(run.runId)}` : "Run"} tools={tools}>

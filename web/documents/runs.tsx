@@ -6,7 +6,7 @@ import { Capped } from "../ui/capped.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Outcome, Problem } from "../ui/feedback.tsx";
 import { Badge, type Tone } from "../ui/labels.tsx";
-import { Link } from "../ui/link.tsx";
+import { ButtonLink, Link } from "../ui/link.tsx";
 import type { Run } from "./model.ts";
 
 // Neither progress nor a crash is an event, so a running run is polled.
@@ -98,9 +98,7 @@ export function RunCard({ run }: { run: Run }) {
           </Button>
         )}
         {made.proposalId && made.revisionId && (
-          <Link className="button" href={revisionHref(made.proposalId, made.revisionId)}>
-            Review
-          </Link>
+          <ButtonLink href={revisionHref(made.proposalId, made.revisionId)}>Review</ButtonLink>
         )}
       </div>
       {progress && <p className="muted truncate">{progress}</p>}

@@ -1,19 +1,11 @@
 import type { Output } from "../api/client.ts";
-import { Link } from "../ui/link.tsx";
+import { ButtonLink } from "../ui/link.tsx";
 import { itemHref } from "./addresses.ts";
 
 export function EventActions({ event }: { event: Output<"event"> }) {
   if (event.type === "context.given") {
-    return (
-      <Link className="button" href={`/state/packages/${event.id}`}>
-        Open the package
-      </Link>
-    );
+    return <ButtonLink href={`/state/packages/${event.id}`}>Open the package</ButtonLink>;
   }
   if (event.subjectKind !== "state") return null;
-  return (
-    <Link className="button" href={itemHref(event.subject, event.id)}>
-      Open this version
-    </Link>
-  );
+  return <ButtonLink href={itemHref(event.subject, event.id)}>Open this version</ButtonLink>;
 }

@@ -6,7 +6,7 @@ import { useRead } from "../api/queries.ts";
 import { subjectHref } from "../app/feature.ts";
 import { Loaded, Notice } from "../ui/feedback.tsx";
 import { shortId, withLocalTimes } from "../ui/format.ts";
-import { Link, usePathId, useUrlQuery } from "../ui/link.tsx";
+import { ButtonLink, usePathId, useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 import { itemHref, subjectOf } from "./addresses.ts";
 import { CompetingHeads } from "./heads.tsx";
@@ -40,11 +40,7 @@ function Subject({ subject }: { subject: string }) {
         {at && (
           <Notice
             tone="accent"
-            action={
-              <Link className="button" href={itemHref(subject)}>
-                Back to now
-              </Link>
-            }
+            action={<ButtonLink href={itemHref(subject)}>Back to now</ButtonLink>}
           >
             You are reading it as it stood at {withLocalTimes(shortId(at))}.
           </Notice>

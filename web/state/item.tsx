@@ -7,7 +7,7 @@ import { Button } from "../ui/controls.tsx";
 import { Notice, Outcome } from "../ui/feedback.tsx";
 import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
-import { Link, withQuery } from "../ui/link.tsx";
+import { ButtonLink, Link, withQuery } from "../ui/link.tsx";
 import { Section } from "../ui/page.tsx";
 import { Row } from "../ui/rows.tsx";
 import { subjectOf } from "./addresses.ts";
@@ -67,9 +67,9 @@ export function Item({ item, isNow }: { item: Shown; isNow: boolean }) {
             tone="warn"
             action={
               stale.proposalId && (
-                <Link className="button" href={`/proposals/${stale.proposalId}`}>
+                <ButtonLink href={`/proposals/${stale.proposalId}`}>
                   Reconfirm, reword or retire
-                </Link>
+                </ButtonLink>
               )
             }
           >

@@ -7,7 +7,7 @@ import { Capped } from "../ui/capped.tsx";
 import { Loaded, Notice } from "../ui/feedback.tsx";
 import { formatBytes, formatTime, labelOf, shortId } from "../ui/format.ts";
 import { Actor, Badge } from "../ui/labels.tsx";
-import { Link, usePathId, withQuery } from "../ui/link.tsx";
+import { ButtonLink, Link, usePathId, withQuery } from "../ui/link.tsx";
 import { Page, Section } from "../ui/page.tsx";
 import { Rows } from "../ui/rows.tsx";
 import { ContentState } from "../ui/unavailable.tsx";
@@ -43,11 +43,7 @@ function Actions({ event }: { event: Event }) {
       {event.content.some(({ state }) => state === "present") && (
         <EraseButton wanted={{ id: event.id }} name="this event's content" label="Erase…" />
       )}
-      {href && (
-        <Link className="button" href={href}>
-          Open the {event.subjectKind}
-        </Link>
-      )}
+      {href && <ButtonLink href={href}>Open the {event.subjectKind}</ButtonLink>}
     </>
   );
 }

@@ -38,3 +38,8 @@ export function withQuery(path: string, query: Query): string {
   const fields = Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : []));
   return fields.length > 0 ? `${path}?${new URLSearchParams(fields)}` : path;
 }
+
+/** A link that looks like a button. */
+export function ButtonLink(props: ComponentProps<typeof Link>) {
+  return <Link className="button" {...props} />;
+}

@@ -20,13 +20,8 @@ export async function ingestEvents(
   conditions: Conditions = {},
 ): Promise<IngestResult[]> {
   const results: IngestResult[] = [];
-  for await (const some of storeBatch(
-    workspace,
-    events.map((event) => observe(event)),
-    conditions,
-  )) {
-    results.push(...some);
-  }
+  const batch = events.map((event) => observe(event));
+  for await (const some of storeBatch(workspace, batch, conditions)) results.push(...some);
   return results;
 }
 

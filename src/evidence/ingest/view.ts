@@ -1,7 +1,7 @@
 import { sha256 } from "../../base/hash.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
 import type { Database, PlacedEvent, View } from "../../store/views/view.ts";
-import { isOfType } from "../../store/workspace/feature.ts";
+import { foldEach } from "../../store/workspace/feature.ts";
 import { type Observed, sourceObserved } from "./observation.ts";
 import { type DuplicateReason, isBelow, type WatermarkStatus } from "./schema.ts";
 
@@ -15,7 +15,6 @@ import { type DuplicateReason, isBelow, type WatermarkStatus } from "./schema.ts
 export const sourceEventsView: View = {
   name: "source_events",
   version: 2,
-  types: [sourceObserved.type],
   foldSize: 5_000,
   tables: {
     source_events: `
@@ -35,9 +34,7 @@ export const sourceEventsView: View = {
       CREATE TABLE source_refs (ref BLOB, position INTEGER, PRIMARY KEY (ref, position))
       WITHOUT ROWID`,
   },
-  fold: (events) => (db) => {
-    for (const event of events) if (isOfType(event, sourceObserved)) insert(db, event);
-  },
+  ...foldEach(sourceObserved, insert),
 };
 
 function insert(db: Database, event: PlacedEvent<Observed>): void {

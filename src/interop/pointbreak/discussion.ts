@@ -40,10 +40,8 @@ export async function addComments(out: Translation, events: SourceEvent[], revis
   const added = new Map<string, Added>();
   const among = (ids: string[]) => ids.flatMap((id) => added.get(id) ?? []);
 
-  for (const [id, observation] of namedFirst(observations, (each) => [
-    ...superseded(each),
-    ...answered(each),
-  ])) {
+  const namesOf = (each: Observation) => [...superseded(each), ...answered(each)];
+  for (const [id, observation] of namedFirst(observations, namesOf)) {
     const { event, target, title } = observation;
     const { revision, snapshot = [] } = revisions.get(target.revisionId) ?? {};
     if (!revision) continue;
@@ -51,12 +49,9 @@ export async function addComments(out: Translation, events: SourceEvent[], revis
     const earlier = among(superseded(observation));
     const [first] = earlier;
 
-    if (
-      first &&
-      earlier.every(
-        (each) => each.comment === first.comment && isRewording(each.observation, observation),
-      )
-    ) {
+    const isCorrected = (each: Added) =>
+      each.comment === first?.comment && isRewording(each.observation, observation);
+    if (first && earlier.every(isCorrected)) {
       const correction = await out.add(event, commentCorrected, revision.subject, (seal) => ({
         comment: first.comment.id,
         body: seal(words),
@@ -137,12 +132,8 @@ function anchorAt(
   if (!start) return { path, side };
   const end = Math.max(target.endLine ?? start, start);
   const quote = file && linesAt(file, side, start, end)?.slice(0, QUOTED_CHARACTERS);
-  return {
-    path,
-    side,
-    lines: { start, end },
-    quote: quote === undefined ? undefined : seal(quote),
-  };
+  const lines = { start, end };
+  return { path, side, lines, quote: quote === undefined ? undefined : seal(quote) };
 }
 
 /** One that was skipped neither passed nor failed, so it is a comment. */
@@ -173,10 +164,8 @@ export async function addChecks(out: Translation, events: SourceEvent[], revisio
 /** Only a person answers. An agent's response is a comment, and leaves the question open. */
 export async function addQuestions(out: Translation, events: SourceEvent[], revisions: Revisions) {
   const asked = new Map<string, Question>();
-  for (const [id, { event, target, title }] of byId(
-    ofType(events, "t:05"),
-    (each) => each.inputRequestId,
-  )) {
+  const requests = byId(ofType(events, "t:05"), (each) => each.inputRequestId);
+  for (const [id, { event, target, title }] of requests) {
     const { revision } = revisions.get(target.revisionId) ?? {};
     if (!revision) continue;
     const question = await out.add(event, questionAsked, revision.subject, (seal) => ({

@@ -77,10 +77,8 @@ export function openFolder(root: string) {
         return value;
       } catch (error) {
         // A syntax error quotes the file, which may hold a secret.
-        return fault(
-          path,
-          error instanceof SyntaxError ? "is not JSON" : `is refused: ${messageOf(error)}`,
-        );
+        if (error instanceof SyntaxError) return fault(path, "is not JSON");
+        return fault(path, `is refused: ${messageOf(error)}`);
       }
     },
 
@@ -89,10 +87,8 @@ export function openFolder(root: string) {
       const { data, error } = schema.safeParse(value);
       const [issue] = error?.issues ?? [];
       if (!issue) return data;
-      return fault(
-        where,
-        `is malformed (${[issue.path.join("."), issue.message].filter(Boolean).join(": ")})`,
-      );
+      const cause = [issue.path.join("."), issue.message].filter(Boolean).join(": ");
+      return fault(where, `is malformed (${cause})`);
     },
 
     requireValid(): void {

@@ -66,19 +66,11 @@ function currentAssessments(events: SourceEvent[]) {
       (ids ?? []).map((id) => `${target.revisionId} ${id}`),
     ),
   );
-  const inForce = new Map(
-    ofType(events, "t:02").map(({ workObject }) => [
-      workObject.revision.id,
-      [] as { assessmentId: string; assessment: string }[],
-    ]),
-  );
-  for (const {
-    target: { revisionId },
-    assessmentId,
-    assessment,
-  } of all) {
-    if (!replaced.has(`${revisionId} ${assessmentId}`))
-      inForce.get(revisionId)?.push({ assessmentId, assessment });
+  const inForce = new Map<string, { assessmentId: string; assessment: string }[]>();
+  for (const { workObject } of ofType(events, "t:02")) inForce.set(workObject.revision.id, []);
+  for (const { target, assessmentId, assessment } of all) {
+    if (!replaced.has(`${target.revisionId} ${assessmentId}`))
+      inForce.get(target.revisionId)?.push({ assessmentId, assessment });
   }
   return Array.from(inForce, ([revisionId, current]) => {
     const status = (["unassessed", "resolved"] as const)[current.length] ?? ("ambiguous" as const);

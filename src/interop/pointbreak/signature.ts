@@ -41,23 +41,12 @@ export function revisionIdOf(revision: { objectId: string; gitProvenance?: unkno
 }
 
 export function objectIdOf(snapshot: readonly SnapshotFile[]): string {
-  const files = snapshot
-    .map(
-      ({ new_path, old_path, status, is_binary, is_submodule, is_mode_only, synthetic, hunks }) => {
-        const rows = hunks.flatMap((hunk) => hunk.rows);
-        return {
-          path: new_path,
-          old_path,
-          status,
-          is_binary,
-          is_submodule,
-          is_mode_only,
-          synthetic,
-          rows,
-        };
-      },
-    )
-    .sort((a, b) => byBytes(a.path, b.path) || byBytes(a.old_path, b.old_path));
+  const files = snapshot.map((file) => {
+    const { new_path: path, old_path, status, is_binary, is_submodule, is_mode_only } = file;
+    const flags = { is_binary, is_submodule, is_mode_only, synthetic: file.synthetic };
+    return { path, old_path, status, ...flags, rows: file.hunks.flatMap(({ rows }) => rows) };
+  });
+  files.sort((a, b) => byBytes(a.path, b.path) || byBytes(a.old_path, b.old_path));
   return `obj:${digestOf({ schema: "shore.object-identity", version: 1, files })}`;
 }
 

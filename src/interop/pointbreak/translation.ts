@@ -5,7 +5,7 @@ import {
   type ContentRef,
   contentRef,
   isTextRef,
-  refsIn,
+  refsOf,
   type Sealed,
   sealText,
   type TextRef,
@@ -140,9 +140,7 @@ export class Translation {
       code: KNOWN_TYPE.exec(String(record.eventType))?.[0],
       signer,
       became: became?.id,
-      madeFrom: refsIn(became?.payload)
-        .map(({ ref }) => ref)
-        .filter(isTextRef),
+      madeFrom: refsOf(became?.payload).filter(isTextRef),
     };
     this.events.push(
       eventFor(original, { type: recordKept.type, subject: subject ?? sha256(key), key, payload }),

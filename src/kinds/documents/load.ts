@@ -46,9 +46,8 @@ export function findVersion(db: Database, documentId: string, id: string): Docum
 
 /** In the order that they arrived here. */
 export function versionsOf(db: Database, documentId: string): DocumentVersion[] {
-  return eventsOf(db, documentId, versionRecorded).flatMap((event) =>
-    isDocumentVersion(event) ? [event] : [],
-  );
+  const versions: LedgerEvent[] = eventsOf(db, documentId, versionRecorded);
+  return versions.filter(isDocumentVersion);
 }
 
 /** The events that a document started from. */

@@ -81,16 +81,8 @@ export function observationDraft(
   at: Date,
 ) {
   const key = hashJson([subject, payload]);
-  const occurredAt = at.toISOString();
-  return {
-    type: fileObserved.type,
-    subject,
-    actor: `source:${source}`,
-    source,
-    key,
-    occurredAt,
-    payload,
-  };
+  const by = { actor: `source:${source}`, source, key };
+  return { type: fileObserved.type, subject, ...by, occurredAt: at.toISOString(), payload };
 }
 
 /** The path of the file that a document is a working copy of. */

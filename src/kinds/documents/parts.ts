@@ -4,7 +4,7 @@ import { decisionsOn, isAcceptance, type Review } from "../../review/settle.ts";
 import { ifThere } from "../../review/texts.ts";
 import { describeComments } from "../../review/threads.ts";
 import type { Part } from "../../runners/request.ts";
-import { refsIn } from "../../store/ledger/content.ts";
+import { refsOf } from "../../store/ledger/content.ts";
 import { eventById } from "../../store/views/events.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
@@ -68,7 +68,7 @@ async function amendmentsTo(workspace: Workspace, review: Review): Promise<Part[
       title: "What the reviewer changed in the last edit before accepting it",
       source: id,
       text,
-      madeFrom: refsIn([proposed, taken]).map(({ ref }) => ref),
+      madeFrom: refsOf([proposed, taken]),
     });
   }
   return parts;
@@ -82,7 +82,7 @@ async function attempt(call: Call, { latest, status }: Review): Promise<Part> {
     title: `The edit that you are revising, which ${isAcceptance(status) ? "was accepted" : "is not in the document"}`,
     source: latest.id,
     text: Buffer.from(await documentKind.diff(call, change)).toString(),
-    madeFrom: refsIn([change, baseOf(call.workspace, change)]).map(({ ref }) => ref),
+    madeFrom: refsOf([change, baseOf(call.workspace, change)]),
   };
 }
 
@@ -96,7 +96,7 @@ async function remarksOn({ ledger, db }: Workspace, review: Review): Promise<Par
     title: `Decision: ${payload.value.replaceAll("_", " ")}`,
     source: id,
     text: `On the edit ${about}: ${(await ledger.text(payload.body)) ?? "no reason was given."}`,
-    madeFrom: refsIn([title, payload]).map(({ ref }) => ref),
+    madeFrom: refsOf([title, payload]),
   }));
   const comments = (await describeComments(db, ledger, review.id))
     .filter(({ actor, resolved }) => isPerson(actor) && !resolved)

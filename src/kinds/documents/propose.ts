@@ -12,7 +12,7 @@ import type { Review } from "../../review/settle.ts";
 import { requireHeads } from "../../review/versions.ts";
 import type { View } from "../../store/views/view.ts";
 import { act } from "../../store/workspace/action.ts";
-import { isOfType } from "../../store/workspace/feature.ts";
+import { foldEach } from "../../store/workspace/feature.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Action, Workspace } from "../../store/workspace/workspace.ts";
@@ -30,20 +30,16 @@ import {
 export const documentProposalsView: View = {
   name: "document_proposals",
   version: 1,
-  types: [revisionProposed.type],
   tables: {
     document_proposals: `
       CREATE TABLE document_proposals (document TEXT, proposal TEXT, UNIQUE (document, proposal))`,
   },
   hashed: ["SELECT document, proposal FROM document_proposals ORDER BY document, proposal"],
-  fold: (events) => (db) => {
-    for (const event of events) {
-      if (!isOfType(event, revisionProposed) || event.payload.kind !== DOCUMENT) continue;
-      const document = documentChange.safeParse(event.payload.change).data?.document;
-      if (!document) continue;
-      db.run("INSERT OR IGNORE INTO document_proposals VALUES (?, ?)", document, event.subject);
-    }
-  },
+  ...foldEach(revisionProposed, (db, { subject, payload }) => {
+    const change = payload.kind === DOCUMENT && documentChange.safeParse(payload.change).data;
+    if (!change || !change.document) return;
+    db.run("INSERT OR IGNORE INTO document_proposals VALUES (?, ?)", change.document, subject);
+  }),
 };
 
 /** Oldest first. */

@@ -151,12 +151,8 @@ export async function saveOn(
       return head;
   }
   if (isCurrent) return append(action, document.id, parents, content, evidence);
-  const payload = {
-    kind: DOCUMENT,
-    parents,
-    evidence,
-    content: { ...content, late: true as const },
-  };
+  const late = { ...content, late: true as const };
+  const payload = { kind: DOCUMENT, parents, evidence, content: late };
   return { ...action.record(versionRecorded, document.id, payload), payload };
 }
 

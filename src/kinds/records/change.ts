@@ -29,27 +29,15 @@ export type StateChange = z.output<typeof stateChange>;
 
 /** The subject of a request as objections name it. */
 export function describeRequest(request: Request) {
-  const proposal_type = request.type;
-  switch (request.type) {
-    case "memory":
-      return {
-        proposal_type,
-        summary: request.memory.summary,
-        target_ref: request.memory.agent_ref,
-      };
-    case "action":
-      return {
-        proposal_type,
-        summary: request.action.summary,
-        target_ref: targetOf(request.action.target),
-      };
-    default:
-      return {
-        proposal_type,
-        summary: request.entry.interpretation,
-        target_ref: request.entry.state_object_id,
-      };
-  }
+  const described = (summary: string, target_ref: string) => ({
+    proposal_type: request.type,
+    summary,
+    target_ref,
+  });
+  if ("entry" in request)
+    return described(request.entry.interpretation, request.entry.state_object_id);
+  if ("memory" in request) return described(request.memory.summary, request.memory.agent_ref);
+  return described(request.action.summary, targetOf(request.action.target));
 }
 
 export function evidenceRefsOf(request: Request): string[] {

@@ -89,15 +89,7 @@ export function fieldLines(value: Fields = {}): Map<string, LineRange> {
   );
 }
 
-export function patchOf({
-  id,
-  before,
-  after,
-}: {
-  id: string;
-  before?: Fields;
-  after?: Fields;
-}): string {
+export function patchOf({ id, before, after }: Sides & { id: string }): string {
   const [oldFileName, newFileName] = [before ? `a/${id}` : "/dev/null", `b/${id}`];
   const [was, is] = [linesOf(before), linesOf(after)];
   const patch = structuredPatch(oldFileName, newFileName, was, is, undefined, undefined, {

@@ -109,16 +109,9 @@ export class Draft {
     if (!this.#read.has(subject)) {
       const { workspace } = this.#action;
       this.#action.guard(subject);
-      const heads = headsOf(workspace.db, subject);
-      const current = await readCurrent(workspace, collection, id);
-      const parents = heads.map((head) => head.id);
-      this.#read.set(subject, {
-        subject,
-        parents,
-        base: current?.body,
-        value: current?.value,
-        journal: [],
-      });
+      const parents = headsOf(workspace.db, subject).map((head) => head.id);
+      const { body: base, value } = (await readCurrent(workspace, collection, id)) ?? {};
+      this.#read.set(subject, { subject, parents, base, value, journal: [] });
     }
     return this.#read.get(subject) as Edit<Values[Name]>;
   }

@@ -5,17 +5,17 @@ import { findTarget } from "../../review/load.ts";
 import { describeProposed } from "../../review/propose.ts";
 import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
-import { appendVersion } from "../../review/versions.ts";
 import { act } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { idInput, messageInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import { addressOf, collection, STATE, subjectOf } from "./collections.ts";
+import { addressOf, collection, subjectOf } from "./collections.ts";
 import { cite } from "./evidence.ts";
 import { startingPoint } from "./merge.ts";
 import { asTitle, proposeChange } from "./propose.ts";
 import { type Current, readCurrent, requireCurrent } from "./read.ts";
 import { CHOSEN_AT_START, newRecord } from "./record.ts";
+import { appendState } from "./save.ts";
 import { type Fields, fields, name, texts } from "./schema/fields.ts";
 import { type JournalEntry, type StateRecord, updateClass } from "./schema/record.ts";
 
@@ -135,14 +135,7 @@ export const remove = defineOperation({
   async run(call, input) {
     const version = await act(call, async (action) => {
       const { id, heads } = await requireCurrent(call.workspace, input.collection, input.id);
-      const subject = subjectOf(input.collection, id);
-      return appendVersion(action, {
-        subject,
-        kind: STATE,
-        parents: heads,
-        content: null,
-        evidence: [],
-      });
+      return appendState(action, subjectOf(input.collection, id), heads, null);
     });
     return { id: addressOf(version.subject).id, versionId: version.id };
   },

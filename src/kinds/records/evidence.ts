@@ -87,14 +87,12 @@ export async function cite(
 }
 
 export function describeRefs(workspace: Workspace, refs: readonly string[], version: StateVersion) {
-  return Promise.all(
-    refs.map(async (ref) => {
-      const [event = null] = await summarizeEvents(workspace, [
-        (await eventBehind(workspace, ref, version)) ?? "",
-      ]);
-      return { ref, event };
-    }),
-  );
+  const described = refs.map(async (ref) => {
+    const id = await eventBehind(workspace, ref, version);
+    const [event = null] = await summarizeEvents(workspace, [id ?? ""]);
+    return { ref, event };
+  });
+  return Promise.all(described);
 }
 
 export const follow = defineOperation({

@@ -43,11 +43,8 @@ export async function govern(
   );
   const cases: Case[] = [];
   for (const request of requests) {
-    const target = await readCurrent(
-      action.workspace,
-      "record",
-      describeRequest(request).target_ref,
-    );
+    const { target_ref } = describeRequest(request);
+    const target = await readCurrent(action.workspace, "record", target_ref);
     const record = target?.value ?? (request.type === "state" ? request.startsFrom : undefined);
     const evidence = asksForEvidence ? await evidenceOf(action.workspace, request) : [];
     cases.push({ request, actors, record, evidence });

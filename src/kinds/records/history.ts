@@ -39,11 +39,8 @@ export const history = defineOperation({
   async run({ workspace }, { id, collection, limit, before }) {
     const { db } = workspace;
     const subject = findSubject(db, id, collection);
-    const { page, next } = paged(
-      versionsBefore(db, subject, limit + 1, before),
-      limit,
-      ({ position }) => position,
-    );
+    const found = versionsBefore(db, subject, limit + 1, before);
+    const { page, next } = paged(found, limit, ({ position }) => position);
     const versions = await Promise.all(page.map((each) => describeVersion(workspace, each)));
     return { ...addressOf(subject), versions, next };
   },

@@ -49,10 +49,8 @@ export function recognise(located: Located, file: string, only?: Imported["colle
       `${file}, line ${located.line}: this is not a ${only ?? "record, fact, persona, policy or review packet"}.`,
       `Nothing was stored. It has none of the fields ${formats.map(({ marks }) => marks[0]).join(", ")}.`,
     );
-  return {
-    collection: format.collection,
-    value: parseLocated<unknown>(format.schema, located, file),
-  } as Imported;
+  const parsed = parseLocated<unknown>(format.schema, located, file);
+  return { collection: format.collection, value: parsed } as Imported;
 }
 
 export const importState = defineOperation({
@@ -91,12 +89,8 @@ export const importState = defineOperation({
     return {
       items: unique.map(({ collection, value: { id } }) => {
         const last = db.get<{ id: string; position: number }>(sql, `${collection}:${id}`);
-        return {
-          collection,
-          id,
-          versionId: last?.id ?? "",
-          created: (last?.position ?? 0) > readAt,
-        };
+        const created = (last?.position ?? 0) > readAt;
+        return { collection, id, versionId: last?.id ?? "", created };
       }),
     };
   },

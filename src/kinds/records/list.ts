@@ -12,6 +12,8 @@ const MOST_COUNTS = 200;
 
 const place = { family: z.string().nullable(), status: z.string().nullable() };
 
+const count = z.object({ ...place, count: z.int() });
+
 const item = z.object({
   id: z.string(),
   ...place,
@@ -49,10 +51,8 @@ export const list = defineOperation({
       limit + 1,
     );
     const { page, next } = paged(rows, limit, ({ id }) => id);
-    const stale = await staleAmong(
-      workspace,
-      page.map(({ id }) => subjectOf(collection, id)),
-    );
+    const subjects = page.map(({ id }) => subjectOf(collection, id));
+    const stale = await staleAmong(workspace, subjects);
     const items = page.map(async (row) => {
       const current = await readCurrent(workspace, collection, row.id);
       return {
@@ -73,18 +73,12 @@ export const counts = defineOperation({
   summary: "Count a collection by family and status, the largest groups first",
   access: "read",
   input: z.object({ collection: collection.default("record") }),
-  output: z.object({ counts: z.array(z.object({ ...place, count: z.int() })) }),
+  output: z.object({ counts: z.array(count) }),
   async run({ workspace }, input) {
     const db = await workspace.db.including(stateHeadsView);
     const sql = `SELECT nullif(family, '') AS family, nullif(status, '') AS status, count FROM state_counts AS it
       WHERE collection = ? AND count > 0 ORDER BY count DESC, it.family, it.status LIMIT ?`;
-    return {
-      counts: db.all<{ family: string | null; status: string | null; count: number }>(
-        sql,
-        input.collection,
-        MOST_COUNTS,
-      ),
-    };
+    return { counts: db.all<z.output<typeof count>>(sql, input.collection, MOST_COUNTS) };
   },
 });
 

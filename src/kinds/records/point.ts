@@ -3,18 +3,22 @@ import { findEvidence } from "../../review/propose.ts";
 import { versionRecorded, versionsFrom } from "../../review/versions.ts";
 import { eventById, selectEvents } from "../../store/views/events.ts";
 import type { View } from "../../store/views/view.ts";
-import { isOfType } from "../../store/workspace/feature.ts";
+import { foldEach } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { STATE, type StateVersion } from "./collections.ts";
 import { time } from "./schema/fields.ts";
 
 const NEVER = Number.MAX_SAFE_INTEGER;
+// A version may arrive after the one that replaces it, so either statement can start its row.
+const STARTS = `INSERT INTO state_lifetimes (subject, version, position, time) VALUES (?1, ?2, ?3, ?4)
+  ON CONFLICT DO UPDATE SET position = ?3, time = ?4`;
+const ENDS = `INSERT INTO state_lifetimes VALUES (?1, ?2, NULL, NULL, ?3, ?4)
+  ON CONFLICT DO UPDATE SET until_position = min(until_position, ?3), until_time = min(until_time, ?4)`;
 
 /** From when and until when each version was a head, by position and by time. */
 export const lifetimesView: View = {
   name: "state_lifetimes",
   version: 1,
-  types: [versionRecorded.type],
   tables: {
     state_lifetimes: `
       CREATE TABLE state_lifetimes (
@@ -23,29 +27,12 @@ export const lifetimesView: View = {
         PRIMARY KEY (subject, version)
       ) WITHOUT ROWID`,
   },
-  fold: (events) => (db) => {
-    for (const event of events) {
-      if (!isOfType(event, versionRecorded) || event.payload.kind !== STATE) continue;
-      const moment = [event.position, Date.parse(event.occurredAt)];
-      // A version may arrive after the one that replaces it, so either starts the row.
-      db.run(
-        `INSERT INTO state_lifetimes (subject, version, position, time) VALUES (?1, ?2, ?3, ?4)
-         ON CONFLICT DO UPDATE SET position = ?3, time = ?4`,
-        event.subject,
-        event.id,
-        ...moment,
-      );
-      for (const parent of event.payload.parents) {
-        db.run(
-          `INSERT INTO state_lifetimes VALUES (?1, ?2, NULL, NULL, ?3, ?4) ON CONFLICT DO UPDATE
-           SET until_position = min(until_position, ?3), until_time = min(until_time, ?4)`,
-          event.subject,
-          parent,
-          ...moment,
-        );
-      }
-    }
-  },
+  ...foldEach(versionRecorded, (db, { id, subject, position, occurredAt, payload }) => {
+    if (payload.kind !== STATE) return;
+    const moment = [position, Date.parse(occurredAt)];
+    db.run(STARTS, subject, id, ...moment);
+    for (const parent of payload.parents) db.run(ENDS, subject, parent, ...moment);
+  }),
 };
 
 const DAY = /^\d{4}-\d\d-\d\d$/;
@@ -69,12 +56,8 @@ export async function headsAt(
   if (!/^[0-9a-f]+$/i.test(point)) return alive("time", momentOf(point));
 
   const [id = ""] = findEvidence(workspace, [point]);
-  const own = selectEvents<StateVersion["payload"]>(
-    db,
-    "WHERE id = ? AND +subject = ? AND counts",
-    id,
-    subject,
-  );
+  const isOwn = "WHERE id = ? AND +subject = ? AND counts";
+  const own = selectEvents<StateVersion["payload"]>(db, isOwn, id, subject);
   const event = eventById(db, id);
   if (!event || own.length > 0) return own;
   // A decision and its versions are one commit, though they follow it in the log.

@@ -64,11 +64,8 @@ export async function readEach<Name extends Collection>(
 export async function readAll<Name extends Collection>(workspace: Workspace, collection: Name) {
   const db = await workspace.db.including(stateHeadsView);
   const sql = "SELECT DISTINCT id FROM state_heads WHERE collection = ? ORDER BY id";
-  return readEach(
-    workspace,
-    collection,
-    db.all<{ id: string }>(sql, collection).map(({ id }) => id),
-  );
+  const ids = db.all<{ id: string }>(sql, collection).map(({ id }) => id);
+  return readEach(workspace, collection, ids);
 }
 
 /** The active memory entries that name a record among their related state. */
@@ -76,11 +73,8 @@ export async function memoriesAbout(workspace: Workspace, recordId: string, limi
   const db = await workspace.db.including(stateHeadsView);
   const sql =
     "SELECT DISTINCT memory AS id FROM state_related WHERE record = ? ORDER BY memory LIMIT ?";
-  return readEach(
-    workspace,
-    "memory",
-    db.all<{ id: string }>(sql, recordId, limit).map(({ id }) => id),
-  );
+  const ids = db.all<{ id: string }>(sql, recordId, limit).map(({ id }) => id);
+  return readEach(workspace, "memory", ids);
 }
 
 export async function readVersion<Value>(

@@ -1,5 +1,5 @@
 import type { Fields } from "./schema/fields.ts";
-import { type JournalEntry, recordType, type StateRecord } from "./schema/record.ts";
+import { FAMILY_OF, type JournalEntry, recordType, type StateRecord } from "./schema/record.ts";
 
 /** Protected once a record exists, so this is the only chance to choose them. */
 export const CHOSEN_AT_START = [
@@ -9,28 +9,6 @@ export const CHOSEN_AT_START = [
   "state_traits",
   "scope",
 ];
-
-const FAMILY_OF: Record<StateRecord["type"], StateRecord["primary_family"]> = {
-  project: "work",
-  campaign: "work",
-  meeting: "work",
-  obligation: "work",
-  deal: "work",
-  client: "relationship",
-  relationship: "relationship",
-  person: "relationship",
-  organization: "organizational_identity",
-  mission: "organizational_identity",
-  strategy: "organizational_identity",
-  principle: "organizational_identity",
-  role: "role_and_persona",
-  agent: "role_and_persona",
-  onboarding: "onboarding",
-  norm: "operating",
-  operating_picture: "operating",
-  decision_area: "governance",
-  capability: "knowledge",
-};
 
 /** The draft checks the chosen fields, together with the patch. */
 export function newRecord(id: string, at: string, set: Fields): StateRecord {
@@ -55,16 +33,7 @@ export function newRecord(id: string, at: string, set: Fields): StateRecord {
   };
 }
 
-export const PROTECTED_FIELDS = [
-  "id",
-  "type",
-  "primary_family",
-  "secondary_families",
-  "state_traits",
-  "scope",
-  "as_of",
-  "latest_journal_entry_id",
-];
+export const PROTECTED_FIELDS = ["id", ...CHOSEN_AT_START, "as_of", "latest_journal_entry_id"];
 
 export function protectedFieldsIn(patch: Fields): string[] {
   return PROTECTED_FIELDS.filter((field) => Object.hasOwn(patch, field));

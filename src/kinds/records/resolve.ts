@@ -1,23 +1,17 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
-import { appendVersion, headsOf, requireHeads } from "../../review/versions.ts";
+import { headsOf, requireHeads } from "../../review/versions.ts";
 import { act } from "../../store/workspace/action.ts";
 import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Action } from "../../store/workspace/workspace.ts";
-import {
-  addressOf,
-  collection,
-  STATE,
-  type StateContent,
-  type StateVersion,
-} from "./collections.ts";
+import { addressOf, collection, type StateContent, type StateVersion } from "./collections.ts";
 import { choices, collision, Merge, mergeHeads } from "./merge.ts";
 import { findSubject } from "./read.ts";
-import { keepJson } from "./save.ts";
+import { appendState, keepJson } from "./save.ts";
 import { type Fields, fields } from "./schema/fields.ts";
 import { memoryEntry } from "./schema/memory.ts";
 import { persona } from "./schema/persona.ts";
@@ -127,8 +121,7 @@ export const resolve = defineOperation({
       requireHeads(db, subject, parents);
       const kept = live.find((each) => each.id === keep);
       const body = kept?.payload.content?.body;
-      const content = body ? { body, madeFrom: [] } : null;
-      return appendVersion(action, { subject, kind: STATE, parents, content, evidence: [] });
+      return appendState(action, subject, parents, body ? { body, madeFrom: [] } : null);
     });
     return { versionId: version.id };
   },
@@ -149,11 +142,6 @@ async function appendMerge(action: Action, subject: string, pair: StateVersion[]
   merge.requireSettled(`state resolve ${collection === "record" ? id : subject}`);
   parseInput(SCHEMAS[collection], value);
   const madeFrom = pair.flatMap(({ payload }) => payload.content?.body ?? []);
-  return appendVersion(action, {
-    subject,
-    kind: STATE,
-    parents: pair.map((head) => head.id),
-    content: { body: keepJson(action, value), madeFrom },
-    evidence: [],
-  });
+  const parents = pair.map((head) => head.id);
+  return appendState(action, subject, parents, { body: keepJson(action, value), madeFrom });
 }

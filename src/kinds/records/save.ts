@@ -4,7 +4,13 @@ import { limits, requireSize } from "../../base/limits.ts";
 import { appendVersion, headsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import type { Action } from "../../store/workspace/workspace.ts";
-import { type Collection, STATE, subjectOf, type Values } from "./collections.ts";
+import {
+  type Collection,
+  STATE,
+  type StateContent,
+  subjectOf,
+  type Values,
+} from "./collections.ts";
 import { readCurrent } from "./read.ts";
 
 export function keepJson(action: Action, value: unknown): TextRef {
@@ -28,12 +34,16 @@ export async function saveAsIs<Name extends Collection>(
   const current = await readCurrent(action.workspace, collection, value.id);
   if (current?.heads.length === 1 && isDeepStrictEqual(current.value, value))
     return current.version;
-  const heads = headsOf(action.workspace.db, subject);
-  return appendVersion(action, {
-    subject,
-    kind: STATE,
-    parents: heads.map(({ id }) => id),
-    content: { body: keepJson(action, value), madeFrom: [] },
-    evidence: [],
-  });
+  const parents = headsOf(action.workspace.db, subject).map(({ id }) => id);
+  return appendState(action, subject, parents, { body: keepJson(action, value), madeFrom: [] });
+}
+
+/** A version that a person appends with no review. With no content, it is a removal. */
+export function appendState(
+  action: Action,
+  subject: string,
+  parents: string[],
+  content: StateContent | null,
+) {
+  return appendVersion(action, { subject, kind: STATE, parents, content, evidence: [] });
 }

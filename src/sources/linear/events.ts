@@ -69,13 +69,7 @@ export function commentEvents(seen: z.output<typeof comment>, isRemoved = false)
   return [snapshotEventOf(change, "latest_comment", isRemoved ? null : { body: seen.body })];
 }
 
-function recordOf(
-  { identifier, previousIdentifiers }: z.output<typeof identifiers>,
-  summary: string,
-) {
-  return {
-    id: `linear.${slug(previousIdentifiers[0] ?? identifier)}`,
-    type: "obligation",
-    summary,
-  };
+function recordOf(about: z.output<typeof identifiers>, summary: string) {
+  const first = about.previousIdentifiers[0] ?? about.identifier;
+  return { id: `linear.${slug(first)}`, type: "obligation", summary };
 }

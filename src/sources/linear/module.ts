@@ -116,11 +116,8 @@ async function* pull(connection: Connection, cursor?: string): AsyncGenerator<Pa
       after = nextAfter(list.pageInfo, after);
     } while (after);
     marks[name] = latest;
-    yield {
-      events: [],
-      cursor: JSON.stringify(marks),
-      watermark: latestOf(...Object.values(marks)),
-    };
+    const watermark = latestOf(...Object.values(marks));
+    yield { events: [], cursor: JSON.stringify(marks), watermark };
   }
 }
 
@@ -135,14 +132,9 @@ function teamOf({ place }: Connection) {
 }
 
 async function requireTeam(connection: Connection): Promise<void> {
-  const { list } = await query(
-    connection,
-    {
-      query: "query ($filter: TeamFilter) { list: teams(filter: $filter) { nodes { id } } }",
-      variables: { filter: teamOf(connection) },
-    },
-    z.object({ list: z.object({ nodes }) }),
-  );
+  const text = "query ($filter: TeamFilter) { list: teams(filter: $filter) { nodes { id } } }";
+  const request = { query: text, variables: { filter: teamOf(connection) } };
+  const { list } = await query(connection, request, z.object({ list: z.object({ nodes }) }));
   if (list.nodes.length > 0) return;
   fail(
     "SOURCE_REFUSED",

@@ -70,3 +70,7 @@ export function refsIn(value: unknown): { field: string; ref: ContentRef }[] {
     .filter(([, text]) => REF_PATTERN.test(text))
     .map(([field, ref]) => ({ field, ref: ref as ContentRef }));
 }
+
+export function refsOf(value: unknown): ContentRef[] {
+  return refsIn(value).map(({ ref }) => ref);
+}

@@ -71,20 +71,8 @@ export function sealEvent<Payload>(draft: Draft<Payload>): Event<Payload> {
   const { type, subject, actor, source, key, occurredAt, payload } = draft;
   const factHash = hashJson({ type, subject, actor, payload });
   const id = sha256(JSON.stringify([source, key, factHash]));
-  const format = formats.event.current;
-  return {
-    id,
-    format,
-    type,
-    subject,
-    actor,
-    source,
-    key,
-    occurredAt,
-    payload,
-    writer: program,
-    factHash,
-  };
+  const fields = { type, subject, actor, source, key, occurredAt, payload };
+  return { id, format: formats.event.current, ...fields, writer: program, factHash };
 }
 
 export function isIntact(event: Event): boolean {

@@ -1,5 +1,6 @@
 import { fail } from "../../base/errors.ts";
 import type { LedgerEvent } from "../ledger/event.ts";
+import type { Database, PlacedEvent, View } from "../views/view.ts";
 import type { Catalogue, EventType, Operation, SubjectKind, Workspace } from "./workspace.ts";
 
 /** What one folder adds to the product. */
@@ -48,4 +49,17 @@ export async function requireKind(workspace: Workspace, name: string): Promise<v
 /** Nothing for a kind that only a newer program knows. */
 export async function findKind(workspace: Workspace, name: string | null | undefined) {
   return (await workspace.catalogue()).kinds.find((kind) => kind.name === name);
+}
+
+/** A view's `types` and `fold`, where it takes the events of one type, one at a time. */
+export function foldEach<Payload>(
+  type: EventType<Payload>,
+  apply: (db: Database, event: PlacedEvent<Payload>) => void,
+): Pick<View, "types" | "fold"> {
+  return {
+    types: [type.type],
+    fold: (events) => (db) => {
+      for (const event of events) if (isOfType(event, type)) apply(db, event);
+    },
+  };
 }

@@ -19,40 +19,21 @@ function connectorRef({ instance_ref }: Instance, source: SourceHealth): string 
 function capabilitiesOf(
   instance: Instance,
   sources: SourceHealth[],
-  pack = emptyPack(instance),
+  recorded = emptyPack(instance),
 ): CapabilityPack {
-  const added = sources
-    .filter(
-      (source) => !pack.source_connectors.some(({ id }) => id === connectorRef(instance, source)),
-    )
-    .map((source) => entriesFor(instance, source));
-  const { raw_corpus, evidence_index, action_surface, connector_preflight } = pack;
-  return {
-    ...pack,
-    source_connectors: [...pack.source_connectors, ...added.map(({ connector }) => connector)],
-    raw_corpus: {
-      ...raw_corpus,
-      source_refs: [
-        ...raw_corpus.source_refs,
-        ...added.map(({ connector }) => connector.source_ref),
-      ],
-    },
-    evidence_index: {
-      ...evidence_index,
-      index_refs: [...evidence_index.index_refs, ...added.map(({ index }) => index.index_ref)],
-    },
-    index_manifests: [...pack.index_manifests, ...added.map(({ index }) => index)],
-    action_surface: {
-      ...action_surface,
-      action_refs: [
-        ...new Set([...action_surface.action_refs, ...added.flatMap(({ actions }) => actions)]),
-      ],
-    },
-    connector_preflight: {
-      ...connector_preflight,
-      required_checks: [...connector_preflight.required_checks, ...added.map(({ check }) => check)],
-    },
-  };
+  const pack = structuredClone(recorded);
+  for (const source of sources) {
+    const { connector, index, check, actions } = entriesFor(instance, source);
+    if (recorded.source_connectors.some(({ id }) => id === connector.id)) continue;
+    pack.source_connectors.push(connector);
+    pack.raw_corpus.source_refs.push(connector.source_ref);
+    pack.evidence_index.index_refs.push(index.index_ref);
+    pack.index_manifests.push(index);
+    pack.action_surface.action_refs.push(...actions);
+    pack.connector_preflight.required_checks.push(check);
+  }
+  pack.action_surface.action_refs = [...new Set(pack.action_surface.action_refs)];
+  return pack;
 }
 
 function entriesFor(instance: Instance, source: SourceHealth) {

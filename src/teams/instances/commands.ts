@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import * as z from "zod";
 import { shortId } from "../../base/ids.ts";
 import { next } from "../../base/terminal.ts";
@@ -78,11 +77,7 @@ export default [
     add: { file },
     async run(session, { file: name }) {
       const schemas = { registry: federationRegistry, entry: federationPack };
-      const entries = await readEntries(
-        { name, path: resolve(session.cwd, name) },
-        "packs",
-        schemas,
-      );
+      const entries = await readEntries(session.cwd, name, "packs", schemas);
       return session.run(packs.importPacks, { packs: entries });
     },
     print: renderPacks,

@@ -12,14 +12,15 @@ import { type CapabilityPack, capabilityPack } from "./schema/capability-pack.ts
 
 /** The entries of a file that holds State System's registry of them, or the entries alone. */
 export async function readEntries<List extends string, Entry>(
-  file: { path: string; name: string },
+  cwd: string,
+  name: string,
   list: List,
   schemas: { registry: z.ZodType<Record<List, Entry[]>>; entry: z.ZodType<Entry> },
 ): Promise<Entry[]> {
-  return (await readJsonValues(file.path, file.name)).flatMap((located) =>
+  return (await readJsonValues(resolve(cwd, name), name)).flatMap((located) =>
     list in Object(located.value)
-      ? parseLocated(schemas.registry, located, file.name)[list]
-      : [parseLocated(schemas.entry, located, file.name)],
+      ? parseLocated(schemas.registry, located, name)[list]
+      : [parseLocated(schemas.entry, located, name)],
   );
 }
 

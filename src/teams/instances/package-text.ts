@@ -12,10 +12,8 @@ export function toolCallsOf({ id, tool_refs }: QuestionRoute): string | undefine
     "tool.countersign.search": 'search {"text": "…"}',
     "tool.countersign.federation": `search ${JSON.stringify({ route: nameIn(id) })}`,
   };
-  return listed(
-    "Call",
-    tool_refs.flatMap((ref) => calls[ref] ?? []),
-  );
+  const made = tool_refs.flatMap((ref) => calls[ref] ?? []);
+  return listed("Call", made);
 }
 
 /** The package as an agent reads it. What every route owes is said once. */

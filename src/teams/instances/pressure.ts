@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { texts } from "../../kinds/records/schema/fields.ts";
@@ -79,7 +78,7 @@ export const testPackages = defineOperation({
     const packages = await agentPackages(workspace);
     const schemas = { registry: pressureRegistry, entry: pressureQuestion };
     const questions = file
-      ? await readEntries({ path: resolve(cwd, file), name: file }, "cases", schemas)
+      ? await readEntries(cwd, file, "cases", schemas)
       : usualQuestions(packages);
     const cases = questions.map((each) =>
       each.status === "planned" && !planned

@@ -69,10 +69,8 @@ async function appendArrivals(
     ...toEntry(event, tagsOf(event, types), signatures),
     arrival: arrivalStamp(from),
   }));
-  const stored = await entriesOf(
-    log,
-    events.map(({ id }) => id),
-  );
+  const ids = events.map(({ id }) => id);
+  const stored = await entriesOf(log, ids);
   const earliest = Math.min(...stored.map(({ position }) => position));
   const cursor = stored.length > 0 ? await rewindTo(log, earliest) : undefined;
   // Conflicts are rare, so they are looked for only once the log has refused one.

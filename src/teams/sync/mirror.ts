@@ -42,11 +42,8 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
   const folder = join(store, "mirrors", sha256(name).slice(0, 16));
   const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
   if (!existsSync(join(folder, "objects"))) await initMirror(folder, "sha1");
-  let format: ObjectFormat = /objectformat = sha256/.test(
-    await readFile(join(folder, "config"), "utf8"),
-  )
-    ? "sha256"
-    : "sha1";
+  const config = await readFile(join(folder, "config"), "utf8");
+  let format: ObjectFormat = config.includes("objectformat = sha256") ? "sha256" : "sha1";
   /** Git exchanges objects only between repositories of one format. */
   async function switchFormat(): Promise<void> {
     format = format === "sha1" ? "sha256" : "sha1";
@@ -84,14 +81,8 @@ export async function openMirror({ store, root }: Place, { name, url, pushUrl = 
     const options = ["--quiet", "--no-verify", "--no-signed", "--no-follow-tags"];
     if (replaces) options.push(`--force-with-lease=${LEDGER_REF}:${parent}`);
     try {
-      await run([
-        "push",
-        ...options,
-        "--recurse-submodules=no",
-        "--",
-        pushUrl,
-        `${commit}:${LEDGER_REF}`,
-      ]);
+      const refspec = `${commit}:${LEDGER_REF}`;
+      await run(["push", ...options, "--recurse-submodules=no", "--", pushUrl, refspec]);
     } catch (cause) {
       // Until a remote holds a ledger, only its refusal tells its format.
       if (!parent && /hash algorithm/.test(messageOf(cause))) await switchFormat();

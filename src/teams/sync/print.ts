@@ -30,7 +30,7 @@ export function renderLeaving({ remote, kind, leaving }: ResultOf<typeof preview
 type Findings = Pick<ResultOf<typeof sync>, "conflicts" | "problems" | "unlisted"> &
   Partial<Pick<ResultOf<typeof sync>, "unknownSigners">>;
 
-export function renderFindings(findings: Findings): string[] {
+export function renderFindings(findings: Findings): Lines {
   const { conflicts, problems, unlisted, unknownSigners = [] } = findings;
   const lacksContent = problems.some(({ code }) => code.startsWith("CONTENT_"));
   return [
@@ -41,15 +41,11 @@ export function renderFindings(findings: Findings): string[] {
         ),
       ),
     ),
-    ...(problems.length > 0
-      ? [paint.bad(`${plural(problems.length + unlisted, "event")} stayed behind:`)]
-      : []),
+    problems.length > 0 &&
+      paint.bad(`${plural(problems.length + unlisted, "event")} stayed behind:`),
     ...someOf(problems.map(({ message }) => `  ${message}`)),
-    ...(lacksContent
-      ? [
-          "Run it again once the content is there: `sync --full` or `export`, where it is whole, puts back what is missing.",
-        ]
-      : []),
+    lacksContent &&
+      "Run it again once the content is there: `sync --full` or `export`, where it is whole, puts back what is missing.",
     ...renderUnknownSigners(unknownSigners),
   ];
 }

@@ -143,10 +143,8 @@ export async function reconcile(
     const isKnown = agreed.theirs !== undefined && (await remote.knows(agreed.theirs));
     if (!isKnown) agreed = { hasSent: agreed.hasSent };
     const reached = (theirs: string) => theirs !== agreed.theirs && save({ theirs });
-    return {
-      isKnown,
-      tally: await receive(call, remote, { cursor: agreed.theirs, unwanted, reached }),
-    };
+    const tally = await receive(call, remote, { cursor: agreed.theirs, unwanted, reached });
+    return { isKnown, tally };
   }
 
   const head = await log.head();

@@ -2,7 +2,13 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { progress, type Report } from "../../base/progress.ts";
 import { commentAdded } from "../../review/events.ts";
-import { type ContentRef, contentRef, isTreeRef, refsIn } from "../../store/ledger/content.ts";
+import {
+  type ContentRef,
+  contentRef,
+  isTreeRef,
+  refsIn,
+  refsOf,
+} from "../../store/ledger/content.ts";
 import { isReadable, type LedgerEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { RecentRefs, reach } from "../../store/ledger/reach.ts";
@@ -196,11 +202,11 @@ async function filesAt(ledger: Ledger, roots: ContentRef[], path: string): Promi
     const node = await ledger.json(root);
     JSON.stringify(node, (_, value: unknown) => {
       if (value instanceof Object && "path" in value && value.path === path) {
-        found.push(...refsIn(value).map(({ ref }) => ref));
+        found.push(...refsOf(value));
       }
       return value;
     });
-    const children = refsIn(node).map(({ ref }) => ref);
+    const children = refsOf(node);
     found.push(...(await filesAt(ledger, children, path)));
   }
   return found;

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { jsonIn } from "../../../base/json.ts";
 import { pairs } from "../../../store/workspace/command.ts";
 import { stateRecord } from "../schema/record.ts";
 
@@ -31,10 +32,8 @@ function itemOf(text: string): unknown {
 
 /** `1.10` and an id of twenty digits stay text, since a number would not read the same. */
 function jsonOrText(text: string): unknown {
-  try {
-    const value: unknown = JSON.parse(text);
-    return typeof value === "number" && String(value) !== text ? text : value;
-  } catch {
-    return text;
-  }
+  const value = jsonIn(text);
+  return value === undefined || (typeof value === "number" && String(value) !== text)
+    ? text
+    : value;
 }

@@ -5,7 +5,7 @@ import { addressOf, subjectOf } from "../collections.ts";
 import { Draft } from "../draft.ts";
 import { readCurrent } from "../read.ts";
 import type { ModelOutput, Objection } from "../schema/output.ts";
-import type { ReviewPacket } from "../schema/packet.ts";
+import type { OutputKind, ReviewPacket } from "../schema/packet.ts";
 import { type JournalEntry, stateRecord } from "../schema/record.ts";
 import type { StoredPacket } from "./packets.ts";
 
@@ -115,11 +115,8 @@ export async function checkOutput(
       if (target && !shown.has(subjectOf("record", target)))
         object(`The packet did not show ${target}.`);
     }
-    refused.push(
-      ...(await draft.add(
-        await heldIfUnseen(action, { ...request, ...(startsFrom && { startsFrom }) }, shown),
-      )),
-    );
+    const started = { ...request, ...(startsFrom && { startsFrom }) };
+    refused.push(...(await draft.add(await heldIfUnseen(action, started, shown))));
   }
   refused.push(...otherKindsRefused(output, packet));
   return { draft, refused };
@@ -166,26 +163,16 @@ async function heldIfUnseen(
 }
 
 function otherKindsRefused(output: ModelOutput, { allowed_outputs }: ReviewPacket): Objection[] {
-  const given = [
-    ...output.rollup_requests.map(
-      ({ reason, state_object_id }) =>
-        ({
-          kind: "rollup_request",
-          proposal_type: "rollup",
-          summary: reason,
-          target_ref: state_object_id,
-        }) as const,
-    ),
-    ...output.missing_evidence.map(
-      ({ summary }) => ({ kind: "missing_evidence", proposal_type: "state", summary }) as const,
-    ),
-    ...(output.decision === "no_op"
-      ? [{ kind: "no_op", proposal_type: "state", summary: output.review_signal.summary } as const]
-      : []),
-  ];
+  const given: [OutputKind, Pick<Objection, "proposal_type" | "summary" | "target_ref">][] = [];
+  for (const { reason: summary, state_object_id: target_ref } of output.rollup_requests)
+    given.push(["rollup_request", { proposal_type: "rollup", summary, target_ref }]);
+  for (const { summary } of output.missing_evidence)
+    given.push(["missing_evidence", { proposal_type: "state", summary }]);
+  if (output.decision === "no_op")
+    given.push(["no_op", { proposal_type: "state", summary: output.review_signal.summary }]);
   return given
-    .filter(({ kind }) => !allowed_outputs.includes(kind))
-    .map(({ kind, ...objection }) => ({ ...objection, reason: notAllowed(kind) }));
+    .filter(([kind]) => !allowed_outputs.includes(kind))
+    .map(([kind, objection]) => ({ ...objection, reason: notAllowed(kind) }));
 }
 
 function notAllowed(kind: string): string {

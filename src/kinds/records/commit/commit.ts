@@ -45,10 +45,8 @@ export async function commitOutput(
     typeof packet.trigger.id === "string" ? packet.trigger.id : output.review_signal.trigger_id;
   const requests = requestsOf(output, { actor, at, triggerId });
   const { draft, refused: faults } = await checkOutput(action, output, requests, stored);
-  const verdict = await govern(action, draft.requests, [
-    actor,
-    String(packet.persona_context.persona.id),
-  ]);
+  const persona = String(packet.persona_context.persona.id);
+  const verdict = await govern(action, draft.requests, [actor, persona]);
   const refused = [...faults, ...verdict.refused];
   const result = resultOf(output, at, draft, refused, verdict.waiting);
 

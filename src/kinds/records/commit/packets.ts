@@ -122,14 +122,10 @@ export async function buildPacket(
 
 async function assemble(workspace: Workspace, stored: StoredTrigger, options: PacketOptions) {
   const { trigger, observed } = stored;
-  const records = await readEach(workspace, "record", [
-    ...new Set([
-      ...trigger.candidate_state_refs,
-      ...(observed?.event.suggested_records ?? []).map(({ id }) => id),
-    ]),
-    ...(options.records ?? []),
-  ]);
-  const suggested = (observed?.event.suggested_records ?? [])
+  const suggestions = observed?.event.suggested_records ?? [];
+  const candidates = [...trigger.candidate_state_refs, ...suggestions.map(({ id }) => id)];
+  const records = await readEach(workspace, "record", [...candidates, ...(options.records ?? [])]);
+  const suggested = suggestions
     .filter(({ id }) => !records.some((record) => record.id === id))
     .map(({ id, type, summary }) => ({ ...newRecord(id, trigger.created_at, { type }), summary }));
   const forEachRecord = async <Entry>(
@@ -144,11 +140,8 @@ async function assemble(workspace: Workspace, stored: StoredTrigger, options: Pa
     workspace,
     memories.map(({ version }) => version.subject),
   );
-  const [persona] = await readEach(
-    workspace,
-    "persona",
-    observed?.event.candidate_persona_refs ?? [],
-  );
+  const personas = observed?.event.candidate_persona_refs ?? [];
+  const [persona] = await readEach(workspace, "persona", personas);
   const policies = await readAll(workspace, "policy");
 
   const cited =
@@ -201,13 +194,7 @@ async function assemble(workspace: Workspace, stored: StoredTrigger, options: Pa
     },
     allowed_outputs: options.allowedOutputs ?? outputKind.options,
   };
-  const shown = [
-    ...records,
-    ...memories,
-    ...citedRecords,
-    ...policies,
-    ...(persona ? [persona] : []),
-  ];
+  const shown = [records, memories, citedRecords, policies, persona ?? []].flat();
   return {
     packet,
     subjects: shown.map(({ version }) => version.subject),

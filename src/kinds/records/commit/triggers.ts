@@ -71,15 +71,14 @@ async function ofRollup(
   return trigger && { trigger, eventId: id, ref: payload.trigger, source: ROLLUP };
 }
 
-function eventNamed({ db }: Workspace, id: string): string {
-  if (!/^[0-9a-f]+$/i.test(id)) noSuchTrigger(id);
-  return lookUp(db, id).event?.id ?? noSuchTrigger(id);
-}
-
 function noSuchTrigger(id: string): never {
   return fail(
     "NOT_FOUND",
     `There is no trigger or source event "${id}".`,
     "`countersign state triggers` lists those that wait.",
   );
+}
+
+function eventNamed({ db }: Workspace, id: string): string {
+  return (/^[0-9a-f]+$/i.test(id) && lookUp(db, id).event?.id) || noSuchTrigger(id);
 }

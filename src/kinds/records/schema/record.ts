@@ -13,27 +13,30 @@ export const family = z.enum([
   "governance",
 ]);
 
-export const recordType = z.enum([
-  "project",
-  "deal",
-  "client",
-  "relationship",
-  "campaign",
-  "meeting",
-  "obligation",
-  "person",
-  "organization",
-  "mission",
-  "strategy",
-  "principle",
-  "role",
-  "onboarding",
-  "norm",
-  "decision_area",
-  "capability",
-  "agent",
-  "operating_picture",
-]);
+/** Each type of record, with the family that a new one starts in. */
+export const FAMILY_OF = {
+  project: "work",
+  deal: "work",
+  client: "relationship",
+  relationship: "relationship",
+  campaign: "work",
+  meeting: "work",
+  obligation: "work",
+  person: "relationship",
+  organization: "organizational_identity",
+  mission: "organizational_identity",
+  strategy: "organizational_identity",
+  principle: "organizational_identity",
+  role: "role_and_persona",
+  onboarding: "onboarding",
+  norm: "operating",
+  decision_area: "governance",
+  capability: "knowledge",
+  agent: "role_and_persona",
+  operating_picture: "operating",
+} as const;
+
+export const recordType = z.enum(Object.keys(FAMILY_OF) as (keyof typeof FAMILY_OF)[]);
 
 const situation = z.looseObject({
   id: z.string(),

@@ -57,29 +57,15 @@ export async function reviewOne(
   const triggerId = stored.trigger.id;
   for (let attempt = 1; ; attempt++) {
     try {
-      const { status, commit, proposalId } = await run(
-        reviewer,
-        stored,
-        once,
-        `${stored.eventId} ${attempt}`,
-      );
-      return {
-        triggerId,
-        status,
-        commitId: commit.id,
-        proposalId,
-        reasons: commit.rejected_proposals.map(({ reason }) => reason),
-      };
+      const step = `${stored.eventId} ${attempt}`;
+      const { status, commit, proposalId } = await run(reviewer, stored, once, step);
+      const reasons = commit.rejected_proposals.map(({ reason }) => reason);
+      return { triggerId, status, commitId: commit.id, proposalId, reasons };
     } catch (thrown) {
       const { code, message, hint } = explain(thrown);
       if (code === "STALE_BASE" && attempt < MOST_RUNS) continue;
-      return {
-        triggerId,
-        status: "failed",
-        commitId: null,
-        proposalId: null,
-        reasons: [`${message} ${hint}`],
-      };
+      const reasons = [`${message} ${hint}`];
+      return { triggerId, status: "failed", commitId: null, proposalId: null, reasons };
     }
   }
 }

@@ -3,7 +3,7 @@ import { fail } from "../../../base/errors.ts";
 import { shortId } from "../../../base/ids.ts";
 import { asOnlyWorker, LEASE_MS, pause } from "../../../runners/lease.ts";
 import { runnerNamed } from "../../../runners/settings.ts";
-import { writeCursor } from "../../../store/log/cursors.ts";
+import { readCursor, writeCursor } from "../../../store/log/cursors.ts";
 import type { Lease } from "../../../store/log/port.ts";
 import { excerpt } from "../../../store/views/full-text.ts";
 import { idInput } from "../../../store/workspace/fields.ts";
@@ -37,93 +37,6 @@ const passReport = z.object({
 });
 export type PassReport = z.output<typeof passReport>;
 
-/**
- * One reviewer's pass over the queue. Its cursor marks how far this runner has tried, so triggers
- * that failed or were withheld get one more try at each start, after the new ones, and no more.
- */
-class ReviewPass {
-  readonly #reviewer: Reviewer;
-  readonly #lease: Lease;
-  readonly #report: PassReport;
-  readonly #limit: number;
-  #cursor = 0;
-  #failures = 0;
-
-  constructor(
-    reviewer: Reviewer,
-    lease: Lease,
-    report: PassReport,
-    limit = Number.POSITIVE_INFINITY,
-  ) {
-    this.#reviewer = reviewer;
-    this.#lease = lease;
-    this.#report = report;
-    this.#limit = limit;
-  }
-
-  async work(watch: boolean): Promise<void> {
-    const { workspace, signal } = this.#reviewer.call;
-    const resumedAt = Number((await workspace.ledger.log.getCursor(this.#cursorName)) ?? 0);
-    this.#cursor = resumedAt;
-    await this.#sweep(resumedAt);
-    await this.#sweep(0, resumedAt);
-    if (!watch) return;
-    for await (const _ of positions(workspace, signal)) {
-      await this.#sweep(this.#cursor);
-      if (this.#isOver) return;
-    }
-  }
-
-  get #cursorName(): string {
-    return `state.review:${this.#reviewer.runner.name}`;
-  }
-
-  get #isOver(): boolean {
-    const { gaveUp, reviews } = this.#report;
-    return gaveUp || reviews.length >= this.#limit || this.#reviewer.call.signal.aborted;
-  }
-
-  async #sweep(from: number, to = Number.POSITIVE_INFINITY): Promise<void> {
-    const { workspace } = this.#reviewer.call;
-    for (let after = from; ; ) {
-      await workspace.db.refresh();
-      const page = await queuedAfter(workspace, after, PAGE);
-      if (page.length === 0) return;
-      for (const queued of page) {
-        if (this.#isOver || queued.position > to) return;
-        after = queued.position;
-        this.#cursor = Math.max(this.#cursor, after);
-        await this.#take(queued);
-      }
-    }
-  }
-
-  async #take({ eventId, held }: Queued): Promise<void> {
-    const { call, runner } = this.#reviewer;
-    const { workspace } = call;
-    await workspace.db.refresh();
-    if (held || (await isReviewed(workspace, eventId, runner.kind === "fixture"))) return;
-    const stored = await triggerOfEvent(workspace, eventId);
-    if (!stored) return;
-    if (!(await maySend(workspace, runner, stored.source))) {
-      const { withheld } = this.#report;
-      withheld[stored.source] = (withheld[stored.source] ?? 0) + 1;
-      return;
-    }
-    if (this.#failures > 0) await pause(FIRST_PAUSE_MS * 2 ** this.#failures, call.signal);
-    // Moved before the run, so that a reviewer who has lost the lease sends nothing more.
-    await writeCursor(workspace.ledger.log, this.#cursorName, this.#cursor, this.#lease);
-
-    const review = await reviewOne(this.#reviewer, stored, true);
-    this.#report.reviews.push(review);
-    const proposal = review.proposalId ? ` (${shortId(review.proposalId)})` : "";
-    const outcome = `${OUTCOME_WORDS[review.status]}${proposal}: ${excerpt(stored.trigger.summary)}`;
-    call.report([outcome, ...review.reasons].join("\n  "));
-    this.#failures = review.status === "failed" ? this.#failures + 1 : 0;
-    this.#report.gaveUp = this.#failures >= MOST_FAILURES_IN_A_ROW;
-  }
-}
-
 export const REVIEW_LEASE = "state.review";
 
 export const review = defineOperation({
@@ -152,7 +65,7 @@ export const review = defineOperation({
     if (trigger) report.reviews.push(await reviewNamed(reviewer, trigger));
     else
       await asOnlyReviewer(call, watch, (lease) =>
-        new ReviewPass(reviewer, lease, report, limit).work(watch),
+        reviewQueue(reviewer, lease, report, { limit, watch }),
       );
     return report;
   },
@@ -185,4 +98,67 @@ async function reviewNamed(reviewer: Reviewer, id: string) {
     `${runner.name} is remote, and no policy lets it have triggers from ${stored.source}.`,
     `A person can allow it: countersign policy set <id> --send ${runner.name}=${stored.source}`,
   );
+}
+
+/**
+ * One reviewer's pass over the queue. Its cursor marks how far this runner has tried, so triggers
+ * that failed or were withheld get one more try at each start, after the new ones, and no more.
+ */
+async function reviewQueue(
+  reviewer: Reviewer,
+  lease: Lease,
+  report: PassReport,
+  { limit = Infinity, watch }: { limit?: number; watch: boolean },
+) {
+  const { call, runner } = reviewer;
+  const { workspace, signal } = call;
+  const cursorName = `state.review:${runner.name}`;
+  const resumedAt = (await readCursor<number>(workspace.ledger.log, cursorName)) ?? 0;
+  let cursor = resumedAt;
+  let failures = 0;
+  const isOver = () => report.gaveUp || report.reviews.length >= limit || signal.aborted;
+
+  async function sweep(from: number, to = Infinity): Promise<void> {
+    for (let after = from; ; ) {
+      await workspace.db.refresh();
+      const page = await queuedAfter(workspace, after, PAGE);
+      if (page.length === 0) return;
+      for (const queued of page) {
+        if (isOver() || queued.position > to) return;
+        after = queued.position;
+        cursor = Math.max(cursor, after);
+        await take(queued);
+      }
+    }
+  }
+
+  async function take({ eventId, held }: Queued): Promise<void> {
+    await workspace.db.refresh();
+    if (held || (await isReviewed(workspace, eventId, runner.kind === "fixture"))) return;
+    const stored = await triggerOfEvent(workspace, eventId);
+    if (!stored) return;
+    if (!(await maySend(workspace, runner, stored.source))) {
+      report.withheld[stored.source] = (report.withheld[stored.source] ?? 0) + 1;
+      return;
+    }
+    if (failures > 0) await pause(FIRST_PAUSE_MS * 2 ** failures, signal);
+    // Moved before the run, so that a reviewer who has lost the lease sends nothing more.
+    await writeCursor(workspace.ledger.log, cursorName, cursor, lease);
+
+    const result = await reviewOne(reviewer, stored, true);
+    report.reviews.push(result);
+    const proposal = result.proposalId ? ` (${shortId(result.proposalId)})` : "";
+    const outcome = `${OUTCOME_WORDS[result.status]}${proposal}: ${excerpt(stored.trigger.summary)}`;
+    call.report([outcome, ...result.reasons].join("\n  "));
+    failures = result.status === "failed" ? failures + 1 : 0;
+    report.gaveUp = failures >= MOST_FAILURES_IN_A_ROW;
+  }
+
+  await sweep(resumedAt);
+  await sweep(0, resumedAt);
+  if (!watch) return;
+  for await (const _ of positions(workspace, signal)) {
+    await sweep(cursor);
+    if (isOver()) return;
+  }
 }

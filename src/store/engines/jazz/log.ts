@@ -51,11 +51,9 @@ export async function openJazzLog(location: string, installFolder: string): Prom
     dropContent: (hashes) =>
       transact(async () => {
         const stored = await db.named("contents", hashes, ["name"]);
+        const dropped = { bytes: new Uint8Array(), isDropped: true };
         const puts = stored.map(
-          ({ name }): Put => ({
-            table: "contents",
-            row: { name, bytes: new Uint8Array(), isDropped: true },
-          }),
+          ({ name }): Put => ({ table: "contents", row: { name, ...dropped } }),
         );
         return { puts, result: undefined };
       }),

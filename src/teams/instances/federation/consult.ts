@@ -55,12 +55,10 @@ export async function consult(
   const replies = await Promise.all(
     [...remotes].map(async ([instance, recorded]) => {
       const outcome = await ask(instance, recorded);
-      return typeof outcome === "string"
-        ? { answers: [], gaps: [{ instance_ref: instance, reason: outcome }] }
-        : {
-            answers: outcome.answers.map((answer) => ({ answer, pack: recorded.value })),
-            gaps: outcome.gaps,
-          };
+      if (typeof outcome === "string")
+        return { answers: [], gaps: [{ instance_ref: instance, reason: outcome }] };
+      const answers = outcome.answers.map((answer) => ({ answer, pack: recorded.value }));
+      return { answers, gaps: outcome.gaps };
     }),
   );
   // An instance's own word comes before what another passes on from it.

@@ -62,11 +62,8 @@ export const locateInstance = defineOperation({
   output: listed,
   async run(call, { instance, address, token }) {
     await ownRef(call);
-    await saveLocation(
-      call.workspace.place,
-      instance,
-      await parseLocation(call.cwd, address, token),
-    );
+    const location = await parseLocation(call.cwd, address, token);
+    await saveLocation(call.workspace.place, instance, location);
     return list(call);
   },
 });
