@@ -1,7 +1,7 @@
 import { shortId } from "../../base/ids.ts";
 import { formatBytes } from "../../base/limits.ts";
 import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
-import { renderRejections, renderRelated } from "../../review/commands/print.ts";
+import { renderRelated } from "../../review/commands/print.ts";
 import { sizeWords, statusWords } from "../../review/commands/words.ts";
 import { command } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
@@ -60,7 +60,7 @@ export function renderStack({ proposals }: ResultOf<typeof proposeStack>): Lines
   const open = proposals.find(({ status }) => status === "open");
   return [
     ...table(rows),
-    ...renderRejections(proposals.flatMap(({ earlierRejections }) => earlierRejections)),
+    ...proposals.flatMap((each) => renderRelated(each)),
     next(open ? `wait ${shortId(open.proposalId)}` : "inbox --to-land"),
   ];
 }
