@@ -49,7 +49,7 @@ export async function unless<T>(codes: string[], work: T | Promise<T>): Promise<
   }
 }
 
-/** One thing whose content is gone, or whose kind is unknown here, must not take a whole list down. */
+/** Nothing for an item whose content is gone or whose kind is unknown, so that a list can skip it. */
 export function unlessUnavailable<T>(reading: T | Promise<T>): Promise<T | undefined> {
   return unless(["CONTENT_UNAVAILABLE", "NEWER_FORMAT"], reading);
 }

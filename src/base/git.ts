@@ -11,7 +11,7 @@ export interface GitOptions {
   detached?: boolean;
 }
 
-/** A hook passes these on. They would point git at something other than the folder we name. */
+/** A git hook inherits these, and they would point git at another repository than `cwd`'s. */
 const INHERITED = [
   "GIT_DIR",
   "GIT_COMMON_DIR",
@@ -36,7 +36,7 @@ export function spawnGit(args: readonly string[], { cwd, env, input, detached }:
     windowsHide: true,
     detached,
   });
-  // A git that exits early closes its input; its exit code tells the story.
+  // A git that exits early closes its input; its exit code reports the failure.
   child.stdin.on("error", () => {}).end(input);
   const complaint = text(child.stderr);
   const done = new Promise<number | null>((resolve, reject) => {
@@ -59,7 +59,7 @@ export async function git(args: readonly string[], options: GitOptions): Promise
   return output;
 }
 
-/** Git's answer without its last newline, or nothing when git says no. */
+/** Git's output without its last newline, or nothing if git fails or is missing. */
 export async function askGit(args: readonly string[], options: GitOptions) {
   const answer = await unless(["GIT_FAILED", "GIT_MISSING"], git(args, options));
   return answer?.toString().replace(/\n$/, "");

@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import native, { join } from "node:path";
 
 /**
- * The way from `folder` down to `path` as git spells it, "." for the folder itself, or nothing if
+ * `path` relative to `folder` with forward slashes, "." for the folder itself, or nothing if
  * it is outside. Links are not followed: for that, give it what `realpathSync.native` returns.
  */
 export function pathWithin(

@@ -29,7 +29,7 @@ export async function whileContended<T>(
   }
 }
 
-/** Windows refuses this for a moment while another process reads the file that it replaces. */
+/** Retries, since Windows refuses a rename while another process reads the target. */
 export function renameOver(from: string, to: string): Promise<void> {
   const isRead = (error: unknown) =>
     process.platform === "win32" && hasCode(error, "EPERM", "EBUSY");

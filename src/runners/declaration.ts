@@ -72,7 +72,7 @@ export type Declaration = z.output<typeof declaration>;
 export type ModelDeclaration = z.output<typeof modelDeclaration>;
 export type ProgramDeclaration = z.output<typeof programDeclaration>;
 
-/** Its answers are part of this program, so each release is a revision of it. */
+/** It is built into this program, so its version is the program's. */
 export const FIXTURE: Declaration = {
   name: "fixture",
   kind: "fixture",

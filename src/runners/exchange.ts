@@ -6,7 +6,7 @@ import type { Declaration } from "./declaration.ts";
 import type { usage } from "./events.ts";
 import type { RunRequest } from "./request.ts";
 
-/** One request on its way to a runner. The runner answers in it, so a failure loses no output. */
+/** One request to a runner. Its output accumulates in `reply`, so a failure loses none of it. */
 export interface Exchange<Request = RunRequest> {
   request: Request;
   signal: AbortSignal;

@@ -7,15 +7,15 @@ import type { Workspace } from "../store/workspace/workspace.ts";
 /** A run is alive while its holder renews a lease. Its progress is a cursor of the same name. */
 
 export const LEASE_MS = 15_000;
-const FOR_GOOD_MS = 100 * 365 * 24 * 60 * 60 * 1000;
+const FOREVER_MS = 100 * 365 * 24 * 60 * 60 * 1000;
 
 export function holdLease({ ledger }: Workspace, name: string): Promise<Lease | undefined> {
   return ledger.log.acquireLease(name, "holder", LEASE_MS);
 }
 
-/** Looking takes an expired lease for good, so a run once seen as crashed cannot propose later. */
+/** It takes an expired lease permanently, so a run once reported as crashed cannot propose later. */
 export async function isHeld({ ledger }: Workspace, name: string): Promise<boolean> {
-  return !(await unless(["STORE_READ_ONLY"], ledger.log.acquireLease(name, "reader", FOR_GOOD_MS)));
+  return !(await unless(["STORE_READ_ONLY"], ledger.log.acquireLease(name, "reader", FOREVER_MS)));
 }
 
 export async function setProgress({ ledger }: Workspace, name: string, line: string) {

@@ -15,7 +15,7 @@ import type { ModelDeclaration } from "./declaration.ts";
 import { type Exchange, tooLong } from "./exchange.ts";
 import { promptOf, type RunRequest } from "./request.ts";
 
-/** Only for a request that was turned away. An answer that has begun is never asked for again. */
+/** Only for a request that was rejected. An answer that has begun is never asked for again. */
 const RETRIES = 2;
 
 // The SDK would print them on standard output, which belongs to the command's result.
@@ -35,7 +35,7 @@ export async function askModel(
     maxOutputTokens: runner.maxOutputTokens,
     maxRetries: RETRIES,
     abortSignal: signal,
-    // Strict mode turns away any schema that has an optional field.
+    // Strict mode rejects any schema that has an optional field.
     providerOptions: { endpoint: { strictJsonSchema: false } },
     onError: () => {},
   });
@@ -74,7 +74,7 @@ function modelFor(runner: ModelDeclaration, apiKey: string | undefined, request:
       });
   const model = provider.languageModel(runner.model);
   // Anthropic closes every object, so free-form fields could only come back empty.
-  if (isAnthropic && hasOpenPlace(request.outputSchema)) return model;
+  if (isAnthropic && hasFreeFormField(request.outputSchema)) return model;
   // Not `Output.object`, which parses the whole answer again at every token.
   const settings = { responseFormat: { type: "json", schema: request.outputSchema } } as const;
   return wrapLanguageModel({ model, middleware: defaultSettingsMiddleware({ settings }) });
@@ -92,7 +92,7 @@ async function post(url: string, init: RequestInit & { body: string }): Promise<
 }
 
 /** Whether the schema takes keys of any name, or a value of any type, somewhere. */
-function hasOpenPlace(schema: unknown): boolean {
+function hasFreeFormField(schema: unknown): boolean {
   return /"additionalProperties":(\{|true)|:\{\}/.test(JSON.stringify(schema));
 }
 

@@ -12,7 +12,7 @@ export interface Task<Output = unknown> {
   name: string;
   /** The subject that it works on, so that its runs can be listed. */
   about?: string;
-  /** The feature's standing instructions. What a person typed is a part. */
+  /** The feature's fixed instructions. What a person typed is a part. */
   instructions: string;
   parts: readonly Part[];
   output: z.ZodType<Output>;

@@ -125,7 +125,7 @@ export const addRunner = defineOperation({
     const runner = parseInput(addedDeclaration, { ...defaults, ...Object.fromEntries(given) });
     refuseFixture(runner.name);
     refuseKeys(runner);
-    // A repeat must not move the pointer back over a later revision.
+    // A repeated request must not overwrite a later revision in the settings.
     const isStaleRepeat = (await firstOutcome(call)) && (await runnerNames()).includes(runner.name);
     await act(call, (action) => recordDeclaration(action, runner));
     if (!isStaleRepeat) await saveRunner(runner);

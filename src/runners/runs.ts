@@ -118,7 +118,7 @@ export function findRun({ db }: Workspace, id: string): Started {
 }
 
 /** The lease of a run from another replica is held there, so only its end can say that it is over. */
-async function mayBeGoing(workspace: Workspace, { id, payload }: Started): Promise<boolean> {
+async function mayBeRunning(workspace: Workspace, { id, payload }: Started): Promise<boolean> {
   const isElsewhere = (await workspace.ledger.findById(id))?.arrival !== undefined;
   return isElsewhere || isHeld(workspace, payload.lease);
 }
@@ -126,8 +126,8 @@ async function mayBeGoing(workspace: Workspace, { id, payload }: Started): Promi
 export async function summarise(workspace: Workspace, started: Started): Promise<RunSummary> {
   const { subject: runId, payload } = started;
   const isOver = endOf(workspace, runId) !== undefined;
-  const isAlive = !isOver && (await mayBeGoing(workspace, started));
-  // A holder that has just let go recorded the end first.
+  const isAlive = !isOver && (await mayBeRunning(workspace, started));
+  // A process records the end before it releases the lease, so read again.
   if (!isOver && !isAlive) await workspace.db.refresh();
   const ended = endOf(workspace, runId);
   const status = ended?.payload.outcome ?? (isAlive ? "running" : "crashed");
@@ -175,7 +175,7 @@ export const cancelRun = defineOperation({
       const earlier = endOf(workspace, started.subject);
       return earlier ?? recordEnd(action, started, { error: cancelled() });
     });
-    // The holder sees the end, stops its runner, and only then lets go.
+    // The process that runs it sees the end, stops its runner, and then releases the lease.
     const deadline = performance.now() + LEASE_MS;
     while ((await isHeld(workspace, started.payload.lease)) && performance.now() < deadline) {
       await sleep(POLL_MS);
@@ -213,7 +213,7 @@ export function recordEnd(action: Action, started: Started, { reply, error, made
   });
 }
 
-/** Only replicas that were apart can hold two ends. The one that made something then stands. */
+/** Only replicas that were apart can hold two ends. A success then wins. */
 export function endOf({ db }: Workspace, runId: string): Ended | undefined {
   const ends = eventsOf(db, runId, runEnded);
   ends.sort((a, b) => a.id.localeCompare(b.id));

@@ -14,7 +14,7 @@ export type Send = (exchange: Omit<Exchange, "request">) => Promise<void>;
  * The only way to a runner. Whatever must hold before a request may go is checked here, before
  * anything is stored or sent; `send` sends the very request that is returned with it.
  */
-export async function clearToSend(
+export async function prepareSend(
   workspace: Workspace,
   runner: Declaration,
   task: Task,

@@ -14,7 +14,7 @@ import { holdLease, LEASE_MS, setProgress } from "./lease.ts";
 import { keepSnapshot, requestFor, type Task } from "./request.ts";
 import { identify, recordDeclaration } from "./runners.ts";
 import { cancelled, endOf, findRun, type RunSummary, recordEnd, summarise } from "./runs.ts";
-import { clearToSend, type Send } from "./send.ts";
+import { prepareSend, type Send } from "./send.ts";
 
 const POLL_MS = 200;
 
@@ -37,7 +37,7 @@ export async function startRun<Output>(
   if (earlier) return earlier.subject;
 
   const asked = await requestFor(workspace, task);
-  const { request, send } = await clearToSend(workspace, runner, task, asked);
+  const { request, send } = await prepareSend(workspace, runner, task, asked);
   // Held before the run is recorded, so that no reader finds it without a holder.
   const lease = await holdLease(workspace, `run:${randomUUID()}`);
   if (!lease) throw refusals.leaseLost("this run");

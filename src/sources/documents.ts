@@ -109,7 +109,7 @@ async function* versionsIn(
     }
     // A new path with the bytes of a file that has gone is that file.
     const before = atPath ?? gone.get(body)?.pop();
-    const subject = before?.subject ?? vacantSubject(source, document.path, bySubject);
+    const subject = before?.subject ?? subjectForPath(source, document.path, bySubject);
     yield { subject, before: bySubject.get(subject), file: { ...read, path: document.path } };
   }
   for (const before of [...gone.values()].flat()) yield { subject: before.subject, before };
@@ -122,8 +122,11 @@ async function byPathRef(list: List) {
   return listed;
 }
 
-/** A file is known by its first path. One that was deleted there goes on; one that moved away does not. */
-function vacantSubject(source: Source, path: string, known: Map<string, Observation>): string {
+/**
+ * A file's subject follows from its first path. It is reused after a deletion there, not after a
+ * rename.
+ */
+function subjectForPath(source: Source, path: string, known: Map<string, Observation>): string {
   for (let number = 1; ; number++) {
     const subject = fileSubject({
       source: observerOf(source),
@@ -184,7 +187,7 @@ async function describeVersion({ ledger }: Workspace, source: Source, version: V
     summary: how === "renamed" ? `${formerPath} was renamed to ${path}` : `${path} was ${how}`,
     refs: [ref, id],
     record: { id: `folder.${slug(folder)}`, type: "capability", summary: folder },
-    // Teammates' copies meet as equal transitions, so they share one trigger.
+    // Teammates' copies give equal transitions, which count as duplicates and share one trigger.
     details:
       how === "renamed"
         ? { object_ref: folder, field: "latest_rename", old_value: formerPath, new_value: path }

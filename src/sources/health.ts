@@ -29,7 +29,7 @@ interface Pulls {
   /** The start of the last pull that reached the end. */
   checkedAt?: string;
   watermark?: string;
-  /** Until when the source has asked to be left alone. */
+  /** The end of its rate limit. */
   notBefore?: string;
 }
 
@@ -62,7 +62,7 @@ export async function recordProbe(workspace: Workspace, source: Source, probe: P
   await writeCursor(workspace.ledger.log, `${keyOf(source)}:preflight`, probe);
 }
 
-/** Where the user's folder is read-only, the code in the cursor has to do. */
+/** If the user's folder is read-only, only the error code in the cursor is kept. */
 export function keepFailure(workspace: Workspace, { name }: Source, error: Failure) {
   return writeSettings(sourcesFolder(workspace, `${name}.error`), error).catch(() => {});
 }
@@ -120,7 +120,7 @@ export async function healthOf(
   const { pulls, probe, checkedAt = null, watermark = null } = await historyOf(workspace, source);
   const lastPull = pulls.at(-1) ?? null;
   const contact = probe && probe.at > (lastPull?.at ?? "") ? probe : lastPull;
-  // A preflight that passes does not make up for a pull that failed.
+  // A passed preflight does not clear a failed pull.
   const errorCode = contact?.errorCode ?? lastPull?.errorCode;
   const seconds = source.staleAfterSeconds ?? declaration.freshness.staleAfterSeconds;
   const staleAfter = checkedAt && new Date(Date.parse(checkedAt) + seconds * 1000).toISOString();
@@ -157,7 +157,7 @@ function judge(
   return { status: isOverdue ? "stale" : "fresh", reason: last };
 }
 
-/** One broken file must neither hide the other sources nor pass in silence. */
+/** A source with unreadable settings is listed as failed, beside the others. */
 function unreadable(name: string, error: unknown): SourceHealth {
   return {
     name,

@@ -6,7 +6,7 @@ import type { Workspace } from "../store/workspace/workspace.ts";
 import type { Write } from "../store/workspace/write.ts";
 import type { Source } from "./settings.ts";
 
-/** Stores what a module found, and says how much of it was news. */
+/** Stores what a module found, and returns how many of the events were new. */
 export async function storeEvents(
   workspace: Workspace,
   source: Source,

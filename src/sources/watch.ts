@@ -16,7 +16,7 @@ import { chosenNames, findSource, type Source, sourceNamed } from "./settings.ts
 import { storeEvents } from "./store.ts";
 
 const LONGEST_BACKOFF_MS = 30 * 60_000;
-/** One save, or one checkout, is many notices in a row. */
+/** One save or checkout causes many notifications in a row. */
 const SETTLE_MS = 200;
 
 type Stored = (source: Source, created: number) => void;

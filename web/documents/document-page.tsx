@@ -133,7 +133,7 @@ function Lost({ document, onWrite }: { document: Document; onWrite: () => void }
   );
 }
 
-/** It asks twice, because nothing else holds the text. */
+/** It asks twice, because the draft is the only copy. */
 function Discard({ drafting }: { drafting: Drafting }) {
   const [asked, setAsked] = useState(false);
   return (

@@ -14,7 +14,7 @@ export function Marked({ text, marking }: { text: string; marking?: Marking }) {
   );
 }
 
-/** A changed character that has no shape gets one. */
+/** Makes a changed invisible character visible. */
 const shaped = (piece: string) => piece.replace("\r", "␍").replace("\uFEFF", "[BOM]");
 
 /** Unmarked and marked pieces in turn. */

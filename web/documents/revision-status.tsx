@@ -8,7 +8,7 @@ import { Refresh } from "./merging.tsx";
 import { compareHref, type Lineage } from "./model.ts";
 import { isRunning, RunCard, runnerLabel, useRuns } from "./runs.tsx";
 
-/** What has become of a revision, or of its base, and the way on from there. */
+/** Says whether the revision was applied, sent back or outdated, and offers the next step. */
 export function RevisionStatus({ lineage }: { lineage: Lineage }) {
   const { proposal, revision } = useReview();
   const { documentId, base, run, decisions } = lineage;

@@ -78,7 +78,7 @@ export function runnerLabel({ name, kind }: Pick<Run["runner"], "name" | "kind">
   return kind === "fixture" ? `${name} (no model)` : name;
 }
 
-/** How a run stands, with the one thing to do about it. */
+/** A run's status, with its next action. */
 export function RunCard({ run }: { run: Run }) {
   const { runId, runner, status, progress, error, made } = run;
   const cancel = useAction("run.cancel", runId);

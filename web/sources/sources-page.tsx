@@ -137,7 +137,7 @@ function SourceRow(props: { source: Source; period: Period; now: number }) {
   );
 }
 
-/** A failure needs no words here: it becomes the source's error. */
+/** A failure is not worded here, since the source's error shows it. */
 function outcomeOf({ created, sources: [pulled] }: Output<"source.pull">): string | undefined {
   if (pulled?.status === "busy") return "Another worker is pulling it already.";
   if (pulled?.status !== "pulled") return undefined;

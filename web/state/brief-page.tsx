@@ -109,7 +109,7 @@ function Statement({ about, text, evidence, quoted, refersTo }: Answer["statemen
   );
 }
 
-/** A hash names nothing to a reader. */
+/** A hash means nothing to a reader, so it gets a label. */
 function linkText(ref: string, about: string): string {
   if (ref.startsWith("fact.")) return "Open the fact";
   if (!/^[0-9a-f]{64}$/.test(ref)) return ref;

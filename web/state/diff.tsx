@@ -9,7 +9,7 @@ import { compareTexts, type Row, rowsOf } from "../ui/small-diff-rows.ts";
 import { isEmpty, textOf } from "./value.tsx";
 import { fieldName } from "./words.ts";
 
-/** Nobody chose it, or it only adds or drops a field with nothing in it. */
+/** Whether it is bookkeeping, or only adds or drops an empty field. */
 export function isMinor({ bookkeeping, before, after }: FieldChange): boolean {
   return bookkeeping || (isEmpty(before) && isEmpty(after));
 }

@@ -26,7 +26,7 @@ const UNLISTED = new Set(
    promotion_status`.split(/\s+/),
 );
 
-/** They file it and do not say anything, so they come last. */
+/** These only classify the record, so they come last. */
 const FILING = new Set(["type", "primary_family", "secondary_families", "state_traits", "scope"]);
 
 export function titleOf({ id, state }: Shown): string {

@@ -68,7 +68,7 @@ function Changes(changes: Output<"state.changes">) {
   );
 }
 
-/** As against one that only marks a fact as promoted or replaced. */
+/** False for an edit that only marks a fact as promoted or replaced. */
 function statesAFact({ changes }: Edit): boolean {
   return changes.some(({ field }) => ["summary", "content", "citations"].includes(field));
 }

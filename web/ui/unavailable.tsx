@@ -5,7 +5,7 @@ import { useRead } from "../api/queries.ts";
 import { labelOf } from "./format.ts";
 import { Badge } from "./labels.tsx";
 
-/** Erasure is a person's act and reads calmly. Damage does not. */
+/** Erased content gets a neutral badge, and damaged content a red one. */
 export function ContentState({ state, onDisk }: { state: string; onDisk: boolean }) {
   if (state !== "removed") return <Badge tone="bad">{labelOf(state)}</Badge>;
   return (

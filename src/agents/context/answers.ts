@@ -17,7 +17,7 @@ interface Question {
   question: string;
   /** The gap when there is nothing to say. */
   unanswered?: string;
-  answer: (told: Lists) => { statements: Statement[]; gaps: string[] };
+  answer: (lists: Lists) => { statements: Statement[]; gaps: string[] };
 }
 
 type Cited = { id?: string; evidence_refs?: string[] };
@@ -101,12 +101,12 @@ const questions = {
   current_state: {
     question: "What is true now?",
     unanswered: "No record or fact has been accepted.",
-    answer: (told) => ({
+    answer: (lists) => ({
       statements: [
-        ...told.state.map((record) => say(record, describeRecord(record))),
-        ...told.memory.map((fact) => say(fact, marksOn(fact) + fact.summary)),
+        ...lists.state.map((record) => say(record, describeRecord(record))),
+        ...lists.memory.map((fact) => say(fact, marksOn(fact) + fact.summary)),
       ],
-      gaps: acceptedIn(told).flatMap((item) => warningsAbout(item)),
+      gaps: acceptedIn(lists).flatMap((item) => warningsAbout(item)),
     }),
   },
   why_this_state: {
@@ -154,20 +154,20 @@ const questions = {
   },
   evidence: {
     question: "What is the evidence?",
-    answer: (told) => ({
+    answer: (lists) => ({
       statements: [
-        ...told.evidence.map(({ ref, summary }) => say({ id: ref }, summary, QUOTED)),
-        ...told.memory.flatMap(({ cites = [], ...fact }) =>
+        ...lists.evidence.map(({ ref, summary }) => say({ id: ref }, summary, QUOTED)),
+        ...lists.memory.flatMap(({ cites = [], ...fact }) =>
           cites.length > 0
             ? say({ id: fact.id, evidence_refs: cites }, `${nameOf(fact)} cites ${list(cites)}.`)
             : [],
         ),
       ],
       gaps: [
-        ...told.unresolved.map(
+        ...lists.unresolved.map(
           (ref) => `${ID_PATTERN.test(ref) ? "An event" : ref} is cited, but not held here.`,
         ),
-        ...[...told.state, ...told.memory.filter(({ cites }) => !cites?.length)]
+        ...[...lists.state, ...lists.memory.filter(({ cites }) => !cites?.length)]
           .filter(({ evidence_refs }) => !evidence_refs?.length)
           .map((item) => `${nameOf(item)} cites no evidence.`),
       ],
@@ -194,17 +194,17 @@ const questions = {
   },
   responsibility: {
     question: "Who is responsible?",
-    answer: (told) => ({
+    answer: (lists) => ({
       statements: [
-        ...told.state.flatMap(({ owner_refs: owners = [], ...record }) =>
+        ...lists.state.flatMap(({ owner_refs: owners = [], ...record }) =>
           owners.length > 0
             ? say(record, `${record.id} is owned by ${list(owners.map(who))}.`)
             : [],
         ),
-        ...acceptorsOf(acceptedIn(told)),
-        ...told.governance.map((policy) => say(policy, policy.summary)),
+        ...acceptorsOf(acceptedIn(lists)),
+        ...lists.governance.map((policy) => say(policy, policy.summary)),
       ],
-      gaps: told.state
+      gaps: lists.state
         .filter(({ owner_refs }) => !owner_refs?.length)
         .map((record) => `${nameOf(record)} has no owner.`),
     }),
@@ -255,9 +255,9 @@ const questions = {
 export type QuestionKey = keyof typeof questions;
 export const questionKeys = Object.keys(questions) as QuestionKey[];
 
-export function answerTo(key: QuestionKey, told: Lists) {
+export function answerTo(key: QuestionKey, lists: Lists) {
   const { question, unanswered, answer }: Question = questions[key];
-  const { statements, gaps } = answer(told);
+  const { statements, gaps } = answer(lists);
   return {
     question,
     statements,

@@ -40,8 +40,8 @@ export const brief = defineOperation({
   async run(call, input) {
     const request = await readRequest(call, { ...input, budget: BUDGET });
     const { package: given } = await compose({ ...request, fills: isOpen(request.topic) });
-    const told = listsOf(given);
-    const answers = byQuestion((key) => answerTo(key, told));
+    const lists = listsOf(given);
+    const answers = byQuestion((key) => answerTo(key, lists));
     const gap_count = Object.values(answers).reduce((sum, { gaps }) => sum + gaps.length, 0);
     const { sources = [], requires_refresh_before_external_action: needsRefresh } = given.freshness;
     // An agent is told how every source stands. To a person, a fresh one is no caveat.

@@ -59,7 +59,7 @@ export async function composeRecent(
   persona: Persona,
   terms: { id: string; createdAt: string; validUntil: string; goal: string },
 ) {
-  const told = await deliveriesTo(workspace, persona.id, new Date(terms.createdAt));
+  const delivered = await deliveriesTo(workspace, persona.id, new Date(terms.createdAt));
   const frame = {
     ...terms,
     type: "recent_change" as const,
@@ -69,15 +69,15 @@ export async function composeRecent(
       watched_domains: persona.state_domains_watched,
     },
     caveats: [],
-    needsRefresh: told.some(({ needsRefresh }) => needsRefresh),
+    needsRefresh: delivered.some(({ needsRefresh }) => needsRefresh),
     leftOut: [],
   };
   const limits = persona.authority_boundaries.map(
     (entry): Offer => ({ section: "authority", entry, relevance: 0, madeFrom: [] }),
   );
   return {
-    package: layOut(frame, [...limits, ...told]),
-    madeFrom: told.flatMap(({ madeFrom }) => madeFrom),
+    package: layOut(frame, [...limits, ...delivered]),
+    madeFrom: delivered.flatMap(({ madeFrom }) => madeFrom),
   };
 }
 

@@ -44,15 +44,15 @@ export async function compose(request: Request): Promise<Composed> {
   const needsRefresh =
     offers.some((offer) => offer.needsRefresh) ||
     sources.some((source) => source.requires_refresh_before_external_action);
-  const packageOf = (told: Offer[], isTerse: boolean) => {
+  const packageOf = (included: Offer[], isTerse: boolean) => {
     const leftOut = sectionNames.flatMap((name) => {
       const count =
-        (totals[name] ?? offers.filter(isIn(name)).length) - told.filter(isIn(name)).length;
+        (totals[name] ?? offers.filter(isIn(name)).length) - included.filter(isIn(name)).length;
       return count > 0 ? [[name, count] as const] : [];
     });
     const caveats = [...(isIndexed ? [] : [NOT_INDEXED]), ...caveatsOf(request, sources, isTerse)];
     const frame = { ...frameOf(request, isTerse), caveats, sources, needsRefresh };
-    return layOut({ ...frame, leftOut: sayLeftOut(leftOut, undecided, isTerse) }, told);
+    return layOut({ ...frame, leftOut: sayLeftOut(leftOut, undecided, isTerse) }, included);
   };
 
   // With nothing told, what is said around the entries is at its longest.
@@ -67,9 +67,9 @@ export async function compose(request: Request): Promise<Composed> {
       `Give --budget at least ${estimateTokens(around(true))}.`,
     );
   }
-  const told = fit(offers, room);
-  const origins = [request.persona?.body ?? [], ...told.map(({ madeFrom }) => madeFrom)];
-  const safe = await forModel(request.call.workspace, packageOf(told, isTerse));
+  const included = fit(offers, room);
+  const origins = [request.persona?.body ?? [], ...included.map(({ madeFrom }) => madeFrom)];
+  const safe = await forModel(request.call.workspace, packageOf(included, isTerse));
   return { package: safe, madeFrom: [...new Set(origins.flat())] };
 }
 

@@ -16,9 +16,9 @@ export interface Frame {
 }
 
 /** Puts what is told where State System's format has it. */
-export function layOut(frame: Frame, told: readonly Offer[]): ContextPackage {
+export function layOut(frame: Frame, included: readonly Offer[]): ContextPackage {
   const list = <Name extends SectionName>(name: Name) =>
-    told.filter(isIn(name)).map(({ entry }) => entry);
+    included.filter(isIn(name)).map(({ entry }) => entry);
   const accepted = [...list("state"), ...list("memory")];
   const evidence = list("evidence");
   return {
@@ -46,7 +46,7 @@ export function layOut(frame: Frame, told: readonly Offer[]): ContextPackage {
     available_actions: list("actions"),
     excluded_context_summary: [...list("unrouted"), ...frame.leftOut],
     freshness: {
-      watermark_refs: [...new Set(told.flatMap(({ watermarks = [] }) => watermarks))],
+      watermark_refs: [...new Set(included.flatMap(({ watermarks = [] }) => watermarks))],
       valid_until: frame.validUntil,
       requires_refresh_before_external_action: frame.needsRefresh,
       stale_if_refs_change: [...accepted, ...list("governance")].flatMap(({ id }) => id ?? []),

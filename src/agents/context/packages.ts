@@ -26,12 +26,12 @@ type Given = EventOf<typeof contextGiven>["payload"];
 /** A package is given out again only while it has this long left. */
 const LEAST_VALID_MS = 60 * 60 * 1000;
 
-const told = z.object({
+const previewed = z.object({
   text: z.string().describe("What an agent is given"),
   tokens: z.int().describe("An estimate, on the high side"),
   package: contextPackage,
 });
-const given = told.extend({ packageId: z.string() });
+const given = previewed.extend({ packageId: z.string() });
 
 export const giveContext = defineOperation({
   name: "context",
@@ -56,7 +56,7 @@ export const previewContext = defineOperation({
   summary: "Read what an agent would be told, without giving out a package",
   access: "read",
   input: contextInput,
-  output: told,
+  output: previewed,
   async run(call, input) {
     const composed = await compose(await readRequest(call, input));
     const text = packageText(composed.package);

@@ -57,7 +57,7 @@ async function offerRecord(
   };
   const offer: Offer<"state"> = { section: "state", entry, relevance, ...sourceOf(record) };
   const journal = (await readJournal(workspace, record.id, 1)).map(({ entry: last, body }) => {
-    const told = {
+    const included = {
       id: last.id,
       state_object_id: record.id,
       created_at: last.created_at,
@@ -65,7 +65,7 @@ async function offerRecord(
       uncertainty: clippedList(last.uncertainty),
       evidence_refs: clippedList(last.evidence_refs),
     };
-    return supporting(offer, "journal", told, [body]);
+    return supporting(offer, "journal", included, [body]);
   });
   return [offer, ...journal];
 }
@@ -104,10 +104,10 @@ function ownFieldsOf(record: StateRecord) {
     .map(([field, value]) => [field, typeof value === "string" ? value : JSON.stringify(value)])
     .map((pair) => pair.map((text) => clipped(text)));
   let room = OWN_FIELDS_CHARACTERS;
-  const told = own.filter((pair) => (room -= pair.join(" = ").length) >= 0);
+  const included = own.filter((pair) => (room -= pair.join(" = ").length) >= 0);
   return {
-    fields: told.length > 0 ? Object.fromEntries(told) : undefined,
-    more_fields: own.length - told.length || undefined,
+    fields: included.length > 0 ? Object.fromEntries(included) : undefined,
+    more_fields: own.length - included.length || undefined,
   };
 }
 

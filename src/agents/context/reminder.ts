@@ -11,7 +11,7 @@ import { isOpen, readRequest } from "./request.ts";
 import { packageText } from "./text.ts";
 
 /** It interrupts the work, so it is short. Entries that were told take room in what is looked at. */
-const TOKENS = { told: 600, lookedAt: 2_000 };
+const TOKENS = { included: 600, lookedAt: 2_000 };
 const MOST_ENTRIES = { ofFiles: 8, ofPrompt: 4 };
 /** A prompt has words in common with much that does not bear on it. */
 const LEAST_RELEVANCE = 0.75;
@@ -37,20 +37,20 @@ export const remind = defineOperation({
       .flatMap((gathered) => gathered.offers)
       .filter(({ relevance }) => !prompt || relevance >= LEAST_RELEVANCE)
       .filter((offer) => !except.includes(keyOf(offer)));
-    const fitting = fit(offers, TOKENS.told * BYTES_PER_TOKEN);
-    const told = fitting.slice(0, prompt ? MOST_ENTRIES.ofPrompt : MOST_ENTRIES.ofFiles);
-    if (told.length === 0) return { keys: [] };
+    const fitting = fit(offers, TOKENS.included * BYTES_PER_TOKEN);
+    const included = fitting.slice(0, prompt ? MOST_ENTRIES.ofPrompt : MOST_ENTRIES.ofFiles);
+    if (included.length === 0) return { keys: [] };
 
-    const more = offers.length - told.length;
+    const more = offers.length - included.length;
     const summary = `${more} more; \`context\` with these paths tells them.`;
     const leftOut = more > 0 && !prompt ? [{ summary }] : [];
     const frame = { ...frameOf(request, false), caveats: [], needsRefresh: false, leftOut };
-    const value = await forModel(call.workspace, layOut(frame, told));
-    const madeFrom = [...new Set(told.flatMap((offer) => offer.madeFrom))];
+    const value = await forModel(call.workspace, layOut(frame, included));
+    const madeFrom = [...new Set(included.flatMap((offer) => offer.madeFrom))];
     const { subject: id } = await act(call, async (action) =>
       recordPackage(action, { package: { ...value, id: action.newSubject() }, madeFrom }),
     );
-    return { text: packageText({ ...value, id }), keys: told.map(keyOf) };
+    return { text: packageText({ ...value, id }), keys: included.map(keyOf) };
   },
 });
 

@@ -94,7 +94,7 @@ function transitionOf({ source_system, change }: SourceEvent): Observed["transit
   return { field: digestOf(...field), values: digestOf(...values) };
 }
 
-/** Only an object has more than one spelling, and the canonical one is several times slower. */
+/** Canonical JSON is several times slower, and only objects need it. */
 function digestOf(...parts: unknown[]): string {
   const json = parts.some((part) => typeof part === "object" && part !== null)
     ? canonicalJson

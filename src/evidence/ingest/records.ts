@@ -45,7 +45,7 @@ export async function* readRecords(
 
 /** Names each field at fault. `where` goes before that. */
 export function parseValue<Value>(schema: z.ZodType<Value>, value: unknown, where = ""): Value {
-  // Options slow every parse, so they wait for a failure.
+  // Parse options are slow, so they are passed only to explain a failure.
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const { error = parsed.error } = schema.safeParse(value, {

@@ -133,7 +133,7 @@ export function readWatermark(given = ""): Watermark | undefined {
   const time = instant.safeParse(text).data;
   if (!time) return { scale: "opaque" };
   const [fraction = ""] = /\.\d{1,40}/.exec(time) ?? [];
-  // Counted from the earliest time that can be written, so that the fraction always adds.
+  // Counted from before year 0, so that the number is positive and the fraction can be appended.
   const seconds = (Date.parse(time.replace(/\.\d+/, "")) - Date.UTC(-1, 0)) / 1000;
   return { scale: "instant", value: `${seconds}${fraction}` };
 }

@@ -50,7 +50,10 @@ export async function* storeBatch(
   } while (rest.length > 0);
 }
 
-/** Returns how far it got: an id that returns under another key is judged after all before it. */
+/**
+ * Returns the part that it took. It stops at an id reused under another key, which needs the rest
+ * committed first.
+ */
 function addWhatIsNew(write: Write, db: Database, batch: readonly Observation[], readAt: number) {
   const added = new Map<string, Delivery>();
   for (const [index, { id, content, draft }] of batch.entries()) {

@@ -69,7 +69,7 @@ function insert(db: Database, event: PlacedEvent<Observed>): void {
   }
 }
 
-/** Whether all of them were new. A mark stays with the first event that had it. */
+/** Whether all of them were new. Each digest points to the first event that had it. */
 function claimMarks(db: Database, event: PlacedEvent<Observed>): boolean {
   const marks = marksOf(event).flatMap(([, mark]) => mark ?? []);
   const rows = marks.map((_, index) => `(unhex(?${index + 2}), ?1)`);
@@ -83,7 +83,7 @@ function underTheSameId(db: Database, { subject, type, position }: PlacedEvent) 
   return repeatOf(db, db.get(sql, subject, type, position), "source_event_id");
 }
 
-/** Each verdict is reached against the source events up to a position, and no later one. */
+/** Duplicate and watermark checks compare it only with the source events up to a given position. */
 
 export type Delivery = Omit<LedgerEvent<Observed>, "id">;
 
@@ -129,7 +129,7 @@ const DUPLICATE_BETWEEN = `
     AND (occurred, position) > (?4, ?5) AND (occurred, position) < (?6, ?7)
   ORDER BY occurred, position LIMIT 1`;
 
-/** A value may return, so the search ends at the field's nearest real change on either side. */
+/** A field can go back to an earlier value, so only its nearest change on either side is compared. */
 function byTransition(db: Database, { payload, occurredAt }: Delivery, upTo: number) {
   if (!payload.transition) return undefined;
   const { field, values } = payload.transition;

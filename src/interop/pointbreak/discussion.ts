@@ -60,7 +60,7 @@ export async function addComments(out: Translation, events: SourceEvent[], revis
       added.set(id, { observation, comment: first.comment, correction: correction.id });
       continue;
     }
-    // With a place of its own it starts a thread, since a reply has none.
+    // A reply has no anchor, so one about other lines starts its own thread.
     const parent = among([...answered(observation), ...superseded(observation)]).find(
       (each) =>
         each.comment.subject === revision.subject &&
@@ -93,7 +93,7 @@ function addRemark(
   }));
 }
 
-/** Decisions and questions have no anchor, so they say their place. */
+/** Decisions and questions have no anchor, so their text names the file and lines. */
 function placeOf({ filePath, startLine, endLine }: Target): string | undefined {
   if (!filePath) return undefined;
   const lines = [...new Set([startLine, endLine])].filter(Boolean).join("-");

@@ -172,7 +172,7 @@ export const objectArtifact = z.object({
 
 export const noteArtifact = z.object({ body: z.string() });
 
-/** Events by the id that Pointbreak links them with. Of those that repeat one, the lowest stands. */
+/** Events by the id that Pointbreak links them with. Where an id repeats, the lowest event id wins. */
 export function byId<Item extends { event: SourceEvent }>(
   items: Item[],
   idOf: (item: Item) => string,

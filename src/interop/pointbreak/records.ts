@@ -44,7 +44,7 @@ export async function readRecords(folder: Folder, signal: AbortSignal): Promise<
     signal.throwIfAborted();
     const record = folder.parse(where, sourceRecord, value);
     if (record && record.schema !== EVENT_SCHEMA) {
-      const fault = faultOfOther(record);
+      const fault = faultOfNonEvent(record);
       if (fault) folder.fault(where, fault);
       else others.push(record);
       continue;
@@ -96,7 +96,7 @@ function faultOfEvent(event: SourceEvent, where: string, held?: SourceEvent): st
   return isAdvisory ? "is an assessment that is not operative" : undefined;
 }
 
-function faultOfOther(record: SourceRecord): string | undefined {
+function faultOfNonEvent(record: SourceRecord): string | undefined {
   if (!record.schema.startsWith("pointbreak.")) return "is not a Pointbreak record";
   if (!CONTROL_RECORDS.has(record.schema)) return undefined;
   const { bulkAdoptionManifest: adopted, bulkAdoptionManifestHash: named } = record;

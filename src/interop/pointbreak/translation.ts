@@ -148,7 +148,10 @@ export class Translation {
   }
 }
 
-/** Anyone can sync an event in under a key. An imported decision must not land on other code by that. */
+/**
+ * Anyone can sync in an event under any key, so a stored one is reused only if it is about the
+ * same code.
+ */
 function isLike(held: unknown, made: unknown): boolean {
   const identityOf = (payload: unknown) => {
     const { objectId, change } = payload as { objectId?: string; change?: { hunksOnly?: true } };

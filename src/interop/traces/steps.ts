@@ -27,7 +27,7 @@ import { act } from "../../store/workspace/action.ts";
 import type { Action, Call, Workspace } from "../../store/workspace/workspace.ts";
 import { type Manifest, seedCollection, type Trace } from "./manifest.ts";
 
-/** A trace on its way through its own store. */
+/** A trace being replayed in a store of its own. */
 export interface Run extends Trace {
   workspace: Workspace;
   call: Call;

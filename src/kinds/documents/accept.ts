@@ -67,7 +67,7 @@ async function amend(
       `To take none of it, reject it: \`countersign reject ${shortId(revision.id)}\`.`,
     );
   }
-  // Salted text has a new ref each time, so a repeat is known by its words.
+  // Salted text gets a new ref each time, so a repeat is detected by comparing the text.
   for (const { payload } of decisionsOn(review, revision)) {
     const earlier = documentChange.safeParse(payload.amended).data;
     if (earlier && isSameText(text, await shownText(ledger, earlier))) return earlier;

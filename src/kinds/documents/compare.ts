@@ -74,7 +74,7 @@ async function findPair(workspace: Workspace, input: z.output<typeof pair>) {
   const before = await findWording(workspace, input.before);
   const after = await findWording(workspace, input.after ?? before.document);
   if (input.after || before.id !== after.id) return { before, after };
-  // The head against itself says nothing, so it is compared with what it came from.
+  // Comparing the head with itself is empty, so it is compared with its parent.
   const [parent] = findDocument(workspace, after.id).version.payload.parents;
   if (parent) return { before: await findWording(workspace, parent), after };
   return fail(

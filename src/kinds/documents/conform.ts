@@ -3,7 +3,7 @@ import { diffLines, linesOf } from "../../review/lines.ts";
 import { applyHunks } from "./hunks.ts";
 
 /**
- * A runner's text in the habits of its base. Models drop byte order marks, carriage returns and
+ * A runner's text in the line style of its base. Models drop byte order marks, carriage returns and
  * final newlines, which would show as changes to lines that they never touched.
  */
 export function conform(text: string, base: string): string {

@@ -72,7 +72,7 @@ export async function shownText(ledger: Ledger, { title, body }: Wording): Promi
   return { title: await ledger.text(title), body: await ledger.text(body) };
 }
 
-/** For work that would go wrong with such a note in place of the body. */
+/** Throws if the body is unavailable. */
 export async function exactText(ledger: Ledger, { title, body }: Wording): Promise<Text> {
   return { title: await ledger.text(title), body: String(await ledger.bytes(body)) };
 }

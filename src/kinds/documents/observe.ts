@@ -32,9 +32,9 @@ export const fileObserved = defineEvent({
 export type Observation = EventOf<typeof fileObserved>;
 
 export interface FileIdentity {
-  /** Who looks: `file` for a path that a user named, else the name of a source. */
+  /** Who observed it: `file` for a path that a user named, else the name of a source. */
   source: string;
-  /** What the source knows the file by, whatever it holds. */
+  /** The source's id for the file, independent of its content. */
   identity: string;
 }
 

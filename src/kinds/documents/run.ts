@@ -72,7 +72,7 @@ async function start(call: Call, input: z.output<typeof runInput>): Promise<stri
   const base = input.base ? findVersion(db, document.id, input.base) : version;
   requireHeads(db, document.id, [base.id]);
   const revised = await findRevised(call, document.id, input);
-  const last = await askedOf(workspace, revised && changeOf(revised.latest).run);
+  const last = await inputsOfRun(workspace, revised && changeOf(revised.latest).run);
   const instruction =
     input.instruction ??
     last?.instruction ??
@@ -97,7 +97,7 @@ async function start(call: Call, input: z.output<typeof runInput>): Promise<stri
     // A base that went stale meanwhile loses no work: the proposal says so, and cannot be accepted.
     async finish(action, output, { runId, snapshotId }) {
       const now = revised && (await findProposalOn(workspace, document.id, revised.id)).review;
-      // What a person decided while the runner worked stands.
+      // A decision made during the run is not overridden.
       if (now && now.status !== revised.status) requireUnfinished(action, now);
       const revises = now?.id;
       const edited = { body: conform(output.body, text.body) };
@@ -148,7 +148,7 @@ function mayRerun({ workspace, actor }: Call, { latest }: Review): boolean {
 }
 
 /** What the person chose for an earlier run. */
-async function askedOf(workspace: Workspace, runId: string | undefined) {
+async function inputsOfRun(workspace: Workspace, runId: string | undefined) {
   if (!runId) return undefined;
   const { runner, snapshot } = findRun(workspace, runId).payload;
   const typed = snapshot.parts.find(({ role }) => role === "instruction");

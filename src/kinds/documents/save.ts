@@ -68,7 +68,7 @@ export const saveDocument = defineOperation({
       const { text, wording } = await reword(action, base.payload.content, changed);
       return saveOn(action, document, parents, text, wording);
     });
-    // The refusal follows the commit, so the text that it refuses is safe by then.
+    // Refused only after the commit, so that the text is not lost.
     if (outcome.payload.content.late && outcome.id !== base.id)
       refuseLateSave(call.workspace, outcome);
     return describeSaved(call.workspace, outcome);

@@ -13,9 +13,9 @@ import { readCurrent, readEach } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 import { type Citation, citationsOf } from "./citation.ts";
 import { CodeTree } from "./code-tree.ts";
-import { type Look, lastDraft, type Watched } from "./looks.ts";
 import { type Fact, isInUse, retirementOf } from "./retire.ts";
 import { survey } from "./survey.ts";
+import { lastDraft, type Verdict, type Watched } from "./verdicts.ts";
 import { WATCHER, watchedView } from "./watched-view.ts";
 
 /** Compares facts with this worktree's code, all at once, so that they share their searches. */
@@ -26,7 +26,11 @@ export async function examine(workspace: Workspace, due: readonly Watched[]) {
   );
 }
 
-async function examineFact(workspace: Workspace, tree: CodeTree, subject: string): Promise<Look> {
+async function examineFact(
+  workspace: Workspace,
+  tree: CodeTree,
+  subject: string,
+): Promise<Verdict> {
   const fact = await readCurrent(workspace, "memory", addressOf(subject).id);
   if (!fact || !isInUse(fact.value)) return { stamps: {}, reason: null };
   const { stamps, reason, renewed } = await survey(tree, citationsOf(fact.value));
@@ -39,8 +43,8 @@ async function examineFact(workspace: Workspace, tree: CodeTree, subject: string
     .flatMap(({ proposal }) => loadReview(db, proposal) ?? [])
     .filter((review) => editOf(review)?.parents.every((id) => fact.heads.includes(id)));
   const open = asked.findLast(({ status }) => !isFinished(status));
-  const standing = open ?? asked.findLast(isDismissed);
-  const body = standing && editOf(standing)?.content.body;
+  const current = open ?? asked.findLast(isDismissed);
+  const body = current && editOf(current)?.content.body;
   const shown = await workspace.ledger.findJson<MemoryEntry>(body);
   if (shown && quotesOf(citationsOf(shown)) === quotesOf(renewed)) {
     return { stamps, reason, proposalId: open?.id };

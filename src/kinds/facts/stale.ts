@@ -1,5 +1,5 @@
 import type { Staleness, Watcher, Workspace } from "../../store/workspace/workspace.ts";
-import { looksFrom } from "./looks.ts";
+import { verdictsIn } from "./verdicts.ts";
 import { FACT_PREFIX, WATCHER, watchedView } from "./watched-view.ts";
 
 /** Every inbox pays for the watcher, so the code that examines a fact loads only when one is due. */
@@ -8,12 +8,12 @@ const loadExaminer = () => import("./reconfirm.ts");
 /** Asks "Still true?" of each fact whose cited code has changed in this worktree. */
 export const citationWatcher: Watcher = {
   actor: WATCHER,
-  stale: async (workspace, among) => (await look(workspace, among)).stale(),
+  stale: async (workspace, among) => (await currentVerdicts(workspace, among)).stale(),
   async drafts(workspace, idPrefix) {
     // A draft that is known by its id needs a look at its own fact only.
-    const known = idPrefix ? (await lastLooks(workspace)).drafts(idPrefix) : [];
+    const known = idPrefix ? (await keptVerdicts(workspace)).drafts(idPrefix) : [];
     const among = known.length > 0 ? known.map(({ subject }) => subject) : undefined;
-    return (await look(workspace, among)).drafts(idPrefix);
+    return (await currentVerdicts(workspace, among)).drafts(idPrefix);
   },
   apply: async (action, answer) => (await loadExaminer()).applyAnswer(action, answer),
 };
@@ -28,13 +28,13 @@ export async function staleFacts(
   return new Map(stale.map(([subject, why]) => [subject.slice(FACT_PREFIX.length), why]));
 }
 
-async function look(workspace: Workspace, among?: readonly string[]) {
-  const looks = await lastLooks(workspace, among);
-  const due = looks.due();
-  if (due.length > 0) await looks.keep(await (await loadExaminer()).examine(workspace, due));
-  return looks;
+async function currentVerdicts(workspace: Workspace, among?: readonly string[]) {
+  const verdicts = await keptVerdicts(workspace, among);
+  const due = verdicts.due();
+  if (due.length > 0) await verdicts.keep(await (await loadExaminer()).examine(workspace, due));
+  return verdicts;
 }
 
-async function lastLooks({ db, place }: Workspace, among?: readonly string[]) {
-  return looksFrom(await db.including(watchedView), place.root, among);
+async function keptVerdicts({ db, place }: Workspace, among?: readonly string[]) {
+  return verdictsIn(await db.including(watchedView), place.root, among);
 }

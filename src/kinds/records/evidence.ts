@@ -37,7 +37,7 @@ export async function eventBehind(workspace: Workspace, ref: string, version?: S
   if (observed) return observed.eventId;
   const listing = await eventsListing(workspace, ref);
   const named = listing.length > 0 ? listing : await versionsNamed(workspace, ref);
-  return version && named.length > 1 ? restedOn(db, version, named) : named.at(-1)?.id;
+  return version && named.length > 1 ? citedByAncestor(db, version, named) : named.at(-1)?.id;
 }
 
 interface Placed {
@@ -59,7 +59,7 @@ async function versionsNamed(workspace: Workspace, id: string): Promise<Placed[]
 }
 
 /** A version keeps its parents' refs, so the nearest ancestor that names one of the events decides. */
-function restedOn(db: Database, version: StateVersion, named: Placed[]): string | undefined {
+function citedByAncestor(db: Database, version: StateVersion, named: Placed[]): string | undefined {
   const ids = new Set(named.map(({ id }) => id));
   const ancestors = new Set([version.id]);
   let earliest = Infinity;

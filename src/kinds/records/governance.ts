@@ -109,7 +109,7 @@ function alwaysWaits(request: Request): string | undefined {
   return hasCitations || evidenceRefsOf(request).length > 0 ? undefined : "It cites no evidence.";
 }
 
-/** A disputed policy permits nothing. */
+/** A policy with competing versions accepts nothing. */
 function accepts({ value, heads }: Current<Policy>, each: Case): boolean {
   return (
     heads.length === 1 && !isGovernance(value) && value.accept.some((rule) => covers(rule, each))
@@ -161,7 +161,10 @@ function isRefPrefix(requirement: string): boolean {
   return /^\S+:\S*$/.test(requirement);
 }
 
-/** Prose is surely unmet only where nothing is cited. An action has no way to cite. */
+/**
+ * A requirement in prose is unmet only if nothing is cited. Actions cannot cite, so they are
+ * exempt.
+ */
 function unmet({ evidence_requirements }: GovernancePolicy, { request, evidence }: Case): string[] {
   return evidence_requirements.filter((requirement) =>
     isRefPrefix(requirement)

@@ -78,7 +78,7 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
   },
 };
 
-/** The loop checks this too, but cannot name the way out that state has. */
+/** The review loop checks this too, but its hint does not mention `state refresh`. */
 function requireUnmoved({ workspace }: Action, change: StateChange, proposalId: string) {
   const moved = movedIn(workspace.db, change);
   if (moved.length === 0) return;

@@ -148,7 +148,7 @@ export const staleness = z
   .nullable()
   .describe("Why a fact waits to be reconfirmed");
 
-/** By subject. Only memory entries cite code, so nothing else pays for the look. */
+/** By subject. Only facts cite code, so other subjects are not checked. */
 export async function staleAmong(
   workspace: Workspace,
   subjects: readonly string[],

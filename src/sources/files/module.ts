@@ -47,7 +47,7 @@ export default {
       ignoreInitial: true,
       followSymlinks: false,
       ignored: (path) =>
-        path !== place && isPassedOver(basename(path)) && !IGNORE_FILES.includes(basename(path)),
+        path !== place && isSkipped(basename(path)) && !IGNORE_FILES.includes(basename(path)),
     });
     // "ready" covers what was saved between the first pull and the start of the watch.
     watcher.on("all", changed).on("ready", changed);
@@ -78,7 +78,7 @@ interface Rules {
 }
 
 /** Editors keep their locks and unfinished saves under such names, too. */
-export function isPassedOver(name: string): boolean {
+export function isSkipped(name: string): boolean {
   return /^(\.|~\$)/.test(name) || name === "node_modules";
 }
 
@@ -114,7 +114,7 @@ async function* walk(
   const rules = [...above, { folder, ignore: own }];
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = folder + entry.name + (entry.isDirectory() ? "/" : "");
-    if (isPassedOver(entry.name) || isIgnored(path, rules)) continue;
+    if (isSkipped(entry.name) || isIgnored(path, rules)) continue;
     if (entry.isDirectory()) yield* walk(connection, path, rules);
     else if (entry.isFile() && DOCUMENT.test(path)) {
       // Any other fault fails the pull: what cannot be read must not be taken for deleted.
@@ -123,7 +123,7 @@ async function* walk(
   }
 }
 
-/** As in git, the nearest folder that has a say decides. */
+/** As in git, the nearest folder with a matching rule decides. */
 function isIgnored(path: string, rules: Rules[]): boolean {
   const verdicts = rules.map(({ folder, ignore }) => ignore.test(path.slice(folder.length)));
   return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;

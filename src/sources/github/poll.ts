@@ -77,7 +77,7 @@ async function* withReviews(connection: Connection, items: z.output<typeof issue
     const { number, updated_at: at } = item;
     events.push(issueEvent(place, item));
     if (!item.pull_request || reviewed[number] === at) continue;
-    // A review within the same moment would leave the time as it is.
+    // A review in the same second would not change `updated_at`.
     const isSettled = Date.now() - Date.parse(at) > OVERLAP_MS;
     let url: string | undefined = repositoryUrl(
       connection,

@@ -118,7 +118,7 @@ type Findings = Pick<Reported, "access"> &
 
 export type Survey = Awaited<ReturnType<typeof surveyOf>>;
 
-/** What the instance declares, set against what its sources have shown. It contacts none. */
+/** The capability pack, with each connector's readiness. It contacts none. */
 export async function surveyOf(workspace: Workspace, instance: Instance) {
   const all = await healthOfSources(workspace);
   const recorded = (await readDeclarations(workspace, "capability_pack")).find(

@@ -16,7 +16,7 @@ export function toolCallsOf({ id, tool_refs }: QuestionRoute): string | undefine
   return listed("Call", made);
 }
 
-/** The package as an agent reads it. What every route owes is said once. */
+/** The package as an agent reads it. Terms common to all routes are listed once. */
 export function agentPackageText(given: AgentPackage, stepsOf = commandsOf): string {
   const {
     source_context: sources,

@@ -150,7 +150,7 @@ function distinct(refs: string[]): string[] {
   return [...new Set(refs)];
 }
 
-/** For each kind of question: where to look, what an answer owes, and what to do without one. */
+/** For each kind of question: where to look, what an answer must include, and the fallback. */
 
 const CONTRACT = {
   requires_evidence_refs: "Cite the evidence for each claim.",

@@ -91,9 +91,9 @@ function hasJournal(files: FolderFiles, writer?: string): boolean {
   return files.list(JOURNAL).some((path) => !writer || path === `${JOURNAL}/${writer}`);
 }
 
-/** Comes before the files themselves, so that no crash leaves one that nobody hears of. */
+/** Written before the files, so that a crash cannot leave a file that the journal lacks. */
 export function announce(files: FolderFiles, writer: string, ids: readonly string[]) {
-  // The leading space parts it from a line that was cut off.
+  // The leading space separates it from a line that was cut off.
   return files.append(`${JOURNAL}/${writer}`, ` ${[...ids, randomUUID()].join(" ")}\n`);
 }
 

@@ -53,8 +53,8 @@ export function logReplica(
 /** `hadSome` says that events which were there already may have gained signatures. */
 export async function putArrivals(store: TypedLog, events: readonly SignedEvent[], from: string) {
   const { conflicts, repeated } = await appendArrivals(store, events, from);
-  // A log takes signatures only with the body that it holds, and a rival's may have come first.
-  const reencoded = await withUnattached(store.log, from, repeated);
+  // A log adds signatures only to an identical body, and another copy may have been stored first.
+  const reencoded = await withMissingSignatures(store.log, from, repeated);
   if (reencoded.length > 0) await appendArrivals(store, reencoded, from);
   return { conflicts, hadSome: repeated.length > 0 };
 }
@@ -86,8 +86,8 @@ async function appendArrivals(
   return { conflicts: (await Promise.all(conflicts)).flat(), repeated };
 }
 
-/** The held copies that lack signatures of these, each with what it lacks. */
-async function withUnattached(log: Log, name: string, events: readonly SignedEvent[]) {
+/** The stored copies that lack some of these events' signatures, with those added. */
+async function withMissingSignatures(log: Log, name: string, events: readonly SignedEvent[]) {
   const lookups = events.map(async (event) => {
     const entry = await log.findById(event.id);
     const held = entry && eventIn(copyOfEntry(entry), name);
@@ -121,7 +121,7 @@ function copyOfEntry(entry: StoredEntry): Copy {
  */
 const logCursor = z.object({ position: z.int().min(0), entry: z.string(), heard: z.string() });
 
-/** Signatures that an entry gains later lie behind its readers. A rewind sends them back for them. */
+/** Readers have passed an entry when it gains a signature. A rewind makes them read it again. */
 const rewinds = z.array(z.object({ name: z.string(), position: z.int() }));
 const REWINDS = "exchange rewinds";
 const KEPT_REWINDS = 100;

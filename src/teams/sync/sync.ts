@@ -85,7 +85,7 @@ export const sync = defineOperation({
   },
 });
 
-/** Whoever loses a race to publish starts again from what the winner left. */
+/** If another sync published first, it starts again from the remote's new state. */
 async function untilPublished(call: Call, remote: Remote, input: z.output<typeof syncInput>) {
   const moves: Moves = { pulls: [], pushes: [] };
   for (let attempt = 1; ; attempt++) {

@@ -30,7 +30,7 @@ let linter: Promise<(text: string) => Span[]> | undefined;
 export async function scanBytes(bytes: Buffer): Promise<Match[]> {
   const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "latin1");
   const found = await spansIn(text, MOST_MATCHES);
-  // The rest stand as one finding, so that overriding those listed does not let them through.
+  // The rest count as one finding, so that overriding those listed does not let them through.
   const [unlisted] = found.splice(MOST_MATCHES);
   if (unlisted) found.push({ ...unlisted, rule: "more-than-listed", fingerprint: sha256(bytes) });
   return withLines(text, found);

@@ -8,7 +8,7 @@ import type { Workspace } from "../../store/workspace/workspace.ts";
 import { asCredentialFile } from "./credentials.ts";
 import { type Match, scanBytes } from "./scan.ts";
 
-/** Shorter text is scanned again sooner than it is looked up. */
+/** For shorter text, scanning again is quicker than a lookup. */
 const REMEMBERED_FROM_BYTES = 1024;
 
 /** The offset of a finding that is a whole file. */

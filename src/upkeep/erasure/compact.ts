@@ -61,7 +61,7 @@ export const compact = defineOperation({
   },
 });
 
-/** A run that was killed leaves its last line of progress behind, which may quote its input. */
+/** A killed run leaves its last line of progress in a cursor, and that may quote its input. */
 async function forgetProgress(workspace: Workspace): Promise<void> {
   type Started = EventOf<typeof runStarted>["payload"];
   const db = await workspace.db.refresh();

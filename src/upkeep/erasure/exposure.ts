@@ -20,7 +20,7 @@ export async function noteSending(log: Log): Promise<void> {
   if (head > (await sentUpTo(log))) await writeCursor(log, SENT_UP_TO, head);
 }
 
-/** How the content of some events has come to be outside this store, if it has. */
+/** The ways in which the content of some events has left this store. */
 export async function exposuresOf({ ledger, db }: Workspace, holders: Iterable<string>) {
   const sent = await sentUpTo(ledger.log);
   const ways = new Set<Exposure>();

@@ -20,7 +20,7 @@ import { exposure, exposuresOf } from "./exposure.ts";
 
 const RANGE_EVENTS = 10_000;
 /** For more targets than this, reading every event is quicker than looking for each in it. */
-const MOST_SOUGHT = 50;
+const MOST_SEARCHED = 50;
 
 const holder = z.object({ id: z.string(), type: z.string(), subject: z.string() });
 
@@ -91,11 +91,11 @@ async function* candidates({ workspace, report }: Call, targets: ReadonlySet<Con
     AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(payload, value)) ORDER BY position`;
   for (let after = 0; after < end; looked(Math.min(after, end), end)) {
     const { size } = targets;
-    const sought = size > MOST_SOUGHT ? ["{"] : ['"tree:', '"madeFrom"', '"quote"', ...targets];
+    const sought = size > MOST_SEARCHED ? ["{"] : ['"tree:', '"madeFrom"', '"quote"', ...targets];
     const events = selectEvents(db, sql, after, (after += RANGE_EVENTS), JSON.stringify(sought));
     for (const event of events) {
       yield event;
-      if (targets.size === size || size > MOST_SOUGHT) continue;
+      if (targets.size === size || size > MOST_SEARCHED) continue;
       after = event.position;
       break;
     }

@@ -9,7 +9,7 @@ import type { OutputKind, ReviewPacket } from "../schema/packet.ts";
 import { type JournalEntry, stateRecord } from "../schema/record.ts";
 import type { StoredPacket } from "./packets.ts";
 
-/** Who really made a commit, and when. Nothing that the output says of either is believed. */
+/** Who really made a commit, and when. What the output claims for either is ignored. */
 export interface Stamp {
   actor: string;
   at: string;
@@ -116,7 +116,7 @@ export async function checkOutput(
         object(`The packet did not show ${target}.`);
     }
     const started = { ...request, ...(startsFrom && { startsFrom }) };
-    refused.push(...(await draft.add(await heldIfUnseen(action, started, shown))));
+    refused.push(...(await draft.add(await requireApprovalIfUnseen(action, started, shown))));
   }
   refused.push(...otherKindsRefused(output, packet));
   return { draft, refused };
@@ -150,7 +150,7 @@ function isUsable({ evidence_packet: evidence }: ReviewPacket, ref: string): boo
 }
 
 /** Only a person may let a memory entry be rewritten by an author who was not shown it. */
-async function heldIfUnseen(
+async function requireApprovalIfUnseen(
   { workspace }: Action,
   request: Request,
   shown: Set<string>,

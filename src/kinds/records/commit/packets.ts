@@ -64,7 +64,7 @@ export async function keepPacket(
 /** The stored packet of that id, if there is one. It must say the same. */
 export async function findSamePacket(workspace: Workspace, packet: ReviewPacket) {
   const earlier = await findPacket(workspace, packet.id);
-  if (!earlier || saysTheSame(earlier.packet, packet)) return earlier?.event;
+  if (!earlier || isSamePacket(earlier.packet, packet)) return earlier?.event;
   return fail(
     "KEY_CONFLICT",
     `Another packet already has the id ${packet.id}.`,
@@ -72,7 +72,7 @@ export async function findSamePacket(workspace: Workspace, packet: ReviewPacket)
   );
 }
 
-function saysTheSame(one: ReviewPacket, other: ReviewPacket): boolean {
+function isSamePacket(one: ReviewPacket, other: ReviewPacket): boolean {
   const words = (packet: ReviewPacket) => canonicalJson({ ...packet, id: "", created_at: "" });
   return words(one) === words(other);
 }
@@ -116,7 +116,7 @@ export async function buildPacket(
     const earlier = await findPacket(workspace, id);
     if (!earlier) return keepPacket(action, { ...packet, id }, lineage);
     const holds = isDeepStrictEqual(earlier.event.payload.bases, basesOf(workspace, packet));
-    if (holds && saysTheSame(earlier.packet, packet)) return earlier.event;
+    if (holds && isSamePacket(earlier.packet, packet)) return earlier.event;
   }
 }
 

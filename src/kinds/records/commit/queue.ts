@@ -42,7 +42,7 @@ export const commitsView: View = {
 
 export interface Queued {
   eventId: string;
-  /** Where in the log it fell due: a rollup does so when the change that asked for it is accepted. */
+  /** The log position from which it is due. For a rollup, that is when its cause was accepted. */
   position: number;
   held: boolean;
 }
@@ -79,7 +79,7 @@ export async function openRollupsOf({ db }: Workspace, subject: string): Promise
     .map((row) => ({ ...row, held: Boolean(row.held) }));
 }
 
-/** A trial counts only for the fixture runner itself. */
+/** An empty review by the fixture runner counts only for that runner. */
 export async function isReviewed(
   { db }: Workspace,
   eventId: string,

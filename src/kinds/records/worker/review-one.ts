@@ -82,7 +82,7 @@ async function run(
     (action) => buildPacket(action, stored, { persona }),
     `packet ${step}`,
   );
-  // A connector's first pull brings all of history, and only its end is worth copying.
+  // A connector's first pull brings its whole history, of which only the latest value is copied.
   const isOutdated =
     stored.observed?.event.suggested_records && (await changedSince(workspace, stored.observed));
   const task = reviewTask(await readPacket(workspace, built), once, isOutdated);

@@ -71,7 +71,7 @@ export const review = defineOperation({
   },
 });
 
-/** One reviewer at a time works through a store's triggers. A worker stands by for its turn. */
+/** One reviewer at a time works through a store's triggers. With `standBy`, it waits for the lease. */
 async function asOnlyReviewer(call: Call, standBy: boolean, work: (lease: Lease) => Promise<void>) {
   const tookTurn = () =>
     asOnlyWorker(call.workspace, REVIEW_LEASE, (lease) => work(lease).then(() => true));

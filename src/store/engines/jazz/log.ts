@@ -79,7 +79,7 @@ function entriesIn(rows: Rows["entries"][]): StoredEntry[] {
     .sort((a, b) => a.position - b.position);
 }
 
-/** Jazz has no clock to ask, so each client goes by its own. */
+/** Jazz has no server clock, so each client uses its own. */
 export function leases(
   db: Database,
   transact: Transact,

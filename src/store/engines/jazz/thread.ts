@@ -19,7 +19,7 @@ export type Thread = <Result>(method: Method, ...args: unknown[]) => Promise<Res
 let running: Thread | undefined;
 
 /**
- * Jazz takes the process for its own: it prints to standard output, closes its stores on Ctrl-C and
+ * Jazz changes process-wide state: it prints to standard output, closes its stores on Ctrl-C and
  * takes telemetry addresses from the environment. A thread has a console and an environment of
  * its own, and gets no signals.
  */

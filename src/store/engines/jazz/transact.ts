@@ -69,7 +69,7 @@ const CLAIM_MS = 10_000;
 
 /**
  * A place in the queue for one commit. Without it, quick writers overtake a slow one for ever.
- * It is only a courtesy: the head row alone decides which commit stands.
+ * It is only advisory: the head row alone decides which commit wins.
  */
 function placeInQueue(db: Database, writer: string) {
   const since = Date.now();

@@ -2,7 +2,7 @@ import { Database } from "../../../base/sqlite/database.ts";
 import type { Lease } from "../../log/port.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
-const FOR_GOOD_MS = 50 * 365 * DAY_MS;
+const FOREVER_MS = 50 * 365 * DAY_MS;
 
 /** Looks into a file through a connection that cannot change it. */
 export async function inspecting<T>(file: string, look: (db: Database) => T): Promise<T> {
@@ -17,10 +17,10 @@ export function passesIntegrityCheck(db: Database): boolean {
 
 /**
  * Leases whose holder has been gone for a day, and those that a clock set ahead granted for longer
- * than any worker asks. One taken for good marks a crashed run, and stays.
+ * than any worker asks. A permanent one marks a crashed run, and stays.
  */
 export function staleLeases(db: Database): Lease[] {
   const sql = `SELECT name, holder, fence FROM leases
     WHERE holder NOTNULL AND abs(expires_at - ?) BETWEEN ? AND ?`;
-  return db.all<Lease>(sql, Date.now(), DAY_MS, FOR_GOOD_MS);
+  return db.all<Lease>(sql, Date.now(), DAY_MS, FOREVER_MS);
 }

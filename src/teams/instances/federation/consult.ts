@@ -61,7 +61,7 @@ export async function consult(
       return { answers, gaps: outcome.gaps };
     }),
   );
-  // An instance's own word comes before what another passes on from it.
+  // An instance's direct answer comes before one that another instance relays.
   const answers = [
     ...replies.flatMap((each) => each.answers.slice(0, 1)),
     ...replies.flatMap((each) => each.answers.slice(1)),

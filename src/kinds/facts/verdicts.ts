@@ -12,7 +12,7 @@ export interface Watched {
   touched: number;
 }
 
-export interface Look {
+export interface Verdict {
   /** The verdict stands until one of these changes, or an event bears on the fact. */
   stamps: Stamps;
   reason: string | null;
@@ -23,7 +23,7 @@ export interface Look {
 }
 
 /** With `among`, only those subjects are of interest. */
-export function looksFrom(db: Database, root: string, among?: readonly string[]) {
+export function verdictsIn(db: Database, root: string, among?: readonly string[]) {
   const wanted = among ? "subject IN (SELECT value FROM json_each(?2))" : "?2 ISNULL";
   const select = <Row>(sql: string, ...values: string[]) =>
     db.all<Row>(sql, root, among ? JSON.stringify(among) : null, ...values);
@@ -55,10 +55,10 @@ export function looksFrom(db: Database, root: string, among?: readonly string[])
       return [...new Map(due.map((fact) => [fact.subject, fact])).values()];
     },
 
-    /** `looks` must cover every fact that was `due`. */
-    keep(looks: readonly (Watched & Look)[]) {
+    /** `verdicts` must cover every fact that was `due`. */
+    keep(verdicts: readonly (Watched & Verdict)[]) {
       return db.transaction(() => {
-        for (const { subject, touched, stamps, reason, proposalId, basis, draft } of looks) {
+        for (const { subject, touched, stamps, reason, proposalId, basis, draft } of verdicts) {
           const sql = "REPLACE INTO looks VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
           const drafted = [
             draft?.event.id ?? null,
@@ -71,7 +71,7 @@ export function looksFrom(db: Database, root: string, among?: readonly string[])
             db.run("INSERT INTO look_stamps VALUES (?, ?, ?, ?)", root, path, stamp, subject);
           }
         }
-        const reached = looks.reduce((last, { touched }) => Math.max(last, touched), 0);
+        const reached = verdicts.reduce((last, { touched }) => Math.max(last, touched), 0);
         if (!among) db.run(ADVANCE_CURSOR, root, reached);
       });
     },
@@ -110,6 +110,6 @@ export function lastDraft(db: Database, root: string, subject: string, basis: st
   return row && (JSON.parse(row.draft) as HeldEvent);
 }
 
-/** Every fact that was last touched at or before the cursor has been looked at since. */
+/** Every fact that was last touched at or before the cursor has been examined since. */
 const ADVANCE_CURSOR = `
   INSERT INTO look_cursors VALUES (?1, ?2) ON CONFLICT DO UPDATE SET touched = max(touched, ?2)`;
