@@ -55,6 +55,8 @@ export async function firstOutcome<Payload>(
   const payload = event.payload as Payload & { requestDigest?: string };
   if (payload.requestDigest !== call.requestDigest) throw refusals.keyConflict();
   call.onStored?.();
+  // A copy of this request may have stored it after the views were pinned.
+  await call.workspace.db.tryRefresh();
   return { ...event, payload, reused: false };
 }
 
