@@ -45,7 +45,7 @@ const WEIGHT = {
 };
 /** How much less each word counts in a longer text, as an exponent of its length. */
 const LENGTH_PENALTY = { text: 0.4, context: 0.5 };
-const MOST = { characters: 20_000, paths: 200, askedPaths: 50, askedWords: 48, askedInCode: 64 };
+const MOST = { characters: 20_000, paths: 200, askedPaths: 50, askedWords: 48, askedInCode: 96 };
 /** A longer text is asked for by its words alone. */
 const MOST_WORDS_WITH_VARIANTS = 16;
 const PREFIX_LETTERS = 4;
@@ -97,6 +97,9 @@ export function queryOf({ text, code = "", ...topic }: Topic): Query {
   for (const [word] of inCode.sort((a, b) => b[1] - a[1]).slice(0, MOST.askedInCode))
     add(word, 1, true);
   for (const word of wordsIn(paths.join("\n")).slice(0, MOST.askedWords)) add(word, 1);
+  // A change is also about what its files are named for.
+  const names = code ? paths.map((path) => path.replace(/^.*\/|\.\w+$/g, "")) : [];
+  for (const word of wordsIn(names.join("\n"))) add(word, 1, true);
   for (const concept of [...weights.keys()].flatMap((word) => conceptOf(word) ?? []))
     add(concept, 1);
 
