@@ -27,7 +27,7 @@ export default async function ({ folder }) {
   return rows;
 }
 
-export async function byCode(cwd, pool) {
+async function byCode(cwd, pool) {
   const rules = rulesOf(pool);
   const { workspace, agent, write, decide, propose } = await openProject(cwd);
   for (const rule of rules) {
@@ -49,7 +49,7 @@ export async function byCode(cwd, pool) {
 }
 
 /** A rule's text is its title and a paragraph. Here the paragraph is the fact, and cites nothing. */
-export async function byProse(cwd, pool) {
+async function byProse(cwd, pool) {
   const rules = rulesOf(pool)
     .map(({ text }) => /^(?<title>.*?)\. (?<text>.*)$/s.exec(text)?.groups)
     .filter(Boolean);
@@ -69,7 +69,7 @@ export async function byProse(cwd, pool) {
 }
 
 /** All the ideas are rejected in one store, so an unrelated change can be taken for any of them. */
-export async function rejections(cwd) {
+async function rejections(cwd) {
   const { workspace, agent, decide, propose } = await openProject(cwd);
   const put = (idea) =>
     Array.isArray(idea) ? propose(...idea) : agent("remember", { text: idea });
@@ -113,10 +113,10 @@ function bm25Over(texts) {
   const db = new DatabaseSync(":memory:");
   db.exec("CREATE VIRTUAL TABLE rules USING fts5(text, tokenize = 'porter unicode61')");
   for (const text of texts) db.prepare("INSERT INTO rules VALUES (?)").run(text);
-  const best = db.prepare("SELECT rowid FROM rules WHERE rules MATCH ? ORDER BY rank LIMIT 5");
+  const best = "SELECT rowid FROM rules WHERE rules MATCH ? ORDER BY rank LIMIT 5";
   return (query, index) => {
     const words = [...new Set(query.toLowerCase().match(/[\p{L}\p{N}]+/gu))];
-    const found = best.all(words.map((word) => `"${word}"`).join(" OR "));
+    const found = db.prepare(best).all(words.map((word) => `"${word}"`).join(" OR "));
     return found.some(({ rowid }) => rowid === index + 1);
   };
 }

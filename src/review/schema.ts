@@ -184,4 +184,3 @@ export const trackInput = z
 
 /** As it is read for review. */
 export const proposalWithRelated = proposalDetail.extend({ related });
-export type ProposalWithRelated = z.output<typeof proposalWithRelated>;

@@ -181,6 +181,29 @@ describeInBrowser("rounds of review", () => {
     expect(await field(page, "Body").textContent()).toContain(tags);
   });
 
+  test("the facts and rejections that bear on a change are beside it, and a fact can be always told", async () => {
+    const { page, agent, person, revisionId } = await reviewing();
+    const decide = (revision, value, message) => person("decide", { revision, value, message });
+    const rule = await agent("remember", { text: "Each `wait` has a limit", paths: ["src"] });
+    await decide(rule.revisionId, "accepted");
+    const idea = await agent("remember", { text: "Retry the steps forever" });
+    await decide(idea.revisionId, "rejected", "Give up after five.");
+    const again = await agent("remember", { text: "A step is retried forever", paths: ["src"] });
+
+    await visit(page, `/proposals/${again.proposalId}`);
+    await page.getByText("Something like this was rejected before: Give up after five.").waitFor();
+    const beside = page.getByRole("complementary", { name: "Discussion" });
+    await beside.getByRole("link", { name: /Rejected Retry the steps forever/ }).waitFor();
+    await expectValidPage(page);
+
+    await visit(page, `/proposals/${(await person("show", { id: revisionId })).id}`);
+    await page.getByText("retry.ts").first().waitFor();
+    await beside.getByRole("link", { name: "Fact Each wait has a limit" }).click();
+    await button(page, "Always tell it").click();
+    await page.getByText("Every agent is told this first.").waitFor();
+    expect((await person("fact.list")).facts).toMatchObject([{ id: rule.factId, always: true }]);
+  });
+
   test("a change that comes back says why it was rejected, and a document has rounds too", async () => {
     const { page, agent, person, revisionId } = await reviewing();
     await person("decide", {

@@ -1,3 +1,4 @@
+import { renderRelated } from "../../review/commands/print.ts";
 import { shortId } from "../../base/ids.ts";
 import {
   age,
@@ -149,6 +150,7 @@ export function proposed(result: ResultOf<typeof proposeDocument>): Lines {
   return [
     `${verb} ${paint.accent(id)}: ${paint.strong(title)}`,
     `Revision ${revisionNumber} (${shortId(revisionId)}), ${statusWords(status)}`,
+    ...renderRelated(result),
     next(`${status === "open" ? "wait" : "show"} ${id}`),
   ];
 }

@@ -1,3 +1,4 @@
+import { renderRelated } from "../../../review/commands/print.ts";
 import type * as z from "zod";
 import { shortId } from "../../../base/ids.ts";
 import { next, paint } from "../../../base/terminal.ts";
@@ -32,8 +33,9 @@ export default [
         return session.print(await session.run(proposeStack, stackInput(given)), renderStack);
       const result = await proposeFrom(session, given);
       if ("files" in result) return result;
-      return session.print(result, ({ proposalId, title, revisionNumber, status, unchanged }) => [
+      return session.print(result, ({ proposalId, title, revisionNumber, status, unchanged, ...rest }) => [
         `${unchanged ? "Already proposed as" : "Proposed"} ${paint.accent(shortId(proposalId))}, revision ${revisionNumber}: ${paint.strong(title)}`,
+        ...renderRelated(rest),
         next(`${status === "open" ? "wait" : "show"} ${shortId(proposalId)}`),
       ]);
     },

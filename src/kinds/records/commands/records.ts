@@ -1,3 +1,4 @@
+import { renderRelated } from "../../../review/commands/print.ts";
 import * as z from "zod";
 import { shortId } from "../../../base/ids.ts";
 import { type Lines, next } from "../../../base/terminal.ts";
@@ -100,10 +101,12 @@ export function renderRemoved(collection: z.input<typeof remove.input>["collecti
   ];
 }
 
-function renderProposed({ proposalId, title, status, revisionNumber, unchanged }: Proposed): Lines {
+function renderProposed(result: Proposed): Lines {
+  const { proposalId, title, status, revisionNumber, unchanged } = result;
   const what = revisionNumber > 1 ? `Revision ${revisionNumber} of` : "Proposed";
   return [
     `${unchanged ? "Already proposed as" : what} ${shortId(proposalId)} (${statusWords(status)}): ${title}`,
+    ...renderRelated(result),
     next(`state changes ${shortId(proposalId)}`),
   ];
 }
