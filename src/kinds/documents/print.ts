@@ -1,4 +1,3 @@
-import { renderRelated } from "../../review/commands/print.ts";
 import { shortId } from "../../base/ids.ts";
 import {
   age,
@@ -11,6 +10,7 @@ import {
   plural,
   table,
 } from "../../base/terminal.ts";
+import { renderRelated } from "../../review/commands/print.ts";
 import { statusWords } from "../../review/commands/words.ts";
 import { isFinished } from "../../review/settle.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";

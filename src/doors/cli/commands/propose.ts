@@ -1,4 +1,3 @@
-import { renderRelated } from "../../../review/commands/print.ts";
 import type * as z from "zod";
 import { shortId } from "../../../base/ids.ts";
 import { next, paint } from "../../../base/terminal.ts";
@@ -6,6 +5,7 @@ import { renderProposed, renderStack } from "../../../kinds/code/commands.ts";
 import { propose } from "../../../kinds/code/propose.ts";
 import { proposeStack, stackInput } from "../../../kinds/code/propose-stack.ts";
 import { proposePlanFile } from "../../../kinds/documents/plan.ts";
+import { renderRelated } from "../../../review/commands/print.ts";
 import { command, optional, type Session, wrongUsage } from "../../../store/workspace/command.ts";
 
 const { title: _, ...shape } = propose.input.shape;
@@ -33,11 +33,14 @@ export default [
         return session.print(await session.run(proposeStack, stackInput(given)), renderStack);
       const result = await proposeFrom(session, given);
       if ("files" in result) return result;
-      return session.print(result, ({ proposalId, title, revisionNumber, status, unchanged, ...rest }) => [
-        `${unchanged ? "Already proposed as" : "Proposed"} ${paint.accent(shortId(proposalId))}, revision ${revisionNumber}: ${paint.strong(title)}`,
-        ...renderRelated(rest),
-        next(`${status === "open" ? "wait" : "show"} ${shortId(proposalId)}`),
-      ]);
+      return session.print(
+        result,
+        ({ proposalId, title, revisionNumber, status, unchanged, ...rest }) => [
+          `${unchanged ? "Already proposed as" : "Proposed"} ${paint.accent(shortId(proposalId))}, revision ${revisionNumber}: ${paint.strong(title)}`,
+          ...renderRelated(rest),
+          next(`${status === "open" ? "wait" : "show"} ${shortId(proposalId)}`),
+        ],
+      );
     },
     print: renderProposed,
   }),

@@ -1,7 +1,7 @@
-import { renderRelated } from "../../../review/commands/print.ts";
 import * as z from "zod";
 import { shortId } from "../../../base/ids.ts";
 import { type Lines, next } from "../../../base/terminal.ts";
+import { renderRelated } from "../../../review/commands/print.ts";
 import { statusWords } from "../../../review/commands/words.ts";
 import type { Proposed } from "../../../review/schema.ts";
 import { command, customCommand, group, optional } from "../../../store/workspace/command.ts";
