@@ -109,15 +109,8 @@ function Whole({ version, rendered }: { version: Version; rendered: boolean }) {
   );
 }
 
-function Changes({
-  before,
-  after,
-  rendered,
-}: {
-  before: string;
-  after: string;
-  rendered: boolean;
-}) {
+function Changes(props: { before: string; after: string; rendered: boolean }) {
+  const { before, after, rendered } = props;
   return (
     <Loaded query={useComparison(before, after)}>
       {(comparison) => <Diff comparison={comparison} rendered={rendered} />}

@@ -4,10 +4,10 @@ import { contentRef, hashOf, textRef } from "../../store/ledger/content.ts";
 import { erasure } from "../../store/views/erased.ts";
 import { act } from "../../store/workspace/action.ts";
 import { defineEvent } from "../../store/workspace/feature.ts";
-import { idInput, messageInput } from "../../store/workspace/fields.ts";
+import { messageInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import { erasurePlan, planErasure } from "./plan.ts";
+import { erasurePlan, planErasure, wanted } from "./plan.ts";
 
 export const contentErased = defineEvent({
   type: erasure.type,
@@ -19,17 +19,6 @@ export const contentErased = defineEvent({
   async headline({ payload }, { ledger }) {
     return (await ledger.text(payload.reason)) ?? "Erased content";
   },
-});
-
-const wanted = z.object({
-  id: idInput.optional().describe("An event, a whole subject, or one content ref"),
-  field: z.string().optional().describe("Only this field of it, such as body"),
-  path: z.string().optional().describe("Only this file of a revision"),
-  text: z
-    .string()
-    .min(1)
-    .optional()
-    .describe("Only content that holds this text; with no id, anywhere"),
 });
 
 export const previewErasure = defineOperation({

@@ -14,6 +14,7 @@ import type { Ledger } from "../../store/ledger/ledger.ts";
 import { RecentRefs, reach } from "../../store/ledger/reach.ts";
 import { foldedSet, selectEvents } from "../../store/views/events.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
+import { idInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { exposure, exposuresOf } from "./exposure.ts";
@@ -36,10 +37,10 @@ export const erasurePlan = z.object({
 /** One pass over the log is enough, since a copy is written after what it copies. */
 export async function planErasure(
   call: Call,
-  wanted: Wanted,
+  given: Wanted,
 ): Promise<z.output<typeof erasurePlan>> {
   const { ledger } = call.workspace;
-  const { named, refs } = await findTargets(call, wanted);
+  const { named, refs } = await findTargets(call, given);
   if (refs.size === 0) {
     fail(
       "NOT_FOUND",
@@ -131,12 +132,17 @@ function toHolder({ id, type, subject }: LedgerEvent) {
   return { id, type, subject };
 }
 
-export interface Wanted {
-  id?: string;
-  field?: string;
-  path?: string;
-  text?: string;
-}
+export const wanted = z.object({
+  id: idInput.optional().describe("An event, a whole subject, or one content ref"),
+  field: z.string().optional().describe("Only this field of it, such as body"),
+  path: z.string().optional().describe("Only this file of a revision"),
+  text: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("Only content that holds this text; with no id, anywhere"),
+});
+type Wanted = z.output<typeof wanted>;
 
 /** The content that a person means, and the events by which they named it. */
 async function findTargets({ workspace, report }: Call, { id, field, path, text }: Wanted) {
