@@ -62,7 +62,7 @@ async function recordPush(action: Action, pull: Pull, key: string) {
     range: `${pull.base.sha}...${pull.head.sha}`,
     title: fitTitle(pull.title.trim() || pull.name),
     description: pull.body.trim() || undefined,
-    origin: `${pull.name} by ${pull.user}`,
+    pullRequest: `${pull.name} by ${pull.user}`,
     revises,
     new: !revises,
   });

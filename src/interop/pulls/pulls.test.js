@@ -85,6 +85,16 @@ describe("opening", () => {
     ]);
   });
 
+  test("once accepted, it covers its commits, and is left for GitHub to merge", async () => {
+    const { repo, github, person, open } = await pullRequest();
+    const { proposalId, revisionId } = await open();
+    await person("decide", { revision: revisionId, value: "accepted" });
+    expect(await person("gate", { range: `main..${github.head}` })).toMatchObject({ ok: true });
+    await expect(person("land", { proposal: proposalId })).rejects.toThrow("is a pull request");
+    expect((await runHere(repo.root, ["land", "--all"])).exitCode).toBe(0);
+    expect(repo.git("rev-parse", "HEAD")).toBe(github.base);
+  });
+
   test("nothing is sent for a host that the environment does not name, or for bad input", async () => {
     const { repo, github, open, proposal, publish } = await reviewed();
     github.requests.length = 0;

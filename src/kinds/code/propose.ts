@@ -67,10 +67,10 @@ export async function proposeChange(call: Call, input: Input, found?: Selection[
   };
 }
 
-/** As a part of a larger write. An `origin` stands in place of the branch and its worktree. */
+/** As a part of a larger write. `pullRequest` says in words which one the range is. */
 export async function recordChange(
   action: Action,
-  input: Input & { origin?: string },
+  input: Input & { pullRequest?: string },
   found?: Selection["found"],
 ) {
   const { range, revises } = input;
@@ -120,10 +120,11 @@ export async function recordChange(
       forkCommit: await forkOf(worktree, base),
       drafts: drafts ? action.text(drafts) : undefined,
       staged: input.staged || undefined,
+      pullRequest: input.pullRequest ? true : undefined,
     } satisfies CodeChange,
     size: sizeOf(files),
     fallbackTitle: work.title,
-    origin: input.origin ?? work.origin,
+    origin: input.pullRequest ?? work.origin,
   });
 }
 

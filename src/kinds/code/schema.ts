@@ -53,9 +53,17 @@ export const codeChange = z.object({
   drafts: textRef.optional().describe("Lines that its commits change and later work takes back"),
   stack: z.string().optional().describe("The subject of the events that order its stack"),
   staged: z.literal(true).optional().describe("It was taken from the index"),
+  pullRequest: z
+    .literal(true)
+    .optional()
+    .describe("It is merged on GitHub, and does not land here"),
   hunksOnly: z.literal(true).optional().describe("It was imported without whole files"),
 });
 export type CodeChange = z.output<typeof codeChange>;
+
+export function canLand({ hunksOnly, pullRequest }: CodeChange): boolean {
+  return !hunksOnly && !pullRequest;
+}
 
 /** Text that will be handed to a program, which cannot take a NUL. */
 export const argument = z.string().refine((text) => !text.includes("\0"), "must not hold a NUL");

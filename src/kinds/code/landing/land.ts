@@ -122,6 +122,13 @@ async function landMany(call: Call, request: Request): Promise<z.output<typeof l
 async function readAccepted(workspace: Workspace, id: string): Promise<Accepted> {
   const target = await findTarget(workspace, id);
   const { review, revision } = target;
+  if (changeOf(revision).pullRequest) {
+    fail(
+      "INVALID_INPUT",
+      `${shortId(review.id)} is a pull request, which keeps its author's commits when it is merged.`,
+      `Post your review with \`countersign publish ${shortId(review.id)}\`, then merge it on GitHub.`,
+    );
+  }
   if (changeOf(revision).hunksOnly) {
     fail(
       "HUNKS_ONLY",

@@ -2,7 +2,7 @@ import { loadReview, SETTLING_TYPES } from "../../../review/load.ts";
 import { isAcceptance } from "../../../review/settle.ts";
 import type { View } from "../../../store/views/view.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
-import { codeChange } from "../schema.ts";
+import { canLand, codeChange } from "../schema.ts";
 import type { History } from "./history.ts";
 import { readProposal, survey, type Tip } from "./landed.ts";
 
@@ -28,7 +28,7 @@ const landingsView: View = {
       const review = loadReview(db, id);
       const isDue = review?.latest.payload.kind === "code" && isAcceptance(review.status);
       const change = isDue ? codeChange.safeParse(review.latest.payload.change).data : undefined;
-      const revision = review && change && !change.hunksOnly ? review.latest.id : null;
+      const revision = review && change && canLand(change) ? review.latest.id : null;
       db.run("DELETE FROM landings WHERE proposal = ? AND revision IS NOT ?", id, revision);
       if (revision) db.run("INSERT OR IGNORE INTO landings VALUES (?, ?, NULL, '')", id, revision);
     }
