@@ -2,6 +2,7 @@ import type { Feature } from "./app/feature.ts";
 import { code } from "./code/feature.ts";
 import { documents } from "./documents/feature.ts";
 import { inbox } from "./inbox/feature.ts";
+import { passkeys } from "./passkeys/feature.ts";
 import { review } from "./review/feature.ts";
 import { search } from "./search/feature.ts";
 import { sources } from "./sources/feature.ts";
@@ -19,4 +20,5 @@ export const features: Feature[] = [
   search,
   review,
   code,
+  passkeys,
 ];

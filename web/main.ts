@@ -2,7 +2,8 @@ import "./ui/theme.css";
 import "./ui/controls.css";
 import "./ui/layout.css";
 import { signIn } from "./api/client.ts";
-import { openSession } from "./api/session.ts";
+import { openSession, session } from "./api/session.ts";
+import { moveToLocalhost, mustMove, takeMovedDrafts } from "./app/localhost.ts";
 import { readAhead } from "./app/read-ahead.ts";
 
 /** The server takes a good token out of the address. One that is left was refused: this asks why. */
@@ -15,11 +16,13 @@ async function enter(): Promise<void> {
     await signIn(token);
   }
   await openSession();
+  if (mustMove && session.hasLocalPasskey) await moveToLocalhost(address);
+  await takeMovedDrafts(address);
 }
 
 // This module stays small, so that the first reads are under way while the workbench loads.
 void Promise.all([Promise.allSettled([enter()]), readAhead(), import("./app/start.tsx")]).then(
-  ([[session], ahead, { start }]) => start(session, ahead),
+  ([[entered], ahead, { start }]) => start(entered, ahead),
 );
 
 // The diff library needs locale data as it loads, and the first use of that is slow. Now is idle.

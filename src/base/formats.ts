@@ -17,12 +17,14 @@ export const formats = {
   sqlite: { holds: "the tables of `ledger.sqlite`", ...first },
   runner: { holds: "the messages between Countersign and a process runner", ...first },
   source: { holds: "the messages between Countersign and a source module's process", ...first },
-  receipt: { holds: "a decision with its proofs, to verify with no store", ...first },
+  receipt: { holds: "a decision with its proofs, to verify with no store", ...first, current: 2 },
+  passkeys: { holds: "a project's `.countersign/passkeys.json`", ...first },
   postgres: { holds: "the `countersign` schema of a PostgreSQL database", ...first },
   jazz: { holds: "the tables of a Jazz store", ...first },
   bundle: {
     holds: "a folder or git tree of events and content, and the sync routes of a server",
     ...first,
+    current: 2,
   },
 } satisfies Record<string, Format>;
 

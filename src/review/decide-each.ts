@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { CountersignError } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
-import { act } from "../store/workspace/action.ts";
+import { act, signTogether } from "../store/workspace/action.ts";
 import { refusal } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
+import type { Action } from "../store/workspace/workspace.ts";
 import { reviewComments } from "./comment.ts";
 import { decided, decideInput, decideOn, describeDecided } from "./decide.ts";
 
@@ -28,13 +29,17 @@ export const decideEach = defineOperation({
   output: z.object({ results: z.array(outcome) }),
   async run(call, { revisions, comments = {}, ...choice }) {
     const results: z.output<typeof outcome>[] = [];
+    const steps = revisions.map((revision, index) => {
+      const own = new Map(Object.entries(comments)).get(revision);
+      const input = { ...choice, revision, replaces: [], comments: own, inBulk: true };
+      const step = index === 0 ? "" : `revision ${index}`;
+      return { revision, step, decide: (action: Action) => decideOn(action, input) };
+    });
+    await signTogether(call, steps);
     // One after another: an acceptance can make the base of the next one stale.
-    for (const [index, revision] of revisions.entries()) {
-      const step = index === 0 ? undefined : `revision ${index}`;
+    for (const { revision, step, decide } of steps) {
       try {
-        const own = new Map(Object.entries(comments)).get(revision);
-        const input = { ...choice, revision, replaces: [], comments: own, inBulk: true };
-        const made = await act(call, (action) => decideOn(action, input), step);
+        const made = await act(call, decide, step);
         results.push({
           revision,
           decided: await describeDecided(call.workspace, made),

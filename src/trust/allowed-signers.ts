@@ -1,4 +1,5 @@
 import { bytesOfDid, DID_PATTERN, didOf } from "../store/ledger/did-key.ts";
+import { isPasskey, passkeyNamed } from "../store/ledger/passkey.ts";
 import { didOfSshKey, sshKeyOf } from "./ssh.ts";
 
 export const ALLOWED_SIGNERS = ".countersign/allowed_signers";
@@ -24,15 +25,16 @@ export function parseAllowedSigners(text: string, name: string) {
       enrolments.push(...names.split(",").map((each) => ({ actor: actorNamed(each), did })));
     else
       warnings.push(
-        `${name}:${index + 1} grants nothing: it must be a name, then an ssh-ed25519 key or a did:key.`,
+        `${name}:${index + 1} grants nothing: it must be a name, then an ssh-ed25519 key, a did:key or a passkey.`,
       );
   }
   return { enrolments, warnings };
 }
 
-/** A `did:key`, or an OpenSSH public key, with or without a comment after it. */
+/** A `did:key`, a passkey or an OpenSSH public key, with or without a comment after it. */
 export function parseKey(text: string): string | undefined {
   const [first = ""] = text.trim().split(/\s+/);
+  if (passkeyNamed(first)) return first;
   // A mistyped name can fit the pattern and yet be that of no Ed25519 key.
   if (DID_PATTERN.test(first)) return didOf(bytesOfDid(first)) === first ? first : undefined;
   return first === "ssh-ed25519" ? didOfSshKey(text) : undefined;
@@ -44,5 +46,5 @@ export function actorNamed(name: string): string {
 }
 
 export function lineFor({ actor, did }: Enrolment): string {
-  return `${/\s/.test(actor) ? `"${actor}"` : actor} ${sshKeyOf(did)}`;
+  return `${/\s/.test(actor) ? `"${actor}"` : actor} ${isPasskey(did) ? did : sshKeyOf(did)}`;
 }

@@ -1,8 +1,9 @@
 import * as z from "zod";
-import { type Lines, next, paint, table } from "../base/terminal.ts";
+import { type Lines, next, paint, plural, table } from "../base/terminal.ts";
 import { command, group, optional } from "../store/workspace/command.ts";
 import type { ResultOf } from "../store/workspace/operation.ts";
 import { enrollKey, initKey, listKeys, useSshKey } from "./key-operations.ts";
+import { requirePasskey } from "./passkeys/operations.ts";
 import { renderUnknownSigners } from "./print.ts";
 import { changeTrust, showTrust } from "./trust-operations.ts";
 
@@ -53,6 +54,16 @@ export default [
     run: (session, { off }) => session.run(changeTrust, { requireEnrolled: !off }),
     print: renderTrust,
   }),
+  command("trust require-passkey", requirePasskey, {
+    notes: "Sync first: it lists the acts that count now, and those go on counting.",
+    print: ({ file, required, earlier }) => [
+      required
+        ? `${file} requires a passkey, and lists ${plural(earlier, "earlier act")} to count without one.`
+        : `${file} requires no passkey.`,
+      "It takes effect once that file is committed on the pinned ref.",
+      next("trust"),
+    ],
+  }),
 ];
 
 function renderKey({ actor, did, sshKey, heldIn }: ResultOf<typeof initKey>): Lines {
@@ -82,9 +93,11 @@ function renderTrust(state: ResultOf<typeof showTrust>): Lines {
     state.ref
       ? `Enrolled keys are read from ${state.ref}.`
       : "No ref is pinned, so no committed key is trusted.",
-    state.requireEnrolled
-      ? "Only decisions that an enrolled person's key signed count."
-      : "Decisions made here count; those from elsewhere need a trusted key.",
+    state.requirePasskey
+      ? "Only decisions that an enrolled passkey signed count."
+      : state.requireEnrolled
+        ? "Only decisions that an enrolled person's key signed count."
+        : "Decisions made here count; those from elsewhere need a trusted key.",
     ...table(actors),
     ...renderUnknownSigners(state.unknownSigners),
     ...state.warnings.map(paint.warning),

@@ -3,6 +3,8 @@ import { readFile } from "node:fs/promises";
 import { askGit } from "../base/git.ts";
 import { decodeText, withoutBom } from "../base/text.ts";
 
+export const PASSKEYS_FILE = ".countersign/passkeys.json";
+
 /** The text of a file that trust rests on, with a name for warnings about it. */
 export interface TrustFile {
   name: string;

@@ -2,6 +2,8 @@ import { appendFile, mkdir } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../base/errors.ts";
+import { isPasskey } from "../store/ledger/passkey.ts";
+import { isPerson } from "../store/workspace/actor.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import {
   ALLOWED_SIGNERS,
@@ -13,6 +15,7 @@ import {
 import { localFile } from "./files.ts";
 import { keyOf, type OwnKey, ownKeys, replaceKey } from "./keys.ts";
 import { loadEnrolments, localSignersFile } from "./load.ts";
+import { changePasskeysFile } from "./passkeys/rules.ts";
 import { agentKeys, sshKeyOf } from "./ssh.ts";
 
 const key = z.object({
@@ -100,13 +103,20 @@ export const enrollKey = defineOperation({
     key: z
       .string()
       .optional()
-      .describe("A did:key, an ssh-ed25519 key or a .pub file; by default, the actor's own here"),
+      .describe("A did:key, a passkey, an ssh-ed25519 key or a .pub file; by default, their own"),
     local: z.boolean().default(false).describe("In your own list, which needs no commit"),
   }),
   output: z.object({ actor: z.string(), did: z.string(), file: z.string(), added: z.boolean() }),
   async run({ workspace, cwd, ...call }, input) {
     const actor = actorNamed(input.actor ?? call.actor);
     const did = input.key ? await readKey(cwd, input.key) : await ownDid(actor, call.actor);
+    if (isPasskey(did)) {
+      if (input.local || !isPerson(actor)) {
+        const hint = "Name the person, leave out --local, and commit the change.";
+        fail("INVALID_INPUT", "A passkey counts only for a person, from the project's list.", hint);
+      }
+      await changePasskeysFile(workspace.place.root, {});
+    }
     const file = input.local ? localSignersFile() : join(workspace.place.root, ALLOWED_SIGNERS);
     const text = (await localFile(file))?.text ?? "";
     const added = !parseAllowedSigners(text, file).enrolments.some(
@@ -148,7 +158,7 @@ async function readKey(cwd: string, given: string): Promise<string> {
     fail(
       "INVALID_INPUT",
       "That is not an Ed25519 public key.",
-      "Give a did:key, an `ssh-ed25519 …` line, or a .pub file that holds one.",
+      "Give a did:key, a passkey, an `ssh-ed25519 …` line, or a .pub file that holds one.",
     )
   );
 }

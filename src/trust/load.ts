@@ -1,15 +1,17 @@
 import { askGit } from "../base/git.ts";
 import { hashJson } from "../base/hash.ts";
 import type { StoredEvent } from "../store/ledger/event.ts";
+import { isPasskey } from "../store/ledger/passkey.ts";
 import { checkSignatures, type Signature } from "../store/ledger/signature.ts";
 import { isPerson } from "../store/workspace/actor.ts";
 import { homePath } from "../store/workspace/home.ts";
 import type { Place } from "../store/workspace/place.ts";
-import type { Trust, TrustSettings } from "../store/workspace/trust.ts";
+import type { PasskeyRules, Trust, TrustSettings } from "../store/workspace/trust.ts";
 import { attributionOf, loadActors } from "./actors.ts";
 import { ALLOWED_SIGNERS, type Enrolment, parseAllowedSigners } from "./allowed-signers.ts";
 import { committedFile, localFile } from "./files.ts";
 import { ownKeys } from "./keys.ts";
+import { committedRules } from "./passkeys/rules.ts";
 
 export function localSignersFile(): string {
   return homePath("allowed_signers");
@@ -18,14 +20,19 @@ export function localSignersFile(): string {
 /** Reads the user's own keys, their own list of signers, and the committed files at `ref`. */
 export async function loadTrust(
   { root }: Place,
-  { ref, requireEnrolled = false }: TrustSettings,
+  { ref, requireEnrolled = false, requirePasskey, laterRefs }: TrustSettings,
 ): Promise<Trust> {
-  const [keys, { enrolments, warnings }, { actors, warnings: actorWarnings }] = await Promise.all([
+  const [keys, listed, rules, { actors, warnings: actorWarnings }] = await Promise.all([
     ownKeys(),
     loadEnrolments(root, ref),
+    committedRules(root, ref, laterRefs),
     // The map only describes, so without a pin it may come from what is checked out.
     loadActors(root, ref ?? "HEAD"),
   ]);
+  const passkeys = requirePasskey ? { ...rules, required: true } : rules;
+  const earlier = new Set(passkeys.earlier);
+  // A passkey counts only through `passkeyOn`, which checks its project too.
+  const enrolments = listed.enrolments.filter(({ did }) => !isPasskey(did));
   const own = keys.flatMap(({ actor, did, earlier }) =>
     [did, ...earlier].map((each) => ({ actor, did: each })),
   );
@@ -36,21 +43,30 @@ export async function loadTrust(
   const authorities = new Set(authorised.map(pairOf));
 
   return {
-    fingerprint: hashJson([requireEnrolled, [...authorities].sort()]),
-    warnings: [...warnings, ...actorWarnings],
-    counts: (event) =>
-      (!event.arrival && !requireEnrolled) ||
-      madeByActor(event, verified(event), authorities).length > 0,
-    provenanceOf(event) {
-      const signatures = verified(event);
+    fingerprint: hashJson([requireEnrolled, [...authorities].sort(), passkeys]),
+    warnings: [...listed.warnings, ...passkeys.warnings, ...actorWarnings],
+    passkeys,
+    async counts(event, withoutPasskey) {
+      if (earlier.has(event.id) || (await passkeyOn(event, passkeys)) === "valid") return true;
+      if (passkeys.required && !withoutPasskey) return false;
+      return (
+        (!event.arrival && !requireEnrolled) ||
+        madeByActor(event, await verified(event), authorities).length > 0
+      );
+    },
+    async provenanceOf(event) {
+      const signatures = await verified(event);
+      const isDue = passkeys.required && !earlier.has(event.id) && isPerson(event.actor);
+      const passkey = (await passkeyOn(event, passkeys)) ?? (isDue ? "missing" : undefined);
       const byActor = madeByActor(event, signatures, trusted);
       const unproven = event.signatures.length > 0 ? "invalid" : "unsigned";
-      const proven = byActor.length > 0 ? "valid" : "untrusted";
+      const proven = byActor.length > 0 || passkey === "valid" ? "valid" : "untrusted";
       // Anyone may have dated the copy that came first, so a time that its actor signed goes before.
       const time = earliest(byActor) ?? event.occurredAt;
       return {
         signature: signatures.length > 0 ? proven : unproven,
         signers: [...new Set(signatures.map(({ signer }) => signer))],
+        ...(passkey && { passkey }),
         ...(time !== event.occurredAt && { signedTime: time }),
         attribution: {
           ...attributionOf(actors.get(event.actor) ?? {}, time),
@@ -80,8 +96,17 @@ export async function loadEnrolments(root: string, ref: string | undefined) {
   return { enrolments: lists.flatMap((list) => list.enrolments), warnings };
 }
 
-function verified(event: StoredEvent): Signature[] {
-  return checkSignatures(event).filter(({ verifies }) => verifies);
+/** Valid where a passkey that is enrolled for the event's actor signed it for this project. */
+export async function passkeyOn(event: StoredEvent, { project, enrolled }: PasskeyRules) {
+  if (!event.signatures.some(isPasskey)) return undefined;
+  const touches = (await verified(event)).filter(({ signer }) => isPasskey(signer));
+  if (touches.length === 0) return undefined;
+  const here = touches.filter((touch) => touch.project === project);
+  return madeByActor(event, here, new Set(enrolled.map(pairOf))).length > 0 ? "valid" : "untrusted";
+}
+
+async function verified(event: StoredEvent): Promise<Signature[]> {
+  return (await checkSignatures(event)).filter(({ verifies }) => verifies);
 }
 
 /** A key counts only for the actor that it is listed under. */
@@ -90,7 +115,7 @@ function madeByActor({ actor }: StoredEvent, signatures: Signature[], pairs: Set
 }
 
 function earliest(signatures: Signature[]): string | undefined {
-  const times = signatures.map(({ occurredAt }) => occurredAt);
+  const times = signatures.flatMap(({ occurredAt }) => occurredAt ?? []);
   return times.sort((one, other) => Date.parse(one) - Date.parse(other))[0];
 }
 

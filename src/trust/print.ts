@@ -11,8 +11,15 @@ const SIGNATURE = {
   unsigned: paint.warning("unsigned"),
 };
 
+const PASSKEY = {
+  valid: paint.good("passkey"),
+  untrusted: paint.warning("passkey not enrolled"),
+  missing: "no passkey",
+};
+
 export function provenanceWords({
   signature,
+  passkey,
   signedTime,
   attribution: { name, actsFor, ambiguous, warning },
 }: z.output<typeof provenance>): string {
@@ -20,14 +27,17 @@ export function provenanceWords({
     actsFor.length > 0 && `for ${actsFor.join(" or ")}${ambiguous ? " (ambiguous)" : ""}`;
   const dated = signedTime && `signed as of ${signedTime}`;
   const ignored = warning && paint.warning(warning.replace(/\s+/g, " "));
-  return [name, delegation, SIGNATURE[signature], dated, ignored].filter(Boolean).join(", ");
+  return [name, delegation, SIGNATURE[signature], passkey && PASSKEY[passkey], dated, ignored]
+    .filter(Boolean)
+    .join(", ");
 }
 
 export function renderUnknownSigners(
   signers: ResultOf<typeof showTrust>["unknownSigners"],
 ): string[] {
-  return signers.map(({ actor, did, events }) => {
+  return signers.map(({ actor, did, events, needsPasskey }) => {
     const waiting = `${plural(events, "unverified event")} from ${actor}`;
+    if (needsPasskey) return `${waiting}, which no enrolled passkey signed.`;
     if (!did) return `${waiting}, with no signature that verifies.`;
     // The actor is a stranger's text, in a command that may be pasted.
     const quoted = `'${actor.replaceAll("'", String.raw`'\''`)}'`;

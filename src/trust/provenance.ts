@@ -19,6 +19,10 @@ export type Attribution = z.output<typeof attribution>;
 export const provenance = z.object({
   signature: signatureStatus,
   signers: z.array(z.string()).describe("The keys whose signatures verify"),
+  passkey: z
+    .enum(["valid", "untrusted", "missing"])
+    .optional()
+    .describe("Untrusted: it is not enrolled, or signed for another project. Missing: one is due"),
   signedTime: z
     .string()
     .optional()

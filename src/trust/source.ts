@@ -1,17 +1,23 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import * as z from "zod";
 import { hasCode, messageOf } from "../base/errors.ts";
 import type { Signer } from "../store/ledger/ledger.ts";
 import { everythingCounts, type Judge, type JudgeFor } from "../store/views/judge.ts";
+import { isPerson } from "../store/workspace/actor.ts";
 import { readSettings, writeSettings } from "../store/workspace/home.ts";
 import { type Place, settingsFileOf } from "../store/workspace/place.ts";
 import type { Trust, TrustSettings, TrustSource } from "../store/workspace/trust.ts";
 import type { Catalogue, Services, Workspace } from "../store/workspace/workspace.ts";
+import { PASSKEYS_FILE } from "./files.ts";
 
 // A running server notices a new key or a moved ref within this time.
 const FRESH_MS = 1_000;
 
 /** A store's trust and signer. Keys and their code load only once they are needed. */
-export function trustAt(place: Place): Pick<Services, "trust" | "sign" | "judgeFor"> {
+export function trustAt(
+  place: Place,
+): Pick<Services, "trust" | "sign" | "passkeySigner" | "judgeFor"> {
   const held = new Map<string, Promise<unknown>>();
   let heldSince = 0;
   function cached<T>(name: string, load: () => Promise<T>): Promise<T> {
@@ -47,6 +53,11 @@ export function trustAt(place: Place): Pick<Services, "trust" | "sign" | "judgeF
   };
   return {
     trust,
+    passkeySigner: async (call) =>
+      isPerson(call.actor) &&
+      ((await settings()).ref || existsSync(join(place.root, PASSKEYS_FILE)))
+        ? (await import("./passkeys/touch.ts")).passkeySigner(call)
+        : undefined,
     judgeFor: (catalogue) => judgeFor(trust, catalogue),
     sign: async (event, isBusy) =>
       (await cached(event.actor, () => signerFor(event.actor)))(event, isBusy),
@@ -69,12 +80,14 @@ export async function changeTrustSettings(place: Place, changes: TrustSettings):
   });
 }
 
-/** What is written here counts as it is, unless the user requires enrolled keys. */
+/** What is written here counts as it is, unless enrolled keys or passkeys are required. */
 function judgeFor(trust: TrustSource, catalogue: Workspace["catalogue"]): JudgeFor {
-  return async (hasArrivals) =>
-    hasArrivals || (await trust.settings()).requireEnrolled
+  return async (hasArrivals) => {
+    const { ref, requireEnrolled } = await trust.settings();
+    return hasArrivals || requireEnrolled || (ref && (await trust.current()).passkeys.required)
       ? judgeOf(await trust.current(), await catalogue())
       : everythingCounts;
+  };
 }
 
 /** Runs `work` on the store as it reads under other settings, such as another pinned ref. */
@@ -97,8 +110,9 @@ function judgeOf(trust: Trust, catalogue: Catalogue): Judge {
   return {
     types,
     fingerprint: [trust.fingerprint, ...types].join(),
-    counts: (event) =>
-      !guarded.find(({ type }) => type === event.type)?.needsAuthority?.(event, catalogue) ||
-      trust.counts(event),
+    counts(event) {
+      const type = guarded.find((each) => each.type === event.type);
+      return !type?.needsAuthority?.(event, catalogue) || trust.counts(event, type.withoutPasskey);
+    },
   };
 }

@@ -10,11 +10,19 @@ import { changeTrustSettings } from "./source.ts";
 
 const NAMED_EVENTS = 1_000;
 
+const unknownSigner = z.object({
+  actor: z.string(),
+  did: z.string().nullable(),
+  events: z.int(),
+  needsPasskey: z.literal(true).optional().describe("Enrolling this key would not make them count"),
+});
+
 const trustState = z.object({
   ref: z.string().nullable(),
   requireEnrolled: z.boolean(),
+  requirePasskey: z.boolean().describe("As the pinned ref has it"),
   unknownSigners: z
-    .array(z.object({ actor: z.string(), did: z.string().nullable(), events: z.int() }))
+    .array(unknownSigner)
     .describe("Who signed what does not count here; no key, where it is unsigned"),
   actors: actorsFile.describe("The delegation map, with the local override applied"),
   warnings: z.array(z.string()),
@@ -63,18 +71,21 @@ export const changeTrust = defineOperation({
 async function describeTrust(workspace: Workspace): Promise<z.output<typeof trustState>> {
   const { ref, requireEnrolled = false } = await workspace.trust.settings();
   const { actors } = await loadActors(workspace.place.root, ref ?? "HEAD");
+  const { passkeys, warnings } = await workspace.trust.current();
   return {
     ref: ref ?? null,
     requireEnrolled,
+    requirePasskey: passkeys.required,
     unknownSigners: await unknownSigners(workspace),
     actors: Object.fromEntries(actors),
-    warnings: [...(await workspace.trust.current()).warnings],
+    warnings: [...warnings],
   };
 }
 
 export async function unknownSigners({ db, ledger, trust }: Workspace) {
   const current = await trust.current();
-  const found = new Map<string, { actor: string; did: string | null; events: number }>();
+  const why = current.passkeys.required && { needsPasskey: true as const };
+  const found = new Map<string, z.output<typeof unknownSigner>>();
   for (const { id } of db.all<{ id: string }>(
     "SELECT id FROM events WHERE NOT counts LIMIT ?",
     NAMED_EVENTS,
@@ -82,9 +93,9 @@ export async function unknownSigners({ db, ledger, trust }: Workspace) {
     const event = await ledger.findById(id);
     if (!event) continue;
     const { actor } = event;
-    const [did = null] = current.provenanceOf(event).signers;
+    const [did = null] = (await current.provenanceOf(event)).signers;
     const events = (found.get(`${did} ${actor}`)?.events ?? 0) + 1;
-    found.set(`${did} ${actor}`, { actor, did, events });
+    found.set(`${did} ${actor}`, { actor, did, events, ...why });
   }
   return [...found.values()];
 }

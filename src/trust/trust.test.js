@@ -201,7 +201,7 @@ describe("copies of one event with different times", () => {
     await Promise.all(copies.map((copy) => replica.putEvents([copy], "a test")));
     const held = await ledger.findById(copies[0].id);
     expect(held.occurredAt).toBe(EARLY);
-    expect(checkSignatures(held)).toMatchObject([{ occurredAt: LATE, verifies: true }]);
+    expect(await checkSignatures(held)).toMatchObject([{ occurredAt: LATE, verifies: true }]);
   });
 });
 

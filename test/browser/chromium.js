@@ -47,7 +47,7 @@ const featuresOff = [
 ];
 
 const args = [
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
   "--disable-gpu",
   `--disable-features=${featuresOff.join()}`,
 ];

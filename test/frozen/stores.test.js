@@ -73,7 +73,7 @@ describe.each(frozen)("the store that release %s wrote", (_, folder) => {
     execFileSync("git", ["clone", "--quiet", "--mirror", join(folder, "remote.bundle"), remote]);
     await store.person("sync", { remote });
     await expectWhole(store, answers);
-    expect(verifyReceipt(Buffer.from(JSON.stringify(receipt)))).toMatchObject({ ok: true });
+    expect(await verifyReceipt(Buffer.from(JSON.stringify(receipt)))).toMatchObject({ ok: true });
   });
 });
 

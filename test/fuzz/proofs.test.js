@@ -43,12 +43,12 @@ test("a checkpoint that still has its signer still says the same", async () => {
 
 test("a receipt that still verifies still says the same", async () => {
   const text = JSON.stringify(await receiptOfDecision());
-  const original = verifyReceipt(text);
+  const original = await verifyReceipt(text);
   expect(original.ok).toBe(true);
   const codes = await fuzz(
     [text],
-    (bytes) => {
-      const read = verifyReceipt(String(bytes));
+    async (bytes) => {
+      const read = await verifyReceipt(String(bytes));
       if (read.ok) expect(read).toEqual(original);
     },
     200,

@@ -27,6 +27,9 @@ async function request(path: string, init?: RequestInit): Promise<Response> {
   throw new Refusal(response.status, (await response.json()).error);
 }
 
+export const post = (path: string, body: object) =>
+  request(path, { method: "POST", body: JSON.stringify(body) });
+
 export const signIn = (token: string) => request("/sign-in", { method: "POST", body: token });
 export const signOut = () => request("/sign-out", { method: "POST" });
 
@@ -51,8 +54,17 @@ export async function write<Name extends OperationName>(
   body: string,
   requestId: string,
 ): Promise<Output<Name>> {
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": requestId };
-  return (await request(`/api/${operation}`, { method: "POST", headers, body })).json();
+  const headers = {
+    "Content-Type": "application/json",
+    "Idempotency-Key": requestId,
+    Prefer: "passkey",
+  };
+  let response = await request(`/api/${operation}`, { method: "POST", headers, body });
+  while (response.status === 202) {
+    const [{ options }, { touch }] = await Promise.all([response.json(), import("./passkey.ts")]);
+    response = await post(`/api/requests/${requestId}/touch`, { credential: await touch(options) });
+  }
+  return response.json();
 }
 
 export function contentUrl(ref: string, type?: string): string {

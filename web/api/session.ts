@@ -2,7 +2,13 @@ import type { SignedIn } from "../../src/doors/http/routes.ts";
 import { getJson } from "./client.ts";
 
 /** Who is signed in, and to which store. It is filled before the first page renders. */
-export const session: SignedIn = { actor: "", name: "", storeId: "", refused: {} };
+export const session: SignedIn = {
+  actor: "",
+  name: "",
+  storeId: "",
+  refused: {},
+  hasLocalPasskey: false,
+};
 
 export async function openSession(): Promise<void> {
   Object.assign(session, await getJson<SignedIn>("session"));

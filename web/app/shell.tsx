@@ -1,6 +1,6 @@
 import "./shell.css";
 import { Outlet, useLocation } from "@tanstack/react-router";
-import { Keyboard } from "lucide-react";
+import { Fingerprint, Keyboard } from "lucide-react";
 import { useEffect, useState } from "react";
 import { SIGNED_OUT } from "../api/client.ts";
 import { useLiveUpdates } from "../api/live.ts";
@@ -62,6 +62,7 @@ export function Shell() {
         <SearchBox />
         <span className="inline muted wide-only">
           <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
+          <IconButton icon={Fingerprint} label="Passkeys" onClick={() => go("/passkeys")} />
           <Actor actor={session.actor} />
         </span>
         {isShared && <SignOut />}

@@ -1,6 +1,6 @@
-import { KeyRound } from "lucide-react";
+import { Fingerprint, KeyRound } from "lucide-react";
 import { type SyntheticEvent, useState } from "react";
-import { Refusal, signIn } from "../api/client.ts";
+import { post, Refusal, signIn } from "../api/client.ts";
 import { isShared } from "../api/server.ts";
 import { Button } from "../ui/controls.tsx";
 import { Empty, Failure } from "../ui/feedback.tsx";
@@ -56,6 +56,18 @@ function TokenForm({ refusal }: { refusal: Refusal }) {
       <Button type="submit" look="primary">
         Sign in
       </Button>
+      <Button icon={Fingerprint} onClick={() => signInWithPasskey().catch(setFailure)}>
+        Use a passkey
+      </Button>
     </form>
   );
+}
+
+async function signInWithPasskey(): Promise<void> {
+  const { touch } = await import("../api/passkey.ts");
+  const options = await (await post("/sign-in/challenge", {})).json();
+  const credential = await touch(options);
+  if (!credential) return;
+  await post("/sign-in/passkey", { challenge: options.challenge, credential });
+  location.reload();
 }

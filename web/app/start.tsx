@@ -5,6 +5,7 @@ import { queryClient } from "../api/queries.ts";
 import { diffQuery } from "../code/file-diff.ts";
 import { loadTheme } from "../code/highlighter.tsx";
 import { features } from "../features.ts";
+import { TouchPage } from "../passkeys/touch-page.tsx";
 import { guardDoubleClicks } from "../ui/double-click.ts";
 import { keepHiddenMarked } from "../ui/hidden.ts";
 import { claimUnowned } from "../ui/stored.ts";
@@ -28,7 +29,7 @@ export async function start(
   if (firstFile) await Promise.all([queryClient.prefetchQuery(diffQuery(firstFile)), loadTheme()]);
   root.render(
     <QueryClientProvider client={queryClient}>
-      <RouterProvider router={routerOfPages()} />
+      {location.pathname === "/touch" ? <TouchPage /> : <RouterProvider router={routerOfPages()} />}
     </QueryClientProvider>,
   );
 }

@@ -11,17 +11,34 @@ export const signatures: Record<Provenance["signature"], [name: string, Tone, me
 };
 
 /** Shows nothing for a valid signature on an actor's own behalf. */
-export function ProvenanceMarks({ of: { signature, attribution } }: { of: Provenance }) {
+export function ProvenanceMarks({ of: { signature, passkey, attribution } }: { of: Provenance }) {
   const [name, tone, meaning] = signatures[signature];
   return (
     <>
       <ActsFor {...attribution} />
+      <PasskeyMark passkey={passkey} />
       {signature !== "valid" && (
         <Badge tone={tone} title={meaning}>
           {name}
         </Badge>
       )}
     </>
+  );
+}
+
+export function PasskeyMark({ passkey }: Pick<Provenance, "passkey">) {
+  if (!passkey || passkey === "missing") return null;
+  return passkey === "valid" ? (
+    <Badge tone="good" title="Signed with a touch of an enrolled passkey">
+      Passkey
+    </Badge>
+  ) : (
+    <Badge
+      tone="warn"
+      title="Signed by a passkey that the pinned ref does not enrol for this project"
+    >
+      Passkey not enrolled
+    </Badge>
   );
 }
 
@@ -45,9 +62,11 @@ export function ActsFor({ actsFor, ambiguous, warning }: Provenance["attribution
 }
 
 /** What it takes for something from elsewhere to count. */
-export function HowToEnrol({ actor, of: { signers } }: { actor: string; of: Provenance }) {
+export function HowToEnrol({ actor, of: { signers, passkey } }: { actor: string; of: Provenance }) {
   const [key] = signers;
   if (!/^(person|policy):/.test(actor)) return <p>It does not count: only a person decides.</p>;
+  if (passkey === "missing") return <p>It does not count: this project requires a passkey.</p>;
+  if (passkey) return <p>It does not count until its passkey is enrolled on the pinned ref.</p>;
   if (!key) return <p>It does not count until a trusted key of theirs has signed it.</p>;
   return (
     <>
@@ -58,6 +77,6 @@ export function HowToEnrol({ actor, of: { signers } }: { actor: string; of: Prov
 }
 
 /** The name came from elsewhere, and is about to be pasted into a terminal. */
-function forShell(word: string): string {
+export function forShell(word: string): string {
   return /^[\w@:./+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

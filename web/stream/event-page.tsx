@@ -2,7 +2,7 @@ import { Fragment } from "react";
 import type { Output } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { installed, subjectHref } from "../app/feature.ts";
-import { ActsFor, HowToEnrol, signatures } from "../review/provenance.tsx";
+import { ActsFor, HowToEnrol, PasskeyMark, signatures } from "../review/provenance.tsx";
 import { Capped } from "../ui/capped.tsx";
 import { Loaded, Notice } from "../ui/feedback.tsx";
 import { formatBytes, formatTime, labelOf, shortId } from "../ui/format.ts";
@@ -100,6 +100,7 @@ function Detail({ event }: { event: Event }) {
         <dt>Signature</dt>
         <dd className="wrapped">
           <Badge tone={tone}>{signature}</Badge>
+          <PasskeyMark passkey={provenance.passkey} />
           <span className="muted">{meaning}</span>
         </dd>
         {provenance.signers.map((key) => (

@@ -3,9 +3,11 @@ import { once } from "node:events";
 import { homedir } from "node:os";
 import openInBrowser from "open";
 import { launchOf } from "../../base/child.ts";
+import type { Event } from "../../store/ledger/event.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import type { Session } from "../../store/workspace/command.ts";
 import { personBehind } from "../../trust/identity.ts";
+import { serveTouchPage } from "../http/touch-page.ts";
 import { runningWorkbench, startWorkbench, type Workbench } from "../http/workbench.ts";
 
 const NO_BROWSER = "No browser could be started. Set BROWSER to the command of one.";
@@ -39,6 +41,23 @@ export async function present(
     );
   }
   return { url: isPerson(actor) ? signedIn : plain, close: workbench.close };
+}
+
+/** Opens the page on which the person signs what this command records, and waits for them. */
+export async function askForTouch(
+  session: Session,
+  options: object,
+  events: readonly Event[],
+): Promise<unknown> {
+  const command = ["countersign", ...process.argv.slice(2)].join(" ");
+  const { url, answer } = await serveTouchPage(
+    await session.caller(),
+    { command, options },
+    events,
+  );
+  session.note(`This project requires your passkey. Sign at ${url}`);
+  await launch(url).catch(() => session.note(NO_BROWSER));
+  return answer;
 }
 
 async function launch(url: string): Promise<void> {

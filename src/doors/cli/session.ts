@@ -7,6 +7,7 @@ import { markHidden } from "../../base/hidden.ts";
 import { limits, readUpTo } from "../../base/limits.ts";
 import { asJson, type Lines, printable, printableCopy } from "../../base/terminal.ts";
 import { decodeText } from "../../base/text.ts";
+import { LOCALHOST } from "../../store/ledger/passkey.ts";
 import { type Acting, isPerson } from "../../store/workspace/actor.ts";
 import type { Session } from "../../store/workspace/command.ts";
 import { findKind } from "../../store/workspace/feature.ts";
@@ -150,6 +151,12 @@ export class ProcessSession implements Session {
     this.#store ??= following(cwd, flags.store);
     const [acting, workspace] = await Promise.all([who, this.#store.current()]);
     const report = this.note.bind(this);
-    return { ...acting, workspace, cwd, requestId: flags.key, signal: this.#stop.signal, report };
+    const passkeyPrompt: Caller["passkeyPrompt"] = {
+      site: LOCALHOST,
+      onlyIfRequired: true,
+      ask: async (...asked) => (await import("./present.ts")).askForTouch(this, ...asked),
+    };
+    const { signal } = this.#stop;
+    return { ...acting, workspace, cwd, requestId: flags.key, signal, report, passkeyPrompt };
   }
 }

@@ -5,11 +5,14 @@ import { streamSSE } from "hono/streaming";
 import { explain, fail, messageOf } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
 import { contentRef } from "../../store/ledger/content.ts";
+import { LOCALHOST, passkeyNamed, siteOf } from "../../store/ledger/passkey.ts";
 import { findRequest } from "../../store/workspace/action.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import { invoke, requireAccess } from "../../store/workspace/operation.ts";
 import { positions } from "../../store/workspace/watch.ts";
 import type { Call, Caller, Workspace } from "../../store/workspace/workspace.ts";
+import { passkeysOf } from "../../trust/passkeys/rules.ts";
+import { Flights } from "./flights.ts";
 import type { Env, Identity } from "./guards.ts";
 import { openApi } from "./openapi.ts";
 import { inputFromQuery } from "./query.ts";
@@ -28,7 +31,7 @@ export function callerOf(workspace: Workspace, c: Context<Env>): Caller {
 export function api(workspace: Workspace, storeId: string, closing: AbortSignal) {
   const app = new Hono<Env>();
   const caller = (c: Context<Env>) => callerOf(workspace, c);
-  const inFlight = new Map<string, Promise<unknown>>();
+  const flights = new Flights(closing);
   const flightOf = (c: Context<Env>, requestId: string) => `${c.var.identity.actor}\n${requestId}`;
   const untilGone = (c: Context) => AbortSignal.any([closing, c.req.raw.signal]);
 
@@ -62,19 +65,27 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
       const requestId = c.req.header("idempotency-key") || refuseUnnamedRequest();
       for (const name of Object.keys(c.req.query())) refuseQueryField(name);
       // A write runs on when its client goes away, so that its outcome can be looked up.
-      const outcome = c.req
-        .json()
-        .catch(refuseMalformedBody)
-        .then((input) => invoke(operation, { ...caller(c), requestId, signal: closing }, input));
-      const flight = flightOf(c, requestId);
-      inFlight.set(flight, outcome);
-      return Response.json(await outcome.finally(() => inFlight.delete(flight)));
+      return flights.start(flightOf(c, requestId), async (ask) => {
+        const input = await c.req.json().catch(refuseMalformedBody);
+        const site = siteOf(c.req.header("origin") ?? "");
+        const passkeyPrompt = c.req.header("prefer") === "passkey" ? { site, ask } : undefined;
+        return invoke(
+          operation,
+          { ...caller(c), requestId, signal: closing, passkeyPrompt },
+          input,
+        );
+      });
     });
   }
 
+  app.post("/requests/:id/touch", async (c) => {
+    const body = await c.req.json().catch(refuseMalformedBody);
+    return flights.resume(flightOf(c, c.req.param("id")), body?.credential);
+  });
+
   app.get("/requests/:id", async (c) => {
     const requestId = c.req.param("id");
-    await Promise.allSettled([inFlight.get(flightOf(c, requestId))]);
+    await flights.end(flightOf(c, requestId));
     const event = await findRequest({ ...caller(c), requestId });
     return c.json({ recorded: event !== undefined, eventId: event?.id } satisfies RequestOutcome);
   });
@@ -106,10 +117,13 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
     return new Response(new Uint8Array(bytes), { headers });
   });
 
-  app.get("/session", (c) => {
+  app.get("/session", async (c) => {
+    const { actor } = c.var.identity;
+    const { names } = await passkeysOf(workspace, actor);
+    const hasLocalPasskey = names.some((each) => passkeyNamed(each)?.site === LOCALHOST);
     const name = basename(workspace.place.root);
     const refused = refusedWrites(caller(c));
-    return c.json({ actor: c.var.identity.actor, storeId, name, refused } satisfies SignedIn);
+    return c.json({ actor, storeId, name, refused, hasLocalPasskey } satisfies SignedIn);
   });
   app.get("/openapi.json", () => Response.json(openApi()));
   app.all("*", ({ req }) =>

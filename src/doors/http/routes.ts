@@ -11,11 +11,19 @@ const signedIn = z.object({
   refused: z
     .record(z.string(), z.string())
     .describe("Why this caller may not make a write, by operation"),
+  hasLocalPasskey: z.boolean().describe("They have one that works only at localhost"),
 });
 export type SignedIn = z.output<typeof signedIn>;
 
 const requestOutcome = z.object({ recorded: z.boolean(), eventId: z.string().optional() });
 export type RequestOutcome = z.output<typeof requestOutcome>;
+
+/** What a command in the terminal asks the person to sign. */
+export interface TouchRequest {
+  command: string;
+  acts: string[];
+  options: object;
+}
 
 const change = z.object({ position: z.int() });
 export type Change = z.output<typeof change>;
@@ -54,6 +62,12 @@ export const ownRoutes: Route[] = [
     summary: "Whether the request with this id was recorded",
     gives: JSON_TYPE,
     schema: requestOutcome,
+  },
+  {
+    method: "post",
+    path: "/api/requests/{id}/touch",
+    summary: "Takes a passkey's `credential` to a write that answered 202, and gives its result",
+    gives: JSON_TYPE,
   },
   {
     path: "/api/content/{ref}",

@@ -20,8 +20,10 @@ import { guardedApp } from "./app.ts";
 import { type Access, type Env, requireIdentity } from "./guards.ts";
 import { listen } from "./listen.ts";
 import { openApi } from "./openapi.ts";
+import { passkeySignIn } from "./passkey-sign-in.ts";
 import { limitRate } from "./rate-limit.ts";
 import { type Health, sharedServerRoutes } from "./routes.ts";
+import { signInWithPasskey } from "./sign-in.ts";
 
 const LOOPBACK = new Set(["127.0.0.1", "localhost", "::1", "[::1]"]);
 
@@ -45,13 +47,14 @@ export async function startSharedServer(workspace: Workspace, serving: Serving) 
       "Add --origin https://… with your TLS proxy's address, and run `countersign token create`.",
     );
   }
+  const passkeys = passkeySignIn(workspace);
   const access: Access = {
     storeId: storeIdOf(place),
     origin,
     howToSignIn:
       "Use a token that has not expired; the server's operator makes one with `countersign token create`.",
     async identify(token) {
-      const grant = await grantFor(place, token);
+      const grant = (await passkeys.grantFor(token)) ?? (await grantFor(place, token));
       return (
         grant && {
           actor: grant.actor,
@@ -69,6 +72,7 @@ export async function startSharedServer(workspace: Workspace, serving: Serving) 
     const withinRate = limitRate(serving.requestsPerMinute);
     const extra = new Hono<Env>()
       .use("/api/*", withinRate)
+      .route("/", signInWithPasskey(access, passkeys))
       .get("/api/openapi.json", () => Response.json(openApi(sharedServerRoutes)))
       .all("/mcp", requireIdentity(access), withinRate, limitBody, mcpOver(workspace, closing));
     return new Hono<Env>()

@@ -3,7 +3,9 @@ import { Hono } from "hono";
 import * as z from "zod";
 import { hashJson, sha256 } from "../../base/hash.ts";
 import { homePath, readSettings, writeSettings } from "../../store/workspace/home.ts";
+import { parseInput } from "../../store/workspace/input.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { limitBody } from "./api.ts";
 import { guardedApp } from "./app.ts";
 import type { Access, Env } from "./guards.ts";
 import { listen } from "./listen.ts";
@@ -13,6 +15,8 @@ const PROOF_TIMEOUT_MS = 2_000;
 
 // A browser keeps drafts and cookies by origin, so a restart takes the same port and token again.
 const remembered = z.object({ port: z.int(), token: z.string().min(32) });
+
+const moving = z.object({ drafts: z.array(z.tuple([z.string(), z.string()])) });
 
 export interface Workbench {
   origin: string;
@@ -36,12 +40,18 @@ export async function startWorkbench(
     howToSignIn: "Run `countersign open` in your own terminal, and follow its link.",
     identify: async (given) => (isSame(given, token) ? { actor } : undefined),
   };
-  const proof = new Hono<Env>().get("/proof/:challenge", (c) =>
-    c.text(proofOf(token, c.req.param("challenge"))),
-  );
+  // A page that moves to localhost for a passkey leaves its drafts here, and takes them there.
+  const drafts: [string, string][] = [];
+  const own = new Hono<Env>()
+    .get("/proof/:challenge", (c) => c.text(proofOf(token, c.req.param("challenge"))))
+    .post("/api/move", limitBody, async (c) => {
+      drafts.push(...parseInput(moving, await c.req.json()).drafts);
+      return c.json({ token });
+    })
+    .post("/api/moved", (c) => c.json({ drafts: drafts.splice(0) }));
   const ports = port || !last ? [port] : [last.port, 0];
   const { port: bound, close } = await listen(workspace, { host: LOOPBACK, ports }, (closing) =>
-    guardedApp(workspace, access, closing, proof),
+    guardedApp(workspace, access, closing, own),
   );
   await writeSettings(file, { port: bound, token }).catch(async (error: unknown) => {
     await close();

@@ -79,7 +79,7 @@ export async function describeEvent(
     ...stored,
     ...(await summarize(workspace, stored)),
     signatures: [...stored.signatures],
-    provenance: (await workspace.trust.current()).provenanceOf(stored),
+    provenance: await (await workspace.trust.current()).provenanceOf(stored),
     counts: countOf(db, "events WHERE id = ? AND counts", id) > 0,
     subjectKind: subjectKindOf(db, stored.subject),
     content: await Promise.all(describeContent(workspace.ledger, stored.payload)),

@@ -17,6 +17,7 @@ export const filesRead = defineEvent({
   }),
   noun: () => "reading",
   needsAuthority: () => true,
+  withoutPasskey: true,
   headline: async ({ payload: { files } }) =>
     files.length === 1 ? "Read 1 file" : `Read ${files.length} files`,
 });

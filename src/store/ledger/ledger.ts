@@ -19,6 +19,8 @@ export const PAGE_EVENTS = 2_000;
 
 export interface EventBatch extends Omit<Batch, "entries"> {
   events: readonly { event: Event; tags: readonly string[] }[];
+  /** A passkey's signatures, by event id. */
+  countersigned?: ReadonlyMap<string, string>;
 }
 
 export type Signer = (event: Event, isBusy: boolean) => Promise<string[]>;
@@ -44,13 +46,15 @@ export class Ledger {
   }
 
   /** For events written here, which it signs. Those from elsewhere go to the log as they are. */
-  async append({ events, contents = [], ...batch }: EventBatch): Promise<Appended[]> {
+  async append(given: EventBatch): Promise<Appended[]> {
+    const { events, contents = [], countersigned, ...batch } = given;
     const isBusy = this.#appending++ > 0 || events.length > 1;
     try {
       const held = this.held.namedBy(events);
-      const signed = [...held, ...events].map(async ({ event, tags }) =>
-        toEntry(event, tags, await this.#sign(event, isBusy)),
-      );
+      const signed = [...held, ...events].map(async ({ event, tags }) => {
+        const signatures = await this.#sign(event, isBusy);
+        return toEntry(event, tags, signatures.concat(countersigned?.get(event.id) ?? []));
+      });
       const appended = await this.log.append({
         ...batch,
         entries: await Promise.all(signed),

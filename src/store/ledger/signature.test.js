@@ -42,10 +42,11 @@ describe("a signature", async () => {
     did,
     sign: async (message) => sign(null, message, privateKey),
   });
-  const verifies = (changed, stored = signature) =>
-    checkSignatures({ ...changed, signatures: [stored] })[0].verifies;
+  const verifies = async (changed, stored = signature) =>
+    (await checkSignatures({ ...changed, signatures: [stored] }))[0].verifies;
 
-  test("verifies on the event that it was made for", () => expect(verifies(event)).toBe(true));
+  test("verifies on the event that it was made for", async () =>
+    expect(await verifies(event)).toBe(true));
 
   test.each([
     { type: "comment.added" },
@@ -55,30 +56,30 @@ describe("a signature", async () => {
     { key: "l" },
     { occurredAt: "2025-01-01T00:00:00Z" },
     { payload: { value: "accepted" } },
-  ])("fails after a change of %j, rehashed or not", (change) => {
+  ])("fails after a change of %j, rehashed or not", async (change) => {
     const changed = { ...event, ...change };
-    expect([verifies(changed), verifies(sealEvent(changed))]).toEqual([false, false]);
+    expect([await verifies(changed), await verifies(sealEvent(changed))]).toEqual([false, false]);
   });
 
   test.each([
     { occurredAt: "Jan 1 2025 00:00 UTC" },
     { writer: { name: 'another "writer"', version: "2" } },
-  ])("fits a copy with %j, and still says what time it signed", (change) => {
+  ])("fits a copy with %j, and still says what time it signed", async (change) => {
     const copy = { ...event, ...change };
     const reencoded = reencode(signature, event, copy);
-    expect(checkSignatures({ ...copy, signatures: [reencoded] })).toEqual([
+    expect(await checkSignatures({ ...copy, signatures: [reencoded] })).toEqual([
       { signer: did, occurredAt: event.occurredAt, verifies: true },
     ]);
     expect(reencode(reencoded, copy, event)).toBe(signature);
     expect([
-      verifies(copy),
-      verifies(event, reencoded),
-      verifies(copy, `${reencoded} `),
-      verifies(copy, reencoded.replace('["2026', '["2025')),
+      await verifies(copy),
+      await verifies(event, reencoded),
+      await verifies(copy, `${reencoded} `),
+      await verifies(copy, reencoded.replace('["2026', '["2025')),
     ]).toEqual([false, false, false, false]);
   });
 
-  test("covers its own time and signer, and garbage is merely invalid", () => {
+  test("covers its own time and signer, and garbage is merely invalid", async () => {
     const [, time, bytes] = signature.split(" ");
     const other = keyFromSeed(randomBytes(32)).did;
     const forged = [
@@ -87,7 +88,8 @@ describe("a signature", async () => {
       `${did} ${time} AA`,
       "",
       "did:key:z x y",
+      "passkey:a.b@localhost {}",
     ];
-    expect(forged.filter((each) => verifies(event, each))).toEqual([]);
+    for (const each of forged) expect(await verifies(event, each), each).toBe(false);
   });
 });

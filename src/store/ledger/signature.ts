@@ -2,7 +2,8 @@ import { type KeyObject, verify } from "node:crypto";
 import * as z from "zod";
 import { jsonIn } from "../../base/json.ts";
 import { DID_PATTERN, keyOfDid } from "./did-key.ts";
-import { type Event, isIntact } from "./event.ts";
+import { type Event, isIntact, type SignedEvent } from "./event.ts";
+import { checkPasskeySignature, isPasskey } from "./passkey.ts";
 
 const PAYLOAD_TYPE = "application/vnd.countersign.event+json";
 const REMEMBERED_KEYS = 1_000;
@@ -16,7 +17,9 @@ export interface SigningKey {
 export interface Signature {
   signer: string;
   /** The time that it signed, which is not the event's if it was made on another copy. */
-  occurredAt: string;
+  occurredAt?: string;
+  /** A passkey signs no time, but the project that it was asked in. */
+  project?: string;
   verifies: boolean;
 }
 
@@ -48,25 +51,32 @@ export async function signEvent(event: Event, key: SigningKey, isBusy = false): 
 const checked = new WeakMap<Event, Signature[]>();
 
 /** Says which signatures verify. Whether their keys are trusted is another question. */
-export function checkSignatures(event: Event & { signatures: readonly string[] }): Signature[] {
+export async function checkSignatures(event: SignedEvent): Promise<Signature[]> {
   const known = checked.get(event);
   if (known) return known;
   const isWhole = isIntact(event);
-  const signatures = event.signatures.map((stored) => {
-    const parts = parse(stored, event);
-    // Decoders pass over stray characters, which would give one signature many spellings.
-    const isExact = stored === encode(parts, event);
-    const verifies =
-      isWhole && isExact && isSignedBy(parts.signer, messageFor(event, parts), parts.bytes);
-    return { signer: parts.signer, occurredAt: parts.stamp[0], verifies };
-  });
+  const signatures: Signature[] = [];
+  for (const stored of event.signatures) {
+    const signature = isPasskey(stored)
+      ? await checkPasskeySignature(stored, event)
+      : checkKeySignature(stored, event);
+    signatures.push({ ...signature, verifies: isWhole && signature.verifies });
+  }
   checked.set(event, signatures);
   return signatures;
 }
 
+function checkKeySignature(stored: string, event: Event): Signature {
+  const parts = parse(stored, event);
+  // Decoders pass over stray characters, which would give one signature many spellings.
+  const isExact = stored === encode(parts, event);
+  const verifies = isExact && isSignedBy(parts.signer, messageFor(event, parts), parts.bytes);
+  return { signer: parts.signer, occurredAt: parts.stamp[0], verifies };
+}
+
 /** A signature of one copy of an event, as it is stored beside another copy. */
 export function reencode(stored: string, from: Event, to: Event): string {
-  return encode(parse(stored, from), to);
+  return isPasskey(stored) ? stored : encode(parse(stored, from), to);
 }
 
 const publicKeys = new Map<string, KeyObject>();

@@ -38,7 +38,7 @@ test.each([
       { steps: ["done"] },
     ]);
     expect(isIntact(event)).toBe(true);
-    expect(checkSignatures(event)).toMatchObject([{ verifies: true }]);
+    expect(await checkSignatures(event)).toMatchObject([{ verifies: true }]);
     expect(upgraded(entry, history)).toEqual(event);
     expect(JSON.parse(toEntry(event, []).body)).toMatchObject(JSON.parse(entry.body));
   },

@@ -16,7 +16,7 @@ export interface Judge {
   fingerprint: string;
   /** The only event types that it may discount. */
   types: readonly string[];
-  counts(event: StoredEvent): boolean;
+  counts(event: StoredEvent): boolean | Promise<boolean>;
 }
 
 /** A store that holds nothing from elsewhere usually has no need of a real judge. */
@@ -36,11 +36,11 @@ export const everythingCounts: Judge = { fingerprint: "", types: [], counts: () 
  * An event that is not as it was written never counts, whoever is trusted.
  * A signature costs ten times a hash to check, so that is done where a verdict can rest on it.
  */
-export function isCounted(event: StoredEvent, judge: Judge, { events }: Schemas): boolean {
+export async function isCounted(event: StoredEvent, judge: Judge, { events }: Schemas) {
   const declared = events.find(({ type }) => type === event.type);
   const isAuthentic =
     (declared?.needsAuthority ?? declared?.gates) && event.signatures.length > 0
-      ? checkSignatures(event).some(({ verifies }) => verifies)
+      ? (await checkSignatures(event)).some(({ verifies }) => verifies)
       : isIntact(event);
   return isAuthentic && judge.counts(event);
 }
@@ -68,7 +68,8 @@ export async function overturnedBy(
   const overturned: string[] = [];
   for (const { id, counts } of verdicts) {
     const event = await ledger.findById(id);
-    if (event && isCounted(event, judge, await schemas()) !== Boolean(counts)) overturned.push(id);
+    if (event && (await isCounted(event, judge, await schemas())) !== Boolean(counts))
+      overturned.push(id);
   }
   return overturned;
 }

@@ -1,6 +1,7 @@
+import { CountersignError } from "../../base/errors.ts";
 import { sha256 } from "../../base/hash.ts";
 import { sealText } from "../ledger/content.ts";
-import type { LedgerEvent } from "../ledger/event.ts";
+import type { Event, LedgerEvent } from "../ledger/event.ts";
 import type { HeldEvent } from "../ledger/held.ts";
 import { refusals } from "../log/refusals.ts";
 import { erasure } from "../views/erased.ts";
@@ -25,10 +26,12 @@ export async function act<Payload>(
   const earlier = await firstOutcome<Payload>(call, step);
   if (earlier) return earlier;
   try {
-    const outcome = await transact(call.workspace, async (write) => ({
-      ...(await decide(actionOn(write, call, step))),
-      reused: write.events.length === 0,
-    }));
+    const outcome = await transact(call.workspace, async (write) => {
+      const first = await decide(actionOn(write, call, step));
+      const sign = await call.workspace.passkeySigner(call);
+      write.countersigned = await sign?.(write.events.map(({ event }) => event));
+      return { ...first, reused: write.events.length === 0 };
+    });
     if (!outcome.reused) call.onStored?.();
     return outcome;
   } catch (error) {
@@ -37,6 +40,28 @@ export async function act<Payload>(
     if (twin) return twin;
     throw error;
   }
+}
+
+/** Lets one touch of a passkey sign what several steps will record, so that none asks again. */
+export async function signTogether(
+  call: Call,
+  steps: readonly { step: string; decide: (action: Action) => Promise<unknown> }[],
+): Promise<void> {
+  const sign = await call.workspace.passkeySigner(call);
+  if (!sign) return;
+  const events: Event[] = [];
+  for (const { step, decide } of steps) {
+    if (await firstOutcome(call, step)) continue;
+    const write = new Write(call.workspace);
+    try {
+      await decide(actionOn(write, call, step));
+      events.push(...write.events.map(({ event }) => event));
+    } catch (error) {
+      // The step itself reports its refusal.
+      if (!(error instanceof CountersignError)) throw error;
+    }
+  }
+  await sign(events);
 }
 
 /** An action that is never committed, to learn what a write would record or refuse. */

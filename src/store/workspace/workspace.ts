@@ -14,12 +14,14 @@ import type { Acting } from "./actor.ts";
 import type { InPlace } from "./log-in-place.ts";
 import type { Place } from "./place.ts";
 import type { Overlap, Standing } from "./standing.ts";
-import type { TrustSource } from "./trust.ts";
+import type { PasskeyPrompt, PasskeySigner, TrustSource } from "./trust.ts";
 
 // What the store gives a feature, and what a feature declares. Each refers to the others.
 
 /** An open store: all that an operation works on. */
-export interface Workspace extends InPlace, Pick<Services, "catalogue" | "coreViews" | "trust"> {
+export interface Workspace
+  extends InPlace,
+    Pick<Services, "catalogue" | "coreViews" | "trust" | "passkeySigner"> {
   place: Place;
   ledger: Ledger;
   /** Where the views are read. Each operation has its own; outside one it is `views.latest`. */
@@ -37,6 +39,8 @@ export interface Services {
   coreViews: readonly CoreView[];
   trust: TrustSource;
   sign: Signer;
+  /** Nothing, where this call is asked for no passkey. */
+  passkeySigner: (call: Call) => Promise<PasskeySigner | undefined>;
   /** Says which events count, where they enter the views. */
   judgeFor: (catalogue: Services["catalogue"]) => JudgeFor;
   watchers?: readonly Watcher[];
@@ -87,6 +91,8 @@ export interface Caller extends Acting {
   admit?: (operation: Operation) => void;
   /** Refuses to go on once the caller's token has been revoked or has expired. */
   reauthenticate?: () => Promise<void>;
+  /** How this one request reaches the person's passkey, where its door can. */
+  passkeyPrompt?: PasskeyPrompt;
   /** For an operation that `streams`. */
   body?: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
@@ -155,6 +161,8 @@ export interface EventType<Payload = unknown> {
   standsForSubject?: true;
   /** Whether it exercises a person's authority, and so counts only from a key trusted for that. */
   needsAuthority?(event: LedgerEvent<Payload>, catalogue: Catalogue): boolean;
+  /** It needs a trusted key, but is too frequent and too slight to need a passkey. */
+  withoutPasskey?: true;
   /** `gate` reads it, so its signature is checked as those of a person's acts are. */
   gates?: true;
   /** Its words for search, the headline first. By default, all text that the payload names. */

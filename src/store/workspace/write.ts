@@ -19,6 +19,8 @@ export class Write {
   readonly events: { event: Event; tags: readonly string[] }[] = [];
   /** After the commit, the ids that it stored. Another writer may have observed the rest first. */
   readonly created = new Set<string>();
+  /** A passkey's signatures, by event id. */
+  countersigned?: ReadonlyMap<string, string>;
   readonly #guarded = new Set<string>();
   #contents: Content[] = [];
   #heldBytes = 0;
@@ -68,6 +70,7 @@ export class Write {
     const appended = await this.workspace.ledger.append({
       ...this.conditions,
       events: this.events,
+      countersigned: this.countersigned,
       contents: this.#contents,
       guard: { tags: [...this.#guarded], after: readAt },
     });

@@ -192,7 +192,7 @@ describe("import", () => {
       "a newer bundle",
       "NEWER_FORMAT",
       ({ folder }) =>
-        writeFileSync(join(folder, "bundle.json"), '{"format":"countersign-bundle","version":2}'),
+        writeFileSync(join(folder, "bundle.json"), '{"format":"countersign-bundle","version":3}'),
     ],
     ["a huge event", "LIMIT_EXCEEDED", ({ commentFile }) => truncateSync(commentFile, 2 ** 25)],
     ["a linked file", "INVALID_INPUT", ({ bodyFile }) => moveAndLink(bodyFile)],

@@ -11,6 +11,7 @@ import { erasure } from "../../store/views/erased.ts";
 import { copyOf, uncheckedFields } from "./copy.ts";
 import type { Copy, Ids, Observer, Origin, Replica } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
+import { isPasskey } from "../../store/ledger/passkey.ts";
 
 /** The layout of a bundle, which a folder and a git remote share. docs/sync.md describes it. */
 
@@ -27,12 +28,16 @@ export const contentPath = (hash: string) => `content/${hash.slice(0, 2)}/${hash
 export const idAt = (path: string) => EVENT_PATH.exec(path)?.[1]?.toLowerCase() ?? "";
 const hashAt = (path: string) => path.slice(-64);
 
+function manifestOf(version: number) {
+  const json = JSON.stringify({ format: "countersign-bundle", version });
+  return { path: MANIFEST, bytes: Buffer.from(`${json}\n`) };
+}
+
 export async function startBundle(files: Files): Promise<void> {
-  const json = JSON.stringify({ format: "countersign-bundle", version: formats.bundle.current });
   const all = [
     // Changed line endings would break hashes, should someone commit the folder.
     { path: ".gitattributes", bytes: Buffer.from("* -text\n") },
-    { path: MANIFEST, bytes: Buffer.from(`${json}\n`) },
+    manifestOf(1),
   ];
   const lacking = await files.lacks(all.map(({ path }) => path));
   await files.write(all.filter(({ path }) => lacking.includes(path)));
@@ -75,6 +80,9 @@ export function bundleIn(files: Files): Omit<Replica, "name" | "read" | "knows">
     putContent: (contents) =>
       files.write(contents.map(({ hash, bytes }) => ({ path: contentPath(hash), bytes }))),
     async putEvents(events) {
+      // A program that knows only format 1 would leave these out, and trust what they replace.
+      if (events.some(({ signatures }) => signatures.some(isPasskey)))
+        await files.write([manifestOf(formats.bundle.current)]);
       const copies = events.map(copyOf);
       await files.write(
         copies.map(({ id, text }) => ({ path: eventPath(id), bytes: Buffer.from(text) })),

@@ -52,18 +52,18 @@ export function eventIn(copy: Copy, where: string): SignedEvent | undefined {
 }
 
 /** Checks a copy's hashes, its payload, and the signatures that `toVerify` picks. */
-export function check(
+export async function check(
   copy: Copy,
   where: string,
   catalogue: Catalogue,
   toVerify: (event: SignedEvent) => readonly string[],
-): SignedEvent | Problem {
+): Promise<SignedEvent | Problem> {
   const refuse = (code: Problem["code"], fault: string) => problemWith(copy.id, code, fault);
   const event = eventIn(copy, where);
   if (!event) return refuse("EVENT_INVALID", "is not a well-formed event");
   const signatures = toVerify(event);
   // A signature verifies only on a whole event, so most events are hashed just once.
-  const isProven = signatures.length > 0 && allVerify({ ...event, signatures });
+  const isProven = signatures.length > 0 && (await allVerify({ ...event, signatures }));
   if (event.id !== copy.id || !(isProven || isIntact(event))) {
     return refuse("EVENT_ALTERED", "does not match its hash");
   }
@@ -90,8 +90,8 @@ export function problemWith(id: string, code: Problem["code"], fault: string): P
   return { code, message: `Event ${nameOf(id)} ${fault}.`, eventId: id };
 }
 
-function allVerify(event: SignedEvent): boolean {
-  return checkSignatures(event).every(({ verifies }) => verifies);
+async function allVerify(event: SignedEvent): Promise<boolean> {
+  return (await checkSignatures(event)).every(({ verifies }) => verifies);
 }
 
 export function unseen(event: SignedEvent, held: SignedEvent): string[] {

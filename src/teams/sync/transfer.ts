@@ -126,7 +126,7 @@ async function classify({ workspace }: Exchanger, route: Route, given: readonly 
   const problems: Problem[] = [];
   for (const copy of given) {
     const known = there.get(copy.id);
-    const checked = check(copy, route.from.name, catalogue, (event) => {
+    const checked = await check(copy, route.from.name, catalogue, (event) => {
       if (known) return unseen(event, known);
       return route.isExport ? [] : event.signatures;
     });

@@ -64,8 +64,12 @@ async function issueToken(place: Place, terms: Omit<Grant, "id" | "revoked">) {
 }
 
 /** Read anew for each request, so that a revocation holds at once. */
-export async function grantFor(place: Place, token: string): Promise<Grant | undefined> {
-  const found = await readSettings(fileOf(place, sha256(token)), grant);
+export function grantFor(place: Place, token: string): Promise<Grant | undefined> {
+  return liveGrant(place, sha256(token));
+}
+
+export async function liveGrant(place: Place, id: string): Promise<Grant | undefined> {
+  const found = await readSettings(fileOf(place, id), grant);
   return found && isLive(found) ? found : undefined;
 }
 

@@ -106,7 +106,7 @@ async function inspect(
   const { ledger } = workspace;
   const name = `Event ${shortId(event.id)} (${event.type})`;
   // A signature verifies only on an intact event, so most events are hashed just once.
-  const verdicts = event.signatures.length > 0 ? checkSignatures(event) : [];
+  const verdicts = event.signatures.length > 0 ? await checkSignatures(event) : [];
   if (!verdicts.some(({ verifies }) => verifies) && !isIntact(event)) {
     return [
       { code: "EVENT_ALTERED", message: `Event ${shortId(event.id)} does not match its hash.` },

@@ -9,7 +9,7 @@ import type { Entry } from "../../store/log/port.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { keyOf, signingKey } from "../../trust/keys.ts";
-import { leafHash, MerkleTree } from "./merkle.ts";
+import { leafHash, MerkleTree } from "../../store/ledger/merkle.ts";
 
 const PAGE_ENTRIES = 2_000;
 

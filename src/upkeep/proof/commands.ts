@@ -49,13 +49,14 @@ function renderVerified({
   revision,
   checks,
   checkpoint,
-}: ReturnType<typeof verifyReceipt>): Lines {
+}: Awaited<ReturnType<typeof verifyReceipt>>): Lines {
   if (problems.length > 0 || !decision || !revision) return problems.map(paint.bad);
   return [
     `${paint.good("The receipt verifies.")} Compare its keys with those that you know.`,
     ...table([
       ["decision", `${statusWords(decision.value)} by ${decision.actor} at ${decision.occurredAt}`],
-      ["signed by", decision.signers.join(", ")],
+      ...decision.signers.map((signer) => ["signed by", signer]),
+      ...(decision.project ? [["in project", decision.project]] : []),
       ["revision", `${revision.id} by ${revision.actor}`],
       ["object", revision.objectId],
       ...checks.map(({ id, exitCode, observed }) => [

@@ -7,7 +7,7 @@ import { openReview } from "../../../test/support/review.js";
 import { refusal } from "../../../test/support/store.js";
 import { didOf } from "../../store/ledger/did-key.ts";
 import { isNoteSignedBy, parseCheckpoint, parseNote, verifierKey } from "./checkpoint.ts";
-import { leafHash, MerkleTree, rootFrom } from "./merkle.ts";
+import { leafHash, MerkleTree, rootFrom } from "../../store/ledger/merkle.ts";
 import { verifyReceipt } from "./receipt.ts";
 
 function treeOf(leaves) {
@@ -136,7 +136,7 @@ describe("a receipt", () => {
   test("proves the decision, its revision and its checks, and holds no content", async () => {
     const { person, decisionId, revision } = await decided();
     const text = JSON.stringify(await person("receipt", { decision: decisionId }));
-    expect(verifyReceipt(text)).toMatchObject({
+    expect(await verifyReceipt(text)).toMatchObject({
       ok: true,
       decision: { id: decisionId, value: "rejected" },
       revision: { id: revision, objectId: expect.any(String) },
@@ -161,7 +161,7 @@ describe("a receipt", () => {
     ]) {
       const copy = structuredClone(made);
       tamper(copy);
-      expect(verifyReceipt(JSON.stringify(copy)).ok, String(tamper)).toBe(false);
+      expect((await verifyReceipt(JSON.stringify(copy))).ok, String(tamper)).toBe(false);
     }
   });
 });

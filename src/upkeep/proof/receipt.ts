@@ -5,6 +5,7 @@ import { shortId } from "../../base/ids.ts";
 import { checkRecorded, decisionMade, revisionProposed } from "../../review/events.ts";
 import { fromEntry, isReadable } from "../../store/ledger/event.ts";
 import { checkSignatures } from "../../store/ledger/signature.ts";
+import { isPasskey } from "../../store/ledger/passkey.ts";
 import { eventsOf } from "../../store/views/events.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { parseInput } from "../../store/workspace/input.ts";
@@ -12,7 +13,7 @@ import { lookUpEvent } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { EventType } from "../../store/workspace/workspace.ts";
 import { leafOf, parseCheckpoint, signCheckpoint } from "./checkpoint.ts";
-import { rootFrom } from "./merkle.ts";
+import { rootFrom } from "../../store/ledger/merkle.ts";
 
 /** It holds events, and so hashes, but no content: it is safe to hand to anyone. */
 const receiptFile = z.object({
@@ -58,19 +59,21 @@ export const receipt = defineOperation({
         index: entry.position - 1,
         proof: (proofs.get(entry.id) ?? []).map((node) => node.toString("base64")),
       }));
-    return { receipt: formats.receipt.current, checkpoint, events };
+    // Format 1 knows no passkeys, and is enough for a receipt without one.
+    const hasPasskey = events.some(({ signatures }) => signatures.some(isPasskey));
+    return { receipt: hasPasskey ? formats.receipt.current : 1, checkpoint, events };
   },
 });
 
 type Proven = z.output<typeof receiptFile>["events"][number];
 
 /** Needs no store. It says which keys signed; whose they are is for the reader to know. */
-export function verifyReceipt(text: string) {
+export async function verifyReceipt(text: string) {
   const { checkpoint, events } = parseReceipt(text);
   const { size, root, signers } = parseCheckpoint(checkpoint);
   const problems = signers.length > 0 ? [] : ["The checkpoint's signature does not verify."];
 
-  function read<Payload>(
+  async function read<Payload>(
     proven: Proven | undefined,
     { type, payload: schema }: EventType<Payload>,
   ) {
@@ -84,23 +87,26 @@ export function verifyReceipt(text: string) {
     if (rootFrom(leafOf(proven), proven.index, size, proof)?.toString("base64") !== root) {
       problems.push(`Event ${shortId(event.id)} is not in the checkpointed log.`);
     }
-    const signatures = checkSignatures(event).filter(({ verifies }) => verifies);
+    const signatures = (await checkSignatures(event)).filter(({ verifies }) => verifies);
     const keys = signatures.map(({ signer }) => signer);
     if (keys.length === 0)
       problems.push(`Event ${shortId(event.id)} has no signature that verifies.`);
+    const project = signatures.find((each) => each.project)?.project;
     return {
       ...payload,
       id: event.id,
       actor: event.actor,
       // The time that was signed, which another copy of the event may not share.
-      occurredAt: signatures[0]?.occurredAt ?? event.occurredAt,
+      occurredAt: signatures.find((each) => each.occurredAt)?.occurredAt ?? event.occurredAt,
       signers: keys,
+      ...(project && { project }),
     };
   }
 
-  const decision = read(events[0], decisionMade);
-  const revision = read(events[1], revisionProposed);
-  const checks = events.slice(2).flatMap((proven) => read(proven, checkRecorded) ?? []);
+  const decision = await read(events[0], decisionMade);
+  const revision = await read(events[1], revisionProposed);
+  const reading = events.slice(2).map((proven) => read(proven, checkRecorded));
+  const checks = (await Promise.all(reading)).filter((check) => check !== undefined);
   if ([decision, ...checks].some((each) => each?.revision !== revision?.id)) {
     problems.push("Its events are not all about the same revision.");
   }
