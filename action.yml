@@ -8,6 +8,9 @@ inputs:
   require-checks:
     description: Names of checks that must have passed, one on each line.
     default: ""
+  require-passkey:
+    description: If true, only decisions signed by a passkey count, whatever the project's setting.
+    default: "false"
 
 runs:
   using: composite
@@ -37,10 +40,12 @@ runs:
         HEAD: ${{ github.event.pull_request.head.sha }}
         FROM: ${{ inputs.from }}
         CHECKS: ${{ inputs.require-checks }}
+        PASSKEY: ${{ inputs.require-passkey }}
       # The store and the keys are new, so nothing in the checkout or on the runner is trusted.
       run: |
         fresh=$(mktemp -d "$RUNNER_TEMP/countersign-XXXXXX")
         flags=(--store "$fresh/store" "--from=$FROM" --require-enrolled --annotate)
+        if [ "$PASSKEY" != false ]; then flags+=(--require-passkey); fi
         while read -r name; do
           if [ -n "$name" ]; then flags+=("--require-check=$name"); fi
         done <<< "${CHECKS//$'\r'/}"

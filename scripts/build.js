@@ -28,6 +28,7 @@ export async function buildProgram(root) {
     external: ["@photostructure/sqlite", "pg-native"],
     // Its default entry loads its own files in a way that no bundler can follow.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    plugins: [noPostQuantum],
     minifySyntax: true,
     minifyWhitespace: true,
     metafile: true,
@@ -107,6 +108,16 @@ const lazyStringWidth = {
     build.onLoad({ filter: /./, namespace: "lazy" }, () => ({
       contents: 'export default (text) => require("string-width").default(text);',
       resolveDir: build.initialOptions.absWorkingDir,
+    }));
+  },
+};
+
+/** The WebAuthn library probes for post-quantum keys as it loads, which makes Node 24 warn. */
+const noPostQuantum = {
+  name: "no-post-quantum",
+  setup(build) {
+    build.onLoad({ filter: /runtimeSupportsWebCryptoKeyAlg\.js$/ }, () => ({
+      contents: "export const runtimeSupportsWebCryptoKeyAlg = () => false;",
     }));
   },
 };

@@ -62,7 +62,9 @@ export async function openPage(url, { width, colorScheme } = looks[0]) {
   // Only watched: intercepting would turn the cache off, and the browser resolves no other host.
   context.on("request", (request) => {
     const target = new URL(request.url());
-    if (target.host && target.origin !== origin) faults.push(`An outside request: ${target}`);
+    // A workbench moves to localhost for a passkey.
+    if (target.host && target.origin !== origin && target.hostname !== "localhost")
+      faults.push(`An outside request: ${target}`);
   });
   context.on("weberror", (failure) => faults.push(failure.error().stack));
   context.on("dialog", (dialog) => {

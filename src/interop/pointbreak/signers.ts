@@ -33,7 +33,8 @@ export async function signOwnVerdicts(
   for (const event of own) {
     const held = await workspace.ledger.findById(event.id);
     const isSigned =
-      held && (await checkSignatures(held)).some(({ signer, verifies }) => verifies && signer === key.did);
+      held &&
+      (await checkSignatures(held)).some(({ signer, verifies }) => verifies && signer === key.did);
     if (isSigned) continue;
     event.signatures = [await signEvent(event, key)];
   }

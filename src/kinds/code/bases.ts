@@ -32,7 +32,7 @@ async function requireCommit(worktree: Worktree, ref: string): Promise<string> {
 }
 
 /** The newest commit that `head` shares with any of `others`; nothing if there really is none. */
-async function mergeBase(worktree: Worktree, head: string, ...others: string[]) {
+export async function mergeBase(worktree: Worktree, head: string, ...others: string[]) {
   const purpose = "where the work started";
   const shared = await ask(worktree, "merge-base", head, ...others);
   if (shared) await requireHistory(worktree, [head, `^${shared}`], purpose);

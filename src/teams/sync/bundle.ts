@@ -7,11 +7,11 @@ import { limits } from "../../base/limits.ts";
 import { byWeight, inPages, PAGE_ITEMS } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
 import { decodeText } from "../../base/text.ts";
+import { isPasskey } from "../../store/ledger/passkey.ts";
 import { erasure } from "../../store/views/erased.ts";
 import { copyOf, uncheckedFields } from "./copy.ts";
 import type { Copy, Ids, Observer, Origin, Replica } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
-import { isPasskey } from "../../store/ledger/passkey.ts";
 
 /** The layout of a bundle, which a folder and a git remote share. docs/sync.md describes it. */
 

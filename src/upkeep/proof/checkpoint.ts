@@ -4,12 +4,12 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { progress } from "../../base/progress.ts";
 import { bytesOfDid, DID_PATTERN } from "../../store/ledger/did-key.ts";
+import { leafHash, MerkleTree } from "../../store/ledger/merkle.ts";
 import { isSignedBy, type SigningKey } from "../../store/ledger/signature.ts";
 import type { Entry } from "../../store/log/port.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { keyOf, signingKey } from "../../trust/keys.ts";
-import { leafHash, MerkleTree } from "../../store/ledger/merkle.ts";
 
 const PAGE_ENTRIES = 2_000;
 

@@ -6,8 +6,8 @@ import { testData } from "../../../test/support/folders.js";
 import { openReview } from "../../../test/support/review.js";
 import { refusal } from "../../../test/support/store.js";
 import { didOf } from "../../store/ledger/did-key.ts";
-import { isNoteSignedBy, parseCheckpoint, parseNote, verifierKey } from "./checkpoint.ts";
 import { leafHash, MerkleTree, rootFrom } from "../../store/ledger/merkle.ts";
+import { isNoteSignedBy, parseCheckpoint, parseNote, verifierKey } from "./checkpoint.ts";
 import { verifyReceipt } from "./receipt.ts";
 
 function treeOf(leaves) {

@@ -4,8 +4,9 @@ import { formats, newerFormat } from "../../base/formats.ts";
 import { shortId } from "../../base/ids.ts";
 import { checkRecorded, decisionMade, revisionProposed } from "../../review/events.ts";
 import { fromEntry, isReadable } from "../../store/ledger/event.ts";
-import { checkSignatures } from "../../store/ledger/signature.ts";
+import { rootFrom } from "../../store/ledger/merkle.ts";
 import { isPasskey } from "../../store/ledger/passkey.ts";
+import { checkSignatures } from "../../store/ledger/signature.ts";
 import { eventsOf } from "../../store/views/events.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { parseInput } from "../../store/workspace/input.ts";
@@ -13,7 +14,6 @@ import { lookUpEvent } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { EventType } from "../../store/workspace/workspace.ts";
 import { leafOf, parseCheckpoint, signCheckpoint } from "./checkpoint.ts";
-import { rootFrom } from "../../store/ledger/merkle.ts";
 
 /** It holds events, and so hashes, but no content: it is safe to hand to anyone. */
 const receiptFile = z.object({

@@ -23,15 +23,15 @@ export async function keysToEnrol(
   const lenient: Trust = {
     ...trust,
     fingerprint: `${trust.fingerprint} and any person's key`,
-    counts: (event) =>
-      trust.counts(event) ||
-      (isPerson(event.actor) && trust.provenanceOf(event).signers.length > 0),
+    counts: async (event, withoutPasskey) =>
+      (await trust.counts(event, withoutPasskey)) ||
+      (isPerson(event.actor) && (await trust.provenanceOf(event)).signers.length > 0),
   };
   const source = { ...strict.trust, current: async () => lenient };
   const failed = new Set(commits.filter(({ covered }) => !covered).map(({ commit }) => commit));
 
   return underTrust({ ...strict, trust: source }, {}, async (workspace) => {
-    const found = new Map<string, { commit: string; actor: string; did: string }>();
+    const found = new Map<string, { commit: string; actor: string; did: string | null }>();
     for (const { commit, covered, revisions } of await judge(workspace)) {
       if (!covered || !failed.has(commit)) continue;
       for (const { proposalId, revisionId } of revisions) {
@@ -39,7 +39,8 @@ export async function keysToEnrol(
         for (const { id, actor, payload } of eventsOf(workspace.db, proposalId, decisionMade)) {
           const accepts = payload.revision === revisionId && isAcceptance(payload.value);
           const [did] = accepts && !counted.has(id) ? (await provenanceOf(strict, id)).signers : [];
-          if (did) found.set(`${commit} ${actor} ${did}`, { commit, actor, did });
+          const key = { commit, actor, did: trust.passkeys.required ? null : (did ?? null) };
+          if (did) found.set(JSON.stringify(key), key);
         }
       }
     }

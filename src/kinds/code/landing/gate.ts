@@ -2,13 +2,21 @@ import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
 import { memoize } from "../../../base/memoize.ts";
 import { checkResults } from "../../../review/check-results.ts";
+import { decisionsOn } from "../../../review/settle.ts";
 import { titleInput } from "../../../store/workspace/fields.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { provenanceOf } from "../../../trust/provenance.ts";
 import { underTrust } from "../../../trust/source.ts";
 import { showTrust, unknownSigners } from "../../../trust/trust-operations.ts";
-import { defaultBranch, findCommit, forkPoint, isAncestor, resolveRange } from "../bases.ts";
+import {
+  defaultBranch,
+  findCommit,
+  forkPoint,
+  isAncestor,
+  mergeBase,
+  resolveRange,
+} from "../bases.ts";
 import { linesShown } from "../drafts.ts";
 import { argument } from "../schema.ts";
 import type { Seen } from "../seen.ts";
@@ -33,6 +41,10 @@ const gateInput = z.object({
     .boolean()
     .default(false)
     .describe("Only decisions signed by an enrolled key count"),
+  requirePasskey: z
+    .boolean()
+    .default(false)
+    .describe("Only decisions signed by a passkey count, whatever the project's setting"),
 });
 
 const gatedCommit = z.object({
@@ -41,6 +53,7 @@ const gatedCommit = z.object({
   covered: z.boolean(),
   by: z.enum(["revision", "series", "merge", "empty"]).nullable(),
   revisions: z.array(z.object({ proposalId: z.string(), revisionId: z.string() })),
+  passkey: z.boolean().describe("An enrolled passkey signed the acceptance of each revision"),
   missingChecks: z.array(z.string()),
   unseen: z
     .array(z.string())
@@ -61,8 +74,10 @@ export const gate = defineOperation({
     commits: z.array(gatedCommit).describe("Newest first"),
     unknownSigners: showTrust.output.shape.unknownSigners,
     toEnrol: z
-      .array(z.object({ commit: z.string(), actor: z.string(), did: z.string() }))
-      .describe("The commits that would be covered if these keys were enrolled"),
+      .array(z.object({ commit: z.string(), actor: z.string(), did: z.string().nullable() }))
+      .describe(
+        "The commits that would be covered if these keys, or else a passkey, were enrolled",
+      ),
   }),
   async run(call, input) {
     const worktree = await findWorktree(call.cwd);
@@ -73,6 +88,8 @@ export const gate = defineOperation({
     // Keys are read at the range's base, so no commit in the range can enrol its own.
     const settings = {
       ref: base ?? undefined,
+      laterRefs: await movedOn(worktree, range),
+      requirePasskey: input.requirePasskey,
       ...(input.requireEnrolled && { requireEnrolled: true }),
     };
     return underTrust(call.workspace, settings, async (trusting) => {
@@ -101,6 +118,15 @@ interface Range {
   head: string;
   /** What the commits are to be merged into. */
   targets: string[];
+}
+
+/** Targets that hold none of the range. A branch from an old commit must not escape their rules. */
+async function movedOn(worktree: Worktree, { base, head, targets }: Range): Promise<string[]> {
+  const later: string[] = [];
+  for (const target of targets.filter((each) => each !== base)) {
+    if ((await mergeBase(worktree, head, target)) === base) later.push(target);
+  }
+  return later;
 }
 
 async function namedRange(worktree: Worktree, range: string): Promise<Range> {
@@ -194,6 +220,7 @@ async function judgeCommits(
     listed.map(async ({ id, subject }) => {
       const { by = null, revisions = [], unseen = [] } = coverage.get(id) ?? {};
       const missingChecks = [...new Set((await Promise.all(revisions.map(missingIn))).flat())];
+      const signed = await Promise.all(revisions.map((each) => hasPasskey(workspace, each)));
       return {
         commit: id,
         subject,
@@ -203,12 +230,20 @@ async function judgeCommits(
           proposalId: review.id,
           revisionId: revision.id,
         })),
+        passkey: signed.length > 0 && signed.every(Boolean),
         missingChecks,
         unseen,
         spent: by === null ? [...(spentAt.get(id) ?? [])] : [],
       };
     }),
   );
+}
+
+async function hasPasskey(workspace: Workspace, { review, revision }: Accepted) {
+  for (const { id } of decisionsOn(review, revision)) {
+    if ((await provenanceOf(workspace, id)).passkey === "valid") return true;
+  }
+  return false;
 }
 
 /** Anyone elsewhere can claim to have observed a check, so that needs a key. */

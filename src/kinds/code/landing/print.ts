@@ -40,7 +40,9 @@ export function renderGated(gated: Gated): Lines {
   // A review of the whole range would again leave out what comes and goes within it.
   const alone = unreviewed?.unseen.length ? abbreviated(unreviewed.commit) : undefined;
   const toPropose = alone ? `${alone}~..${alone}` : range.replace("..", "...");
-  const others = unknownSigners.filter(({ did }) => !toEnrol.some((key) => key.did === did));
+  const others = unknownSigners.filter(
+    ({ actor, did }) => !toEnrol.some((key) => (key.did ? key.did === did : key.actor === actor)),
+  );
   return [
     ...table(
       commits.map((each) => [abbreviated(each.commit), verdictOn(each, gated), each.subject]),
@@ -69,20 +71,25 @@ function signersOf({ commit }: Gated["commits"][number], { toEnrol }: Gated) {
 }
 
 function enrolWords({ actor, did }: Gated["toEnrol"][number]): string {
+  if (!did) return `${actor} must accept it with a passkey that is enrolled on the base branch.`;
   return `If \`countersign key list\` shows ${actor} this key, enrol it, and commit that on the base branch:\n  countersign key enroll ${shellWord(actor)} ${did}`;
 }
 
-function unverifiedWords({ actor, did, events }: Gated["unknownSigners"][number]): string {
-  const cause = did
-    ? `the key ${did} is not enrolled for them at the range's base`
-    : "no signature verifies";
+function unverifiedWords(signer: Gated["unknownSigners"][number]): string {
+  const { actor, did, events, needsPasskey } = signer;
+  const cause = needsPasskey
+    ? "no passkey that is enrolled at the range's base signed"
+    : did
+      ? `the key ${did} is not enrolled for them at the range's base`
+      : "no signature verifies";
   return paint.warning(`${plural(events, "event")} from ${actor} did not count: ${cause}.`);
 }
 
 function verdictOn(commit: Gated["commits"][number], gated: Gated): string {
   const { by, revisions, missingChecks, unseen, spent } = commit;
-  if (signersOf(commit, gated).length > 0)
-    return paint.bad("not covered: accepted with a key that is not enrolled");
+  const [signer] = signersOf(commit, gated);
+  if (signer?.did) return paint.bad("not covered: accepted with a key that is not enrolled");
+  if (signer) return paint.bad("not covered: accepted without an enrolled passkey");
   if (unseen.length > 0)
     return paint.bad(`not covered: no review showed its change to ${listPaths(unseen, 2)}`);
   if (spent.length > 0)
@@ -93,7 +100,8 @@ function verdictOn(commit: Gated["commits"][number], gated: Gated): string {
   const proposals = revisions.map(({ proposalId }) => shortId(proposalId)).join(", ");
   if (missingChecks.length > 0)
     return paint.bad(`${proposals} has no observed pass of ${missingChecks.join(", ")}`);
-  return `${paint.good("covered")} by ${proposals}${by === "series" ? ", in a series" : ""}`;
+  const how = [by === "series" && "in a series", commit.passkey && "with a passkey"];
+  return [`${paint.good("covered")} by ${proposals}`, ...how].filter(Boolean).join(", ");
 }
 
 export function renderWhy(result: ResultOf<typeof why>): Lines {
