@@ -5,11 +5,13 @@ import { expect, test } from "vitest";
 import config from "../oxlint.config.js";
 import { scratchFolder } from "./support/folders.js";
 
-function complaints(file, source) {
+function complaints(files) {
   const cwd = scratchFolder();
   copyFileSync("oxlint.config.js", join(cwd, "oxlint.config.mjs"));
-  mkdirSync(dirname(join(cwd, file)), { recursive: true });
-  writeFileSync(join(cwd, file), source);
+  for (const [file, source] of Object.entries(files)) {
+    mkdirSync(dirname(join(cwd, file)), { recursive: true });
+    writeFileSync(join(cwd, file), source);
+  }
   const args = [resolve("node_modules/oxlint/bin/oxlint"), "-c", "oxlint.config.mjs", "-f", "json"];
   const { stdout } = spawnSync(process.execPath, args, { cwd, encoding: "utf8" });
   return JSON.parse(stdout).diagnostics.map(({ code }) => code);
@@ -26,7 +28,7 @@ test.each([
   ["web/ui/a.ts", "../../src/base/git.ts", refused],
   ["web/ui/a.ts", "../../src/base/hidden.ts", []],
 ])("%s importing %s gives %j", (file, imported, expected) => {
-  expect(complaints(file, `export { a } from "${imported}";\n`)).toEqual(expected);
+  expect(complaints({ [file]: `export { a } from "${imported}";\n` })).toEqual(expected);
 });
 
 test("every folder of src has a place in the layers", () => {
@@ -34,4 +36,12 @@ test("every folder of src has a place in the layers", () => {
   expect(readdirSync("src").filter((folder) => !ruled.includes(`src/${folder}/**/*.ts`))).toEqual(
     [],
   );
+});
+
+test("files that import each other's types are refused", () => {
+  const files = {
+    "src/teams/a.ts": 'import type { B } from "./b.ts";\nexport type A = { b: B };\n',
+    "src/teams/b.ts": 'import type { A } from "./a.ts";\nexport type B = { a: A };\n',
+  };
+  expect(complaints(files)).toEqual(["import(no-cycle)", "import(no-cycle)"]);
 });

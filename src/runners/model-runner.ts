@@ -144,7 +144,7 @@ const LEAST_SHARE = 0.75;
 const SLACK_TOKENS = 500;
 
 /** Ollama drops the start of a prompt that is too long. Only its count of tokens shows that. */
-export function requireWholeInput(sent: string, reported: number | undefined): void {
+function requireWholeInput(sent: string, reported: number | undefined): void {
   const atLeast = Math.min(sent.match(PIECE)?.length ?? 0, Math.floor(Buffer.byteLength(sent) / 4));
   if (!reported || reported >= Math.min(atLeast * LEAST_SHARE, atLeast - SLACK_TOKENS)) return;
   fail(

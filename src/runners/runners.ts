@@ -175,8 +175,7 @@ export function identify(runner: Declaration) {
 export function recordDeclaration(action: Action, runner: Declaration, actor?: string) {
   const identity = identify(runner);
   action.guard(identity.revision);
-  const { db } = action.workspace;
-  const [earlier] = eventsOf(db, identity.revision, runnerDeclared);
+  const [earlier] = eventsOf(action.workspace.db, identity.revision, runnerDeclared);
   if (earlier) return earlier;
   // The ledger's copy is only shown. What runs is the one in the user's settings.
   const shown: unknown = JSON.parse(JSON.stringify(runner), (_, value: unknown) =>

@@ -110,8 +110,7 @@ export async function mergeHeads(
  * their merge, and the change must set each of the `disputed` fields itself.
  */
 export async function startingPoint(workspace: Workspace, id: string) {
-  const { db } = workspace;
-  const heads = headsOf<StateContent>(db, subjectOf("record", id));
+  const heads = headsOf<StateContent>(workspace.db, subjectOf("record", id));
   const merge = new Merge();
   const merged = heads.length > 1 ? await mergeHeads(workspace, merge, heads) : undefined;
   return {

@@ -115,7 +115,7 @@ type Agreement = z.output<typeof agreement>;
 
 const cursorName = (remote: string) => `sync ${sha256(remote)}`;
 
-export async function agreementWith(log: Log, remote: string): Promise<Agreement> {
+async function agreementWith(log: Log, remote: string): Promise<Agreement> {
   return agreement.safeParse(jsonIn((await log.getCursor(cursorName(remote))) ?? "")).data ?? {};
 }
 
@@ -125,7 +125,7 @@ export interface Moves {
 }
 
 /** Takes what the remote has gained, then sends what it lacks. Notes each step in `moves`. */
-export async function reconcile(
+async function reconcile(
   call: Call,
   remote: Replica,
   { pull: isPullOnly, full }: { pull?: boolean; full?: boolean },

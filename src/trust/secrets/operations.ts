@@ -48,8 +48,7 @@ export const overrideSecret = defineOperation({
       const payload = secretOverridden.payload.parse({ form, hash, offset, reason });
       return action.record(secretOverridden, action.newSubject(), payload);
     });
-    const { db } = workspace;
-    if (db.get("SELECT 1 FROM events WHERE id = ? AND NOT counts", id)) {
+    if (workspace.db.get("SELECT 1 FROM events WHERE id = ? AND NOT counts", id)) {
       call.report("It takes no effect until your key is enrolled: see `countersign trust`.");
     }
     return { overrideId: id };

@@ -80,7 +80,7 @@ function entriesIn(rows: Rows["entries"][]): StoredEntry[] {
 }
 
 /** Jazz has no server clock, so each client uses its own. */
-export function leases(
+function leases(
   db: Database,
   transact: Transact,
 ): Pick<Log, "acquireLease" | "releaseLease" | "heldLeases"> {

@@ -93,7 +93,7 @@ const HELD = `
   SELECT name, holder, fence FROM countersign.leases
   WHERE name >= $1 AND name < $1 || chr(1114111) AND expires_at > clock_timestamp() ORDER BY name`;
 
-export function leases(db: Database): Pick<Log, "acquireLease" | "releaseLease" | "heldLeases"> {
+function leases(db: Database): Pick<Log, "acquireLease" | "releaseLease" | "heldLeases"> {
   return {
     acquireLease: async (...claim) => (await db.write<Lease>(ACQUIRE, claim))[0],
     async releaseLease({ name, fence }) {
