@@ -33,7 +33,11 @@ export function Prose(props: { text: string; marking?: Changes; continues?: bool
       {body.length > MARKED_CHARACTERS ? (
         <Long text={body} />
       ) : (
-        <Markdown text={body} plugins={plugins} />
+        <Markdown
+          text={body}
+          plugins={plugins}
+          diagrams={marking?.lines.length ? "withSource" : "alone"}
+        />
       )}
     </div>
   );
@@ -53,7 +57,7 @@ function Long({ text }: { text: string }) {
   }, [text]);
   return parts.map((part, index) => (
     <Gradual key={index} lines={part.length / 60} now={index === 0}>
-      {() => <Markdown text={part} />}
+      {() => <Markdown text={part} diagrams="alone" />}
     </Gradual>
   ));
 }

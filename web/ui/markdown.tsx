@@ -1,9 +1,10 @@
 import "./markdown.css";
 import { CatchBoundary } from "@tanstack/react-router";
 import { memo, useState } from "react";
-import ReactMarkdown, { type Components, type Options } from "react-markdown";
+import ReactMarkdown, { type Components, type ExtraProps, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { Button } from "./controls.tsx";
+import { Diagram } from "./diagram.tsx";
 
 const Heading: Components["h1"] = ({ node, children }) => (
   <p className="heading" data-level={node?.tagName}>
@@ -36,6 +37,27 @@ const components: Components = {
   h6: Heading,
 };
 
+type Content = NonNullable<ExtraProps["node"]>["children"][number];
+
+const textIn = (node: Content): string =>
+  node.type === "element" ? node.children.map(textIn).join("") : node.value;
+
+const withDiagrams = (showsSource: boolean): Components => ({
+  ...components,
+  pre({ node, children, ...rest }) {
+    const block = <pre {...rest}>{children}</pre>;
+    const [code] = node?.children ?? [];
+    const language = code?.type === "element" && String(code.properties.className).toLowerCase();
+    if (!code || language !== "language-mermaid") return block;
+    return (
+      <Diagram text={textIn(code)} showsSource={showsSource}>
+        {block}
+      </Diagram>
+    );
+  },
+});
+const DIAGRAMS = { alone: withDiagrams(false), withSource: withDiagrams(true) };
+
 const safeUrl = (url: string) => (/^(https?:\/\/|mailto:)/i.test(url) ? url : undefined);
 
 /** Formatting more than this could hold the page up, so it waits to be asked for. */
@@ -45,8 +67,10 @@ const FORMATTED_CHARACTERS = 50_000;
 export const Markdown = memo(function Markdown(props: {
   text: string;
   plugins?: Options["rehypePlugins"];
+  /** Draws Mermaid blocks, with their source folded or open. */
+  diagrams?: keyof typeof DIAGRAMS;
 }) {
-  const { text, plugins } = props;
+  const { text, plugins, diagrams } = props;
   const [asked, setAsked] = useState(false);
   const plain = <pre>{text}</pre>;
   return (
@@ -57,7 +81,7 @@ export const Markdown = memo(function Markdown(props: {
           <ReactMarkdown
             remarkPlugins={[remarkGfm]}
             rehypePlugins={plugins}
-            components={components}
+            components={diagrams ? DIAGRAMS[diagrams] : components}
             urlTransform={safeUrl}
           >
             {text}
