@@ -75,7 +75,13 @@ export default {
       },
     },
     restrict("web/**/*.{ts,tsx}", {
-      group: ["**/src/**", "!**/src/base", "!**/src/base/hidden.ts"],
+      // Except pure functions on text, which the terminal and the pages must apply alike.
+      group: [
+        "**/src/**",
+        "!**/src/base",
+        "!**/src/base/hidden.ts",
+        ...["order", "whitespace", "notebook"].map((name) => `!**/src/kinds/code/brief/${name}.ts`),
+      ],
       allowTypeImports: true,
       message: "The pages talk to the HTTP API alone; import only types from src/.",
     }),

@@ -18,6 +18,12 @@ export const diff = defineOperation({
   input: z.object({
     proposal: idInput.describe("A proposal, for its latest revision, or one revision"),
     ...sinceInput,
+    brief: z
+      .boolean()
+      .default(false)
+      .describe(
+        "To read code, not to apply it: no whitespace-only changes or notebook outputs, and source first",
+      ),
   }),
   output: z.object({
     proposalId: z.string(),
@@ -34,13 +40,18 @@ export const diff = defineOperation({
     const { change } = revision.payload;
     const partial =
       earlier &&
-      (await (kind.diffSince?.(call, change, {
-        revision: earlier.id,
-        onlyRead: input.sinceReview,
-      }) ?? diffTexts(call, revision, earlier)));
+      (await (kind.diffSince?.(
+        call,
+        change,
+        {
+          revision: earlier.id,
+          onlyRead: input.sinceReview,
+        },
+        input.brief,
+      ) ?? diffTexts(call, revision, earlier)));
     if (earlier && !partial)
       call.report("These revisions cannot be compared, so this is the whole change.");
-    const patch = Buffer.from(partial ?? (await kind.diff(call, change)));
+    const patch = Buffer.from(partial ?? (await kind.diff(call, change, input.brief)));
     const encoding = isUtf8(patch) ? "utf8" : "base64";
     return {
       proposalId: review.id,

@@ -48,7 +48,11 @@ export function follower(workspace: Workspace, review: Review, target: Revision)
       return Promise.all([source, target].map((each) => locatedText(workspace, each, path)));
     }
     const file = earlier.find((each) => each.path === path);
-    return [file, file && (await counterpart(file, earlier, later))];
+    if (file) return [file, await counterpart(file, earlier, later)];
+    // The comment is on a file that its revision did not change.
+    const changed = later.find((each) => (each.oldPath ?? each.path) === path);
+    const located = (revision: Revision) => locatedText(workspace, revision, path);
+    return [await located(source), changed ?? (await located(target))];
   }
 
   const compare = memoize(

@@ -1,3 +1,4 @@
+import { inReadingOrder } from "../../src/kinds/code/brief/order.ts";
 import { read, readText } from "../api/client.ts";
 import { readKey, textKey } from "../api/keys.ts";
 import {
@@ -7,7 +8,6 @@ import {
   formOf,
   storedRefs,
 } from "../code/file-facts.ts";
-import { comparePaths } from "../code/tree.ts";
 
 export interface Ahead {
   results: [key: unknown[], result: unknown][];
@@ -35,9 +35,9 @@ export async function readAhead(): Promise<Ahead> {
     const input = fileListInput(revision, since);
     const list = await read("code.files", input);
     ahead.results.push([readKey("code.files", input, true), list]);
-    const [file] = list.files
-      .filter((each) => formOf(each) === "text" && !foldReason(each))
-      .sort((a, b) => comparePaths(a.path, b.path));
+    const file = inReadingOrder(list.files).find(
+      (each) => formOf(each) === "text" && !foldReason(each),
+    );
     if (!file) return ahead;
 
     await Promise.all(

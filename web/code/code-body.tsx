@@ -1,7 +1,7 @@
 import "./code.css";
 import { Virtualizer } from "@pierre/diffs/react";
-import { Equal, PanelLeft } from "lucide-react";
-import { useState } from "react";
+import { Equal, PanelLeft, Space } from "lucide-react";
+import { useMemo, useState } from "react";
 import type { CodeChange } from "../../src/kinds/code/schema.ts";
 import { Refusal } from "../api/client.ts";
 import { useReview } from "../review/context.ts";
@@ -22,6 +22,7 @@ import { Highlighter } from "./highlighter.tsx";
 import type { Layout } from "./line-diff.tsx";
 import { type Reading, useReading } from "./reading.ts";
 import { useShownFiles } from "./shown-files.ts";
+import { useUnchangedFiles } from "./unchanged.tsx";
 
 export function CodeBody() {
   const { revision, round } = useReview();
@@ -43,6 +44,7 @@ export function CodeBody() {
   }
   useShortcuts("Files", [
     { keys: "f", label: "Find a file", run: findFile },
+    { keys: "W", label: "Hide or show whitespace changes", run: reading.toggleWhitespace },
     {
       keys: "s",
       label: "Split or unified",
@@ -73,6 +75,12 @@ export function CodeBody() {
         end={
           <>
             {query.data && <ViewedCount files={query.data} reading={reading} />}
+            <IconButton
+              icon={Space}
+              label="Hide whitespace changes"
+              aria-pressed={reading.hidesWhitespace}
+              onClick={reading.toggleWhitespace}
+            />
             {roomy && (
               <Segmented
                 label="Diff layout"
@@ -134,7 +142,13 @@ function Files(props: {
   treeOpen: boolean;
   onPick: () => void;
 }) {
-  const { files, reading, layout } = props;
+  const { reading, layout } = props;
+  const { inView } = reading;
+  const unchanged = useUnchangedFiles(props.files);
+  const files = useMemo(
+    () => [...props.files.map(inView), ...unchanged.files],
+    [props.files, inView, unchanged.files],
+  );
   const [cursor, setCursor] = useState<Cursor>({ index: 0 });
   const [jump, setJump] = useState<Cursor>();
 
@@ -146,11 +160,21 @@ function Files(props: {
     jumpTo({ index });
     props.onPick();
   }
+  function open(path: string) {
+    unchanged.open(path);
+    pick(props.files.length + unchanged.files.filter((file) => file.path < path).length);
+  }
 
   return (
     <div className="code-panes">
       {props.treeOpen && (
-        <FileTree files={files} current={cursor.index} reading={reading} onPick={pick} />
+        <FileTree
+          files={files}
+          current={cursor.index}
+          reading={reading}
+          onPick={pick}
+          onOpen={open}
+        />
       )}
       <Highlighter>
         <Virtualizer className="file-list">

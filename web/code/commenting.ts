@@ -7,8 +7,9 @@ import { diffQuery } from "./file-diff.ts";
 import type { FileChange } from "./file-facts.ts";
 import type { Selection } from "./lines.ts";
 
-/** Whether that side's lines are the revision's own. Those of an earlier round are not. */
-export function isOwnSide({ whole, before }: FileChange, side: Side | null): boolean {
+/** Whether that side's lines are the revision's own. Those of an earlier round or a cell are not. */
+export function isOwnSide({ whole, before, view }: FileChange, side: Side | null): boolean {
+  if (side && view === "cells") return false;
   if (whole === undefined) return true;
   return whole !== null && (side !== "before" || whole.before?.hash === before?.hash);
 }
@@ -33,9 +34,10 @@ export function useCommenting(): (file: FileChange, selection?: Selection) => vo
 
     const quote = quoteOf(file, place)?.replace(/^/gm, "    ");
     const onFile = placeOf(revision.id, file);
-    const draft = file.whole ? placeKey(onFile) : `comment:${proposal.id}`;
+    const isInChange = file.whole !== null;
+    const draft = isInChange ? placeKey(onFile) : `comment:${proposal.id}`;
     addToDraft(draft, `About ${file.path}:\n\n${quote ? `${quote}\n\n` : ""}`);
-    if (file.whole) return openForm(onFile);
+    if (isInChange) return openForm(onFile);
     discuss();
     focusDraft(draft);
   };

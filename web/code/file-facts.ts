@@ -5,6 +5,10 @@ type Listed = Output<"code.files">["files"][number];
 export interface FileChange extends Listed {
   /** Among the changes of one round: the file's whole change, or `null` if it has none any more. */
   whole?: Listed | null;
+  /** Shows less than the whole change: a notebook's cells, or no whitespace-only changes. */
+  view?: "cells" | "words";
+  /** For a file outside the change: the revision in whose base it is read. */
+  unchangedIn?: string;
 }
 export type FileVersion = NonNullable<FileChange["after"]>;
 
@@ -23,7 +27,8 @@ export function imageType(path: string): string | undefined {
 }
 
 /** How a file's change can be shown. */
-export function formOf({ path, binary, before, after, hunks }: FileChange) {
+export function formOf({ path, binary, before, after, hunks, unchangedIn }: FileChange) {
+  if (unchangedIn) return "text";
   if (hunks) return hunks.length > 0 ? "text" : "unrecorded";
   const sides = [before, after].filter((side) => side !== null);
   if (sides.some(({ mode }) => mode === "160000")) return "submodule";
@@ -51,7 +56,7 @@ export function foldReason(file: FileChange): "generated" | "large" | undefined 
 /** A change of mode, or a mode that is not a plain file's. */
 export function describeMode({ before, after }: FileChange): string | undefined {
   const modes = [...new Set([before, after].flatMap((side) => (side ? modeNames[side.mode] : [])))];
-  return modes.join() === "file" ? undefined : modes.join(" → ");
+  return modes.join() === "file" || modes.length === 0 ? undefined : modes.join(" → ");
 }
 
 /** Equal while a file's change is the same, in whatever revision. */

@@ -1,16 +1,21 @@
 import {
+  Braces,
   ChevronDown,
   ChevronRight,
   MessageSquare,
   MessageSquarePlus,
   UnfoldVertical,
 } from "lucide-react";
+import { isNotebook } from "../../src/kinds/code/brief/notebook.ts";
 import { ChangeSize } from "../review/badges.tsx";
 import { useReview } from "../review/context.ts";
 import { IconButton } from "../ui/controls.tsx";
+import { Deferred } from "../ui/deferred.tsx";
 import { labelOf } from "../ui/format.ts";
 import { Badge } from "../ui/labels.tsx";
 import { useCommenting } from "./commenting.ts";
+import type { Cursor } from "./cursor.ts";
+import { EditorLink } from "./editor.tsx";
 import { describeMode, type FileChange, foldReason, formOf } from "./file-facts.ts";
 import type { Reading } from "./reading.ts";
 
@@ -19,10 +24,11 @@ export const HEADER_HEIGHT = 37;
 interface FileHeaderProps {
   file: FileChange;
   reading: Reading;
+  cursor: Cursor | undefined;
   onFold: () => void;
 }
 
-export function FileHeader({ file, reading, onFold }: FileHeaderProps) {
+export function FileHeader({ file, reading, cursor, onFold }: FileHeaderProps) {
   const { revision, threads } = useReview();
   const startComment = useCommenting();
   const folded = reading.isFolded(file);
@@ -30,6 +36,7 @@ export function FileHeader({ file, reading, onFold }: FileHeaderProps) {
   const mode = describeMode(file);
   const notes = [
     foldReason(file),
+    file.unchangedIn && "not changed",
     file.status !== "modified" && file.status,
     file.whole === null && "left the change",
   ];
@@ -73,7 +80,20 @@ export function FileHeader({ file, reading, onFold }: FileHeaderProps) {
             <MessageSquare /> {threadCount}
           </span>
         )}
-        <ChangeSize additions={file.additions} deletions={file.deletions} />
+        {!file.unchangedIn && <ChangeSize additions={file.additions} deletions={file.deletions} />}
+        {isNotebook(file.path) && (file.view || reading.isInFull(file)) && (
+          <IconButton
+            icon={Braces}
+            label="Show the notebook's JSON"
+            aria-pressed={!file.view}
+            onClick={() => reading.toggleInFull(file)}
+          />
+        )}
+        <span className="wide-only">
+          <Deferred>
+            <EditorLink file={file} selection={cursor?.selection} isCurrent={!!cursor} />
+          </Deferred>
+        </span>
         {!folded && file.before && file.after && !file.hunks && formOf(file) === "text" && (
           <IconButton
             icon={UnfoldVertical}

@@ -4,6 +4,7 @@ import { useMemo } from "react";
 import { useReview } from "../review/context.ts";
 import { type Place } from "../review/model.ts";
 import { Notes, quotedLines } from "../review/notes.tsx";
+import { Button } from "../ui/controls.tsx";
 import { Failure, Notice } from "../ui/feedback.tsx";
 import { Unavailable } from "../ui/unavailable.tsx";
 import { isOwnSide, quoteOf, useCommenting } from "./commenting.ts";
@@ -14,6 +15,7 @@ import { FileHeader } from "./file-header.tsx";
 import { FileSummary } from "./file-summary.tsx";
 import { type Layout, LINE_HEIGHT, LineDiff } from "./line-diff.tsx";
 import type { Line, Selection } from "./lines.ts";
+import { MovedNote, useMoved } from "./moves.tsx";
 import { OnceSeen } from "./once-seen.tsx";
 import type { Reading } from "./reading.ts";
 
@@ -30,6 +32,7 @@ interface FileProps {
 /** A guess at the height of a file's body, for the scroll bar, until it has been drawn. */
 export function expectedHeight(file: FileChange): number {
   if (formOf(file) !== "text") return 48;
+  if (file.unchangedIn) return innerHeight;
   const context = file.before && file.after ? 9 : 0;
   return (file.additions + file.deletions + context) * LINE_HEIGHT;
 }
@@ -64,6 +67,8 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
   const startComment = useCommenting();
   const { data: diff, error, refetch } = useQuery(diffQuery(file));
   const lacking = diff?.lacksBefore ? "before" : undefined;
+  const moved = useMoved(file, !!diff);
+  const isEmpty = diff?.hunks.length === 0;
 
   const noted = useMemo(() => {
     const lines = [...threads, ...forms].flatMap((place) =>
@@ -71,9 +76,10 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
         ? (lineOf(file, place) ?? [])
         : [],
     );
-    const drawn = lines.filter(({ side }) => side !== lacking);
+    const ends = moved.map((each) => ({ side: each.side, line: each[each.side].lines.end }));
+    const drawn = [...lines, ...ends].filter(({ side }) => side !== lacking);
     return [...new Map(drawn.map((each) => [each.side + each.line, each])).values()];
-  }, [threads, forms, revision.id, file, lacking]);
+  }, [threads, forms, revision.id, file, lacking, moved]);
 
   if (error) {
     return (
@@ -89,7 +95,17 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
   }
   return (
     <>
-      <FileNotes file={file} where={(line) => !line || line.side === lacking} />
+      <FileNotes file={file} where={(line) => !line || isEmpty || line.side === lacking} />
+      {diff?.note && (
+        <Notice
+          tone="accent"
+          action={
+            diff.omits && <Button onClick={() => reading.toggleInFull(file)}>Show all</Button>
+          }
+        >
+          {diff.note} {diff.omits && "The file counts as read only once you have seen all of it."}
+        </Notice>
+      )}
       {lacking && (
         <div className="file-summary stack">
           <p>The earlier text cannot be read, so every line shows as added.</p>
@@ -103,17 +119,31 @@ function FileLines({ file, reading, layout, cursor, onSelect }: FileProps) {
         </Notice>
       )}
       {diff ? (
-        <OnceSeen onSeen={() => reading.markRead(file)}>
-          <LineDiff
-            {...{ diff, layout, noted, onSelect }}
-            expectedHeight={expectedHeight(file)}
-            wholeFile={!file.hunks && reading.isWhole(file)}
-            selection={cursor?.selection}
-            renderNote={({ side, line }) => (
-              <FileNotes beside file={file} where={(at) => at?.side === side && at.line === line} />
-            )}
-            onComment={(selection) => startComment(file, selection)}
-          />
+        <OnceSeen key={file.view} onSeen={() => reading.markRead(file)}>
+          {!isEmpty && (
+            <LineDiff
+              {...{ diff, noted, moved, onSelect }}
+              layout={file.unchangedIn ? "unified" : layout}
+              expectedHeight={expectedHeight(file)}
+              wholeFile={!file.hunks && reading.isWhole(file)}
+              selection={cursor?.selection}
+              renderNote={({ side, line }) => (
+                <>
+                  {moved.map(
+                    (each) =>
+                      each.side === side &&
+                      each[side].lines.end === line && <MovedNote key={line} {...each} />,
+                  )}
+                  <FileNotes
+                    beside
+                    file={file}
+                    where={(at) => at?.side === side && at.line === line}
+                  />
+                </>
+              )}
+              onComment={(selection) => startComment(file, selection)}
+            />
+          )}
         </OnceSeen>
       ) : (
         <div aria-busy style={{ height: expectedHeight(file) }} />

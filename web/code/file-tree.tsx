@@ -3,6 +3,7 @@ import {
   Check,
   ChevronDown,
   ChevronRight,
+  File,
   MessageSquare,
   SquareArrowRight,
   SquareDot,
@@ -10,10 +11,13 @@ import {
   SquarePlus,
 } from "lucide-react";
 import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react";
+import { comparePaths } from "../../src/kinds/code/brief/order.ts";
 import { useReview } from "../review/context.ts";
+import { EditorChoice } from "./editor.tsx";
 import type { FileChange } from "./file-facts.ts";
 import type { Reading } from "./reading.ts";
 import { treeRows } from "./tree.ts";
+import { UnchangedMatches } from "./unchanged.tsx";
 
 const ROW_HEIGHT = 26;
 
@@ -29,6 +33,7 @@ export function FileTree(props: {
   current: number;
   reading: Reading;
   onPick: (index: number) => void;
+  onOpen: (path: string) => void;
 }) {
   const { files, reading, onPick } = props;
   const { threads, forms, revision } = useReview();
@@ -40,7 +45,7 @@ export function FileTree(props: {
     const paths = [...indexes.keys()].filter((path) =>
       path.toLowerCase().includes(filter.toLowerCase()),
     );
-    return treeRows(paths, filter ? new Set() : closed);
+    return treeRows(paths.sort(comparePaths), filter ? new Set() : closed);
   }, [indexes, filter, closed]);
   const discussed = new Set(
     [...threads.filter((each) => !each.resolved), ...forms]
@@ -84,8 +89,13 @@ export function FileTree(props: {
         onChange={(event) => setFilter(event.target.value)}
         onKeyDown={onFilterKey}
       />
+      <UnchangedMatches
+        filter={filter}
+        isListed={(path) => indexes.has(path)}
+        onOpen={props.onOpen}
+      />
       <div className="file-tree-rows" ref={scroller}>
-        {rows.length === 0 && <p className="padded muted">No path has that in it.</p>}
+        {rows.length === 0 && <p className="padded muted">No changed path has that in it.</p>}
         <div style={{ height: list.getTotalSize() }}>
           {list.getVirtualItems().map(({ index, start, size }) => {
             const { path = "", name = "", depth = 0 } = rows[index] ?? {};
@@ -94,7 +104,7 @@ export function FileTree(props: {
               <button
                 key={path}
                 type="button"
-                title={file ? `${path} (${file.status})` : path}
+                title={file ? `${path} (${file.unchangedIn ? "not changed" : file.status})` : path}
                 aria-current={index === currentRow}
                 aria-expanded={file ? undefined : !closed.has(path)}
                 data-muted={!file || reading.isViewed(file)}
@@ -102,7 +112,11 @@ export function FileTree(props: {
                 onClick={() => choose(path)}
               >
                 {file ? (
-                  statusIcons[file.status]
+                  file.unchangedIn ? (
+                    <File />
+                  ) : (
+                    statusIcons[file.status]
+                  )
                 ) : closed.has(path) ? (
                   <ChevronRight />
                 ) : (
@@ -116,6 +130,7 @@ export function FileTree(props: {
           })}
         </div>
       </div>
+      <EditorChoice />
     </nav>
   );
 }

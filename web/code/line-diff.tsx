@@ -10,6 +10,7 @@ import { keepHiddenMarked } from "../ui/hidden.ts";
 import { bringIntoView, type Drawn } from "./bring-into-view.ts";
 import { THEME } from "./highlighter.tsx";
 import type { Line, Selection } from "./lines.ts";
+import { type Moved, markMoved } from "./moves.tsx";
 
 export type Layout = "unified" | "split";
 
@@ -22,6 +23,7 @@ interface LineDiffProps {
   selection: Selection | undefined;
   /** The lines that have something beneath them. */
   noted: Line[];
+  moved: Moved[];
   renderNote: (line: Line) => ReactNode;
   onSelect: (selection: Selection | undefined) => void;
   onComment: (selection: Selection) => void;
@@ -32,6 +34,7 @@ export const LINE_HEIGHT = 20;
 const DRAWN_WHOLE_LINES = 300;
 
 const STYLES = `
+  [data-line][data-moved] { background: light-dark(#e3f2fb, #10283a); }
   [data-no-newline] span { opacity: 1; color: var(--muted); }
   [data-utility-button] { width: 24px; height: 24px; margin: -2px calc(1ch - 24px) -2px 0; }
 `;
@@ -41,12 +44,22 @@ const sides = { before: "deletions", after: "additions" } as const;
 const sideOf = (side: SelectedLineRange["side"]) => (side === "deletions" ? "before" : "after");
 
 /** One file's changed lines, with whatever is noted beneath them. */
-export function LineDiff({ diff, layout, wholeFile, selection, noted, ...props }: LineDiffProps) {
+export function LineDiff({
+  diff,
+  layout,
+  wholeFile,
+  selection,
+  noted,
+  moved,
+  ...props
+}: LineDiffProps) {
   const virtualizer = useVirtualizer();
   const drawn = useRef<Drawn>(undefined);
   const [ready, setReady] = useState(false);
   const onSelect = useStableCallback(props.onSelect);
   const onComment = useStableCallback(props.onComment);
+  const colourMoved = useStableCallback((host: HTMLElement) => markMoved(host, moved));
+  useEffect(() => drawn.current && markMoved(drawn.current.host, moved), [moved]);
 
   // The + is pinned to selected lines. Once they have a comment form, moving the pointer frees it.
   const selected = JSON.stringify(selection);
@@ -85,11 +98,12 @@ export function LineDiff({ diff, layout, wholeFile, selection, noted, ...props }
         if (phase === "unmount") return;
         drawn.current = { host, instance };
         nameButtons(host);
+        colourMoved(host);
         if (host.shadowRoot) keepHiddenMarked(host.shadowRoot);
         setReady(true);
       },
     }),
-    [layout, wholeFile, onSelect, onComment],
+    [layout, wholeFile, onSelect, onComment, colourMoved],
   );
 
   const annotations = useMemo(

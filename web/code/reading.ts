@@ -1,7 +1,10 @@
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
+import { isNotebook } from "../../src/kinds/code/brief/notebook.ts";
+import { queryClient } from "../api/queries.ts";
 import { useReview } from "../review/context.ts";
 import { useStored } from "../ui/stored.ts";
-import { changeKey, type FileChange, foldReason } from "./file-facts.ts";
+import { diffQuery } from "./file-diff.ts";
+import { changeKey, type FileChange, foldReason, formOf } from "./file-facts.ts";
 import { useFileList } from "./shown-files.ts";
 import { useMarkRead } from "./unread.tsx";
 
@@ -10,16 +13,40 @@ export type Reading = ReturnType<typeof useReading>;
 /** Which files the reader has read, ticked as viewed, folded, or opened in full. */
 export function useReading() {
   const [marks, setMarks] = useMarks();
-  const markRead = useMarkRead();
+  const record = useMarkRead();
+  const [hidesWhitespace, setHidesWhitespace] = useState(false);
+  const [inFull, setInFull] = useState<ReadonlySet<string>>(new Set());
   const [folds, setFolds] = useState(new Map<string, boolean>());
   const [whole, setWhole] = useState(new Map<string, boolean>());
 
+  /** The file as it is to be shown. */
+  const inView = useCallback(
+    (file: FileChange): FileChange => {
+      if (inFull.has(file.path) || file.hunks || formOf(file) !== "text") return file;
+      if (isNotebook(file.path)) return { ...file, view: "cells" };
+      return hidesWhitespace && file.before && file.after ? { ...file, view: "words" } : file;
+    },
+    [inFull, hidesWhitespace],
+  );
+  // The next round leaves out what was read, so a view that hides any of it does not count.
+  function markRead(file: FileChange) {
+    const diff = queryClient.getQueryData(diffQuery(file).queryKey);
+    if (!file.unchangedIn && (!file.view || (diff && !diff.omits))) record(file);
+  }
   const isViewed = (file: FileChange) => marks[markOf(file)] === true;
   const setFolded = ({ path }: FileChange, folded: boolean) =>
     setFolds((earlier) => new Map(earlier).set(path, folded));
 
   return {
     markRead,
+    inView,
+    hidesWhitespace,
+    toggleWhitespace() {
+      setHidesWhitespace(!hidesWhitespace);
+      setInFull(new Set());
+    },
+    isInFull: ({ path }: FileChange) => inFull.has(path),
+    toggleInFull: ({ path }: FileChange) => setInFull(inFull.symmetricDifference(new Set([path]))),
     isViewed,
     setFolded,
     isFolded: (file: FileChange) => folds.get(file.path) ?? (isViewed(file) || !!foldReason(file)),

@@ -1,16 +1,16 @@
 import { useMemo } from "react";
+import { inReadingOrder } from "../../src/kinds/code/brief/order.ts";
 import { Refusal } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { useReview } from "../review/context.ts";
 import { type FileChange, fileListInput } from "./file-facts.ts";
-import { comparePaths } from "./tree.ts";
 
 export function useFileList(revision: string | undefined, since?: string) {
   const input = revision ? fileListInput(revision, since) : undefined;
   return useRead("code.files", input, { immutable: true });
 }
 
-/** The files to read, in the tree's order: all of them, or those that changed in this round. */
+/** The files to read, in order: all of them, or those that changed in this round. */
 export function useShownFiles() {
   const { revision, round } = useReview();
   const all = useFileList(revision.id);
@@ -21,7 +21,7 @@ export function useShownFiles() {
 
   const data = useMemo((): FileChange[] | undefined => {
     if (!all.data || !shown.data) return undefined;
-    const files = shown.data.files.toSorted((a, b) => comparePaths(a.path, b.path));
+    const files = inReadingOrder(shown.data.files);
     if (shown.data.since === null) return files;
     const byPath = new Map(all.data.files.map((file) => [file.path, file]));
     return files.map((file) => ({ ...file, whole: byPath.get(file.path) ?? null }));

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { comparePaths, treeRows } from "./tree.ts";
+import { comparePaths } from "../../src/kinds/code/brief/order.ts";
+import { treeRows } from "./tree.ts";
 
 const paths = ["a.txt", "src/z.ts", "src/zone/b.ts", "docs/deep/er/c.md", "src.ts"].sort(
   comparePaths,

@@ -5,12 +5,6 @@ export interface TreeRow {
   depth: number;
 }
 
-/** Folders before files, as file managers list them. */
-export function comparePaths(a: string, b: string): number {
-  const at = sharedLength(a, b);
-  return Number(b.includes("/", at)) - Number(a.includes("/", at)) || (a < b ? -1 : 1);
-}
-
 /** The rows that show for sorted `paths`. A folder that holds only another shares its row. */
 export function treeRows(
   paths: string[],

@@ -1,6 +1,6 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { check } from "./check.ts";
-import { files } from "./files.ts";
+import { files, moves } from "./files.ts";
 import { codeKind } from "./kind.ts";
 import { propose } from "./propose.ts";
 import { proposeStack } from "./propose-stack.ts";
@@ -8,9 +8,22 @@ import { markRead, unread } from "./reading.ts";
 import { filesRead } from "./seen.ts";
 import { stackOrdered } from "./stack.ts";
 import { applySuggestion } from "./suggestion.ts";
+import { checkoutOf, readBaseFile, unchangedPaths } from "./unchanged.ts";
 
 export const code = {
   events: [stackOrdered, filesRead],
   kinds: [codeKind],
-  operations: [propose, proposeStack, files, markRead, unread, check, applySuggestion],
+  operations: [
+    propose,
+    proposeStack,
+    files,
+    moves,
+    unchangedPaths,
+    readBaseFile,
+    checkoutOf,
+    markRead,
+    unread,
+    check,
+    applySuggestion,
+  ],
 } satisfies Feature;

@@ -6,10 +6,12 @@ import { findTarget } from "../../review/load.ts";
 import { findSince, sinceInput } from "../../review/since.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { findMoves, move } from "./brief/moves.ts";
 import { readDrafts, unseenDrafts } from "./drafts.ts";
 import { readFileList } from "./file-list.ts";
 import { hunkTextOf } from "./hunk-patch.ts";
 import { codeKind } from "./kind.ts";
+import type { ReadBytes } from "./patch.ts";
 import { type CodeChange, codeChange, type FileChange, fileChange } from "./schema.ts";
 import { seenSince } from "./seen.ts";
 import { changesSince } from "./since.ts";
@@ -54,6 +56,25 @@ export const files = defineOperation({
     };
     const drafts = await unseenDrafts(workspace.ledger, change, seen);
     return { revisionId, since: earlier.id, files: files.map(withText), drafts };
+  },
+});
+
+export const moves = defineOperation({
+  name: "code.moves",
+  summary: "List the blocks of lines that a code revision moves",
+  access: "read",
+  input: files.input,
+  output: z.object({ moves: z.array(move) }),
+  async run(call, input) {
+    const { workspace } = call;
+    const target = await findTarget(workspace, input.revision);
+    const [change, earlier] = [changeOf(target.revision), findSince(call, target, input)];
+    const seen =
+      earlier && (await seenSince(call, { revision: earlier.id, onlyRead: input.sinceReview }));
+    const round = seen && (await changesSince(workspace, change, seen));
+    const listed = round?.files ?? (await readFileList(workspace.ledger, change.files));
+    const read: ReadBytes = async (ref) => round?.rebased.get(ref) ?? workspace.ledger.bytes(ref);
+    return { moves: await findMoves(listed, read) };
   },
 });
 

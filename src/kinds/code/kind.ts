@@ -2,6 +2,8 @@ import { realpath } from "node:fs/promises";
 import { fail } from "../../base/errors.ts";
 import type { BytesRef } from "../../store/ledger/content.ts";
 import type { Call, SubjectKind } from "../../store/workspace/workspace.ts";
+import { baseFile } from "./base-files.ts";
+import { briefPatch } from "./brief/patch.ts";
 import { draftsPreamble, readDrafts, unseenDrafts } from "./drafts.ts";
 import { readFileList } from "./file-list.ts";
 import { patchOfHunks } from "./hunk-patch.ts";
@@ -32,23 +34,31 @@ export const codeKind: SubjectKind<CodeChange> = {
   overruledBy,
   landing: { toLand, overlaps: findOverlaps, standingOf },
 
-  async diff(call, change) {
+  async diff(call, change, brief) {
     const { ledger } = call.workspace;
     const files = await readFileList(ledger, change.files);
-    if (!change.hunksOnly) return patchOf(call, files, await readDrafts(ledger, change));
+    if (!change.hunksOnly) return patchOf(call, files, await readDrafts(ledger, change), brief);
     call.report("This revision was imported with its hunks only, so it cannot expand or land.");
     return reportingOmitted(call, await patchOfHunks(ledger, files));
   },
 
-  async diffSince(call, change, since) {
+  async diffSince(call, change, since, brief) {
     const seen = await seenSince(call, since);
     const { files, rebased } = await changesSince(call.workspace, change, seen);
-    return patchOf(call, files, await unseenDrafts(call.workspace.ledger, change, seen), rebased);
+    return patchOf(
+      call,
+      files,
+      await unseenDrafts(call.workspace.ledger, change, seen),
+      brief,
+      rebased,
+    );
   },
 
   async locate(call, change, at) {
     const { ledger } = call.workspace;
-    const file = await findFile(call, await readFileList(ledger, change.files), at.path);
+    const file = await findFile(call, change, at.path);
+    if ("bytes" in file)
+      return { path: file.path, side: at.side ?? "after", text: file.bytes?.toString() ?? null };
     const side = at.side ?? (file.after ? "after" : "before");
     const content = file.binary ? null : file[side]?.content;
     return { path: file.path, side, text: content ? String(await ledger.bytes(content)) : null };
@@ -82,6 +92,7 @@ async function patchOf(
   { workspace, report }: Call,
   files: FileChange[],
   drafts: string[],
+  brief = false,
   unstored?: ReadonlyMap<BytesRef, Buffer>,
 ) {
   for (const { path, filter } of files) {
@@ -89,7 +100,8 @@ async function patchOf(
       report(`${path} is shown as git's ${filter} filter stores it, not as it is on disk.`);
   }
   const read = async (ref: BytesRef) => unstored?.get(ref) ?? workspace.ledger.bytes(ref);
-  const patch = reportingOmitted({ report }, await makePatch(files, read));
+  const made = await (brief ? briefPatch(files, read, report) : makePatch(files, read));
+  const patch = reportingOmitted({ report }, made);
   return Buffer.concat([draftsPreamble(drafts), patch]);
 }
 
@@ -101,18 +113,27 @@ function reportingOmitted({ report }: Pick<Call, "report">, { bytes, omitted }: 
 
 /** Takes a path from the root, as results give it, or else one from the caller's folder. */
 async function findFile(
-  call: Pick<Call, "workspace" | "cwd">,
-  files: FileChange[],
+  { workspace, cwd, admit }: Pick<Call, "workspace" | "cwd" | "admit">,
+  change: CodeChange,
   typed?: string,
-): Promise<FileChange> {
+) {
+  const files = await readFileList(workspace.ledger, change.files);
   const hint = `It changes ${listPaths(files.map(({ path }) => path))}.`;
   if (typed === undefined) fail("INVALID_INPUT", "A line of code needs its file.", hint);
-  const named = (name: string) =>
+  const changed = (name: string) =>
     files.find(({ path }) => path === name) ?? files.find(({ oldPath }) => oldPath === name);
-  const { root } = call.workspace.place;
+  // A token of a shared server gives no access to the files of the machine that it runs on.
+  const unchanged = async (path: string) => {
+    const file = admit ? undefined : await baseFile(workspace, change, path);
+    return file && { path, ...file };
+  };
+  const { root } = workspace.place;
+  const fromFolder = async () => pathFromRoot({ root, folder: await realpath(cwd) }, typed);
   return (
-    named(typed) ??
-    named(await pathFromRoot({ root, folder: await realpath(call.cwd) }, typed)) ??
+    changed(typed) ??
+    changed(await fromFolder()) ??
+    (await unchanged(typed)) ??
+    (await unchanged(await fromFolder())) ??
     fail("NOT_FOUND", `This revision does not change ${typed}.`, hint)
   );
 }

@@ -20,12 +20,17 @@ export interface Patch {
 }
 
 /** A patch for `git apply`, made from stored content alone. */
-export function makePatch(files: readonly FileChange[], read: ReadBytes): Promise<Patch> {
+export function makePatch(
+  files: readonly FileChange[],
+  read: ReadBytes,
+  { inOrder = false } = {},
+): Promise<Patch> {
   return withContents(files, read, async (neutral, included, lacking) => {
     const omitted = lacking.map(({ path }) => path);
     const movedLinks = included.filter(isMovedLink);
     const others = included.filter((file) => !isMovedLink(file));
-    const parts = [await compare(neutral, others, PATCH)];
+    const order = inOrder ? [await orderOption(neutral, others)] : [];
+    const parts = [await compare(neutral, others, [...PATCH, ...order])];
     if (movedLinks.length > 0) {
       parts.push(await compare(neutral, movedLinks, [...PATCH, "--no-renames"]));
     }
@@ -33,6 +38,13 @@ export function makePatch(files: readonly FileChange[], read: ReadBytes): Promis
     const unclear = included.some(({ path }) => path.includes(" /"));
     return { bytes: unclear ? quoteHeaders(bytes) : bytes, omitted };
   });
+}
+
+/** Has git print the files in this order. Its order file holds a pattern on each line. */
+async function orderOption({ cwd }: Git, files: FileChange[]): Promise<string> {
+  const patterns = files.map(({ path }) => path.replace(/[\\*?[#]/g, "\\$&").replaceAll("\n", "?"));
+  await writeFile(join(cwd, "order"), `${patterns.join("\n")}\n`);
+  return "-Oorder";
 }
 
 /** Gives `work` a repository with both sides of the files whose content there is, and no more. */

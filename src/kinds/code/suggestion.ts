@@ -18,6 +18,7 @@ import { idInput } from "../../store/workspace/fields.ts";
 import { lookUpEvent } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { baseFile } from "./base-files.ts";
 import { readFileList } from "./file-list.ts";
 import { changeOf } from "./files.ts";
 import { findWorktree } from "./worktree.ts";
@@ -75,8 +76,11 @@ async function readSuggestion(workspace: Workspace, id: string) {
   const { anchor, suggestion } = comment.payload;
   const { review, revision } = await findTarget(workspace, comment.payload.revision);
   const path = await ledger.text(anchor?.path);
-  const files = await readFileList(ledger, changeOf(revision).files);
-  const content = files.find((file) => file.path === path)?.after?.content;
+  const change = changeOf(revision);
+  const file = (await readFileList(ledger, change.files)).find((each) => each.path === path);
+  const content = file
+    ? file.after?.content && (await ledger.bytes(file.after.content))
+    : (await baseFile(workspace, change, path ?? ""))?.bytes;
   if (!suggestion || !anchor?.lines || !path || !content) {
     fail(
       "INVALID_INPUT",
@@ -89,7 +93,7 @@ async function readSuggestion(workspace: Workspace, id: string) {
   return {
     ids: { commentId: comment.id, proposalId: review.id },
     path: current?.path ?? path,
-    original: (await ledger.bytes(content)).toString("latin1").replace(BYTE_ORDER_MARK, ""),
+    original: content.toString("latin1").replace(BYTE_ORDER_MARK, ""),
     lines: anchor.lines,
     suggested: bareLinesOf((await ledger.bytes(suggestion)).toString("latin1")),
   };

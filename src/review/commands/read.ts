@@ -15,7 +15,7 @@ export default [
     example: "3f9a | git apply",
     async run(session, input) {
       const result = await session.run(diff, input);
-      if (result.since && !result.patch)
+      if (result.since && !result.patch && !input.brief)
         session.note(`Nothing has changed since revision ${shortId(result.since)}.`);
       const patch = Buffer.from(result.patch, result.encoding);
       session.printExact(patch, result, () =>

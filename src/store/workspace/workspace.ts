@@ -178,16 +178,16 @@ export interface EventType<Payload = unknown> {
 export interface SubjectKind<Change = unknown, Content = unknown> {
   name: string;
   change: z.ZodType<Change>;
-  /** The change as a patch, for a terminal or a pipe. */
-  diff(call: Call, change: Change): Promise<Uint8Array>;
+  /** The change as a patch, for a terminal or a pipe. A `brief` one may leave out what it reports. */
+  diff(call: Call, change: Change, brief?: boolean): Promise<Uint8Array>;
   /** What differs from an earlier revision. Without it, the loop compares what `locate` gives. */
-  diffSince?(call: Call, change: Change, since: Since): Promise<Uint8Array>;
+  diffSince?(call: Call, change: Change, since: Since, brief?: boolean): Promise<Uint8Array>;
   /**
    * The text that a comment's lines refer to (`null` where there are no lines), and the file's
    * own spelling of its path. Refuses a place that the change does not have.
    */
   locate(
-    call: Pick<Call, "workspace" | "cwd">,
+    call: Pick<Call, "workspace" | "cwd" | "admit">,
     change: Change,
     at: { path?: string; side?: Side },
   ): Promise<Located>;
