@@ -12,7 +12,7 @@ import { standingOf, toLand } from "./landing/standing.ts";
 import { findOverlaps } from "./overlaps.ts";
 import { makePatch, type Patch } from "./patch.ts";
 import { listPaths } from "./paths.ts";
-import { type CodeChange, codeChange, type FileChange } from "./schema.ts";
+import { type CodeChange, canLand, codeChange, type FileChange } from "./schema.ts";
 import { seenSince } from "./seen.ts";
 import { changesSince } from "./since.ts";
 import { addedLines, firstEdits, textOf } from "./text.ts";
@@ -30,7 +30,7 @@ export const codeKind: SubjectKind<CodeChange> = {
     onceAccepted: "You may commit exactly this change.",
   },
   change: codeChange,
-  canLand: (change) => !change.hunksOnly,
+  canLand,
   overruledBy,
   landing: { toLand, overlaps: findOverlaps, standingOf },
 
