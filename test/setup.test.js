@@ -1,5 +1,12 @@
 import { execFileSync, execSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import { as, CLI, PERSON, run } from "./support/cli.js";
@@ -66,4 +73,27 @@ test.for([
   await asHere(repo.root)("setup", "--remove", "--yes");
   expect(repo.git("status", "--porcelain")).toBe("");
   expect(existsSync(join(repo.root, ".claude"))).toBe(false);
+});
+
+test("doctor says what keeps a client from running the loop", async () => {
+  const { repo, bin, env, countersign } = machine();
+  const problems = async () => (await countersign("doctor")).problems.map(({ code }) => code);
+  repo.write({
+    ".mcp.json": '{"mcpServers":{"countersign":{"command":"countersign","args":["mcp"]}}}',
+    ".claude/settings.json":
+      '{"hooks":{"SessionStart":[{"hooks":[{"command":"countersign hook claude-code"}]}]}}',
+  });
+  expect(await problems()).toEqual([
+    "CLIENT_OUTDATED",
+    "CLIENT_PROGRAM_MISSING",
+    "CLIENT_UNTRUSTED",
+  ]);
+
+  symlinkSync(CLI, join(bin, "countersign"));
+  await countersign("setup", "--guard", "--yes");
+  const projects = {
+    [realpathSync(repo.root).replaceAll("\\", "/")]: { hasTrustDialogAccepted: true },
+  };
+  writeFileSync(join(env.HOME, ".claude.json"), JSON.stringify({ projects }));
+  expect(await problems()).toEqual([]);
 });

@@ -74,7 +74,7 @@ export function parseActor(text: string): string {
 /** One actor for an agent, through every door: `codex-mcp-client` is `agent:codex`. */
 export function agentNamed(given = ""): string {
   const words = given.toLowerCase().match(/[\p{L}\p{N}]+/gu);
-  const name = words?.join("-").replace(/-(mcp-client|vscode)$/, "");
+  const name = words?.join("-").replace(/-(mcp-client|vscode)$|(?<=^copilot)-cli$/, "");
   return name ? `agent:${name.slice(0, 100)}` : UNKNOWN_AGENT;
 }
 

@@ -28,6 +28,7 @@ export const claudeCode: Client = {
     { path: SETTINGS, list: ["enabledMcpjsonServers"], member: "countersign" },
     { path: SETTINGS, list: ["permissions", "allow"], member: "mcp__countersign" },
   ],
+  plugin: { manifest: ".claude-plugin/plugin.json", load: "claude --plugin-dir" },
   trustStep: "Start `claude` here, and trust the folder.",
 
   read(given) {

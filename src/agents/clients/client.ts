@@ -19,8 +19,10 @@ export interface Client {
     | { path: string; program(command: string): string };
   /** Members of lists in its settings, which spare the person an approval for each call. */
   approvals?: { path: string; list: string[]; member: unknown }[];
-  /** Its hooks' file must say `"version": 1`. */
-  versioned?: true;
+  /** A field that one of its files must have, beside Countersign's own. */
+  required?: { path: string; field: string; value: string | number };
+  /** The same server, skill and hooks as a folder that serves every project, and how to load it. */
+  plugin?: { manifest: string; load: string };
   /** What a person does once, before it reads the project's files. */
   trustStep?: string;
   /** Nothing where there is nothing to do, or where another client ran this one's hook. */

@@ -38,7 +38,7 @@ export const copilot: Client = {
       },
     },
   ],
-  versioned: true,
+  required: { path: HOOKS, field: "version", value: 1 },
   trustStep: "Start `copilot` here, and trust the folder for later sessions.",
 
   read(given) {

@@ -2,6 +2,7 @@ import { type Client, editorEntry, SHARED_SKILLS, secondsFor } from "./client.ts
 import { commonEvent } from "./common-format.ts";
 import { fieldsOf, heard, output, textOf } from "./payload.ts";
 
+const HOOKS = ".cursor/hooks.json";
 const TOOLS = { edit: "Write|Delete", shell: "Shell", others: "MCP:.*" };
 
 const COMMON_NAMES: Record<string, string> = {
@@ -17,7 +18,7 @@ export const cursor: Client = {
   server: { path: ".cursor/mcp.json", key: "mcpServers", entry: editorEntry },
   skills: SHARED_SKILLS,
   hooks: {
-    path: ".cursor/hooks.json",
+    path: HOOKS,
     events(command, wait) {
       const handler = { type: "command", command, timeout: secondsFor(false) };
       return {
@@ -28,7 +29,7 @@ export const cursor: Client = {
       };
     },
   },
-  versioned: true,
+  required: { path: HOOKS, field: "version", value: 1 },
 
   read(given) {
     const fields = fieldsOf(given);

@@ -44,16 +44,19 @@ export const geminiCli: Client = {
       AfterAgent: [group(command, wait)],
     }),
   },
+  plugin: { manifest: "gemini-extension.json", load: "gemini extensions link" },
   trustStep: "Start `gemini` here, and trust the folder.",
 
   read(given) {
     const payload = fieldsOf(given);
-    const { hook_event_name: name, tool_name, prompt_response } = payload;
+    const { hook_event_name: name, tool_name, prompt, prompt_response } = payload;
     if (name === "BeforeTool" && tool_name === PLAN_TOOL)
       return heard("gemini-cli", payload, planOf(payload));
     const event = commonEvent(TOOLS, {
       ...payload,
       hook_event_name: COMMON_NAMES[String(name)] ?? name,
+      // Unattended, it puts the start's context before the first prompt.
+      prompt: textOf(prompt)?.replace(/^<hook_context>.*?<\/hook_context>\s*/s, ""),
       last_assistant_message: prompt_response,
     });
     return heard("gemini-cli", payload, event);

@@ -10,6 +10,8 @@ export const opencode: Client = {
   server: { path: "opencode.json", key: "mcp", entry: (command) => ({ type: "local", command }) },
   skills: SHARED_SKILLS,
   hooks: { path: ".opencode/plugins/countersign.js", program: plugin },
+  // It would add this by itself, and so change a committed file.
+  required: { path: "opencode.json", field: "$schema", value: "https://opencode.ai/config.json" },
 
   read: (given) => heard("opencode", fieldsOf(given), commonEvent(TOOLS, fieldsOf(given))),
   write: (_, answer) => output({ ...answer }),
@@ -21,43 +23,44 @@ function plugin(command: string): string {
 
 const COMMAND = ${JSON.stringify(command)};
 
-export const Countersign = async ({ client, directory: cwd }) => {
-  const [parents, prompts, resumed] = [new Map(), new Map(), new Set()];
-  const endings = new Set();
-  const rootOf = (id) => (parents.has(id) ? rootOf(parents.get(id)) : id);
+// Kept outside the plugin, which \`opencode run\` starts anew when an agent is sent back to work.
+const [parents, sessions] = [new Map(), new Map()];
+const rootOf = (id) => (parents.has(id) ? rootOf(parents.get(id)) : id);
 
+export const Countersign = async ({ client, directory: cwd }) => {
   async function hook(hook_event_name, id, fields) {
-    const model = prompts.get(rootOf(id))?.model?.modelID;
+    const model = sessions.get(rootOf(id))?.message.model?.modelID;
     const payload = { hook_event_name, session_id: rootOf(id), cwd, model, ...fields };
-    const printed = await new Promise((resolve) => {
-      const { stdin } = exec(COMMAND, { cwd }, (error, stdout) => resolve(error ? "" : stdout));
+    const printed = new Promise((resolve) => {
+      const { stdin } = exec(COMMAND, { cwd }, (_, stdout) => resolve(stdout));
       stdin.on("error", () => {}).end(JSON.stringify(payload));
     });
-    const answer = JSON.parse(printed || "{}");
+    const answer = await printed.then(JSON.parse).catch(() => ({}));
     if (answer.notice) client.tui.showToast({ body: { message: answer.notice, variant: "info" } });
     return answer;
   }
 
-  async function endTurn(id) {
-    const { decision } = await hook("Stop", id, { stop_hook_active: resumed.delete(id) });
-    if (decision?.type !== "resume") return;
-    resumed.add(id);
-    const { agent, model } = prompts.get(id);
+  async function endTurn(id, session) {
+    const { decision } = await hook("Stop", id, { stop_hook_active: session.isSentBack });
+    session.isSentBack = decision?.type === "resume";
+    if (!session.isSentBack) return;
+    const { agent, model } = session.message;
     const parts = [{ type: "text", text: decision.message }];
     await client.session.prompt({ path: { id }, body: { agent, model, parts } });
   }
 
   return {
     async "chat.message"({ sessionID: id }, { message, parts }) {
-      if (parents.has(id) || resumed.has(id)) return;
-      const isFirst = !prompts.has(id);
-      prompts.set(id, message);
+      if (parents.has(id)) return;
+      const known = sessions.get(id);
+      sessions.set(id, Object.assign(known ?? { cwd, endings: [] }, { message, isWorking: true }));
+      if (known?.isSentBack) return;
       const prompt = parts.map(({ text }) => text ?? "").join("\\n");
-      const start = isFirst ? await hook("SessionStart", id) : {};
+      const start = known ? {} : await hook("SessionStart", id);
       const { context } = await hook("UserPromptSubmit", id, { prompt });
       const text = [start.context, context].filter(Boolean).join("\\n\\n");
-      const ids = { id: \`\${parts.at(-1).id}z\`, sessionID: id, messageID: message.id };
-      if (text) parts.push({ ...ids, type: "text", text, synthetic: true });
+      const ids = { id: \`\${parts.at(-1)?.id}z\`, sessionID: id, messageID: message.id };
+      if (text && parts.length > 0) parts.push({ ...ids, type: "text", text, synthetic: true });
     },
     async "tool.execute.before"({ tool, sessionID }, { args }) {
       if (!/${matcherOf(TOOLS)}/.test(tool)) return;
@@ -67,11 +70,15 @@ export const Countersign = async ({ client, directory: cwd }) => {
     async event({ event: { type, properties } }) {
       const { info, sessionID: id } = properties;
       if (type === "session.created" && info.parentID) parents.set(info.id, info.parentID);
-      if (type === "session.idle" && prompts.has(id)) endings.add(endTurn(id).catch(() => {}));
+      const session = sessions.get(id);
+      if (type !== "session.idle" || !session?.isWorking) return;
+      session.isWorking = false;
+      session.endings.push(endTurn(id, session).catch(() => {}));
     },
-    // Events are not awaited, and \`opencode run\` would exit before the turn's work is proposed.
+    // Events are not awaited, so \`opencode run\` would exit before the turn's work is proposed.
     async dispose() {
-      for (const ending of endings) await ending;
+      for (const session of sessions.values())
+        if (session.cwd === cwd) for (const ending of session.endings) await ending;
     },
   };
 };

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { hasCode } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { next, table } from "../../base/terminal.ts";
 import { parseLocated, readJsonValues } from "../../kinds/records/json-file.ts";
@@ -20,7 +21,14 @@ export default [
     also: [previewContext],
     add: { preview: optional.boolean("Show it without recording a package") },
     async run(session, { preview, ...input }) {
-      if (!preview) return session.run(giveContext, input);
+      if (!preview) {
+        try {
+          return await session.run(giveContext, input);
+        } catch (error) {
+          // An agent in a sandbox is still told, though no package is recorded.
+          if (!hasCode(error, "STORE_READ_ONLY")) throw error;
+        }
+      }
       session.print(await session.run(previewContext, input), ({ text }) => [text]);
     },
     print: ({ text }) => [text],

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import * as z from "zod";
 import { customCommand, optional, wrongUsage } from "../../store/workspace/command.ts";
 import { findPlace } from "../../store/workspace/place.ts";
@@ -13,17 +13,22 @@ export default [
   customCommand("setup [clients...]", "Connect this project's coding agents", {
     example: ["codex", "claude-code --wait --guard"],
     notes: "A repeat keeps --wait and --guard. To drop them, run it with --remove first.",
+    flags: { plugin: "--plugin <folder>" },
     fields: {
       clients: z.array(z.enum(clientNames)).optional().describe("By default, those that are found"),
       wait: optional.boolean("Hold the agent at the end of each turn until you decide"),
       guard: optional.boolean("Refuse the agent's push of commits that nobody accepted"),
       hooks: z.boolean().default(true).describe("Leave review to the agent's own tool calls"),
+      plugin: optional.string("Write a Claude Code plugin or Gemini CLI extension there instead"),
       remove: optional.boolean("Undo it"),
       dryRun: optional.boolean("Only show what would change"),
     },
-    async run(session, { clients: named = [], wait, guard, hooks = true, remove, dryRun }) {
-      if (!hooks && (wait || guard)) wrongUsage("--wait and --guard need hooks.");
-      const { root, store } = await findPlace(session.cwd, session.flags.store);
+    async run(session, { clients: named = [], hooks = true, plugin, remove, dryRun, ...options }) {
+      if (!hooks && (options.wait || options.guard)) wrongUsage("--wait and --guard need hooks.");
+      if (plugin && (named.length !== 1 || remove))
+        wrongUsage("--plugin takes one client. To undo it, delete the folder.");
+      const { root: project, store } = await findPlace(session.cwd, session.flags.store);
+      const root = plugin ? resolve(session.cwd, plugin) : project;
       const launcher = findLauncher(root, process.argv[1] ?? "", session.flags.store && store);
       const chosen =
         named.length > 0
@@ -33,7 +38,13 @@ export default [
             : findClients(root);
       const edits = remove
         ? await planRemoval(root, chosen)
-        : await planSetup(root, { clients: chosen, launcher: launcher.words, hooks, wait, guard });
+        : await planSetup(root, {
+            clients: chosen,
+            launcher: launcher.words,
+            hooks,
+            asPlugin: Boolean(plugin),
+            ...options,
+          });
 
       const changes = edits.map(describeEdit);
       const applied = edits.length > 0 && !dryRun;
@@ -45,6 +56,6 @@ export default [
       }
       return { clients: chosen, changes, applied, portable: launcher.portable };
     },
-    print: (done, { remove = false }) => renderSetup(done, remove),
+    print: renderSetup,
   }),
 ];

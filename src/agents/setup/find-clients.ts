@@ -19,11 +19,15 @@ export function clientNamed(given: string): ClientName {
 
 /** The clients that have left their folder in the project or in the user's home. */
 export function findClients(root: string): ClientName[] {
-  const found = clientNames.filter((name) =>
-    clients[name].folders.some((folder) =>
-      [root, homedir()].some((place) => existsSync(join(place, folder))),
-    ),
-  );
+  const found = clientNames.filter((name) => hasFolderIn(root, name) || isInstalledForUser(name));
   if (found.length > 0) return found;
   return fail("NOT_FOUND", "No coding agent was found in this project or your home.", NAME_ONE);
+}
+
+export function isInstalledForUser(name: ClientName): boolean {
+  return hasFolderIn(homedir(), name);
+}
+
+function hasFolderIn(place: string, name: ClientName): boolean {
+  return clients[name].folders.some((folder) => existsSync(join(place, folder)));
 }

@@ -14,6 +14,11 @@ export function jsonServer(path: string, key: string, entry: object): Part {
   };
 }
 
+export function jsonManifest(path: string, fields: object): Part {
+  const add = (text: string) => merge(orEmptyObject(text), [], fields);
+  return { path, purpose: "manifest", add, remove: () => undefined };
+}
+
 export function jsonMember(path: string, list: JSONPath, member: unknown): Part {
   const find = (text: string) =>
     membersOf(text, list).filter((at) => isDeepStrictEqual(valueAt(text, at), member));
@@ -67,12 +72,17 @@ function update(text: string, at: JSONPath, entry: HookEntry): string {
   return merge(merge(rest, at, hooks[0]), at.slice(0, -2), group);
 }
 
-export function withVersion(part: Part): Part {
+/** The field comes with the part, and a file that holds nothing else goes with it. */
+export function withField(part: Part, field: string, value: unknown): Part {
   return {
     ...part,
     add(given) {
       const text = orEmptyObject(given);
-      return part.add(valueAt(text, ["version"]) ? text : setValue(text, ["version"], 1));
+      return part.add(valueAt(text, [field]) ? text : setValue(text, [field], value));
+    },
+    remove(text) {
+      const rest = part.remove(text);
+      return rest && rest !== text && without(rest, [[field]]) === undefined ? undefined : rest;
     },
   };
 }
@@ -103,7 +113,7 @@ function without(text: string, paths: JSONPath[]): string | undefined {
     const isLastOfGroup = at.at(-2) === "hooks" && membersOf(edited, at.slice(0, -1)).length === 1;
     return removeValue(edited, isLastOfGroup ? at.slice(0, -2) : at);
   }, text);
-  return /^\s*\{\s*("version": 1\s*)?\}\s*$/.test(rest) ? undefined : rest;
+  return /^\s*\{\s*\}\s*$/.test(rest) ? undefined : rest;
 }
 
 function orEmptyObject(text: string): string {

@@ -2,7 +2,7 @@
 export interface Part {
   /** From the project's root. */
   path: string;
-  purpose: "server" | "skill" | "hook" | "approval";
+  purpose: "server" | "skill" | "hook" | "approval" | "manifest";
   /** The same text where the part is there already. Throws where the text cannot be read. */
   add: (text: string) => string;
   /** The same text where the part is absent, and nothing where the file held no more. */

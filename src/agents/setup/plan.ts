@@ -27,8 +27,8 @@ export async function planSetup(root: string, choice: Choice): Promise<FileEdit[
   const parts: Part[] = [];
   for (const name of choice.clients) {
     const earlier = await optionsOf(root, name);
-    const { launcher, wait = earlier.wait, guard = earlier.guard } = choice;
-    parts.push(...partsOf(name, { launcher, wait, guard }));
+    const { wait = earlier.wait, guard = earlier.guard } = choice;
+    parts.push(...partsOf(name, { ...choice, wait, guard }));
   }
   const edit = (text: string | undefined, part: Part) =>
     choice.hooks || part.purpose !== "hook"

@@ -44,12 +44,17 @@ interface Setup {
 
 export function renderSetup(
   { clients, changes, applied, portable }: Setup,
-  remove: boolean,
+  { remove, plugin }: { remove?: boolean | undefined; plugin?: string | undefined },
 ): Lines {
   if (changes.length === 0) return [remove ? "There is nothing to remove." : "Already set up."];
   if (!applied) return [renderEdits(changes), "No file was changed."];
   const done = `Changed ${plural(changes.length, "file")}.`;
   if (remove) return [`${done} The ledger stays as it is.`];
+  if (plugin)
+    return [
+      done,
+      ...clients.map((name) => `Load it: ${declarations[name].plugin?.load} ${plugin}`),
+    ];
   return [
     `${done} Restart your agent.`,
     ...clients.map((name) => declarations[name].trustStep),

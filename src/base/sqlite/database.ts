@@ -1,5 +1,14 @@
-import { closeSync, mkdirSync, openSync, statSync } from "node:fs";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  openSync,
+  statSync,
+} from "node:fs";
 import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
 import { backup, DatabaseSync } from "@photostructure/sqlite";
 import { hasCode } from "../errors.ts";
 import { whileContended } from "../retry.ts";
@@ -14,13 +23,23 @@ export class Database {
   readonly file: string;
   /** Set once a statement has failed in a way that damage would explain. */
   seemsDamaged = false;
-  readonly #connection: Connection;
+  #connection: Connection;
+  /** When the file last changed, while it is read without locks. */
+  #unlockedSince: bigint | undefined;
   readonly #statements = new Map<string, Statement>();
 
   private constructor(file: string, readOnly: boolean) {
     this.file = file;
+    this.#connection = this.#connect(readOnly);
+  }
+
+  /** Locks need a WAL, which a read-only folder has only while another process has the file open. */
+  #connect(readOnly: boolean): Connection {
+    const { file } = this;
+    this.#unlockedSince = readOnly && !isWritable(dirname(file)) ? idleSince(file) : undefined;
+    const location = this.#unlockedSince ? new URL("?immutable=1", pathToFileURL(file)) : file;
     // The driver waits without yielding, so only briefly; `retryWhileBusy` does the rest.
-    this.#connection = new DatabaseSync(file, { readOnly, timeout: 250 });
+    return new DatabaseSync(location, { readOnly, timeout: 250 });
   }
 
   /** A file whose version is past `newestVersion` is opened read-only, and no byte of it changes. */
@@ -102,6 +121,10 @@ export class Database {
   /** Runs `work`, again while the file is locked, and explains a failure of the storage. */
   async retryWhileBusy<T>(work: () => T): Promise<T> {
     try {
+      if (this.#unlockedSince && this.#unlockedSince !== idleSince(this.file)) {
+        this.close();
+        this.#connection = this.#connect(true);
+      }
       return await whileContended(isBusy, work);
     } catch (error) {
       throw explainStorage(error, this.file);
@@ -209,6 +232,22 @@ export function createPrivately(file: string): void {
     closeSync(openSync(file, "wx", 0o600));
   } catch (error) {
     if (!hasCode(error, "EEXIST")) throw error;
+  }
+}
+
+/** When a database last changed, unless it has a WAL. */
+function idleSince(file: string): bigint | undefined {
+  if (existsSync(`${file}-wal`)) return undefined;
+  return statSync(file, { bigint: true, throwIfNoEntry: false })?.mtimeNs;
+}
+
+/** What does not exist yet counts as writable. */
+export function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK);
+    return true;
+  } catch {
+    return !existsSync(path);
   }
 }
 

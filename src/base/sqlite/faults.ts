@@ -54,8 +54,8 @@ export function explainStorage(cause: unknown, file: string): unknown {
     return explained(
       "STORE_READ_ONLY",
       "cannot be written",
-      "Allow writes to that folder (in an agent's sandbox, add it to the writable paths), " +
-        "or name another with --store or COUNTERSIGN_STORE.",
+      "In an agent's sandbox, use the MCP tools (`propose`, `comment`, `ask`, `remember`), which run " +
+        "outside it. Else allow writes to that folder, or name another with --store or COUNTERSIGN_STORE.",
     );
   }
   if (code === RESULT_CODE.full || hasCode(cause, "ENOSPC")) {

@@ -15,6 +15,7 @@ export const contextTool = defineTool({
   description:
     "Call before a task: the accepted facts, past rejections with reasons, and what is stale.",
   operations: [giveContext, showPackage],
+  onlyReads: true,
   input: giveContext.input
     .pick({ about: true, paths: true, persona: true, budget: true })
     .extend({ worktree, instance: z.boolean().optional().describe("Sources and routes instead") }),

@@ -40,12 +40,14 @@ export function createMcpServer(caller: Caller, reach: Reach): McpServer {
   const mcp = new McpServer(program, { instructions: INSTRUCTIONS });
   const isNamedAgent = !isPerson(caller.actor) && caller.actor !== UNKNOWN_AGENT;
   for (const tool of local ? tools : tools.flatMap(fromAfar)) {
-    const isRead = tool.operations.every(({ access }) => access === "read");
+    const isRead = tool.onlyReads ?? tool.operations.every(({ access }) => access === "read");
     const listing = {
       description: tool.description,
       inputSchema: unchecked(tool),
       // Nothing is ever overwritten, so a client need not ask before each call.
-      annotations: isRead ? { readOnlyHint: true } : { destructiveHint: false },
+      annotations: isRead
+        ? { readOnlyHint: true }
+        : { destructiveHint: false, openWorldHint: false },
     };
     mcp.registerTool(tool.name, listing, (given, { mcpReq }) => {
       // Newer clients name themselves in each request, older ones once.

@@ -12,6 +12,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   input: Input;
   /** What its operation reports, such as a file that was left out, follows its result. */
   warns?: true;
+  /** It records only what it told the agent, so a client may allow it in plan mode. */
+  onlyReads?: true;
   run(caller: Caller, input: z.output<Input>): Promise<string>;
 }
 

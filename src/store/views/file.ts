@@ -1,6 +1,7 @@
-import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
-import { Database, inodeOf } from "../../base/sqlite/database.ts";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { Database, inodeOf, isWritable } from "../../base/sqlite/database.ts";
 import { suggestsDamage } from "../../base/sqlite/faults.ts";
 import { CURSORS_TABLE } from "./cursors.ts";
 
@@ -35,12 +36,20 @@ export class ViewsFile {
   #isClosed = false;
   #readers: { db: Database; users: number; state?: string }[] = [];
 
-  private constructor(opened: Opened) {
+  readonly #privateFolder: string | undefined;
+
+  private constructor(opened: Opened, privateFolder?: string) {
     this.#opened = opened;
+    this.#privateFolder = privateFolder;
   }
 
+  /** Reading advances the views, so a store that is read-only is read through a private copy. */
   static async open(file: string): Promise<ViewsFile> {
-    return new ViewsFile(await openOrReplace(file));
+    if (isWritable(dirname(file))) return new ViewsFile(await openOrReplace(file));
+    const folder = mkdtempSync(join(tmpdir(), "countersign-views-"));
+    // Without the copy they are folded from the ledger, which only takes longer.
+    await copy(file, viewsFile(folder)).catch(() => {});
+    return new ViewsFile(await openOrReplace(viewsFile(folder)), folder);
   }
 
   get db(): Database {
@@ -77,6 +86,7 @@ export class ViewsFile {
   close(): void {
     this.#isClosed = true;
     this.#closeConnections();
+    if (this.#privateFolder) rmSync(this.#privateFolder, { recursive: true, force: true });
   }
 
   #closeConnections(): void {
@@ -98,6 +108,11 @@ export class ViewsFile {
       if (this.#isClosed) next.db.close();
     }
   }
+}
+
+async function copy(from: string, to: string): Promise<void> {
+  const source = Database.openToRead(from);
+  await source.copyTo(to).finally(() => source.close());
 }
 
 async function openOrReplace(file: string): Promise<Opened> {

@@ -1,7 +1,8 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CountersignError, messageOf } from "../../../base/errors.ts";
-import { Database, type SqlValue } from "../../../base/sqlite/database.ts";
+import { Database, isWritable, type SqlValue } from "../../../base/sqlite/database.ts";
 import { damaged } from "../../../base/sqlite/faults.ts";
 import type { Log, StoredEntry } from "../../log/port.ts";
 import { appendBatch, insertContents } from "./append.ts";
@@ -18,6 +19,7 @@ export function ledgerFile(folder: string): string {
 
 /** The default engine: `ledger.sqlite` in the given folder, synced in full on every commit. */
 export async function openSqliteLog(folder: string): Promise<Log> {
+  if (!isWritable(folder) && existsSync(ledgerFile(folder))) return inspectSqliteLog(folder);
   return logOver(await openTables(ledgerFile(folder)));
 }
 

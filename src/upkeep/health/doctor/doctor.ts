@@ -9,6 +9,7 @@ import { requireNoRestore } from "../../../store/workspace/log-in-place.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Place } from "../../../store/workspace/place.ts";
 import { error, type Problem, problem, type Target } from "./check.ts";
+import { checkClients } from "./clients.ts";
 import { checkFolder, checkGit, checkKeys } from "./machine.ts";
 import { checkLedger, checkLeftovers, checkTrust, checkViews } from "./store.ts";
 
@@ -20,6 +21,7 @@ const CHECKS = {
   keys: checkKeys,
   trust: checkTrust,
   git: checkGit,
+  agents: checkClients,
 };
 
 const diagnosis = z.object({
@@ -40,7 +42,7 @@ type Diagnosis = z.output<typeof diagnosis>;
 
 export const doctor = defineOperation({
   name: "doctor",
-  summary: "Look for problems with the store, keys and git, changing nothing",
+  summary: "Look for problems with the store, keys, git and agents, changing nothing",
   access: "read",
   local: true,
   maintainsViews: true,

@@ -1,7 +1,8 @@
-import { accessSync, constants, existsSync, realpathSync, statfsSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { askGit } from "../../../base/git.ts";
 import { filesIn } from "../../../base/paths.ts";
+import { isWritable } from "../../../base/sqlite/database.ts";
 import { isSignedBy } from "../../../store/ledger/signature.ts";
 import { homePath } from "../../../store/workspace/home.ts";
 import { ownKeys, signingKey } from "../../../trust/keys.ts";
@@ -88,15 +89,6 @@ function exposed(paths: string[]): Problem[] {
     .map((path) =>
       warning("NOT_PRIVATE", `Other users have access to ${path}.`, "Run `chmod go-rwx` on it."),
     );
-}
-
-function isWritable(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return !existsSync(path);
-  }
 }
 
 function nearestExisting(path: string): string {
