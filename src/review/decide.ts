@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { shortId } from "../base/ids.ts";
+import { isPasskey } from "../store/ledger/passkey.ts";
 import { act, type Outcome } from "../store/workspace/action.ts";
 import { idInput, messageInput } from "../store/workspace/fields.ts";
 import { lookUp } from "../store/workspace/lookup.ts";
@@ -78,12 +79,20 @@ export async function decideOn(
     ...choice,
     replaces: fullIds(target, choice.replaces),
     hasComments: comments.length > 0,
+    addsPasskey: await addsPasskey(action, target),
   });
   if (choice.value === "rejected" && !review.decisions.includes(decision)) {
     await overruleAcceptances(action, revision, decision);
   }
   await addComments(action, revision.id, comments);
   return decision;
+}
+
+async function addsPasskey({ call, workspace }: Action, { review, revision }: Target) {
+  const own = decisionsOn(review, revision).filter(({ actor }) => actor === call.actor);
+  if (own.length === 0 || !(await workspace.passkeySigner(call))) return false;
+  const stored = await Promise.all(own.map(({ id }) => workspace.ledger.findById(id)));
+  return !stored.some((event) => event?.signatures.some(isPasskey));
 }
 
 export function fullIds({ db }: Target, given: string[]): string[] {

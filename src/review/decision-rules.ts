@@ -29,6 +29,8 @@ export interface DecisionCommand extends Fields {
   inBulk?: boolean;
   /** Comments go with it, so it is no repeat. */
   hasComments?: boolean;
+  /** A passkey will sign it, and signed none of the actor's that stand, so it is no repeat. */
+  addsPasskey?: boolean;
 }
 
 type Decided = { type: "decided"; fields: Fields };
@@ -41,10 +43,10 @@ export function decisionEvents(
   command: DecisionCommand,
 ): [Decided, ...Effect[]] | [{ type: "repeated"; decision: Decision }] {
   const { review, revision } = state;
-  const { actor: _, overturn, inBulk, hasComments, ...fields } = command;
+  const { actor: _, overturn, inBulk, hasComments, addsPasskey, ...fields } = command;
   requireCurrent(review, revision);
   requireReplaceable(state, command);
-  const earlier = !hasComments && repeated(state, command);
+  const earlier = !hasComments && !addsPasskey && repeated(state, command);
   if (earlier) return [{ type: "repeated", decision: earlier }];
 
   const replaces = allReplaced(state, command);

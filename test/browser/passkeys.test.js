@@ -89,6 +89,8 @@ describeInBrowser("passkeys", () => {
     repo.commit();
     repo.write(AFTER);
     const { proposalId, revisionId } = await agent("propose");
+    // Accepting it again with a passkey is no mere repeat.
+    await person("decide", { revision: revisionId, value: "accepted" });
     const signIn = page.waitForResponse((each) => each.url().endsWith("/passkey") && each.ok());
     await eventually(async () => {
       await button(page, "Use a passkey")
@@ -105,6 +107,7 @@ describeInBrowser("passkeys", () => {
     await button(page, "Accept revision 1").click();
     await page.getByText("Passkey", { exact: true }).waitFor();
     expect((await person("proposal", { id: revisionId })).decisions).toMatchObject([
+      { replaced: true },
       { actor: PERSON, provenance: { passkey: "valid", signers: expect.arrayContaining([key]) } },
     ]);
     await person("token.revoke", { id: PERSON });

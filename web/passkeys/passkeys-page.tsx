@@ -62,7 +62,10 @@ function Passkeys({ passkeys, ref: pinned, required }: Listed) {
       {adding.error && <NotAdded error={adding.error} />}
       {isShared && adding.data && (
         <Notice tone="accent">
-          <p>Run this in your clone. The passkey works once that commit reaches this server.</p>
+          <p>
+            Run this in your clone, and commit it. The passkey works once that is on{" "}
+            {pinned ? <code>{pinned}</code> : "a ref that the operator has pinned"} on this server.
+          </p>
           <pre>{`countersign key enroll ${forShell(session.actor)} ${adding.data}`}</pre>
         </Notice>
       )}
@@ -75,12 +78,16 @@ function Passkeys({ passkeys, ref: pinned, required }: Listed) {
           {!pinned && <pre>countersign trust pin origin/main</pre>}
         </Notice>
       )}
-      <Section title={required ? "This project requires a passkey" : "This project requires none"}>
+      <Section
+        title={
+          required ? "This project requires a passkey" : "This project does not require a passkey"
+        }
+      >
         {required ? (
           <p>Decisions, answers, policies and erasures count only with one.</p>
         ) : (
           <>
-            <p>So a decision counts without one too. To change that, run this and commit it:</p>
+            <p>A decision counts without one too. To change that, run this and commit it:</p>
             <pre>countersign trust require-passkey</pre>
           </>
         )}

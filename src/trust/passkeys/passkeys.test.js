@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { PERSON } from "../../../test/support/cli.js";
 import { repository, scratchFolder } from "../../../test/support/folders.js";
+import { ACCEPT_ALL } from "../../../test/support/state.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
 import { startWorkbench } from "../../doors/http/workbench.ts";
 import { renderGated } from "../../kinds/code/landing/print.ts";
@@ -234,6 +235,7 @@ test("turning it on keeps what was accepted, and then no act of a person goes wi
     ["decide.each", { revisions: [revision], value: "rejected" }],
     ["answer", { question: questionId, message: "So" }],
     ["erase", { id: questionId }],
+    ["state.import", { items: [{ collection: "policy", value: ACCEPT_ALL }] }],
   ])
     expect(await refusal(person(name, input)), name).toBe("PASSKEY_REQUIRED");
   expect(await workspace.ledger.log.head()).toBe(head);
