@@ -56,6 +56,7 @@ export async function serveTouchPage(
 async function wordsFor({ ledger, catalogue }: Workspace, event: Event): Promise<string> {
   const type = (await catalogue()).events.find((each) => each.type === event.type);
   const noun = type?.noun(event) ?? event.type;
+  if (type?.standsForSubject) return `a version of ${noun} ${shortId(event.subject)}`;
   if (!isOfType(event, decisionMade)) return `${noun} on ${shortId(event.subject)}`;
   const { value, revision: id } = event.payload;
   const revision = await ledger.findById(id);
