@@ -85,7 +85,7 @@ async function openClone(folder, name) {
     try {
       return JSON.parse(run(process.execPath, cli, "land", "--all", "--json")).results;
     } catch (error) {
-      return JSON.parse(error.stdout).results ?? Promise.reject(error);
+      return JSON.parse(error.stdout || "{}").results ?? Promise.reject(error);
     }
   }
   return { root, git, gitIn, commits, workspace, ask, landAll, tip: later.at(-1)[0] };

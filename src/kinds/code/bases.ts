@@ -89,8 +89,9 @@ export async function forkPoint(worktree: Worktree): Promise<string | undefined>
 export async function forkOf(worktree: Worktree, base: string | null) {
   const { refs } = await defaultBranch(worktree);
   const others = refs.filter((ref) => ref !== `refs/heads/${worktree.branch}`);
-  if (base === null || others.length === 0) return undefined;
-  const shared = await ask(worktree, "merge-base", base, ...others);
+  if (base === null || refs.length === 0) return undefined;
+  // A range of another branch may be proposed from the default branch, which has no remote.
+  const shared = await ask(worktree, "merge-base", base, ...(others.length > 0 ? others : refs));
   return shared === base ? undefined : shared;
 }
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fail } from "../../../base/errors.ts";
-import { findCommit } from "../bases.ts";
-import type { Worktree } from "../worktree.ts";
+import { git } from "../../../base/git.ts";
+import { inFolder, type Worktree } from "../worktree.ts";
 
 /** What git leaves beside the index, or as a ref, until a command is finished. */
 const FILES = { "rebase-apply/applying": "am", "rebase-apply": "rebase", "rebase-merge": "rebase" };
@@ -13,8 +13,11 @@ export async function branchToLandOn(worktree: Worktree): Promise<string> {
   for (const [file, command] of Object.entries(FILES)) {
     if (existsSync(join(dirname(worktree.index), file))) underWay(command);
   }
-  for (const [ref, command] of Object.entries(REFS)) {
-    if (await findCommit(worktree, ref)) underWay(command);
+  const names = Object.keys(REFS).map((ref) => `${ref}\n`);
+  const options = { ...inFolder(worktree.root), input: names.join("") };
+  const found = String(await git(["cat-file", "--batch-check"], options)).split("\n");
+  for (const [index, command] of Object.values(REFS).entries()) {
+    if (!found[index]?.endsWith(" missing")) underWay(command);
   }
   return (
     worktree.branch ??

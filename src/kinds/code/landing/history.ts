@@ -65,7 +65,7 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
   );
 
   /** The commits that `tips` have and `since` lacks, each after its parents. */
-  async function graph(tips: string[], since: string | null): Promise<Graph> {
+  async function readGraph(tips: string[], since: string | null): Promise<Graph> {
     const ends = since ? [...tips, `^${since}`] : tips;
     await requireHistory(worktree, ends, "whether an accepted change was made or undone");
     const order = ["--parents", "--reverse", "--topo-order"];
@@ -75,7 +75,7 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
   }
 
   /** What each step changes, in at least these paths. */
-  async function diffSteps(steps: Step[], paths: string[]): Promise<CommitChange[][]> {
+  async function readSteps(steps: Step[], paths: string[]): Promise<CommitChange[][]> {
     if (steps.length === 0) return [];
     const diff = ["diff-tree", "-r", ...DIFF, "--always", "--root", "--stdin", "--"];
     const asked = steps.map((step) => `${step.join(" ")}\n`).join("");
@@ -85,6 +85,9 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
       parseRawDiff(Buffer.from(raw, "latin1")).map((change) => ({ ...change, commit, order })),
     );
   }
+
+  const keyOf = (...args: unknown[]) => JSON.stringify(args);
+  const [graph, diffSteps] = [memoize(keyOf, readGraph), memoize(keyOf, readSteps)];
 
   return {
     /** Git's answer, or nothing when it says no. */

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -125,4 +126,30 @@ test("landing runs no hook", async () => {
   repo.git("config", "core.fsmonitor", ".git/hooks/monitor");
   expect(await land()).toMatchObject({ created: true });
   expect(existsSync(log)).toBe(false);
+});
+
+test("nothing lands while a merge is unfinished", async () => {
+  const { repo, land, upstream } = await openAccepted();
+  repo.git("restore", ".");
+  upstream({ "c.txt": "c\n" });
+  repo.git("merge", "--no-commit", "--no-ff", "main");
+  await expect(land()).rejects.toMatchObject({ hint: expect.stringContaining("merge --abort") });
+});
+
+test("commits are signed if git is set to, and a file in Git LFS needs its real bytes", async () => {
+  const { repo, agent, propose, decide } = await openBranch();
+  const key = join(repo.root, ".git", "key");
+  execFileSync("ssh-keygen", ["-q", "-t", "ed25519", "-N", "", "-f", key]);
+  const settings = { "gpg.format": "ssh", "user.signingKey": key, "commit.gpgSign": "true" };
+  for (const setting of Object.entries(settings)) repo.git("config", ...setting);
+  repo.git("config", "filter.lfs.clean", "git hash-object --stdin");
+  const files = { ".gitattributes": "*.bin filter=lfs\n", "big.bin": "big\n" };
+  const proposed = await propose(files);
+  await decide(proposed, "accepted");
+  const land = () => agent("land", { proposal: proposed.proposalId });
+  rmSync(join(repo.root, "big.bin"));
+  expect(await refusal(land())).toBe("CONTENT_UNAVAILABLE");
+  repo.write(files);
+  await land();
+  expect(repo.git("cat-file", "commit", "HEAD")).toContain("BEGIN SSH SIGNATURE");
 });
