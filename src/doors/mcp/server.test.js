@@ -29,7 +29,10 @@ test("ten tools are listed in under 6,000 bytes, with plain schemas, and none is
   }
   const operations = tools.flatMap((tool) => tool.operations);
   expect(operations.filter(({ access }) => access === "person")).toEqual([]);
-  expect(operations.filter(({ local }) => local).map(({ name }) => name)).toEqual(["propose", "propose.stack"]);
+  expect(operations.filter(({ local }) => local).map(({ name }) => name)).toEqual([
+    "propose",
+    "propose.stack",
+  ]);
 });
 
 test("an agent on another machine is offered neither capture nor worktrees", async () => {
