@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { HookEvent } from "../hooks/events.ts";
 import {
@@ -62,17 +62,22 @@ export const geminiCli: Client = {
     return heard("gemini-cli", payload, event);
   },
 
-  // No hook can approve a plan here, so after an acceptance the client asks as well.
-  write({ type }, { context, notice, decision }) {
-    const hookEventName = type === "start" ? "SessionStart" : "BeforeAgent";
-    const takesContext = context !== undefined && (type === "start" || type === "prompt");
-    const reason =
-      decision?.type === "deny" ? decision.reason : decision?.type === "resume" && decision.message;
+  write(event, { context, notice, decision }) {
+    if (decision?.type === "deny")
+      return { decision: "deny", reason: decision.reason, systemMessage: notice };
+    if (decision?.type === "resume") return { decision: "deny", reason: decision.message };
+    // Unattended, it approves a plan by itself, even when told to ask.
+    if (decision?.type === "ask" && event.type === "plan")
+      return { decision: "deny", reason: `${decision.reason} Stop, and tell your person.` };
+    if (decision?.type === "ask") return { decision: "ask", systemMessage: decision.reason };
+    // It takes no context before a tool, but has the model read the approved plan.
+    if (event.type === "plan" && event.path && context)
+      appendFileSync(event.path, `\n\n${context}\n`);
+    const hookEventName = event.type === "start" ? "SessionStart" : "BeforeAgent";
+    const isTaken = context !== undefined && (event.type === "start" || event.type === "prompt");
     return output({
-      systemMessage: notice ?? (decision?.type === "ask" ? decision.reason : undefined),
-      ...(decision?.type === "ask" && { decision: "ask" }),
-      ...(reason && { decision: "deny", reason }),
-      ...(takesContext && { hookSpecificOutput: { hookEventName, additionalContext: context } }),
+      systemMessage: notice,
+      hookSpecificOutput: isTaken ? { hookEventName, additionalContext: context } : undefined,
     });
   },
 };

@@ -118,10 +118,10 @@ async function awaitChanges(host: Host, caller: Caller, since: number) {
 async function reviewPlan(host: Host, caller: Caller, body: string): Promise<HookAnswer> {
   const { proposalId } = await invoke(proposePlan, caller, { name: "Plan", body });
   const { status, decisions } = await awaitDecision(host, caller, proposalId);
-  if (isUndecided(status) || status === "withdrawn")
-    return {
-      notice: `Countersign: plan ${shortId(proposalId)} got no decision, so you are asked here.`,
-    };
+  if (isUndecided(status) || status === "withdrawn") {
+    const reason = `Countersign: plan ${shortId(proposalId)} got no decision.`;
+    return { decision: { type: "ask", reason } };
+  }
   const news = await takeNews(caller, proposalId);
   if (!isAcceptance(status)) {
     const reason = `The plan is not approved. Revise it as the comments ask, and present it again.\n\n${news}`;

@@ -255,7 +255,7 @@ test("a plan goes round until it is accepted, and is never approved without a de
 
   host.onShown = async () => person("withdraw", { proposal: (await inbox())[0] });
   expect(await plan("# Something else\n")).toEqual({
-    notice: expect.stringContaining("no decision"),
+    decision: { type: "ask", reason: expect.stringContaining("no decision") },
   });
 });
 
