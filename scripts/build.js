@@ -64,16 +64,21 @@ async function bundleCommand(shared, outdir) {
     footer: { js: "})" },
   });
   escapeToAscii(join(outdir, "program.cjs"));
-  const loaders = [...heavy].map((name) => `exports["${name}"] = () => require("${name}");`);
-  const apart = await esbuild.build({
-    ...shared,
-    stdin: { contents: loaders.join("\n"), resolveDir: shared.absWorkingDir },
-    outfile: join(outdir, "heavy.cjs"),
-    format: "cjs",
+  const apart = [...new Set([...heavy].map(fileFor))].map((file) => {
+    const loaders = [...heavy]
+      .filter((name) => fileFor(name) === file)
+      .map((name) => `exports["${name}"] = () => require("${name}");`);
+    const stdin = { contents: loaders.join("\n"), resolveDir: shared.absWorkingDir };
+    return esbuild.build({ ...shared, stdin, outfile: join(outdir, file), format: "cjs" });
   });
   copyFileSync(new URL("launch.cjs", import.meta.url), join(outdir, "cli.cjs"));
   chmodSync(join(outdir, "cli.cjs"), 0o755);
-  return [program, apart];
+  return [program, ...(await Promise.all(apart))];
+}
+
+/** Whatever checks a passkey needs no other large package, and the rest need none of this. */
+function fileFor(name) {
+  return name.startsWith("@simplewebauthn/") ? "webauthn.cjs" : "heavy.cjs";
 }
 
 /** esbuild leaves regular expressions unescaped, and one such character doubles the text in memory. */
@@ -88,10 +93,13 @@ function setApart(names) {
     /^(ai$|pg$|undici$|yaml$|@ai-sdk\/|@modelcontextprotocol\/|@secretlint\/|@simplewebauthn\/)/;
   const setup = (build) => {
     build.onResolve({ filter }, ({ path }) => ({ path, namespace: "heavy" }));
-    build.onResolve({ filter: /heavy\.cjs$/ }, ({ path }) => ({ path, external: true }));
+    build.onResolve({ filter: /^\.\/(heavy|webauthn)\.cjs$/ }, ({ path }) => ({
+      path,
+      external: true,
+    }));
     build.onLoad({ filter: /./, namespace: "heavy" }, ({ path }) => {
       names.add(path);
-      return { contents: `module.exports = require("./heavy.cjs")["${path}"]();` };
+      return { contents: `module.exports = require("./${fileFor(path)}")["${path}"]();` };
     });
   };
   return { name: "heavy", setup };
