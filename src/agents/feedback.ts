@@ -2,9 +2,8 @@ import * as z from "zod";
 import { commentAdded } from "../review/events.ts";
 import { findTarget } from "../review/load.ts";
 import { describeProposal } from "../review/proposal.ts";
-import { proposalDetail } from "../review/schema.ts";
 import { isFinished, type Review, waitsForPerson } from "../review/settle.ts";
-import { wait, waitUntil } from "../review/wait.ts";
+import { isSpent, wait, waitUntil } from "../review/wait.ts";
 import { countOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
@@ -22,12 +21,14 @@ export const feedback = defineOperation({
   input: wait.input.extend({
     after: z.int().min(0).optional().describe("The `cursor` of your last result; 0 repeats all"),
   }),
-  output: proposalDetail.pick({ id: true, kind: true, status: true, revisionId: true }).extend({
-    items: z.array(feedbackItem),
-    openQuestions: z.int(),
-    cursor: z.int(),
-    more: z.boolean(),
-  }),
+  output: wait.output
+    .pick({ id: true, kind: true, status: true, revisionId: true, spent: true })
+    .extend({
+      items: z.array(feedbackItem),
+      openQuestions: z.int(),
+      cursor: z.int(),
+      more: z.boolean(),
+    }),
   async run(call, { proposal, timeout, after }) {
     const { workspace, actor, signal } = call;
     const { id } = (await findTarget(workspace, proposal)).review;
@@ -63,6 +64,7 @@ export const feedback = defineOperation({
       kind,
       status,
       revisionId,
+      spent: await isSpent(call, review),
       items: await forModel(workspace, items),
       openQuestions,
       cursor,

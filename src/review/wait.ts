@@ -1,8 +1,10 @@
 import * as z from "zod";
 import { countOf } from "../store/views/events.ts";
 import { isPerson } from "../store/workspace/actor.ts";
+import { findKind } from "../store/workspace/feature.ts";
 import { idInput } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
+import { standing } from "../store/workspace/standing.ts";
 import { positions } from "../store/workspace/watch.ts";
 import { lookUpWithDrafts } from "../store/workspace/watcher.ts";
 import type { Call } from "../store/workspace/workspace.ts";
@@ -11,7 +13,7 @@ import { markBlocked } from "./blocked.ts";
 import { findTarget, type Target } from "./load.ts";
 import { describeProposal } from "./proposal.ts";
 import { proposalDetail } from "./schema.ts";
-import { isUndecided, type Review, waitsForPerson } from "./settle.ts";
+import { isAcceptance, isUndecided, type Review, waitsForPerson } from "./settle.ts";
 
 // The longest that a timer can run, about 24 days.
 const LONGEST_TIMEOUT_SECONDS = 2_147_483;
@@ -30,6 +32,7 @@ export const wait = defineOperation({
   }),
   output: proposalDetail.extend({
     questionId: z.string().optional().describe("The question that was waited for"),
+    spent: standing.shape.spent,
   }),
   async run(call, { proposal, timeout, untilDecided }) {
     const { workspace } = call;
@@ -45,10 +48,17 @@ export const wait = defineOperation({
         : !isUndecided(review.status) || isUnblocked(review),
     );
     const latest = await findTarget(workspace, review.id);
-    const detail = { ...(await describeProposal(workspace, latest.review)), questionId };
+    const spent = await isSpent(call, latest.review);
+    const detail = { ...(await describeProposal(workspace, latest.review)), questionId, spent };
     return isPerson(call.actor) ? detail : forModel(workspace, detail);
   },
 });
+
+export async function isSpent(call: Call, { status, latest }: Review): Promise<true | undefined> {
+  if (!isAcceptance(status)) return undefined;
+  const kind = await findKind(call.workspace, latest.payload.kind);
+  return (await kind?.landing?.isSpent(call, latest.id)) || undefined;
+}
 
 /** Returns when `isOver` holds, the time is up or the caller has gone. */
 export async function waitUntil(

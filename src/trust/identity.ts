@@ -80,6 +80,16 @@ export function agentNamed(given = ""): string {
 
 /** Who this process acts as. Unless named, it is a person only at a terminal with no marker. */
 export async function whoIsActing(cwd: string): Promise<Acting> {
+  return unlessLocalPerson() ?? { actor: await localPerson(cwd) };
+}
+
+/** It asks git for no name. */
+export function isPersonActing(): boolean {
+  const acting = unlessLocalPerson();
+  return !acting || isPerson(acting.actor);
+}
+
+function unlessLocalPerson(): Acting | undefined {
   const named = process.env.COUNTERSIGN_ACTOR;
   if (named) return { actor: parseActor(named) };
   // A person may pipe one stream. A program that captures the output may leave the input alone.
@@ -87,7 +97,7 @@ export async function whoIsActing(cwd: string): Promise<Acting> {
   const marker = findMarker(atTerminal);
   if (marker) return { actor: agentNamed(marker.agent), whyAgent: marker.found };
   if (!atTerminal) return { actor: UNKNOWN_AGENT, whyAgent: "there is no interactive terminal" };
-  return { actor: await localPerson(cwd) };
+  return undefined;
 }
 
 /** The person at this machine, also when it is their agent that runs the command. */

@@ -29,7 +29,7 @@ export default [
           if (!hasCode(error, "STORE_READ_ONLY")) throw error;
         }
       }
-      session.print(await session.run(previewContext, input), ({ text }) => [text]);
+      await session.print(await session.run(previewContext, input), ({ text }) => [text]);
     },
     print: ({ text }) => [text],
   }),

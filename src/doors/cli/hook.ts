@@ -1,5 +1,6 @@
+import { once } from "node:events";
 import { writeFileSync, writeSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { clientNames, clients } from "../../agents/clients/index.ts";
 import type { HookAnswer, HookOptions } from "../../agents/hooks/events.ts";
@@ -9,6 +10,8 @@ import type { ProcessSession } from "./session.ts";
 
 /** Within what `setup` has clients allow. A wait for the person does not count. */
 const DEADLINE_SECONDS = 25;
+/** A client writes its event as it starts the hook. */
+const SILENCE_MS = 1000;
 
 interface HookFlags extends Partial<HookOptions> {
   store?: string;
@@ -33,10 +36,7 @@ export async function runHook(name: keyof typeof clients, flags: HookFlags): Pro
   const client = clients[name];
   let read: ReturnType<typeof client.read>;
   try {
-    let payload = "";
-    if (!process.stdin.isTTY)
-      for await (const text of process.stdin.setEncoding("utf8")) payload += text;
-    read = client.read(JSON.parse(payload.trim() || "{}"));
+    read = client.read(JSON.parse((await readEvent(flags)).trim() || "{}"));
   } catch (error) {
     process.stderr.write(`Countersign cannot read this hook's input: ${explain(error).message}\n`);
   }
@@ -87,6 +87,22 @@ export async function runHook(name: keyof typeof clients, flags: HookFlags): Pro
   // A client that has gone needs no answer.
   if (output) process.stdout.on("error", () => {}).write(output);
   await Promise.allSettled([...sessions.values()].map((session) => session.close()));
+}
+
+/** A script may leave the input open with no event on it. A guard or a wait is always sent one. */
+async function readEvent({ wait, guard }: HookFlags): Promise<string> {
+  const { stdin } = process;
+  if (stdin.isTTY) return "";
+  let event = "";
+  const ended = once(
+    stdin.setEncoding("utf8").on("data", (text) => (event += text)),
+    "end",
+  );
+  // After a pause of this process, input that came meanwhile is read before the next turn.
+  await Promise.race([ended, sleep(SILENCE_MS, null, { ref: false }).then(() => nextTurn())]);
+  if (event || wait || guard) await ended;
+  stdin.destroy();
+  return event;
 }
 
 /** A client shows a hook's output only once it has ended, so this goes to the terminal itself. */

@@ -53,7 +53,7 @@ export function register(program: Parser, declared: Command, session: Session): 
     if (declared.stoppable) session.untilStopped();
     const result = await declared.run?.(session, given);
     if (result === undefined) return;
-    session.print(result, (safe) => declared.print?.(safe, given, session) ?? []);
+    await session.print(result, (safe) => declared.print?.(safe, given, session) ?? []);
     if (declared.failed?.(result)) process.exitCode = 1;
   });
 }

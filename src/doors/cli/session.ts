@@ -14,7 +14,7 @@ import { findKind } from "../../store/workspace/feature.ts";
 import type { Exactly } from "../../store/workspace/input.ts";
 import { invoke } from "../../store/workspace/operation.ts";
 import type { Caller, Operation } from "../../store/workspace/workspace.ts";
-import { whoIsActing } from "../../trust/identity.ts";
+import { isPersonActing, whoIsActing } from "../../trust/identity.ts";
 import { type Following, following } from "../operations/following.ts";
 
 const ANYONE = { actor: "agent:anyone" };
@@ -27,6 +27,8 @@ export class ProcessSession implements Session {
   #store: Following | undefined;
   #acting: Promise<Acting> | undefined;
   #showsProgress = false;
+  /** Such a command prints no stored text, and must answer where the views cannot be read. */
+  #maintainsViews = false;
   readonly #stop = new AbortController();
 
   get cwd(): string {
@@ -46,6 +48,7 @@ export class ProcessSession implements Session {
     let caller = await (operation.anonymous ? this.#callerAs(ANYONE) : this.caller());
     if (operation.access === "write" && !isPerson(caller.actor))
       caller = await (await import("../../agents/hooks/conversation.ts")).inConversation(caller);
+    this.#maintainsViews = Boolean(operation.maintainsViews);
     const result = await invoke<Input, Output, Given>(operation, caller, input);
     this.#clearProgress();
     return result;
@@ -55,7 +58,11 @@ export class ProcessSession implements Session {
     return (await findKind((await this.#callerAs(ANYONE)).workspace, kind))?.steps;
   }
 
-  print<Result>(result: Result, render: (result: Result) => Lines): void {
+  async print<Result>(result: Result, render: (result: Result) => Lines): Promise<void> {
+    this.#write((await this.#redacted(result)) ?? result, render);
+  }
+
+  #write<Result>(result: Result, render: (result: Result) => Lines): void {
     const lines = this.flags.json ? [asJson(result)] : render(printableCopy(result));
     this.#clearProgress();
     process.stdout.write(
@@ -63,12 +70,33 @@ export class ProcessSession implements Session {
     );
   }
 
-  printExact<Result>(exact: Buffer | string, result: Result, render: (result: Result) => Lines) {
+  async printExact<Result>(
+    exact: Buffer | string,
+    result: Result,
+    render: (result: Result) => Lines,
+  ) {
+    // A patch or a file with a mark in the secret's place must not be applied, so it is no output.
+    const readable = await this.#redacted(exact.toString());
+    if (readable !== undefined) {
+      this.note(readable);
+      fail(
+        "SECRET_FOUND",
+        "This holds what looks like a secret, so an agent gets it only redacted, on standard error.",
+        "`countersign land` and `doc export` write the exact text. A person can print it, or clear a false finding with `countersign secrets override`.",
+      );
+    }
     if (this.flags.json || process.stdout.isTTY) return this.print(result, render);
     process.stdout.write(exact);
     for (const [index, line] of exact.toString().split("\n").entries()) {
       if (markHidden(line) !== line) this.note(`Line ${index + 1} has hidden characters: ${line}`);
     }
+  }
+
+  /** Nothing for a person, or where no finding is open. */
+  async #redacted<Value>(value: Value): Promise<Value | undefined> {
+    if (!this.#store || this.#maintainsViews || isPersonActing()) return undefined;
+    const { redacted } = await import("../../trust/secrets/redaction.ts");
+    return redacted(await this.#store.current(), value);
   }
 
   note(line: string, kind?: "progress"): void {

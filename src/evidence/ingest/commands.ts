@@ -5,6 +5,7 @@ import { explain, fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { asJson, next, paint, table } from "../../base/terminal.ts";
 import { command, type Session } from "../../store/workspace/command.ts";
+import { refuseWithheld } from "../../trust/secrets/withheld.ts";
 import { describeTally, type Input, ingestInputs, ingestStream } from "./ingest.ts";
 import type { IngestResult } from "./schema.ts";
 
@@ -24,21 +25,23 @@ export default [
     example: "events.jsonl",
     omit: ["name"],
     add: { files: z.array(z.string()) },
-    run(session, { files }) {
-      const inputs = files.map((file) => inputFrom(session, file));
+    async run(session, { files }) {
+      const inputs: Input[] = [];
+      for (const file of files) inputs.push(await inputFrom(session, file));
       return (session.flags.json ? printEvery : printSome)(session, inputs);
     },
   }),
 ];
 
 /** A misspelt name is refused before anything is stored, though each file opens only in its turn. */
-function inputFrom({ cwd }: Session, name: string): Input {
+async function inputFrom({ cwd }: Session, name: string): Promise<Input> {
   if (name === "-") return { name: "standard input", body: process.stdin };
   const path = resolve(cwd, name);
   const found = statSync(path, { throwIfNoEntry: false });
   const hint = "Nothing was stored. Name a JSON or JSON Lines file, or - for standard input.";
   if (!found) fail("NOT_FOUND", `There is no file ${name}.`, hint);
   if (found.isDirectory()) fail("INVALID_INPUT", `${name} is a folder.`, hint);
+  await refuseWithheld(path, name);
   const open = () => createReadStream(path, { highWaterMark: READ_BYTES })[Symbol.asyncIterator]();
   return { name, body: { [Symbol.asyncIterator]: open } };
 }
@@ -48,7 +51,7 @@ async function printSome(session: Session, inputs: Input[]): Promise<void> {
   const tally = await ingestInputs(await session.caller(), inputs, (results) =>
     listed.push(...results.slice(0, LISTED - listed.length)),
   );
-  session.print({ listed }, (safe) => [
+  await session.print({ listed }, (safe) => [
     ...table(safe.listed.map(row)),
     tally.created + tally.duplicates > LISTED && paint.faint("… (--json lists every one)"),
     `${describeTally(tally)}.`,

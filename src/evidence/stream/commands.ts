@@ -15,7 +15,7 @@ export default [
       const shown = await session.run(show, input);
       if (shown.object === "proposal") return printProposal(session, shown);
       if (shown.object === "event") return session.print(shown, renderEvent);
-      session.print(shown, ({ kind, id, heads, events }) => [
+      await session.print(shown, ({ kind, id, heads, events }) => [
         `${paint.accent(kind ?? "subject")} ${shortId(id)}`,
         ...heads.map(
           (head) => `\n${paint.strong(`Version ${shortId(head.id)}`)}\n${indent(head.text)}`,

@@ -8,7 +8,7 @@ import { draftsPreamble, readDrafts, unseenDrafts } from "./drafts.ts";
 import { readFileList } from "./file-list.ts";
 import { patchOfHunks } from "./hunk-patch.ts";
 import { overruledBy } from "./landing/overruled.ts";
-import { standingOf, toLand } from "./landing/standing.ts";
+import { isSpentHere, standingOf, toLand } from "./landing/standing.ts";
 import { findOverlaps } from "./overlaps.ts";
 import { makePatch, type Patch } from "./patch.ts";
 import { listPaths } from "./paths.ts";
@@ -32,7 +32,7 @@ export const codeKind: SubjectKind<CodeChange> = {
   change: codeChange,
   canLand,
   overruledBy,
-  landing: { toLand, overlaps: findOverlaps, standingOf },
+  landing: { toLand, overlaps: findOverlaps, standingOf, isSpent: isSpentHere },
 
   async diff(call, change, brief) {
     const { ledger } = call.workspace;

@@ -61,8 +61,8 @@ type Merge = ResultOf<typeof previewMerge>;
 const commandFor = ({ proposalId, documentId }: Merge) =>
   `countersign doc merge ${shortId(proposalId ?? documentId)}`;
 
-export function printMerge(session: Session, merge: Merge): void {
-  session.printExact(merge.body, merge, ({ body }) => [body]);
+export async function printMerge(session: Session, merge: Merge): Promise<void> {
+  await session.printExact(merge.body, merge, ({ body }) => [body]);
   const of = [merge.base, merge.joins].map(shortId).join(" ");
   const title = merge.titles.length > 1 ? " --title <title>" : "";
   session.note(

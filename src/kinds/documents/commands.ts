@@ -79,7 +79,7 @@ export default [
       const { documentId: document, base, joins, proposalId } = merge;
       const text = { base, title, body: await readBody(session, file) };
       if (!proposalId) return session.run(saveDocument, { ...text, document, joins: [joins] });
-      session.print(
+      await session.print(
         await session.run(refreshProposal, { ...text, proposal: joins }),
         render.proposed,
       );
@@ -131,7 +131,7 @@ export default [
         before: await idOf(session, before),
         after,
       });
-      session.printExact(result.patch, result, render.patch);
+      await session.printExact(result.patch, result, render.patch);
     },
   }),
 
@@ -192,7 +192,8 @@ export default [
     async run(session, input) {
       const result = await session.run(exportJudgments, input);
       if (session.flags.json) return result;
-      for (const judgment of result.judgments) process.stdout.write(render.jsonLine(judgment));
+      const lines = result.judgments.map(render.jsonLine).join("");
+      await session.printExact(lines, result, () => [lines.trimEnd()]);
       session.note(`Exported ${plural(result.judgments.length, "judgment")}, as JSON Lines.`);
       session.note(`Included: ${result.includes.join("; ")}.`);
       for (const left of result.leavesOut) session.note(`Left out, without --bodies: ${left}.`);
@@ -203,6 +204,6 @@ export default [
 /** Exact bytes into a file or pipe. A terminal still gets no escape sequences. */
 async function printRaw(session: Session, document: string): Promise<void> {
   const shown = await session.run(showDocument, { document, exact: true });
-  session.printExact(shown.body, shown, ({ body }) => [body]);
+  await session.printExact(shown.body, shown, ({ body }) => [body]);
   warnOfHeads(session, shown.heads);
 }

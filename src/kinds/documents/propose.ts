@@ -5,6 +5,7 @@ import { shortId } from "../../base/ids.ts";
 import { type Revision, revisionProposed } from "../../review/events.ts";
 import { diffLines } from "../../review/lines.ts";
 import { findTarget, loadReview } from "../../review/load.ts";
+import { carryOver } from "../../review/merge.ts";
 import { describeProposed, type Proposal, recordRevision } from "../../review/propose.ts";
 import { requireAuthor } from "../../review/revise.ts";
 import { proposed } from "../../review/schema.ts";
@@ -16,8 +17,9 @@ import { foldEach } from "../../store/workspace/feature.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Action, Workspace } from "../../store/workspace/workspace.ts";
+import { redactedFor, refuseRedacted } from "../../trust/secrets/redaction.ts";
 import { sizeOf } from "./hunks.ts";
-import { findDocument, findVersion, isSameText, type Text } from "./load.ts";
+import { findDocument, findVersion, isSameText, shownText, type Text } from "./load.ts";
 import { reword } from "./save.ts";
 import {
   bodyInput,
@@ -94,7 +96,8 @@ export async function proposeText(
 ): Promise<Revision> {
   const document = base.subject;
   if (framing.revises) await findProposalOn(action.workspace, document, framing.revises);
-  const { was, text, wording } = await reword(action, base.payload.content, changed);
+  const meant = await withSecretsKept(action.workspace, base, changed);
+  const { was, text, wording } = await reword(action, base.payload.content, meant);
   if (isSameText(was, text)) {
     fail(
       "NOTHING_TO_PROPOSE",
@@ -111,6 +114,24 @@ export async function proposeText(
     size: sizeOf(diffLines(was.body, text.body)),
     fallbackTitle: `Edit ${was.title}`,
   });
+}
+
+/** A model edits the redacted text. Its edit is made again on the stored one. */
+async function withSecretsKept(
+  workspace: Workspace,
+  base: DocumentVersion,
+  changed: Partial<Text>,
+) {
+  const stored = await shownText(workspace.ledger, base.payload.content);
+  const kept = { ...changed };
+  for (const field of ["title", "body"] as const) {
+    const edited = changed[field];
+    const shown = edited && (await redactedFor(workspace, stored[field], edited));
+    if (!edited || !shown) continue;
+    kept[field] = carryOver(shown, edited, stored[field]).text;
+    await refuseRedacted(workspace, `the ${field}`, stored[field], kept[field]);
+  }
+  return kept;
 }
 
 /** Takes the id of a document proposal, or of anything in one. */

@@ -8,7 +8,7 @@ import { limits, readUpTo, requireSize } from "../../base/limits.ts";
 import { pathWithin } from "../../base/paths.ts";
 import { isText } from "../../base/text.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { withheldByGit } from "../../trust/secrets/withheld.ts";
+import { refuseWithheld } from "../../trust/secrets/withheld.ts";
 import { loadDocument } from "./load.ts";
 import { fileSubject } from "./observe.ts";
 
@@ -50,14 +50,8 @@ export async function readTextFile(cwd: string, path: string) {
     const { size, mtime } = await stat(file);
     requireSize(path, size, limits.documentBytes);
     const bytes = await readTextStream(createReadStream(file), path);
-    // A pipe has no real path, and is no file of a checkout.
-    const [reason] = (await withheldByGit([await realpath(file).catch(() => file)])).values();
-    if (!reason) return { bytes, modifiedAt: mtime };
-    return fail(
-      "INVALID_INPUT",
-      `${path} cannot go into the ledger: ${reason}.`,
-      "Nothing was stored. If the text may be shared, use a copy that git would store as it is.",
-    );
+    await refuseWithheld(file, path);
+    return { bytes, modifiedAt: mtime };
   } catch (error) {
     if (error instanceof CountersignError) throw error;
     if (hasCode(error, "ENOENT", "ENOTDIR")) {

@@ -9,6 +9,7 @@ import { act } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { idInput, messageInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { refuseRedacted } from "../../trust/secrets/redaction.ts";
 import { addressOf, collection, subjectOf } from "./collections.ts";
 import { cite } from "./evidence.ts";
 import { startingPoint } from "./merge.ts";
@@ -55,6 +56,8 @@ export const propose = defineOperation({
         fail("MERGE_COLLISION", `The competing versions of ${id} disagree on ${unsettled}.`, hint);
       }
       const patch = patchFor(current && { ...current, value: merged ?? current.value }, set, add);
+      for (const [field, stored] of Object.entries(merged ?? current?.value ?? {}))
+        await refuseRedacted(workspace, field, stored, patch[field]);
       const startsFrom = current ? undefined : newRecord(id, at, set);
       const cited = await Promise.all(input.evidence.map((given) => cite(workspace, given)));
       const interpretation = message ?? describePatch(id, patch, !current);

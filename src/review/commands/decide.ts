@@ -111,7 +111,7 @@ async function record(
     overturn: session.flags.yes,
   });
   if (result.results.some(({ error }) => error)) process.exitCode = 1;
-  session.print(result, ({ results }) => [
+  await session.print(result, ({ results }) => [
     ...results.flatMap(({ revision, decided, error }) =>
       decided
         ? renderDecided(decided, choice.value)

@@ -9,3 +9,9 @@ test("`accept` takes the id that `inbox` prints, also in a later round", async (
   const [id] = (await runHere(repo.root, ["inbox"])).stdout.split(" ");
   expect(await asHere(repo.root)("accept", id)).toMatchObject({ revisionId, status: "accepted" });
 });
+
+test("an unknown kind is wrong usage", async () => {
+  const { repo } = await openReview();
+  const { stderr, exitCode } = await runHere(repo.root, ["inbox", "--kind", "nope"]);
+  expect([stderr, exitCode]).toEqual([expect.stringContaining("code, document, state"), 2]);
+});

@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import * as z from "zod";
 import { unless } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { limits } from "../../base/limits.ts";
@@ -12,6 +12,7 @@ export default [
   command("inbox [words...]", inbox, {
     also: [withdrawEach],
     add: {
+      kind: z.enum(["code", "document", "state"]).optional().describe("Only these"),
       group: optional.boolean("Under each agent and its worktree"),
       dropOvertaken: optional.boolean("Withdraw every proposal whose base has moved on"),
     },
@@ -63,7 +64,7 @@ async function drop(session: Session, filter: z.input<typeof inbox.input>): Prom
   const input = { revisions: revisions.slice(0, limits.pageItems), message: "Its base moved on." };
   const result = revisions.length > 0 ? await session.run(withdrawEach, input) : { results: [] };
   if (result.results.some(({ error }) => error)) process.exitCode = 1;
-  session.print(result, ({ results }) => [
+  await session.print(result, ({ results }) => [
     `Withdrew ${plural(results.filter(({ error }) => !error).length, "overtaken proposal")}.`,
     ...results.map(({ error }) => error && `${paint.bad("Kept:")} ${error.message}`),
     next("inbox"),

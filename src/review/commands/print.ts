@@ -18,10 +18,12 @@ export async function printProposal(
   proposal: ProposalDetail & Partial<Standing>,
 ): Promise<void> {
   const steps = await session.stepsOf(proposal.kind);
-  session.print(proposal, (safe) => [
+  await session.print(proposal, (safe) => [
     ...renderRecord(safe, steps),
     ...renderStanding(safe),
-    !safe.landed && !safe.landsOn?.commit && nextStep(safe, steps),
+    safe.spent
+      ? `\nIts acceptance is spent: it has landed and been undone, so the same change needs a new review.\n${next("propose")}`
+      : !safe.landed && !safe.landsOn?.commit && nextStep(safe, steps),
   ]);
 }
 

@@ -18,7 +18,7 @@ export default [
       if (result.since && !result.patch && !input.brief)
         session.note(`Nothing has changed since revision ${shortId(result.since)}.`);
       const patch = Buffer.from(result.patch, result.encoding);
-      session.printExact(patch, result, () =>
+      await session.printExact(patch, result, () =>
         printable(patch.toString()).trimEnd().split("\n").map(paintPatchLine),
       );
     },
@@ -26,7 +26,7 @@ export default [
 
   command("wait <proposal>", wait, {
     example: "3f9a --timeout 600",
-    notes: "Exits 0 if accepted, 3 if decided otherwise, and 4 if still open.",
+    notes: "Exits 0 if accepted, 3 if decided otherwise or undone since, and 4 if still open.",
     run: waitFor,
   }),
 ];
@@ -38,10 +38,10 @@ export async function waitFor(session: Session, input: z.input<typeof wait.input
   process.exitCode = exitCodeOf(result);
 }
 
-function exitCodeOf({ status, questions, questionId }: ResultOf<typeof wait>): number {
+function exitCodeOf({ status, spent, questions, questionId }: ResultOf<typeof wait>): number {
   const question = questions.find(({ id }) => id === questionId);
   if (question?.status === "answered") return EXIT.acceptedOrAnswered;
-  if (status === "rejected" || status === "withdrawn") return EXIT.decidedOtherwise;
+  if (spent || status === "rejected" || status === "withdrawn") return EXIT.decidedOtherwise;
   if (question || isUndecided(status)) return EXIT.stillOpen;
   return isAcceptance(status) ? EXIT.acceptedOrAnswered : EXIT.decidedOtherwise;
 }

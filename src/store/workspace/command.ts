@@ -132,14 +132,17 @@ export interface Session {
     input: Exactly<z.input<Input>, Given>,
   ): Promise<z.output<Output>>;
   stepsOf(kind: string): Promise<Steps | undefined>;
-  /** Prints the result as JSON, or for people as `render` words it. */
-  print<Result>(result: Result, render: (result: Result) => Lines): void;
-  /** As `print`, but a file or pipe gets `exact` as it is, with its hidden characters named apart. */
+  /** Prints the result as JSON, or for people as `render` words it. An agent gets it redacted. */
+  print<Result>(result: Result, render: (result: Result) => Lines): Promise<void>;
+  /**
+   * As `print`, but a file or pipe gets `exact` as it is, with its hidden characters named apart.
+   * Where an agent may not have it so, it is refused.
+   */
   printExact<Result>(
     exact: Buffer | string,
     result: Result,
     render: (result: Result) => Lines,
-  ): void;
+  ): Promise<void>;
   /** Warnings and progress. On a terminal, progress takes one line until something else is said. */
   note(line: string, kind?: "progress"): void;
   /** The text of a file that an argument names, where `-` stands for standard input. */

@@ -201,6 +201,7 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
     toLand(call: Call): Promise<{ ids: string[]; branch: string | null }>;
     overlaps(workspace: Workspace, proposalIds: string[]): Promise<Map<string, Overlap[]>>;
     standingOf(call: Call, proposalId: string): Promise<Standing>;
+    isSpent(call: Call, revisionId: string): Promise<boolean>;
   };
   /** The ids of the accepted revisions that fall with this one when it is rejected. */
   overruledBy?(call: Call, revisionId: string): Promise<string[]>;

@@ -37,7 +37,7 @@ export default [
     async run(session, { files }) {
       const { pack, results } = await readInstanceFiles(session.cwd, files);
       if (pack) return session.run(importCapabilities, { pack });
-      session.print(await session.run(importResults, results), renderResults);
+      await session.print(await session.run(importResults, results), renderResults);
     },
     print: renderCapabilities,
   }),
@@ -50,7 +50,7 @@ export default [
     add: { keep: optional.boolean("Keep the answer as evidence, if both packs allow it") },
     async run(session, { keep, ...input }) {
       if (!keep) return session.run(askInstances, input);
-      session.print(await session.run(keepAnswer, input), (kept) => [
+      await session.print(await session.run(keepAnswer, input), (kept) => [
         ...renderAsked(kept),
         next(`remember "…" --evidence ${shortId(kept.eventId)}`),
       ]);

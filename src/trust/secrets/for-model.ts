@@ -4,7 +4,7 @@ import { openCredentialTexts } from "./credentials.ts";
 import { loadOverrides } from "./overrides.ts";
 import { spansOfSecrets } from "./scan.ts";
 
-const REDACTED = "[redacted]";
+export const REDACTED = "[redacted]";
 /** Too short for any rule, or only an id. */
 const CANNOT_BE_SECRET = /^.{0,11}$|^(\w+:)?[0-9a-f]{64}$/s;
 

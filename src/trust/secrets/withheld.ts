@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { readFile, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { messageOf } from "../../base/errors.ts";
+import { fail, messageOf } from "../../base/errors.ts";
 import { git } from "../../base/git.ts";
 import { pathWithin } from "../../base/paths.ts";
 import { isCredentialFile } from "./credentials.ts";
@@ -10,7 +10,7 @@ import { isCredentialFile } from "./credentials.ts";
  * The files whose text on disk git would not store, each with the reason. The ledger travels as
  * the repository does, so it must not store that text either. Paths are absolute, with no links.
  */
-export async function withheldByGit(files: readonly string[]): Promise<Map<string, string>> {
+async function withheldByGit(files: readonly string[]): Promise<Map<string, string>> {
   const checkouts = new Map<string, string[]>();
   for (const file of files) {
     const root = checkoutOf(dirname(file));
@@ -31,6 +31,18 @@ export async function withheldByGit(files: readonly string[]): Promise<Map<strin
     }
   }
   return withheld;
+}
+
+/** For a file that is to be stored whole. `name` is as the user typed it. */
+export async function refuseWithheld(file: string, name: string): Promise<void> {
+  // A pipe has no real path, and is no file of a checkout.
+  const [reason] = (await withheldByGit([await realpath(file).catch(() => file)])).values();
+  if (!reason) return;
+  fail(
+    "INVALID_INPUT",
+    `${name} cannot go into the ledger: ${reason}.`,
+    "Nothing was stored. If the text may be shared, use a copy that git would store as it is, such as one outside the repository.",
+  );
 }
 
 /** As `withheldByGit`, for files that nobody asked to store whole: credentials are left out too. */

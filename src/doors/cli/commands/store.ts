@@ -36,7 +36,7 @@ export default [
           : !place.engine && (await lossAt(place))
             ? await restoreLost(await mover(session), place, file)
             : await session.run(restore, { file, replace });
-      session.print(done, ({ eventCount, replaced }) => [
+      await session.print(done, ({ eventCount, replaced }) => [
         `${afresh ? "Started afresh, with" : "Verified and restored"} ${plural(eventCount, "event")}.`,
         replaced && `The earlier ledger is kept at ${replaced}`,
         next("status"),

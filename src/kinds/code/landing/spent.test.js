@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { runHere } from "../../../../test/support/in-process.js";
 import { numbered, openBranch } from "../../../../test/support/rounds.js";
 import { refusal } from "../../../../test/support/store.js";
 
@@ -26,6 +27,17 @@ async function openLanding() {
     (await person("wait", { proposal: proposalId, timeout: 0 })).status;
   return { ...branch, accept, land, ship, covered, status };
 }
+
+test("waiting on a proposal that landed and was undone does not pass for an acceptance", async () => {
+  const { repo, agent, ship } = await openLanding();
+  const { proposalId: proposal } = await ship(EDIT);
+  expect((await runHere(repo.root, ["wait", proposal])).exitCode).toBe(0);
+  await ship(START);
+  const { stdout, exitCode } = await runHere(repo.root, ["wait", proposal]);
+  expect([stdout, exitCode]).toEqual([expect.stringContaining("needs a new review"), 3]);
+  expect(await agent("feedback", { proposal, timeout: 0 })).toMatchObject({ spent: true });
+  expect(await agent("show", { id: proposal })).toMatchObject({ spent: true });
+});
 
 test("a change that landed and was undone needs a new review, which survives a rebase", async () => {
   const { repo, person, agent, propose, decide, upstream, land, ship, covered, status } =

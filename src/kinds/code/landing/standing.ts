@@ -11,6 +11,7 @@ import { stackOf } from "../stack.ts";
 import { findWorktree } from "../worktree.ts";
 import { NO_HISTORY, withHistory } from "./history.ts";
 import { destinations, readProposal, survey } from "./landed.ts";
+import { isSpentIn } from "./spent.ts";
 import { findUnlanded } from "./unlanded.ts";
 
 export const showStanding = defineOperation({
@@ -36,6 +37,7 @@ export async function standingOf(call: Call, proposalId: string): Promise<Standi
   const overlaps = place?.landed ? undefined : await findOverlaps(workspace, [review.id]);
   return {
     landed: place?.landed ?? null,
+    spent: (place && (await isSpentHere(call, review.latest.id))) || undefined,
     landsOn: place?.landsOn ?? null,
     stack: await Promise.all(stack),
     overlaps: overlaps?.get(review.id) ?? [],
@@ -54,6 +56,12 @@ async function placeOf({ workspace, cwd }: Call, { id }: Review) {
     const commit = (await found.committed(each)) ?? null;
     return { landed, landsOn: landed || !branch ? null : { branch, commit } };
   });
+}
+
+export async function isSpentHere({ workspace, cwd }: Call, revisionId: string): Promise<boolean> {
+  const { revision } = await findTarget(workspace, revisionId);
+  const spent = findWorktree(cwd).then((worktree) => isSpentIn(workspace, worktree, revision));
+  return (await unless(NO_HISTORY, spent)) ?? false;
 }
 
 /** Outside a repository, there is nowhere to land. */

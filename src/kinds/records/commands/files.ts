@@ -5,6 +5,7 @@ import { shortId } from "../../../base/ids.ts";
 import { type Lines, next, paint, plural, table } from "../../../base/terminal.ts";
 import type { Session } from "../../../store/workspace/command.ts";
 import type { ResultOf } from "../../../store/workspace/operation.ts";
+import { refuseWithheld } from "../../../trust/secrets/withheld.ts";
 import { nounOf } from "../collections.ts";
 import { type Imported, importState, recognise } from "../import.ts";
 import { readJsonValues } from "../json-file.ts";
@@ -29,7 +30,9 @@ export async function readItems(
 ): Promise<Imported[]> {
   const items: Imported[] = [];
   for (const file of files) {
-    for (const located of await readJsonValues(sourceOf(session, file), file))
+    const source = sourceOf(session, file);
+    if (typeof source === "string") await refuseWithheld(source, file);
+    for (const located of await readJsonValues(source, file))
       items.push(recognise(located, file, only));
   }
   return items;

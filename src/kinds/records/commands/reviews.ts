@@ -11,6 +11,7 @@ import {
   table,
 } from "../../../base/terminal.ts";
 import { command } from "../../../store/workspace/command.ts";
+import { forModel } from "../../../trust/secrets/for-model.ts";
 import { commit, packet, showCommit, triggers } from "../commit/operations.ts";
 import { readJsonFile } from "../json-file.ts";
 import { modelOutput } from "../schema/output.ts";
@@ -68,8 +69,9 @@ export default [
     example: "source.launch-moved > packet.json",
     flags: { records: "--record <id...>", allowedOutputs: "--allow <kind...>" },
     async run(session, input) {
-      const built = await session.run(packet, input);
-      session.print(built, () => [asJson(built)]);
+      const { workspace } = await session.caller();
+      const built = await forModel(workspace, await session.run(packet, input));
+      await session.print(built, () => [asJson(built)]);
     },
   }),
 ];
