@@ -90,7 +90,7 @@ function escapeToAscii(file) {
 /** Large packages that few commands use go in a file of their own, which the others never read. */
 function setApart(names) {
   const filter =
-    /^(ai$|pg$|undici$|yaml$|@ai-sdk\/|@modelcontextprotocol\/|@secretlint\/|@simplewebauthn\/)/;
+    /^(ai$|pg$|undici$|yaml$|mdast-util-from-markdown$|@ai-sdk\/|@modelcontextprotocol\/|@secretlint\/|@simplewebauthn\/)/;
   const setup = (build) => {
     build.onResolve({ filter }, ({ path }) => ({ path, namespace: "heavy" }));
     build.onResolve({ filter: /^\.\/(heavy|webauthn)\.cjs$/ }, ({ path }) => ({

@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { chmod, readdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import native, { join } from "node:path";
+import { unless } from "./errors.ts";
 
 /**
  * `path` relative to `folder` with forward slashes, "." for the folder itself, or nothing if
@@ -21,4 +23,19 @@ export function pathWithin(
 
 export async function filesIn(folder: string): Promise<string[]> {
   return existsSync(folder) ? (await readdir(folder)).sort().map((name) => join(folder, name)) : [];
+}
+
+/** A crash leaves the old file or the new one, and a link keeps pointing where it did. */
+export async function replaceFile(path: string, bytes: Uint8Array): Promise<void> {
+  const existing = await unless(["ENOENT"], stat(path));
+  if (existing && !existing.isFile()) throw new Error("it is not a regular file");
+  const target = existing ? await realpath(path) : path;
+  const temporary = `${target}.${randomUUID().slice(0, 8)}.tmp`;
+  try {
+    await writeFile(temporary, bytes, { flush: true });
+    if (existing) await chmod(temporary, existing.mode);
+    await rename(temporary, target);
+  } finally {
+    await rm(temporary, { force: true });
+  }
 }

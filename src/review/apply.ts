@@ -48,7 +48,8 @@ async function nextVersions(
 ): Promise<NextVersion[]> {
   const proposalId = revision.subject;
   const watcher = watcherOf(action.workspace, revision);
-  if (watcher) return watcher.apply(action, { proposalId, change, accepted: type === "applied" });
+  if (watcher?.apply)
+    return watcher.apply(action, { proposalId, change, accepted: type === "applied" });
   const { versions } = await kindNamed(action.workspace, revision.payload.kind);
   return versions?.apply(action, change, proposalId) ?? [];
 }

@@ -103,6 +103,13 @@ export function InboxPage() {
   );
 }
 
+/** State from one origin, such as the rules of one file, is always grouped, to be decided together. */
+function isOneOfSeveral({ id, kind, origin }: Item, items: Item[]): boolean {
+  return (
+    kind === "state" && !!origin && items.some((each) => each.id !== id && each.origin === origin)
+  );
+}
+
 function Items(props: { items: Item[]; selection: Selection; grouped: boolean; all: boolean }) {
   const { items, selection, grouped, all } = props;
   const tickFocused = () => document.activeElement?.closest("li")?.querySelector("input")?.click();
@@ -112,15 +119,18 @@ function Items(props: { items: Item[]; selection: Selection; grouped: boolean; a
   ]);
 
   // A group stands where its first item would.
-  const groups = Map.groupBy(items, ({ actor, origin }) =>
-    grouped ? [actor, origin].filter(Boolean).join(", ") : "",
+  const groups = Map.groupBy(items, (item) =>
+    grouped || isOneOfSeveral(item, items)
+      ? [item.actor, item.origin].filter(Boolean).join(", ")
+      : "",
   );
+  const ungroupedFirst = [...groups].sort(([one], [other]) => Number(!other) - Number(!one));
   return (
     <Rows label="Proposals">
-      {[...groups].map(([name, members]) => (
+      {ungroupedFirst.map(([name, members]) => (
         <Fragment key={name}>
-          {grouped && members[0] && (
-            <li className="inbox-group">
+          {name && members[0] && (
+            <li className="row-group">
               <Tick label={`Select all from ${name}`} items={members} selection={selection} />
               <Actor actor={members[0].actor} />
               <span className="muted truncate grow">{members[0].origin}</span>
@@ -128,7 +138,7 @@ function Items(props: { items: Item[]; selection: Selection; grouped: boolean; a
             </li>
           )}
           {members.map((item) => (
-            <InboxRow key={item.id} {...{ item, selection, grouped, all }} />
+            <InboxRow key={item.id} {...{ item, selection, all }} grouped={name !== ""} />
           ))}
         </Fragment>
       ))}

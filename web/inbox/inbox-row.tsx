@@ -19,7 +19,7 @@ export function InboxRow(props: {
   const ticked = selection.chosen.find(({ id }) => id === item.id);
   const error = selection.failures.find((each) => each.item.id === item.id)?.error;
   return (
-    <li className="inbox-row">
+    <li className="ticked-row">
       <Tick label={`Select ${item.title}`} items={[item]} selection={selection} />
       <Row
         href={revisionHref(item.id, item.revisionId)}

@@ -4,6 +4,7 @@ import type { Output } from "../api/client.ts";
 import { useAmendment } from "../review/amendment.ts";
 import { useTrack } from "../review/comment-form.tsx";
 import { useReview } from "../review/context.ts";
+import { revisionHref } from "../review/model.ts";
 import { useDecision } from "../review/use-decision.ts";
 import { Composer, useOptionalDraft } from "../ui/composer.tsx";
 import { Button } from "../ui/controls.tsx";
@@ -26,8 +27,9 @@ function useIsUndecided(): boolean {
   return revision.head && revision.status === "open" && proposal.heads.length === 1;
 }
 
-export function FactChange({ fact, before, reconfirms, acceptedAs }: Comparison) {
+export function FactChange({ fact, before, reconfirms, acceptedAs, comments }: Comparison) {
   const isUndecided = useIsUndecided();
+  const isCommented = ({ path }: { path: string }) => comments?.some((each) => each.path === path);
   return (
     <div className="stack state-fact">
       {before && before.text !== fact.text ? (
@@ -40,8 +42,17 @@ export function FactChange({ fact, before, reconfirms, acceptedAs }: Comparison)
       {before ? (
         <ChangedCitations before={before.citations} after={fact.citations} />
       ) : (
-        <Citations citations={fact.citations} />
+        <Citations citations={fact.citations.filter((each) => each.quote || !isCommented(each))} />
       )}
+      {comments?.map(({ id, proposalId, revisionId, body, path, lines, quote }) => (
+        <div key={id} className="stack">
+          {path && quote && <Citations citations={[{ path, lines, quote }]} />}
+          <p>
+            <Link href={revisionHref(proposalId, revisionId, id)}>Said in review</Link>
+            {path && !quote && ` on ${path}`}: <InlineCode text={body} />
+          </p>
+        </div>
+      ))}
       {acceptedAs && (
         <Notice tone="accent">
           Accepted as <Link href={factHref(acceptedAs.id)}>{acceptedAs.text}</Link>

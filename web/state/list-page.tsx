@@ -1,9 +1,11 @@
 import "./state.css";
 import { Navigate } from "@tanstack/react-router";
 import { BookCheck, Layers } from "lucide-react";
+import type { ReactNode } from "react";
 import type { Collection } from "../../src/kinds/records/collections.ts";
 import type { Output } from "../api/client.ts";
 import { usePages, useRead } from "../api/queries.ts";
+import { Segmented } from "../ui/controls.tsx";
 import { Empty, NoMatch } from "../ui/feedback.tsx";
 import { labelOf } from "../ui/format.ts";
 import { InlineCode } from "../ui/labels.tsx";
@@ -11,6 +13,7 @@ import { Link, useGo, useUrlQuery, withQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 import { Paged, Row, Rows } from "../ui/rows.tsx";
 import { itemHref, subjectOf } from "./addresses.ts";
+import { Duplicates, FactsInUse } from "./facts-in-use.tsx";
 import { Marks, statusName } from "./marks.tsx";
 import { StatePage } from "./state-page.tsx";
 
@@ -55,17 +58,56 @@ export function ListPage() {
 }
 
 export function FactsPage() {
-  return (
-    <Page title="Facts">
-      <List {...LISTS[1]} />
+  const { show, status = "active" } = useUrlQuery();
+  const go = useGo();
+  const tools = (
+    <Segmented
+      label="Facts to show"
+      value={show === "alike" ? "alike" : ""}
+      options={[
+        ["", "List"],
+        ["alike", "Near-duplicates"],
+      ]}
+      onChange={(value) => go(withQuery("/facts", { show: value || undefined }))}
+    />
+  );
+  const frame = (list: ReactNode) => (
+    <Page title="Facts" tools={tools}>
+      {list}
     </Page>
+  );
+  if (show === "alike") return <Duplicates frame={frame} />;
+  if (status !== "active") return frame(<List {...LISTS[1]} />);
+  const filters = <Filters collection="memory" status={status} />;
+  return (
+    <FactsInUse
+      frame={(list) =>
+        frame(
+          <>
+            {filters}
+            {list}
+          </>,
+        )
+      }
+      empty={<NoneYet {...LISTS[1]} />}
+    />
   );
 }
 
-function List({ collection, label, hint, command }: (typeof LISTS)[number]) {
+function NoneYet({ collection, label, hint, command }: (typeof LISTS)[number]) {
+  const icon = collection === "memory" ? BookCheck : Layers;
+  return (
+    <Empty icon={icon} title={`No ${label.toLowerCase()} yet`} command={command}>
+      {hint}
+    </Empty>
+  );
+}
+
+function List(list: (typeof LISTS)[number]) {
+  const { collection, label } = list;
   const { family, status: chosen } = useUrlQuery();
   const isFacts = collection === "memory";
-  const asked = chosen ?? (isFacts ? "active" : ANY_STATUS);
+  const asked = chosen ?? ANY_STATUS;
   const status = asked === ANY_STATUS ? undefined : asked;
   // No event says that cited code has changed.
   const query = usePages("state.list", { collection, family, status }, "after", {
@@ -78,19 +120,7 @@ function List({ collection, label, hint, command }: (typeof LISTS)[number]) {
       <Paged
         query={query}
         itemsOf={({ items }) => items}
-        empty={
-          family || chosen ? (
-            <NoMatch />
-          ) : (
-            <Empty
-              icon={isFacts ? BookCheck : Layers}
-              title={`No ${label.toLowerCase()} yet`}
-              command={command}
-            >
-              {hint}
-            </Empty>
-          )
-        }
+        empty={family || chosen ? <NoMatch /> : <NoneYet {...list} />}
       >
         {(items) => (
           <Rows label={label}>

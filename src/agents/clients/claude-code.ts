@@ -16,6 +16,7 @@ export const claudeCode: Client = {
   folders: [".claude"],
   server: { path: ".mcp.json", key: "mcpServers", entry: commandAndArgs },
   skills: ".claude/skills",
+  rules: { paths: ["CLAUDE.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"], includes: true },
   hooks: {
     path: SETTINGS,
     events(command, wait) {

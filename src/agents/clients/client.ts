@@ -13,6 +13,8 @@ export interface Client {
   /** `entry` is given the words that start the server. */
   server: { path: string; key: string; entry(words: string[]): object };
   skills: string;
+  /** The rule files that it loads by itself, whether it follows `@path` lines, and where it cuts a file. */
+  rules: { paths: string[]; includes?: true; characters?: number };
   /** `command` is the shell line that runs the hook, and `wait` says that a turn's end waits. */
   hooks:
     | { path: string; events(command: string, wait: boolean): Record<string, HookEntry[]> }

@@ -34,6 +34,7 @@ export const codex: Client = {
     }),
   },
   skills: SHARED_SKILLS,
+  rules: { paths: ["AGENTS.md"], characters: 30_000 },
   hooks: {
     path: ".codex/hooks.json",
     events: (command, wait) => commonEvents(command, wait, matcherOf(TOOLS)),

@@ -14,6 +14,13 @@ export const copilot: Client = {
   folders: [".copilot"],
   server: { path: ".mcp.json", key: "mcpServers", entry: commandAndArgs },
   skills: SHARED_SKILLS,
+  rules: {
+    paths: [
+      "AGENTS.md",
+      ".github/copilot-instructions.md",
+      ".github/instructions/**/*.instructions.md",
+    ],
+  },
   hooks: {
     path: HOOKS,
     events(command, wait) {

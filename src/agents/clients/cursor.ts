@@ -17,6 +17,7 @@ export const cursor: Client = {
   folders: [".cursor"],
   server: { path: ".cursor/mcp.json", key: "mcpServers", entry: editorEntry },
   skills: SHARED_SKILLS,
+  rules: { paths: ["AGENTS.md", ".cursorrules", ".cursor/rules/**/*.mdc"] },
   hooks: {
     path: HOOKS,
     events(command, wait) {

@@ -35,6 +35,7 @@ export const geminiCli: Client = {
     }),
   },
   skills: SHARED_SKILLS,
+  rules: { paths: ["GEMINI.md"], includes: true },
   hooks: {
     path: SETTINGS,
     events: (command, wait) => ({

@@ -9,6 +9,7 @@ export const opencode: Client = {
   folders: [".opencode", ".config/opencode"],
   server: { path: "opencode.json", key: "mcp", entry: (command) => ({ type: "local", command }) },
   skills: SHARED_SKILLS,
+  rules: { paths: ["AGENTS.md"] },
   hooks: { path: ".opencode/plugins/countersign.js", program: plugin },
   // It would add this by itself, and so change a committed file.
   required: { path: "opencode.json", field: "$schema", value: "https://opencode.ai/config.json" },

@@ -13,6 +13,13 @@ export const vscode: Client = {
   folders: [".vscode"],
   server: { path: ".vscode/mcp.json", key: "servers", entry: editorEntry },
   skills: ".github/skills",
+  rules: {
+    paths: [
+      "AGENTS.md",
+      ".github/copilot-instructions.md",
+      ".github/instructions/**/*.instructions.md",
+    ],
+  },
   hooks: {
     path: ".github/hooks/countersign.json",
     events(command, wait) {

@@ -1,5 +1,6 @@
 import { isExcerpted, privateTo, whyRetired } from "../../kinds/facts/indexer.ts";
 import { isInUse } from "../../kinds/facts/retire.ts";
+import { headingOf, patternsOf } from "../../kinds/facts/rules/origins.ts";
 import { staleFacts } from "../../kinds/facts/stale.ts";
 import { addressOf } from "../../kinds/records/collections.ts";
 import { readCurrent } from "../../kinds/records/read.ts";
@@ -16,15 +17,24 @@ const MOST_CITATIONS = 3;
 export async function gatherFacts(request: Request, { ranked, total }: Ranking): Promise<Gathered> {
   const { workspace } = request.call;
   const stale = await staleFacts(workspace, ranked.map(idOf));
+  let loaded = 0;
   const offers = await offersWithin(request.budget, ranked, async (found) => {
     const fact = await readFor(request, found);
     if (!fact || !isInUse(fact.value)) return [];
+    // Its file does not say that it is stale.
+    if (!stale.has(fact.id) && request.loaded.states(fact.value)) {
+      loaded++;
+      return [];
+    }
+    const patterns = patternsOf(fact.value);
     const { summary, content, layer, status, citations = [], evidence_refs } = fact.value;
     const isExcerpt = isExcerpted(fact.value);
     const entry = {
       ...provenanceOf(workspace.db, fact, evidence_refs),
       summary: clipped(isExcerpt ? content : summary),
       content: isExcerpt ? undefined : clipped(content),
+      heading: headingOf(fact.value),
+      patterns: patterns.length > 0 ? patterns : undefined,
       layer,
       status,
       cites: citations.slice(0, MOST_CITATIONS).map(placeOf),
@@ -33,7 +43,7 @@ export async function gatherFacts(request: Request, { ranked, total }: Ranking):
     };
     return [{ section: "memory", entry, relevance: found.relevance, ...sourceOf(fact) }];
   });
-  return { offers, totals: { memory: total } };
+  return { offers, totals: { memory: total - loaded } };
 }
 
 export async function gatherRetired(request: Request, ranking: Ranking): Promise<Gathered> {

@@ -18,6 +18,8 @@ type Group = keyof typeof TOKENS;
 /** Scores are rounded up to this many steps, so that sections take turns among near equals. */
 const STEPS = 4;
 const ALWAYS_TOLD = 2;
+/** Facts that the client loads by itself are passed over, so up to this many more are looked at. */
+const MOST_LOADED = 1_000;
 /** Without a path, an entry below this share of the best score matches by chance. */
 const LEAST_SCORE = 0.15;
 
@@ -36,9 +38,11 @@ export interface Ranking {
 export function rankEntries(request: Request): (group: Group) => Ranking {
   const { call, topic, fills } = request;
   const { db } = call.workspace;
-  const limitOf = (group: Group) => reach(request, TOKENS[group]);
+  const limitOf = (group: Group) =>
+    reach(request, TOKENS[group]) +
+    (group === FACTS ? Math.min(request.loaded.lineCount, MOST_LOADED) : 0);
   const limits = Object.fromEntries(
-    Object.entries(TOKENS).map(([group, tokens]) => [group, reach(request, tokens)]),
+    (Object.keys(TOKENS) as Group[]).map((group) => [group, limitOf(group)]),
   );
   const matches = isOpen(topic) ? [] : rank(db, limits, topic);
   const bears = ({ isRelevant, score }: Match) =>

@@ -8,6 +8,7 @@ import { type Current, readAll } from "../../kinds/records/read.ts";
 import type { Persona } from "../../kinds/records/schema/persona.ts";
 import type { Topic } from "../../store/views/terms.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
+import { type Loaded, loadedBy } from "./loaded.ts";
 
 const BUDGET = { least: 50, usual: 3_000, most: 200_000 };
 const MOST_PATHS = 50;
@@ -38,6 +39,8 @@ export interface Request {
   budget: number;
   /** Whether what is always told, and what is off the topic, join what matches it. */
   fills: boolean;
+  /** Facts that are in it are not told again. */
+  loaded: Loaded;
   now: Date;
 }
 
@@ -58,7 +61,16 @@ export async function readRequest(
     paths: [...new Set(fromRoot)].filter((path) => path !== "."),
     similar: new Map(similar.map(({ subject, similarity }) => [subject, similarity])),
   };
-  return { call, persona: reader, about, topic, budget, fills: true, now: new Date() };
+  return {
+    call,
+    persona: reader,
+    about,
+    topic,
+    budget,
+    fills: true,
+    loaded: loadedBy(call),
+    now: new Date(),
+  };
 }
 
 export function isOpen({ text, paths }: Topic): boolean {

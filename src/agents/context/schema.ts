@@ -98,6 +98,8 @@ const memory = z.looseObject({
   content: text,
   layer: text,
   status: text,
+  heading: text.optional(),
+  patterns: texts.optional(),
   cites: texts.optional(),
   ...provenance,
   ...cautions,

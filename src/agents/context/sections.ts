@@ -119,11 +119,12 @@ function permissionLines(entry: Entries["governance"]): string[] {
 }
 
 function memoryLines(entry: Entries["memory"]): string[] {
-  const { id, summary, content, layer, status, cites = [] } = entry;
+  const { id, summary, content, layer, status, heading, patterns, cites = [] } = entry;
+  const lead = [heading, patterns && `(${patterns.join(", ")})`].filter(Boolean).join(" ");
   const draft = [layer, status].includes("draft") ? "DRAFT: " : "";
   const sources = [idOf(id), ...cites.map(named)].join(", ");
   return [
-    `- ${cautionsOf(entry)}${draft}${oneLine(summary)} [${sources}]`,
+    `- ${cautionsOf(entry)}${draft}${oneLine(lead ? `${lead}: ${summary}` : summary)} [${sources}]`,
     ...labelled("Detail", content === summary ? undefined : content),
   ];
 }

@@ -1,3 +1,4 @@
+import { commentWatcher } from "../../kinds/facts/rules/offers.ts";
 import { citationWatcher } from "../../kinds/facts/stale.ts";
 import { coreViews } from "../../review/proposals-view.ts";
 import { openWorkspace } from "../../store/workspace/open.ts";
@@ -15,7 +16,7 @@ export function openPlace(place: Place): Promise<Workspace> {
   return openWorkspace(place, {
     catalogue,
     coreViews,
-    watchers: [citationWatcher],
+    watchers: [citationWatcher, commentWatcher],
     ...trustAt(place),
   });
 }

@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
-import { chmod, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { isAbsolute, resolve } from "node:path";
 import * as z from "zod";
 import { fail, hasCode, messageOf, unless } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
+import { replaceFile } from "../../base/paths.ts";
 import { isFinished, type Review } from "../../review/settle.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { hasLostFolders } from "../../store/workspace/local-paths.ts";
@@ -144,19 +144,4 @@ async function original(workspace: Workspace, documentId: string) {
   const target = resolve(workspace.place.root, path);
   const file = await identify(workspace, target);
   return isAbsolute(file.path) || /(^|\/)\.git\//i.test(file.path) ? undefined : { path, target };
-}
-
-/** A crash leaves the old file or the new one, and a link keeps pointing where it did. */
-async function replaceFile(path: string, bytes: Uint8Array): Promise<void> {
-  const existing = await unless(["ENOENT"], stat(path));
-  if (existing && !existing.isFile()) throw new Error("it is not a regular file");
-  const target = existing ? await realpath(path) : path;
-  const temporary = `${target}.${randomUUID().slice(0, 8)}.tmp`;
-  try {
-    await writeFile(temporary, bytes, { flush: true });
-    if (existing) await chmod(temporary, existing.mode);
-    await rename(temporary, target);
-  } finally {
-    await rm(temporary, { force: true });
-  }
 }

@@ -1,5 +1,6 @@
+import * as z from "zod";
 import { shortId } from "../../base/ids.ts";
-import { indent, next, nextPage, paint, table } from "../../base/terminal.ts";
+import { indent, next, nextPage, paint, plural, table } from "../../base/terminal.ts";
 import { renderRelated } from "../../review/commands/print.ts";
 import { statusWords } from "../../review/commands/words.ts";
 import { placeOf } from "../../review/lines.ts";
@@ -7,8 +8,11 @@ import type { Proposed } from "../../review/schema.ts";
 import { isUndecided } from "../../review/settle.ts";
 import { command, group } from "../../store/workspace/command.ts";
 import type { FactSummary } from "./describe.ts";
-import { acceptFact, compareFact, listFacts, markAlways, retireFact } from "./facts.ts";
+import { acceptFact, compareFact, markAlways } from "./facts.ts";
+import { type ListedFact, listFacts } from "./list.ts";
 import { remember } from "./remember.ts";
+import { ruleCommands } from "./rules/commands.ts";
+import { listDuplicates, mergeFacts, retireFact, retireFacts } from "./tidy.ts";
 
 export default [
   command("remember <text>", remember, {
@@ -23,11 +27,11 @@ export default [
     ],
   }),
 
-  group("fact", "List, compare, replace and retire facts"),
+  group("fact", "List, import, export, merge and retire facts"),
 
   command("fact list", listFacts, {
     print: ({ facts, next: more }) => [
-      ...table(facts.map(row)),
+      ...table(facts.map(listedRow)),
       nextPage("--after", more),
       facts.some(({ stale }) => stale?.proposalId) && next("inbox"),
       facts.length === 0 && `No fact is in use.\n${next('remember "…"')}`,
@@ -37,11 +41,18 @@ export default [
   command("fact compare <proposal>", compareFact, {
     example: "3f9a",
     print: (shown) => [
+      shown.fact.heading,
       paint.strong(shown.fact.text),
+      shown.fact.patterns && `Applies to ${shown.fact.patterns.join(", ")}`,
       shown.acceptedAs && `Accepted as: ${shown.acceptedAs.text}`,
       shown.before?.stale && paint.warning(shown.before.stale.reason),
       ...citedLines("Was", shown.before),
       ...citedLines(shown.before ? "Now" : "Cites", shown.fact),
+      ...(shown.comments ?? []).flatMap(({ proposalId, path, lines, quote, body }) => [
+        `\nSaid on ${shortId(proposalId)}${path ? ` at ${paint.accent(placeOf({ path, lines }))}` : ""}`,
+        quote && indent(quote, "  | "),
+        indent(body),
+      ]),
       ...similarLines(shown.similar),
       isUndecided(shown.status) && next(acceptance(shown)),
     ],
@@ -65,16 +76,63 @@ export default [
     ],
   }),
 
-  command("fact retire <fact>", retireFact, {
+  command("fact retire <fact...>", retireFact, {
+    summary: "Stop serving a fact, or several; their history stays",
     example: 'fact.5c1e -m "No longer so"',
+    also: [retireFacts],
+    add: { fact: z.array(z.string()) },
+    async run(session, { fact: facts, message }) {
+      const [fact] = facts;
+      if (fact && facts.length === 1) return session.run(retireFact, { fact, message });
+      const result = await session.run(retireFacts, { facts, message });
+      return session.print(result, ({ retired }) => [
+        `Retired ${plural(retired, "fact")}.`,
+        next("fact list"),
+      ]);
+    },
     print: ({ factId }) => [`Retired ${factId}.`, next("fact list")],
   }),
+
+  command("fact duplicates", listDuplicates, {
+    print: ({ groups, next: more }) => [
+      ...groups.map(
+        (facts) =>
+          `${table(facts.map(listedRow)).join("\n")}\n${next(`fact merge ${facts.map(({ id }) => id).join(" ")}`)}\n`,
+      ),
+      groups.length === 0 && "No two of these facts say much the same.",
+      nextPage("--after", more),
+    ],
+  }),
+
+  command("fact merge <keep> <facts...>", mergeFacts, {
+    example: "fact.5c1e fact.62b0",
+    print: ({ factId }, { facts }) => [
+      `${factId} stands in place of ${facts.join(", ")}.`,
+      next("fact list"),
+    ],
+  }),
+
+  ...ruleCommands,
 ];
 
-function row({ id, text, citations, always, stale }: FactSummary): string[] {
-  const cited = citations.length > 0 ? paint.faint(`  ${citations.map(placeOf).join(", ")}`) : "";
+function listedRow(fact: ListedFact): string[] {
+  const told = fact.lastTold ? `told ${fact.lastTold.slice(0, 10)}` : "never told";
+  return row(fact).toSpliced(1, 0, paint.faint(told));
+}
+
+function row({
+  id,
+  text,
+  heading,
+  patterns = [],
+  citations,
+  always,
+  stale,
+}: FactSummary): string[] {
+  const places = [...patterns, ...citations.map(placeOf)];
+  const cited = places.length > 0 ? paint.faint(`  ${places.join(", ")}`) : "";
   const marks = [always && "always", stale && paint.warning("stale")];
-  return [id, marks.filter(Boolean).join(", "), text + cited];
+  return [id, marks.filter(Boolean).join(", "), (heading ? `${heading}: ${text}` : text) + cited];
 }
 
 function similarLines(similar: FactSummary[]): string[] {

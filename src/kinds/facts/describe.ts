@@ -1,20 +1,26 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
-import { type Decision, lineRange, type Revision } from "../../review/events.ts";
+import { commentAdded, type Decision, lineRange, type Revision } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
+import { describeComments } from "../../review/threads.ts";
+import { eventById } from "../../store/views/events.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
 import type { Staleness, Workspace } from "../../store/workspace/workspace.ts";
 import { type Request, stateChange } from "../records/change.ts";
 import { stateHeadsView } from "../records/heads-view.ts";
 import { readCurrent } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 import { type Fact, isAlwaysTold, isInUse } from "./retire.ts";
+import { headingOf, patternsOf } from "./rules/origins.ts";
 import { FACT_PREFIX } from "./watched-view.ts";
 
 /** A fact as every door shows it. */
 export const factSummary = z.object({
   id: z.string(),
   text: z.string(),
+  heading: z.string().optional().describe("Where it stands in its rule file"),
+  patterns: z.array(z.string()).optional().describe("The files that its rule file applies it to"),
   citations: z.array(
     z.object({
       path: z.string(),
@@ -29,13 +35,30 @@ export type FactSummary = z.output<typeof factSummary>;
 
 export function describeFact(fact: MemoryEntry, stale?: Map<string, Staleness>): FactSummary {
   const { id, summary, content, citations = [] } = fact;
+  const [heading, patterns] = [headingOf(fact), patternsOf(fact)];
   return {
     id,
     text: content || summary,
+    ...(heading && { heading }),
+    ...(patterns.length > 0 && { patterns }),
     citations: citations.map(({ path, lines = null, quote = null }) => ({ path, lines, quote })),
     ...(isAlwaysTold(fact) && { always: true }),
     stale: stale?.get(id) ?? null,
   };
+}
+
+/** Those of the events that are comments, in the order given. */
+export async function commentsAmong({ db, ledger }: Workspace, ids: readonly string[]) {
+  const comments = ids
+    .map((id) => eventById(db, id))
+    .filter((each) => isOfType(each, commentAdded));
+  const described = comments.map(async (comment) => {
+    const found = await describeComments(db, ledger, comment.subject, [comment]);
+    return found.map(({ id, revisionId, body, path, lines, quote, occurredAt }) => {
+      return { id, proposalId: comment.subject, revisionId, body, path, lines, quote, occurredAt };
+    });
+  });
+  return (await Promise.all(described)).flat();
 }
 
 /** Takes a fact's id or a unique start of it, with or without `fact.`, or its proposal's id. */

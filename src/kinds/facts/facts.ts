@@ -1,53 +1,32 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { decided, decideInput, decideOn, describeDecided } from "../../review/decide.ts";
+import { lineRange } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
 import { decisionsOn, isAcceptance, statusOf } from "../../review/settle.ts";
 import { appendVersion } from "../../review/versions.ts";
 import { eventById } from "../../store/views/events.ts";
 import { act } from "../../store/workspace/action.ts";
-import { idInput, messageInput, paged, pageSize } from "../../store/workspace/fields.ts";
+import { idInput, messageInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { addressOf, type StateVersion } from "../records/collections.ts";
-import { stateHeadsView } from "../records/heads-view.ts";
-import { readEach, readVersion } from "../records/read.ts";
+import { readVersion } from "../records/read.ts";
 import { keepJson } from "../records/save.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
-import { describeFact, factSummary, findFact, proposedFact, rewordedIn } from "./describe.ts";
+import {
+  commentsAmong,
+  describeFact,
+  factSummary,
+  findFact,
+  proposedFact,
+  rewordedIn,
+} from "./describe.ts";
 import { isAlwaysTold, retire } from "./retire.ts";
 import { similarFacts } from "./similar.ts";
 import { staleFacts } from "./stale.ts";
 import { WATCHER } from "./watched-view.ts";
 import { reworded } from "./wording.ts";
-
-export const listFacts = defineOperation({
-  name: "fact.list",
-  summary: "List the accepted facts that are in use",
-  access: "read",
-  input: z.object({
-    limit: pageSize(100).describe("How many to list"),
-    after: z.string().default("").describe("The `next` of the page before"),
-  }),
-  output: z.object({ facts: z.array(factSummary), next: z.string().nullable() }),
-  async run({ workspace }, { limit, after }) {
-    const stale = await staleFacts(workspace);
-    const db = await workspace.db.including(stateHeadsView);
-    const rows = db.all<{ id: string }>(
-      `SELECT DISTINCT id FROM state_heads WHERE collection = 'memory' AND id > ?
-       AND status NOT IN ('superseded', 'rejected') ORDER BY id LIMIT ?`,
-      after,
-      limit + 1,
-    );
-    const { page, next } = paged(
-      rows.map(({ id }) => id),
-      limit,
-      (id) => id,
-    );
-    const facts = await readEach(workspace, "memory", page);
-    return { facts: facts.map(({ value }) => describeFact(value, stale)), next };
-  },
-});
 
 export const compareFact = defineOperation({
   name: "fact.compare",
@@ -62,6 +41,21 @@ export const compareFact = defineOperation({
     acceptedAs: factSummary.nullable().describe("What a person accepted, if they reworded it"),
     reconfirms: z.boolean().describe("It asks whether the fact still holds on changed code"),
     similar: z.array(factSummary),
+    comments: z
+      .array(
+        z.object({
+          id: z.string(),
+          proposalId: z.string(),
+          revisionId: z.string(),
+          body: z.string(),
+          path: z.string().nullable(),
+          lines: lineRange.nullable(),
+          quote: z.string().nullable(),
+          occurredAt: z.string(),
+        }),
+      )
+      .optional()
+      .describe("The comments among its evidence, with their code"),
   }),
   async run({ workspace }, { proposal }) {
     const stale = await staleFacts(workspace);
@@ -71,7 +65,9 @@ export const compareFact = defineOperation({
     const before = await readVersion<MemoryEntry>(workspace.ledger, base);
     const similar = await similarFacts(workspace, entry);
     const amended = decisionsOn(review, revision).find(({ payload }) => payload.amended);
+    const comments = await commentsAmong(workspace, entry.evidence_refs);
     return {
+      ...(comments.length > 0 && { comments }),
       acceptedAs: amended ? describeFact(await rewordedIn(workspace, amended, entry)) : null,
       revisionId: revision.id,
       status: review.status,
@@ -147,22 +143,6 @@ export const markAlways = defineOperation({
       return appendVersion(action, { subject: version.subject, kind, parents, content, evidence });
     });
     return { factId: addressOf(subject).id, always: !off };
-  },
-});
-
-export const retireFact = defineOperation({
-  name: "fact.retire",
-  summary: "Stop serving a fact; its history stays",
-  access: "person",
-  input: z.object({ fact: idInput, message: messageInput.optional().describe("The reason") }),
-  output: z.object({ factId: z.string(), versionId: z.string() }),
-  async run(call, { fact: given, message }) {
-    const { id, subject } = await act(call, async (action) => {
-      const fact = await findFact(call.workspace, given);
-      const review_notes = [...(fact.value.review_notes ?? []), ...(message ? [message] : [])];
-      return retire(action, fact, { review_notes });
-    });
-    return { factId: addressOf(subject).id, versionId: id };
   },
 });
 

@@ -20,6 +20,7 @@ import { decisionBehind } from "../records/journal.ts";
 import { readCurrent } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 import { type Fact, isAlwaysTold, isInUse } from "./retire.ts";
+import { headingOf, ownCitations, patternsOf } from "./rules/origins.ts";
 import { FACT_PREFIX, watchedView } from "./watched-view.ts";
 
 /** Retired facts of which a person said why, since that is the lesson. */
@@ -44,16 +45,20 @@ export const factsIndexer: Indexer = {
     const fact = await readCurrent(workspace, "memory", addressOf(subject).id);
     if (!fact || fact.value.status === "superseded") return [];
     const { id, value } = fact;
-    const { summary, content, citations = [] } = value;
+    const { summary, content } = value;
+    const citations = ownCitations(value);
     const discussion = await discussionOf(workspace, value);
     const pathsWhere = (isQuoted: boolean) =>
       citations.filter(({ quote }) => (quote !== undefined) === isQuoted).map(({ path }) => path);
     const found = {
       position: eventById(workspace.db, fact.version.id)?.position ?? 0,
       text: isExcerpted(value) ? content : `${summary}\n${content}`,
-      context: [...discussion.texts, ...citations.map(({ quote }) => quote)].join("\n"),
+      context: [headingOf(value), ...discussion.texts, ...citations.map(({ quote }) => quote)].join(
+        "\n",
+      ),
       paths: [...pathsWhere(true), ...discussion.paths],
       scopes: pathsWhere(false),
+      patterns: patternsOf(value),
     };
     const title = shortened(content || summary);
     const isShared = privateTo(value) === undefined;
@@ -98,8 +103,12 @@ export function whyRetired(db: Database, { value, version }: Fact) {
  * How likely a fact is to matter to a task that is not known yet. One about a file is told when that
  * file is edited, so those about everything lead, and then those that came up in review most often.
  */
-function usefulnessOf({ citations = [], evidence_refs, layer }: MemoryEntry): number {
-  const depths = citations.map(({ path, quote }) => path.split("/").length + (quote ? 2 : 0));
+function usefulnessOf(fact: MemoryEntry): number {
+  const { evidence_refs, layer } = fact;
+  const depths = [
+    ...ownCitations(fact).map(({ path, quote }) => path.split("/").length + (quote ? 2 : 0)),
+    ...patternsOf(fact).map(() => 1),
+  ];
   const breadth = 1 / (1 + (depths.length > 0 ? Math.min(...depths) : 0));
   const raised = Math.min(evidence_refs.length, MOST_EVIDENCE) / 10;
   return breadth + raised - (layer === "active" || layer === "foundation" ? 0 : 2);

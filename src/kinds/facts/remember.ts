@@ -25,7 +25,7 @@ import { describeFact, factSummary, findFact, proposedFact } from "./describe.ts
 import { type Fact, isAlwaysTold, isInUse } from "./retire.ts";
 import { similarFacts } from "./similar.ts";
 import { staleFacts } from "./stale.ts";
-import { plain, worded } from "./wording.ts";
+import { newFact, plain, worded } from "./wording.ts";
 
 const places = z.array(z.string().min(1)).max(limits.pageItems).default([]);
 
@@ -90,16 +90,14 @@ async function proposeFact(
     if (judged) return (await findTarget(workspace, judged)).revision;
   }
   const memory: MemoryEntry = {
-    ...words,
+    ...newFact(input.text, call.actor),
     citations,
+    imported_from: inUse?.value.imported_from,
     evidence_refs: evidence,
     supersedes_ref: replaced?.id,
-    agent_ref: call.actor,
     memory_type: type,
     layer: inUse && isAlwaysTold(inUse.value) ? "foundation" : "active",
-    promotion_status: "proposed",
-    confidence: 1,
-    created_at: current?.value.created_at ?? new Date().toISOString(),
+    ...(current && { created_at: current.value.created_at }),
   };
   const others = (await similarTo(memory)).filter(({ id }) => id !== replaced?.id);
   const description = [

@@ -1,6 +1,6 @@
 import { FACTS } from "../../review/related.ts";
 import { rank } from "../../store/views/text-index.ts";
-import { wordsIn } from "../../store/views/words.ts";
+import { conceptOf, wordsIn } from "../../store/views/words.ts";
 import { updateIndex } from "../../store/workspace/memory-index.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { addressOf } from "../records/collections.ts";
@@ -12,6 +12,8 @@ import { type Fact, isInUse } from "./retire.ts";
 const MOST = { candidates: 30, shown: 5 };
 /** The share of the shorter statement's words that two similar ones have in common. */
 const SHARED_WORDS = 0.5;
+/** The `likeness` from which two statements say one thing. */
+export const MUCH_THE_SAME = 0.6;
 
 /** Facts in use that say much the same, or cite the same lines. The most alike come first. */
 export async function similarFacts(workspace: Workspace, entry: MemoryEntry): Promise<Fact[]> {
@@ -31,6 +33,27 @@ export async function similarFacts(workspace: Workspace, entry: MemoryEntry): Pr
     .slice(0, MOST.shown)
     .map(({ id }) => id);
   return (await readEach(workspace, "memory", ids)).filter(({ value }) => isInUse(value));
+}
+
+/** Those of the similar facts that it adds next to nothing to, nor they to it. */
+export async function duplicatesOf(workspace: Workspace, entry: MemoryEntry): Promise<Fact[]> {
+  const meaning = meaningOf(entry.summary);
+  return (await similarFacts(workspace, { ...entry, citations: [] })).filter(
+    ({ value }) => likeness(meaning, meaningOf(value.summary)) >= MUCH_THE_SAME,
+  );
+}
+
+/** Its stems, with synonyms as one. */
+export function meaningOf(text: string, except?: ReadonlySet<string>): Set<string> {
+  const words = wordsIn(text).filter((word) => !except?.has(word));
+  return new Set(words.map((word) => conceptOf(word) ?? word));
+}
+
+/** Dice's coefficient, from 0 to 1. */
+export function likeness(one: Set<string>, other: Set<string>): number {
+  let shared = 0;
+  for (const word of one) if (other.has(word)) shared++;
+  return shared && (2 * shared) / (one.size + other.size);
 }
 
 /** One word in common is chance, unless it is all that either says. */

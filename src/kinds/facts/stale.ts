@@ -6,7 +6,7 @@ import { FACT_PREFIX, WATCHER, watchedView } from "./watched-view.ts";
 const loadExaminer = () => import("./reconfirm.ts");
 
 /** Asks "Still true?" of each fact whose cited code has changed in this worktree. */
-export const citationWatcher: Watcher = {
+export const citationWatcher: Required<Watcher> = {
   actor: WATCHER,
   stale: async (workspace, among) => (await currentVerdicts(workspace, among)).stale(),
   async drafts(workspace, idPrefix) {

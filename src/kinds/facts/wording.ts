@@ -16,6 +16,19 @@ export function worded(text: string) {
   return { id: `fact.${key}`, memory_key: key, summary: asTitle(text), content: text.trim() };
 }
 
+export function newFact(text: string, actor: string): MemoryEntry {
+  return {
+    ...worded(text),
+    evidence_refs: [],
+    agent_ref: actor,
+    memory_type: "domain_observation",
+    layer: "active",
+    promotion_status: "proposed",
+    confidence: 1,
+    created_at: new Date().toISOString(),
+  };
+}
+
 /** Spacing and a final full stop are no part of the wording. Letter case is. */
 export function plain(text: string): string {
   return text.trim().normalize().replace(/\s+/g, " ").replace(/\.$/, "");

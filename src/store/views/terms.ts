@@ -1,4 +1,5 @@
 import { markToken } from "./full-text.ts";
+import { boundsOf } from "./patterns.ts";
 import { conceptOf, wordsIn, wordsInCode } from "./words.ts";
 
 /** What entries and topics are made of, and how much each part counts. `bench/memory.js` measures it. */
@@ -12,6 +13,8 @@ export interface Findable {
   paths?: readonly string[];
   /** The files and folders that it was said to be about. */
   scopes?: readonly string[];
+  /** Globs of the only files that it applies to. */
+  patterns?: readonly string[];
   /** Exact terms, which select it and do not rank it. */
   keys?: readonly string[];
 }
@@ -32,6 +35,7 @@ export interface Query {
   /** The words of its text. */
   words: string[];
   fileTypes: string[];
+  paths: string[];
 }
 
 const WEIGHT = {
@@ -49,6 +53,7 @@ const MOST = { characters: 20_000, paths: 200, askedPaths: 50, askedWords: 48, a
 /** A longer text is asked for by its words alone. */
 const MOST_WORDS_WITH_VARIANTS = 16;
 const PREFIX_LETTERS = 4;
+const ANY_TYPE = "*";
 const FILE_NAME = /(?<![\w./-])[\w./-]*[\w-][./][a-z]\w*/gi;
 
 export function termsOfEntry(entry: Findable): Map<string, number> {
@@ -74,6 +79,12 @@ export function termsOfEntry(entry: Findable): Map<string, number> {
 
   for (const path of paths) add(at(path), scopes.includes(path) ? WEIGHT.scope : WEIGHT.path);
   for (const folder of new Set(paths.flatMap(foldersOf))) add(under(folder), 1);
+  for (const { folder, fileTypes } of (entry.patterns ?? []).map(boundsOf)) {
+    const terms = folder ? [at(folder)] : fileTypes.map(ofType);
+    for (const term of terms.length > 0 ? terms : [ofType(ANY_TYPE)])
+      weights.set(term, WEIGHT.scope);
+    for (const above of foldersOf(folder)) weights.set(under(above), 1);
+  }
   for (const name of new Set(said.match(FILE_NAME))) add(naming(name), 1);
   for (const key of keys) add(markToken(key), 0);
   return weights;
@@ -111,7 +122,10 @@ export function queryOf({ text, code = "", ...topic }: Topic): Query {
       add(under(folder), 1);
     }
   }
-  return { weights, decisive, words: words.map(([word]) => word), fileTypes: fileTypesOf(paths) };
+  const fileTypes = fileTypesOf(paths);
+  if (paths.length > 0)
+    for (const type of [...fileTypes, ANY_TYPE]) add(ofType(type), WEIGHT.folderAbove);
+  return { weights, decisive, words: words.map(([word]) => word), fileTypes, paths };
 }
 
 export function fileTypesOf(paths: readonly string[] = []): string[] {
@@ -130,6 +144,7 @@ function variantsOf(words: string[]): [terms: string[], weight: number][] {
 
 const at = (path: string) => markToken(`at:${path}`);
 const under = (folder: string) => markToken(`in:${folder}`);
+const ofType = (type: string) => markToken(`type:${type}`);
 const naming = (name: string) => markToken(`names:${name}`);
 const damped = (count: number) => 1 + Math.log(count) / 2;
 const scaleOf = (words: number, penalty: number) => ((words + 5) / 25) ** -penalty;

@@ -1,4 +1,5 @@
 import { markToken } from "./full-text.ts";
+import { appliesTo } from "./patterns.ts";
 import {
   type Findable,
   fileTypesOf,
@@ -53,7 +54,7 @@ export const indexTables = {
   memory_entries: `
     CREATE TABLE memory_entries (
       id INTEGER PRIMARY KEY, group_name TEXT, subject TEXT, usefulness REAL,
-      file_types TEXT, terms TEXT, weights BLOB, data TEXT
+      file_types TEXT, patterns TEXT, terms TEXT, weights BLOB, data TEXT
     );
     CREATE INDEX memory_entries_by_subject ON memory_entries (subject);
     CREATE INDEX memory_entries_by_usefulness ON memory_entries (group_name, usefulness)`,
@@ -75,6 +76,7 @@ interface Row {
   group_name: string;
   subject: string;
   file_types: string;
+  patterns: string | null;
   terms: string;
   weights: Uint8Array;
   data: string;
@@ -87,6 +89,7 @@ export function addition(subject: string, entry: IndexEntry) {
   const terms = [...weighted.keys()].join(" ");
   const weights = new Uint8Array(Float32Array.from(weighted.values()).buffer);
   const fileTypes = fileTypesOf(entry.paths).join(" ");
+  const patterns = entry.patterns?.length ? JSON.stringify(entry.patterns) : null;
   return (db: Database) => {
     const counted = db.get<Group>(
       `INSERT INTO memory_groups VALUES (?, (SELECT count(*) FROM memory_groups) * ${IDS_PER_GROUP}, 1)
@@ -94,8 +97,18 @@ export function addition(subject: string, entry: IndexEntry) {
       group,
     );
     const id = BigInt((counted?.first_id ?? 0) + position * MOST_PARTS + part);
-    const row = [id, group, subject, usefulness, fileTypes, terms, weights, JSON.stringify(data)];
-    db.run("INSERT INTO memory_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+    const row = [
+      id,
+      group,
+      subject,
+      usefulness,
+      fileTypes,
+      patterns,
+      terms,
+      weights,
+      JSON.stringify(data),
+    ];
+    db.run("INSERT INTO memory_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row);
     db.run("INSERT INTO memory_terms (rowid, terms) VALUES (?, ?)", id, terms);
   };
 }
@@ -190,6 +203,10 @@ function scoreOf(row: Row, query: Query, values: Map<string, number>) {
     if (value === undefined) continue;
     score += value * (weights[index] ?? 0);
     isRelevant ||= query.decisive.has(term);
+  }
+  if (row.patterns && query.paths.length > 0) {
+    const applies = appliesTo(JSON.parse(row.patterns), query.paths);
+    return { score: applies ? score : 0, isRelevant: applies };
   }
   const isOtherType =
     row.file_types !== "" &&

@@ -4,8 +4,8 @@ import { type Found, lookUp } from "./lookup.ts";
 import type { DraftRevision, Watcher, Workspace } from "./workspace.ts";
 
 export async function staleSubjects(workspace: Workspace, among?: readonly string[]) {
-  const found = await Promise.all(workspace.watchers.map((each) => each.stale(workspace, among)));
-  return new Map(found.flatMap((stale) => [...stale]));
+  const found = workspace.watchers.map(async (each) => each.stale?.(workspace, among));
+  return new Map((await Promise.all(found)).flatMap((stale) => [...(stale ?? [])]));
 }
 
 export async function draftRevisions(workspace: Workspace, idPrefix?: string) {
@@ -18,8 +18,9 @@ export function openDraft({ ledger }: Workspace, draft: DraftRevision): LedgerEv
   return ledger.held.add(draft.load());
 }
 
+/** The watcher that answers for a revision after it is recorded. */
 export function watcherOf({ watchers }: Workspace, { actor }: LedgerEvent): Watcher | undefined {
-  return watchers.find((each) => each.actor === actor);
+  return watchers.find((each) => each.actor === actor && each.apply);
 }
 
 /** As `lookUp`, but it also finds a draft. */

@@ -285,19 +285,22 @@ export interface NextVersion<Content = unknown> {
 }
 
 /**
- * For subjects that rest on something outside the ledger. A watcher finds those that have gone
- * stale, and drafts a revision for each. It appends nothing: a draft is listed and read like any
+ * Drafts the revisions that nobody proposes: for a subject that has gone stale, or one that review
+ * keeps calling for. It appends nothing: a draft is listed and read like any
  * revision, and is recorded only together with the first event that refers to it.
  */
 export interface Watcher {
   /** The author of its drafts. */
   actor: string;
   /** By subject: among those given, or else among all. */
-  stale(workspace: Workspace, among?: readonly string[]): Promise<Map<string, Staleness>>;
+  stale?(workspace: Workspace, among?: readonly string[]): Promise<Map<string, Staleness>>;
   /** All that apply now, or those whose proposal or revision has an id that starts so. */
   drafts(workspace: Workspace, idPrefix?: string): Promise<DraftRevision[]>;
-  /** The versions that a decision on one of its revisions appends. A rejection may have some too. */
-  apply(action: Action, answer: Answer): Promise<NextVersion[]>;
+  /**
+   * The versions that a decision on one of its revisions appends; a rejection may have some too.
+   * Without it, a draft that was recorded is a proposal like any other.
+   */
+  apply?(action: Action, answer: Answer): Promise<NextVersion[]>;
 }
 
 export interface Staleness {

@@ -9,6 +9,16 @@ const citation = z.looseObject({
   quote: z.string().optional(),
 });
 
+/** A rule file that states a fact. */
+const origin = z.object({
+  path: z.string(),
+  heading: z.string().optional(),
+  /** Globs of the files that it applies to, from the project's root. Absent where it applies to all. */
+  patterns: z.array(z.string().min(1).max(1_000)).optional(),
+  /** Its client loads the file only when asked to. */
+  on_request: z.boolean().optional(),
+});
+
 export const memoryFields = z.looseObject({
   agent_ref: z.string(),
   memory_key: z.string(),
@@ -34,7 +44,7 @@ export const memoryFields = z.looseObject({
 
 /**
  * A remembered fact is a memory entry, not a record: it is one statement, and is replaced whole.
- * `citations` is Countersign's addition to the format.
+ * `citations` and `imported_from` are Countersign's additions to the format.
  */
 export const memoryEntry = memoryFields.extend({
   id: name,
@@ -46,5 +56,6 @@ export const memoryEntry = memoryFields.extend({
   promotion_target_ref: z.string().optional(),
   review_notes: texts.optional(),
   citations: z.array(citation).optional(),
+  imported_from: z.array(origin).optional(),
 });
 export type MemoryEntry = z.output<typeof memoryEntry>;
