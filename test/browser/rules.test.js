@@ -31,7 +31,6 @@ describeInBrowser("rules", () => {
     const texts = async () => (await person("fact.list")).facts.map(({ text }) => text).sort();
 
     await tick(/^Select all from .*AGENTS\.md/);
-    await page.screenshot({ path: "/tmp/rules-1.png" });
     await button(page, "Accept").click();
     await button(page, "Accept 4 proposals").click();
     await eventually(texts).toEqual(RULES.toSorted());
@@ -40,7 +39,6 @@ describeInBrowser("rules", () => {
     await link(page, "Make it a rule?").click();
     await page.getByRole("figure").getByText('console.log("c.js");').waitFor();
     expect(await page.getByRole("link", { name: "Said in review" }).count()).toBe(3);
-    await page.screenshot({ path: "/tmp/rules-2.png" });
 
     await link(page, /^Facts$/).click();
     await page.getByText("Last told").first().waitFor();
@@ -48,7 +46,6 @@ describeInBrowser("rules", () => {
     await tick("Select 2 alike");
     await button(page, "Merge…").click();
     await page.getByRole("radio", { name: RULES[0] }).check();
-    await page.screenshot({ path: "/tmp/rules-3.png" });
     await expectValidInBothThemes(page);
     await button(page, "Merge 2 facts").click();
     await page.getByText("No two of these facts").waitFor();
@@ -56,7 +53,6 @@ describeInBrowser("rules", () => {
     await link(page, /^Facts$/).click();
     for (const text of RULES.slice(2)) await tick(`Select ${text}`);
     await button(page, "Retire…").click();
-    await page.screenshot({ path: "/tmp/rules-4.png" });
     await expectValidInBothThemes(page);
     await button(page, "Retire 2 facts").click();
     await eventually(texts).toEqual([RULES[0]]);

@@ -20,7 +20,7 @@ import { decisionBehind } from "../records/journal.ts";
 import { readCurrent } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
 import { type Fact, isAlwaysTold, isInUse } from "./retire.ts";
-import { headingOf, ownCitations, patternsOf } from "./rules/origins.ts";
+import { headingOf, ownCitations, patternsOf, withHeading } from "./rules/origins.ts";
 import { FACT_PREFIX, watchedView } from "./watched-view.ts";
 
 /** Retired facts of which a person said why, since that is the lesson. */
@@ -60,7 +60,7 @@ export const factsIndexer: Indexer = {
       scopes: pathsWhere(false),
       patterns: patternsOf(value),
     };
-    const title = shortened(content || summary);
+    const title = shortened(withHeading(value, content || summary));
     const isShared = privateTo(value) === undefined;
     if (isInUse(value)) {
       const data: IndexedFact = {

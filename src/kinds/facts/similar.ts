@@ -43,10 +43,16 @@ export async function duplicatesOf(workspace: Workspace, entry: MemoryEntry): Pr
   );
 }
 
-/** Its stems, with synonyms as one. */
+/** Its stems, where synonyms are equal. Those in one text are numbered, so that each still counts. */
 export function meaningOf(text: string, except?: ReadonlySet<string>): Set<string> {
-  const words = wordsIn(text).filter((word) => !except?.has(word));
-  return new Set(words.map((word) => conceptOf(word) ?? word));
+  const counts = new Map<string, number>();
+  for (const word of new Set(wordsIn(text))) {
+    const concept = conceptOf(word) ?? word;
+    if (!except?.has(word)) counts.set(concept, (counts.get(concept) ?? 0) + 1);
+  }
+  const numbered = ([concept, length]: [string, number]) =>
+    Array.from({ length }, (_, index) => `${concept} ${index}`);
+  return new Set([...counts].flatMap(numbered));
 }
 
 /** Dice's coefficient, from 0 to 1. */

@@ -11,7 +11,7 @@ import { act } from "../../../store/workspace/action.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import { findPlace } from "../../../store/workspace/place.ts";
 import type { Action, Call } from "../../../store/workspace/workspace.ts";
-import { proposeChange } from "../../records/propose.ts";
+import { asTitle, proposeChange } from "../../records/propose.ts";
 import { readCurrent } from "../../records/read.ts";
 import type { MemoryEntry } from "../../records/schema/memory.ts";
 import { type Citation, cite } from "../citation.ts";
@@ -19,7 +19,7 @@ import { CodeTree } from "../code-tree.ts";
 import { proposedFact } from "../describe.ts";
 import { isInUse } from "../retire.ts";
 import { newFact, worded } from "../wording.ts";
-import { headingOf, patternsOf } from "./origins.ts";
+import { patternsOf, withHeading } from "./origins.ts";
 import { lastProposalOf } from "./proposals-view.ts";
 import type { Rule } from "./rule-file.ts";
 
@@ -170,13 +170,13 @@ function proposeRule(
       ...(entry?.imported_from?.filter(isOther) ?? []),
     ],
   };
-  const [heading, patterns] = [headingOf(memory), patternsOf(memory)];
+  const patterns = patternsOf(memory);
   const description = [
-    `From ${cited.map(placeOf).join(", ")}${heading ? `, under “${heading}”` : ""}.`,
+    `From ${cited.map(placeOf).join(", ")}.`,
     patterns.length > 0 && `It applies to ${patterns.map((each) => `\`${each}\``).join(", ")}.`,
   ];
   return proposeChange(action, [{ type: "memory", memory }], {
-    title: memory.summary,
+    title: asTitle(withHeading(memory, memory.summary)),
     description: description.filter(Boolean).join(" "),
     // The inbox groups by this, and selects a group with one tick.
     origin: origin.path,

@@ -8,6 +8,12 @@ export function headingOf({ imported_from }: MemoryEntry): string | undefined {
   return imported_from?.[0]?.heading;
 }
 
+/** A rule may say the opposite without its heading, as under "Never do these". */
+export function withHeading(fact: MemoryEntry, text: string): string {
+  const heading = headingOf(fact);
+  return heading ? `${heading}: ${text}` : text;
+}
+
 /** The files that it applies to. None means all. */
 export function patternsOf({ imported_from = [] }: MemoryEntry): string[] {
   if (imported_from.some(({ patterns }) => !patterns)) return [];

@@ -1,3 +1,4 @@
+import { decodeText } from "../../../base/text.ts";
 import { commentAdded, commentCorrected, revisionProposed } from "../../../review/events.ts";
 import { versionRecorded } from "../../../review/versions.ts";
 import type { View } from "../../../store/views/view.ts";
@@ -35,7 +36,7 @@ export const remarksView: View = {
     for (const event of events) {
       const starts = isOfType(event, commentAdded) && !event.payload.replyTo;
       if (!(starts || isOfType(event, commentCorrected)) || !isPerson(event.actor)) continue;
-      const body = await ledger.text(event.payload.body);
+      const body = decodeText(await ledger.findBytes(event.payload.body));
       bodies.set(event.id, body.length <= MOST_CHARACTERS ? body : "");
     }
     return (db) => {
