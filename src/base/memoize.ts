@@ -14,3 +14,16 @@ export function memoize<Args extends unknown[], Result>(
     return result;
   };
 }
+
+/** For a quick, pure function that lives as long as the process. It starts over at `most` keys. */
+export function memoizeUpTo<Key, Result>(most: number, compute: (key: Key) => Result) {
+  const results = new Map<Key, Result>();
+  return (key: Key): Result => {
+    const known = results.get(key);
+    if (known !== undefined) return known;
+    if (results.size >= most) results.clear();
+    const result = compute(key);
+    results.set(key, result);
+    return result;
+  };
+}

@@ -19,9 +19,9 @@ import {
   commentResolved,
   side,
 } from "./events.ts";
-import { findTarget } from "./load.ts";
+import { findTarget, type Target } from "./load.ts";
 import { trackInput } from "./schema.ts";
-import { unclarified, unreplaced } from "./settle.ts";
+import { type Review, unclarified, unreplaced } from "./settle.ts";
 
 const suggestionInput = z.string().refine((text) => {
   requireSize("The suggestion", Buffer.byteLength(text), limits.commentBytes);
@@ -55,12 +55,14 @@ export const comment = defineOperation({
   name: "comment",
   summary: "Comment on a revision, a file or a range of lines, or reply to a comment",
   access: "write",
+  answersFromEvents: true,
   input: commentInput,
   output: commented,
   async run(call, input) {
     const { id, subject } = await act(call, async (action) => {
-      const added = await addComment(action, input);
-      await noteClarification(action, added);
+      const target = await findTarget(call.workspace, input.proposal);
+      const added = await commentOn(action, target, input);
+      noteClarification(action, target.review, added);
       return added;
     });
     return { commentId: id, proposalId: subject };
@@ -150,7 +152,15 @@ export async function addComment(
   input: z.output<typeof commentInput>,
   batch?: string,
 ): Promise<Comment> {
-  const { db, review, revision } = await findTarget(action.workspace, input.proposal);
+  return commentOn(action, await findTarget(action.workspace, input.proposal), input, batch);
+}
+
+async function commentOn(
+  action: Action,
+  { db, review, revision }: Target,
+  input: z.output<typeof commentInput>,
+  batch?: string,
+): Promise<Comment> {
   const thread = input.replyTo ? threadOf(db, input.replyTo) : undefined;
   if (thread && (thread.subject !== review.id || input.path || input.line)) {
     fail(
@@ -179,8 +189,7 @@ export async function addComment(
   });
 }
 
-async function noteClarification(action: Action, { id, subject, actor }: Comment): Promise<void> {
-  const { review } = await findTarget(action.workspace, subject);
+function noteClarification(action: Action, review: Review, { id, subject, actor }: Comment): void {
   const asked = unclarified(review).filter((decision) => decision.actor !== actor);
   if (asked.length === 0 || !review.revisions.some((revision) => revision.actor === actor)) return;
   action.record(clarificationGiven, subject, {

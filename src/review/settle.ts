@@ -12,15 +12,6 @@ export interface ReviewEvents {
   clarifications: Clarification[];
 }
 
-const NO_FACTS: ReviewEvents = {
-  revisions: [],
-  decisions: [],
-  questions: [],
-  answers: [],
-  withdrawals: [],
-  clarifications: [],
-};
-
 export interface Review extends ReviewEvents {
   id: string;
   status: Status;
@@ -35,22 +26,34 @@ export interface Review extends ReviewEvents {
 
 /** Works out where a proposal stands. No time, order or content enters into a status. */
 export function settle(known: Partial<ReviewEvents>): Review | undefined {
-  const events = { ...NO_FACTS, ...known };
-  const inForce = unreplaced(events.decisions, ({ payload }) => payload.replaces);
-  const tips = tipsOf(events);
-  const setAside = new Set(inForce.flatMap(({ payload }) => payload.replaces));
-  const chosen = tips.filter(({ id }) => !setAside.has(id));
+  const { revisions = [], decisions = [], questions = [], answers = [] } = known;
+  const { withdrawals = [], clarifications = [] } = known;
+  const inForce = unreplaced(decisions, ({ payload }) => payload.replaces);
+  const tips = tipsOf({ revisions });
+  const chosen = tips.filter(
+    ({ id }) => !inForce.some(({ payload }) => payload.replaces.includes(id)),
+  );
   // Decisions that set each other's revision aside have settled nothing.
   const heads = chosen.length > 0 ? chosen : tips;
   const latest = heads.at(-1);
   if (!latest) return undefined;
 
-  const openQuestions = events.questions.filter(
-    (question) => currentAnswers(events, question).length !== 1,
-  );
-  const review = { ...events, id: latest.subject, heads, latest, inForce, openQuestions };
-  const compete = heads.length > 1 && heads.some((head) => statusOf(review, head) !== "withdrawn");
-  return { ...review, status: compete ? "ambiguous" : statusOf(review, latest) };
+  const statusAt = (head: Revision) => statusOf({ inForce, withdrawals }, head);
+  const compete = heads.length > 1 && heads.some((head) => statusAt(head) !== "withdrawn");
+  return {
+    id: latest.subject,
+    status: compete ? "ambiguous" : statusAt(latest),
+    revisions,
+    decisions,
+    questions,
+    answers,
+    withdrawals,
+    clarifications,
+    heads,
+    latest,
+    inForce,
+    openQuestions: questions.filter((each) => currentAnswers({ answers }, each).length !== 1),
+  };
 }
 
 export function tipsOf({ revisions }: Pick<Review, "revisions">): Revision[] {
@@ -84,7 +87,8 @@ export function unreplaced<F extends LedgerEvent>(
   events: readonly F[],
   replacedBy: (event: F) => readonly string[],
 ): F[] {
-  const replaced = new Set(events.flatMap(replacedBy));
+  const replaced = new Set<string>();
+  for (const event of events) for (const id of replacedBy(event)) replaced.add(id);
   return events.filter(({ id }) => !replaced.has(id));
 }
 

@@ -1,12 +1,12 @@
 import { judgmentOf } from "../../kinds/records/journal.ts";
 import type { Current } from "../../kinds/records/read.ts";
-import { loadReview } from "../../review/load.ts";
-import { eventById } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 
 /** What records and remembered facts have in common, as things that were accepted. */
 
 const MOST_EVIDENCE = 3;
+const JUDGED = `SELECT (SELECT actor FROM events WHERE id = ?) AS actor,
+  (SELECT status FROM proposals WHERE id = ?) AS status`;
 
 export function sourceOf({ id, version, body }: Current<unknown>) {
   return { madeFrom: [body], watermarks: [`${id}@${version.id}`], version };
@@ -18,12 +18,18 @@ export function provenanceOf(
   refs: string[],
 ) {
   const judgment = judgmentOf(db, version);
-  const review = judgment && loadReview(db, judgment.proposal);
+  const judged =
+    judgment &&
+    db.get<{ actor: string | null; status: string | null }>(
+      JUDGED,
+      judgment.decision,
+      judgment.proposal,
+    );
   const cited = refs.length > 0 ? refs : version.payload.evidence;
   return {
     id,
-    accepted_by: judgment && eventById(db, judgment.decision)?.actor,
+    accepted_by: judged?.actor ?? undefined,
     evidence_refs: cited.slice(-MOST_EVIDENCE),
-    disputed: heads.length > 1 || review?.status === "ambiguous" || undefined,
+    disputed: heads.length > 1 || judged?.status === "ambiguous" || undefined,
   };
 }

@@ -50,6 +50,9 @@ export function supporting<Name extends SectionName>(
   return { section, entry, madeFrom, supports, relevance: supports.relevance / 2 };
 }
 
+/** An engine with a server fetches the content that is asked for at once in one round trip. */
+const READ_TOGETHER = 16;
+
 /** Makes offers of `items`, best first, until those alone would fill a budget of `tokens`. */
 export async function offersWithin<Item>(
   tokens: number,
@@ -58,13 +61,17 @@ export async function offersWithin<Item>(
 ): Promise<Offer[]> {
   const offers: Offer[] = [];
   let room = tokens;
-  for (const item of items) {
-    if (room < 0) break;
-    for (const offer of await offersOf(item)) {
-      offers.push(offer);
-      const cost = estimateTokens(linesOf(offer.section, offer.entry).join("\n"));
-      // One so large is likely to be passed over, and must not hide those after it.
-      if (cost < tokens / 4) room -= cost;
+  for (let from = 0; from < items.length && room >= 0; from += READ_TOGETHER) {
+    for (const made of await Promise.all(
+      items.slice(from, from + READ_TOGETHER).map(async (item) => offersOf(item)),
+    )) {
+      if (room < 0) break;
+      for (const offer of made) {
+        offers.push(offer);
+        const cost = estimateTokens(linesOf(offer.section, offer.entry).join("\n"));
+        // One so large is likely to be passed over, and must not hide those after it.
+        if (cost < tokens / 4) room -= cost;
+      }
     }
   }
   return offers;

@@ -37,6 +37,7 @@ export const giveContext = defineOperation({
   name: "context",
   summary: "Tell an agent what was accepted, what was rejected and why, and what is stale",
   access: "write",
+  answersFromEvents: true,
   input: contextInput,
   output: given,
   async run(call, input) {

@@ -1,11 +1,14 @@
 import * as z from "zod";
+import { memoizeUpTo } from "../../base/memoize.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
+const schemaOf = memoizeUpTo(100, (input: z.ZodObject) => z.toJSONSchema(input, { io: "input" }));
+
 /** Reads what a model sent. A value of the wrong type is taken wherever its meaning is plain. */
 export function parseArguments<Input extends z.ZodObject>(input: Input, given: object) {
-  const { properties = {} } = z.toJSONSchema(input, { io: "input" });
+  const { properties = {} } = schemaOf(input);
   const fields = Object.entries(given)
     // Some models fill every optional field, with null or an empty text.
     .filter(([, value]) => value !== null && value !== "")

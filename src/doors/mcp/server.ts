@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   CLIENT_INFO_META_KEY,
   McpServer,
@@ -20,7 +21,9 @@ import { bounded } from "./result.ts";
 import { listedSchema, type Tool } from "./tool.ts";
 import { tools } from "./tools.ts";
 
-const introduction = z.object({ [CLIENT_INFO_META_KEY]: z.object({ name: z.string() }) });
+const introduction = z
+  .object({ [CLIENT_INFO_META_KEY]: z.object({ name: z.string() }) })
+  .optional();
 
 /** A client starts a server for each conversation. This stands for one that no hook has named. */
 const THIS_SERVER = sha256(randomUUID());
@@ -28,7 +31,7 @@ const THIS_SERVER = sha256(randomUUID());
 interface Reach {
   /** The agent is on this machine, so its paths mean something here. */
   local: boolean;
-  /** Sees each call as it starts, so that a transport can let it finish before closing the store. */
+  /** Sees each call as it starts, with what follows its reply, so that the store closes after both. */
   onCall?: (call: Promise<unknown>) => void;
   /** The store for the next call, where the server follows one that was switched. */
   follow?: () => Promise<Caller["workspace"]>;
@@ -59,9 +62,15 @@ export function createMcpServer(caller: Caller, reach: Reach): McpServer {
       const conversation = local
         ? { key: THIS_SERVER, client: actor.replace("agent:", "") }
         : undefined;
-      const asking = { ...caller, actor, conversation, signal, requestId: undefined };
+      const later: (() => Promise<void>)[] = [];
+      const afterReply: Caller["afterReply"] = onCall && ((work) => later.push(work));
+      const asking = { ...caller, actor, conversation, signal, afterReply, requestId: undefined };
       const call = answer(tool, asking, reach, given);
-      onCall?.(call);
+      onCall?.(
+        call.then(async () => {
+          for (const work of later) await nextTurn().then(work);
+        }),
+      );
       return call;
     });
   }

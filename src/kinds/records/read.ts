@@ -43,7 +43,7 @@ export async function readCurrent<Name extends Collection>(
     ledger,
     heads.findLast(({ payload }) => payload.content),
   );
-  return item && { ...item, heads: heads.map((head) => head.id) };
+  return item && { heads: heads.map((head) => head.id), ...item };
 }
 
 /** Those of the ids that exist, in the order given. */
@@ -52,12 +52,8 @@ export async function readEach<Name extends Collection>(
   collection: Name,
   ids: readonly string[],
 ) {
-  const items: Current<Values[Name]>[] = [];
-  for (const id of new Set(ids)) {
-    const item = await readCurrent(workspace, collection, id);
-    if (item) items.push(item);
-  }
-  return items;
+  const items = [...new Set(ids)].map((id) => readCurrent(workspace, collection, id));
+  return (await Promise.all(items)).filter((item) => item !== undefined);
 }
 
 /** By id. For a collection that stays small, or a store that does. */

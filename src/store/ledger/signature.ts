@@ -1,6 +1,7 @@
-import { type KeyObject, verify } from "node:crypto";
+import { verify } from "node:crypto";
 import * as z from "zod";
 import { jsonIn } from "../../base/json.ts";
+import { memoizeUpTo } from "../../base/memoize.ts";
 import { DID_PATTERN, keyOfDid } from "./did-key.ts";
 import { type Event, isIntact, type SignedEvent } from "./event.ts";
 import { checkPasskeySignature, isPasskey } from "./passkey.ts";
@@ -79,14 +80,10 @@ export function reencode(stored: string, from: Event, to: Event): string {
   return isPasskey(stored) ? stored : encode(parse(stored, from), to);
 }
 
-const publicKeys = new Map<string, KeyObject>();
+const publicKey = memoizeUpTo(REMEMBERED_KEYS, keyOfDid);
 
 export function isSignedBy(did: string, message: Uint8Array, signature: Uint8Array): boolean {
-  if (!DID_PATTERN.test(did)) return false;
-  if (publicKeys.size > REMEMBERED_KEYS) publicKeys.clear();
-  const key = publicKeys.get(did) ?? keyOfDid(did);
-  publicKeys.set(did, key);
-  return verify(null, message, key, signature);
+  return DID_PATTERN.test(did) && verify(null, message, publicKey(did), signature);
 }
 
 function stampOf({ occurredAt, writer }: Event): Stamp {

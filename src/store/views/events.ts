@@ -76,7 +76,12 @@ export function selectEvents<Payload = unknown>(
   const columns = "position, id, type, subject, actor, occurred_at AS occurredAt, payload";
   const rows = db.all<PlacedEvent<string>>(`SELECT ${columns} FROM events ${clauses}`, ...values);
   try {
-    return rows.map((row): PlacedEvent<Payload> => ({ ...row, payload: JSON.parse(row.payload) }));
+    // The driver's rows are slow to spread.
+    return rows.map(
+      ({ position, id, type, subject, actor, occurredAt, payload }): PlacedEvent<Payload> => {
+        return { position, id, type, subject, actor, occurredAt, payload: JSON.parse(payload) };
+      },
+    );
   } catch (error) {
     db.seemsDamaged = true;
     throw error;

@@ -152,8 +152,9 @@ export function rank<Data>(
   limits: Record<string, number>,
   topic: Topic,
 ): Match<Data>[] {
-  const query = queryOf(topic);
   const groups = Object.keys(limits).flatMap((name) => groupNamed(db, name) ?? []);
+  if (groups.length === 0) return [];
+  const query = queryOf(topic);
   const terms = [...query.weights.keys()];
   const found = groups.map((group) => {
     const most = Math.max(ENTRIES_PER_TERM, limits[group.name] ?? 0);
@@ -196,14 +197,14 @@ export function rank<Data>(
 }
 
 function scoreOf(row: Row, query: Query, values: Map<string, number>) {
-  const weights = new Float32Array(Uint8Array.from(row.weights).buffer);
+  const weights = new Float32Array(new Uint8Array(row.weights).buffer);
   let [score, isRelevant] = [0, false];
-  for (const [index, term] of row.terms.split(" ").entries()) {
+  row.terms.split(" ").forEach((term, index) => {
     const value = values.get(term);
-    if (value === undefined) continue;
+    if (value === undefined) return;
     score += value * (weights[index] ?? 0);
     isRelevant ||= query.decisive.has(term);
-  }
+  });
   if (row.patterns && query.paths.length > 0) {
     const applies = appliesTo(JSON.parse(row.patterns), query.paths);
     return { score: applies ? score : 0, isRelevant: applies };
@@ -270,7 +271,7 @@ function rowsOf(db: Database, ids: number[]): Row[] {
   return ids.length > 0 ? db.all<Row>(sql, JSON.stringify(ids)) : [];
 }
 
-function matchOf<Data>(row: Row, scored = { score: 0, isRelevant: false }): Match<Data> {
+function matchOf<Data>(row: Row, { score = 0, isRelevant = false } = {}): Match<Data> {
   const { id, group_name: group, subject, data } = row;
-  return { id, group, subject, ...scored, data: () => JSON.parse(data) };
+  return { id, group, subject, score, isRelevant, data: () => JSON.parse(data) };
 }

@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { memoizeUpTo } from "../../base/memoize.ts";
 import { FILLER, UNSPACED } from "./full-text.ts";
 
 /** Text as the words that it is compared by. */
@@ -75,11 +76,10 @@ function inPairs(run: string): string {
   return ` ${pairs.join(" ") || run} `;
 }
 
+const stemOf = memoizeUpTo(20_000, stemmer);
+
 function stemsOf(words: string[]): string[] {
-  const stems = new Map<string, string>();
-  for (const word of words) {
-    if (stems.has(word) || FILLER.has(word) || /^[a-z]$/.test(word)) continue;
-    if (word.length <= LONGEST_WORD) stems.set(word, stemmer(word));
-  }
-  return words.flatMap((word) => stems.get(word) ?? []);
+  return words
+    .filter((word) => word.length <= LONGEST_WORD && !FILLER.has(word) && !/^[a-z]$/.test(word))
+    .map(stemOf);
 }

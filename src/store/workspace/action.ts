@@ -25,13 +25,14 @@ export async function act<Payload>(
 ): Promise<Outcome<Payload>> {
   const earlier = await firstOutcome<Payload>(call, step);
   if (earlier) return earlier;
+  const record = async (write: Write) => {
+    const first = await decide(actionOn(write, call, step));
+    const sign = await call.workspace.passkeySigner(call);
+    write.countersigned = await sign?.(write.events.map(({ event }) => event));
+    return { ...first, reused: write.events.length === 0 };
+  };
   try {
-    const outcome = await transact(call.workspace, async (write) => {
-      const first = await decide(actionOn(write, call, step));
-      const sign = await call.workspace.passkeySigner(call);
-      write.countersigned = await sign?.(write.events.map(({ event }) => event));
-      return { ...first, reused: write.events.length === 0 };
-    });
+    const outcome = await transact(call.workspace, record, call.afterReply);
     if (!outcome.reused) call.onStored?.();
     return outcome;
   } catch (error) {

@@ -38,6 +38,7 @@ export async function invoke<
     signal,
     report,
     requestId: requestId || randomUUID(),
+    afterReply: operation.answersFromEvents && caller.afterReply,
   };
   if (requestId) call.requestDigest = sha256(canonicalJson([requestId, operation.name, input]));
   const { workspace } = caller;

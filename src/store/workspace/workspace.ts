@@ -71,6 +71,8 @@ export interface Operation<
   streams?: readonly string[];
   /** It rewrites or inspects the views themselves, so it gets no snapshot and catches up by itself. */
   maintainsViews?: true;
+  /** It reads no view for what it has just recorded, so a server may fold that after its reply. */
+  answersFromEvents?: true;
   input: Input;
   output: Output;
   run(call: Call, input: z.output<Input>): Promise<z.output<Output>>;
@@ -87,6 +89,8 @@ export interface Caller extends Acting {
   signal?: AbortSignal;
   /** Takes a line of progress or a warning, for whoever is watching. */
   report?: Report;
+  /** Runs work once the reply is sent, where the door outlives its reply. */
+  afterReply?: (work: () => Promise<void>) => void;
   /** Refuses an operation that this caller's token does not cover. */
   admit?: (operation: Operation) => void;
   /** Refuses to go on once the caller's token has been revoked or has expired. */

@@ -6,7 +6,7 @@ import { type Draft, type Event, sealEvent } from "../ledger/event.ts";
 import type { Batch, Content } from "../log/port.ts";
 import { refusals } from "../log/refusals.ts";
 import { tagsOf } from "./feature.ts";
-import type { EventType, Workspace } from "./workspace.ts";
+import type { Caller, EventType, Workspace } from "./workspace.ts";
 
 const HELD_BYTES = 32 * 1024 * 1024;
 const MOST_RETRIES = 3;
@@ -82,20 +82,21 @@ export class Write {
 
 /**
  * Runs `decide` at the head of the log and commits what it adds; again, if a guard fails.
- * Afterwards the snapshot holds the new events.
+ * Afterwards the snapshot holds the new events, unless their folding is left to `afterReply`.
  */
 export function transact<T>(
   workspace: Workspace,
   decide: (write: Write) => Promise<T>,
+  afterReply?: Caller["afterReply"],
 ): Promise<T> {
-  const { db, ledger } = workspace;
+  const { db, ledger, views } = workspace;
   let retries = 0;
   return whileContended(
     (error) => hasCode(error, "GUARD_FAILED"),
     async () => {
       if (!db.isPinned || (await ledger.log.head()) > db.position) await db.refresh();
       const readAt = db.position;
-      const halt = workspace.views.haltedAt;
+      const halt = views.haltedAt;
       if (halt)
         throw newerFormat("event", halt.format ?? 0, `The event at position ${halt.position}`);
       const write = new Write(workspace);
@@ -106,7 +107,9 @@ export function transact<T>(
         throw isOvertaken ? refusals.guardFailed() : error;
       });
       await write.commit(readAt);
-      if (write.events.length > 0) await db.tryRefresh();
+      if (write.events.length === 0) return result;
+      if (afterReply) afterReply(() => views.latest.tryRefresh());
+      else await db.tryRefresh();
       return result;
     },
   );

@@ -9,6 +9,14 @@ export const REDACTED = "[redacted]";
 const CANNOT_BE_SECRET = /^.{0,11}$|^(\w+:)?[0-9a-f]{64}$/s;
 
 /**
+ * Texts in which no rule finds anything, since an agent is told the same facts again and again.
+ * Nothing is ever read out of it, so it cannot bring back what was erased.
+ */
+const clean = new Set<string>();
+const MOST_CLEAN_CHARACTERS = 2_000_000;
+let cleanCharacters = 0;
+
+/**
  * Text, or a JSON value, as a model may have it: without hidden characters, and without what looks
  * like a secret unless a person overrode that finding. Call it before the text is cut or encoded.
  */
@@ -17,16 +25,17 @@ export async function forModel<Value>(workspace: Workspace, value: Value): Promi
   const overrides = () => (loaded ??= loadOverrides(workspace));
   const credentials = await openCredentialTexts(workspace, overrides);
 
-  async function inText(given: string): Promise<string> {
+  async function redacted(given: string): Promise<string> {
     // Hidden characters go first, since they can split a token.
     const text = credentials.reduce(
       (rest, secret) => rest.replaceAll(secret, REDACTED),
       withoutHidden(given),
     );
-    if (CANNOT_BE_SECRET.test(text)) return text;
     const bytes = Buffer.from(text);
+    const spans = CANNOT_BE_SECRET.test(text) ? [] : await spansOfSecrets(bytes);
+    if (text === given && spans.length === 0) noteClean(given);
     let [kept, from] = ["", 0];
-    for (const { offset, end, fingerprint } of await spansOfSecrets(bytes)) {
+    for (const { offset, end, fingerprint } of spans) {
       if ((await overrides()).has(fingerprint)) continue;
       if (offset >= from) kept += bytes.toString("utf8", from, offset) + REDACTED;
       from = Math.max(from, end);
@@ -34,12 +43,42 @@ export async function forModel<Value>(workspace: Workspace, value: Value): Promi
     return from === 0 ? text : kept + bytes.toString("utf8", from);
   }
 
-  async function inValue(item: unknown): Promise<unknown> {
-    if (typeof item === "string") return inText(item);
-    if (Array.isArray(item)) return Promise.all(item.map(inValue));
-    if (typeof item !== "object" || item === null) return item;
-    return Object.fromEntries((await inValue(Object.entries(item))) as [string, unknown][]);
+  const suspects = new Set<string>();
+  eachText(value, (text) => {
+    if (!clean.has(text) || credentials.some((secret) => text.includes(secret))) suspects.add(text);
+  });
+  const changes = new Map<string, string>();
+  for (const text of suspects) {
+    const safe = await redacted(text);
+    if (safe !== text) changes.set(text, safe);
   }
+  return changes.size > 0 ? (withChanges(value, changes) as Value) : value;
+}
 
-  return (await inValue(value)) as Value;
+/** The names of fields are texts too. */
+function eachText(item: unknown, visit: (text: string) => void): void {
+  if (typeof item === "string") visit(item);
+  else if (Array.isArray(item)) for (const each of item) eachText(each, visit);
+  else if (typeof item === "object" && item !== null) {
+    for (const name of Object.keys(item)) {
+      visit(name);
+      eachText(Reflect.get(item, name), visit);
+    }
+  }
+}
+
+function withChanges(item: unknown, changes: ReadonlyMap<string, string>): unknown {
+  if (typeof item === "string") return changes.get(item) ?? item;
+  if (Array.isArray(item)) return item.map((each) => withChanges(each, changes));
+  if (typeof item !== "object" || item === null) return item;
+  return Object.fromEntries(withChanges(Object.entries(item), changes) as [string, unknown][]);
+}
+
+function noteClean(text: string): void {
+  cleanCharacters += text.length;
+  if (cleanCharacters <= MOST_CLEAN_CHARACTERS) clean.add(text);
+  else {
+    clean.clear();
+    cleanCharacters = 0;
+  }
 }

@@ -36,14 +36,8 @@ export async function scanBytes(bytes: Buffer): Promise<Match[]> {
   return withLines(text, found);
 }
 
-/** The hashes of texts that hold nothing. An agent is told the same facts again and again. */
-const clean = new Set<string>();
-const MOST_CLEAN = 10_000;
-
 /** Every range of bytes that a redaction must cover, in order. They may overlap. */
 export async function spansOfSecrets(bytes: Buffer): Promise<Span[]> {
-  const hash = sha256(bytes);
-  if (clean.has(hash)) return [];
   const text = bytes.toString("latin1");
   const spans = await spansIn(text, Infinity);
   for (const { 0: part, index: offset } of text.matchAll(PART_OF_KEY)) {
@@ -55,8 +49,6 @@ export async function spansOfSecrets(bytes: Buffer): Promise<Span[]> {
       fingerprint: sha256(part),
     });
   }
-  if (clean.size >= MOST_CLEAN) clean.clear();
-  if (spans.length === 0) clean.add(hash);
   return spans.sort((a, b) => a.offset - b.offset);
 }
 
