@@ -72,11 +72,11 @@ export class CodeTree {
   }
 
   async checkout(): Promise<{ checkout: string; branch?: string; commit?: string }> {
-    return {
-      checkout: this.id,
-      branch: await this.git("symbolic-ref", "--quiet", "--short", "HEAD"),
-      commit: await this.git("rev-parse", "--quiet", "--verify", "HEAD"),
-    };
+    const answer = await this.git("rev-parse", "HEAD", "--abbrev-ref=loose", "HEAD", "--");
+    const [commit, name] = answer?.split("\n") ?? [];
+    // Before the first commit, HEAD names only a branch.
+    const branch = name ?? (await this.git("symbolic-ref", "--quiet", "--short", "HEAD"));
+    return { checkout: this.id, branch: branch === "HEAD" ? undefined : branch, commit };
   }
 
   /** It changes with every `git add`, commit and checkout. Nothing outside git. */
@@ -132,10 +132,11 @@ export class CodeTree {
   }
 
   async #search(texts: string[]): Promise<string[]> {
-    if (!(await this.indexFile())) return this.#searchFolder("", texts);
+    const grep = ["-c", "grep.fallbackToNoIndex=false", "grep"];
     const flags = ["-lzIF", "--untracked", "--no-color", "--no-recurse-submodules"];
-    const found = await this.git("grep", ...flags, ...texts.flatMap((text) => ["-e", text]));
-    return (found ?? "").split("\0").filter(Boolean);
+    const found = await this.git(...grep, ...flags, ...texts.flatMap((text) => ["-e", text]));
+    if (found) return found.split("\0").filter(Boolean);
+    return (await this.indexFile()) ? [] : this.#searchFolder("", texts);
   }
 
   #searchFolder(folder: string, texts: string[]): string[] {

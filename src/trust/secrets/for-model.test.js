@@ -91,3 +91,13 @@ test("a command runner is given redacted text, and the run's record shows what i
   expect(shown.made.body).toContain("Use [redacted]");
   expect(JSON.stringify(shown)).not.toContain(TAIL);
 });
+
+test("a text that was clean is redacted once a stored credential file holds it", async () => {
+  const repo = repository({ "a.txt": "a\n" });
+  const { workspace, agent } = await openTestStore(repo.root);
+  const said = { "Open with door-code": ["Open with door-code"] };
+  expect(await forModel(workspace, said)).toEqual(said);
+  repo.write({ ".env": "DB_PASSWORD=door-code\n" });
+  await agent("propose", { paths: [".env"] });
+  expect(await forModel(workspace, said)).toEqual({ "Open with [redacted]": ["Open with [redacted]"] });
+});
