@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { vi } from "vitest";
 import { runCommand } from "../../src/doors/cli/run.ts";
 
@@ -6,6 +7,12 @@ export async function runHere(cwd, args, env = {}) {
   const printed = { stdout: "", stderr: "" };
   const spies = Object.keys(printed).map((name) =>
     vi.spyOn(process[name], "write").mockImplementation((text) => Boolean((printed[name] += text))),
+  );
+  // A hook reads its folder from standard input, and the test runner's own never ends.
+  spies.push(
+    vi
+      .spyOn(process, "stdin", "get")
+      .mockReturnValue(Readable.from([JSON.stringify({ cwd })], { objectMode: false })),
   );
   const before = { ...process.env };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);

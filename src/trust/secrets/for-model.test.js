@@ -99,5 +99,7 @@ test("a text that was clean is redacted once a stored credential file holds it",
   expect(await forModel(workspace, said)).toEqual(said);
   repo.write({ ".env": "DB_PASSWORD=door-code\n" });
   await agent("propose", { paths: [".env"] });
-  expect(await forModel(workspace, said)).toEqual({ "Open with [redacted]": ["Open with [redacted]"] });
+  expect(await forModel(workspace, said)).toEqual({
+    "Open with [redacted]": ["Open with [redacted]"],
+  });
 });
