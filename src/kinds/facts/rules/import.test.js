@@ -73,7 +73,11 @@ test("each rule is proposed with its heading and lines, however the file was sav
     AGENTS.replaceAll("\n", "\r\n"),
     `---\nname: x\n---\n${AGENTS}`,
   ];
-  for (const text of [...saved, ...["*", "+", "•"].map(bullets)]) {
+  for (const text of [
+    ...saved,
+    AGENTS.replaceAll(" ", "\u00A0"),
+    ...["*", "+", "•"].map(bullets),
+  ]) {
     repo.write({ "AGENTS.md": text });
     const again = await rules("AGENTS.md");
     expect(said(again)).toEqual(said(found));

@@ -26,7 +26,7 @@ async function project() {
 }
 
 test("a comment made on three proposals is offered as a rule, with its comments and code", async () => {
-  const { say, offers, person, agent, workspace } = await project();
+  const { say, offers, person, agent } = await project();
   await say(SAID);
   await say(SAID[1]);
   await say(SAID[0], agent);
@@ -44,7 +44,6 @@ test("a comment made on three proposals is offered as a rule, with its comments 
   expect((await person("fact.list")).facts).toEqual([]);
   expect([before, (await person("status")).eventSetHash]).toEqual([expect.any(String), before]);
 
-  await workspace.db.refresh();
   await person("decide", { revision: offer.revisionId, value: "accepted" });
   expect((await agent("context", { paths: ["src/part0.js"] })).text).toContain(fact.text);
   await say(SAID[0]);

@@ -24,9 +24,14 @@ export function isNamedAsRules(path: string): boolean {
 /** `path` is from the project's root. Only a decision record is read where `onlyRecord` is set. */
 export function readRuleFile(
   path: string,
-  lines: readonly string[],
+  given: readonly string[],
   onlyRecord: boolean,
 ): { rules: Rule[]; skipped?: string } {
+  // The parser would count more lines than a citation does.
+  if (given.some((line) => line.includes("\r"))) {
+    return { rules: [], skipped: "it has lines that end in CR alone; save it with LF or CRLF" };
+  }
+  const lines = given.map((line) => line.replaceAll("\u00A0", " "));
   const matter = readFrontMatter(lines);
   const body = withoutExported(path, lines).fill("", 0, matter.length);
   const { statements, record } = readMarkdown(body, !isNamedAsRules(path));
