@@ -122,7 +122,12 @@ export function appendVersion(
   return action.record(versionRecorded, subject, version, { actor });
 }
 
-export function requireHeads(db: Database, subject: string, parents: readonly string[]): void {
+export function requireHeads(
+  db: Database,
+  subject: string,
+  parents: readonly string[],
+  wayOut = "Make the change again on the newer version.",
+): void {
   const heads = headsOf(db, subject).map(({ id }) => id);
   const isCurrent =
     parents.length > 0 ? parents.every((id) => heads.includes(id)) : heads.length === 0;
@@ -130,7 +135,7 @@ export function requireHeads(db: Database, subject: string, parents: readonly st
   fail(
     "STALE_BASE",
     `${shortId(subject)} has moved on to version ${heads.map(shortId).join(" and ")} since this was written.`,
-    "Nothing was changed. Make the change again on the newer version.",
+    `Nothing was changed. ${wayOut}`,
   );
 }
 

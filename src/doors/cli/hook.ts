@@ -15,6 +15,8 @@ const SILENCE_MS = 1000;
 
 interface HookFlags extends Partial<HookOptions> {
   store?: string;
+  /** The folder that `-C` names, in place of the event's. */
+  cwd?: string;
 }
 
 /** A hook runs for each tool call, so the form that `setup` writes skips the command line's start. */
@@ -41,7 +43,8 @@ export async function runHook(name: keyof typeof clients, flags: HookFlags): Pro
     process.stderr.write(`Countersign cannot read this hook's input: ${explain(error).message}\n`);
   }
   if (!read) return;
-  const { conversation, event } = read;
+  const { event } = read;
+  const conversation = { ...read.conversation, cwd: flags.cwd ?? read.conversation.cwd };
   const options = { wait: flags.wait ?? false, guard: flags.guard ?? false };
   const printed = (answer: HookAnswer) => {
     const output = client.write(event, answer);

@@ -1,6 +1,7 @@
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { diffLines, editsOf } from "../../review/lines.ts";
+import { requireHeads } from "../../review/versions.ts";
 import { eventById } from "../../store/views/events.ts";
 import type { SubjectKind, Workspace } from "../../store/workspace/workspace.ts";
 import { makePatch } from "./hunks.ts";
@@ -44,9 +45,11 @@ export const documentKind: SubjectKind<DocumentChange, DocumentContent> = {
   versions: {
     savedFreely: true,
     content: documentContent,
-    apply: async (_, { document, base, title, body }) => [
-      { subject: document, parents: [base], content: { title, body } },
-    ],
+    async apply({ workspace }, { document, base, title, body }, proposalId) {
+      const merge = `\`countersign doc merge ${shortId(proposalId)}\` keeps the edits of both, for you to read and decide.`;
+      requireHeads(workspace.db, document, [base], merge);
+      return [{ subject: document, parents: [base], content: { title, body } }];
+    },
     async text({ ledger }, content) {
       const { title, body } = await shownText(ledger, content);
       return `${title}\n${body}`;

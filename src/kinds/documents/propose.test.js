@@ -46,7 +46,10 @@ test("a stale base fails closed, and the newer work stays", async () => {
   const { person, propose, save, show } = await storeWithDocument();
   const { revisionId: revision } = await propose();
   await save("Newer");
-  expect(await refusal(deciding(person)(revision, "accepted"))).toBe("STALE_BASE");
+  await expect(deciding(person)(revision, "accepted")).rejects.toMatchObject({
+    code: "STALE_BASE",
+    hint: expect.stringContaining("countersign doc merge"),
+  });
   expect(await refusal(person("doc.accept", { revision, hunks: [1] }))).toBe("STALE_BASE");
   expect(await refusal(propose("Another"))).toBe("STALE_BASE");
   expect(await show()).toMatchObject({

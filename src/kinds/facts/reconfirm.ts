@@ -18,6 +18,8 @@ import { survey } from "./survey.ts";
 import { lastDraft, type Verdict, type Watched } from "./verdicts.ts";
 import { WATCHER, watchedView } from "./watched-view.ts";
 
+const AS_IT_WAS = "The cited code had changed, and is again as it was.";
+
 /** Compares facts with this worktree's code, all at once, so that they share their searches. */
 export async function examine(workspace: Workspace, due: readonly Watched[]) {
   const tree = new CodeTree(workspace.place.root);
@@ -34,7 +36,7 @@ async function examineFact(
   const fact = await readCurrent(workspace, "memory", addressOf(subject).id);
   if (!fact || !isInUse(fact.value)) return { stamps: {}, reason: null };
   const { stamps, reason, renewed } = await survey(tree, citationsOf(fact.value));
-  if (!reason || !renewed) return { stamps, reason };
+  if (!renewed) return { stamps, reason };
 
   const db = await workspace.db.including(watchedView);
   const sql = "SELECT proposal FROM reconfirmations WHERE subject = ? ORDER BY rowid";
@@ -43,6 +45,8 @@ async function examineFact(
     .flatMap(({ proposal }) => loadReview(db, proposal) ?? [])
     .filter((review) => editOf(review)?.parents.every((id) => fact.heads.includes(id)));
   const open = asked.findLast(({ status }) => !isFinished(status));
+  // A question that was recorded outlasts the edit, and must not renew the fact on code that is gone.
+  if (!reason && !open) return { stamps, reason };
   const current = open ?? asked.findLast(isDismissed);
   const body = current && editOf(current)?.content.body;
   const shown = await workspace.ledger.findJson<MemoryEntry>(body);
@@ -54,7 +58,12 @@ async function examineFact(
   const basis = hashJson([fact.heads, asked.map(({ latest }) => latest.id), quotesOf(renewed)]);
   const draft =
     lastDraft(db, tree.root, subject, basis) ??
-    (await draftQuestion(workspace, fact, { basis, reason, renewed, isNew: !open }));
+    (await draftQuestion(workspace, fact, {
+      basis,
+      reason: reason ?? AS_IT_WAS,
+      renewed,
+      isNew: !open,
+    }));
   return { stamps, reason, proposalId: draft?.event.subject, basis, draft };
 }
 

@@ -394,3 +394,14 @@ test("once nothing changes, no file is read again", async () => {
     expect(reads).not.toHaveBeenCalled();
   });
 });
+
+test("a question that was commented on follows the code back, so accepting it leaves the fact fresh", async () => {
+  const { repo, person, waiting, reason, decide } = await remembered();
+  repo.write({ "pay.js": FIVE });
+  const [{ id }] = await waiting();
+  await person("comment", { proposal: id, message: "Is this meant to stay?" });
+  repo.write({ "pay.js": PAY });
+  expect((await person("show", { id })).revisions.at(-1).description).toContain("again as it was");
+  await decide("accepted");
+  expect([await waiting(), await reason()]).toEqual([[], undefined]);
+});

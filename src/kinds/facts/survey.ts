@@ -10,7 +10,7 @@ export interface Survey {
   stamps: Stamps;
   /** Why the fact is stale here, if it is. */
   reason: string | null;
-  /** The citations as they read now, where code has changed or gone and a person must look. */
+  /** The citations as they read now, unless this checkout cannot tell. */
   renewed?: Citation[];
 }
 
@@ -33,7 +33,8 @@ export async function survey(tree: CodeTree, citations: Citation[]): Promise<Sur
   const reasons = traced.flatMap(({ cited, finding }) => describe(cited, finding) ?? []);
   const reason = reasons.join(" ") || null;
   if (!traced.some(({ finding }) => finding.state === "changed" || finding.state === "gone")) {
-    return { stamps, reason };
+    const isIntact = traced.every(({ finding }) => finding.state === "intact");
+    return { stamps, reason, renewed: isIntact ? citations : undefined };
   }
   const renewed = await Promise.all(
     traced.map(({ cited, finding }) => renew(tree, cited, finding)),

@@ -89,7 +89,7 @@ export function verdictsIn(db: Database, root: string, among?: readonly string[]
         Omit<DraftRevision, "kind" | "load"> & { subject: string; draft: string }
       >(
         `SELECT subject, proposal AS proposalId, revision AS revisionId, touched AS "order", draft
-         FROM looks WHERE root = ?1 AND reason NOTNULL AND draft NOTNULL AND ${wanted}
+         FROM looks WHERE root = ?1 AND draft NOTNULL AND ${wanted}
          AND (proposal BETWEEN ?3 AND ?4 OR revision BETWEEN ?3 AND ?4)`,
         idPrefix,
         `${idPrefix}g`,

@@ -16,7 +16,7 @@ export const FACT_PREFIX = "memory:";
  */
 export const watchedView: View = {
   name: "watched_facts",
-  version: 1,
+  version: 2,
   readsContent: true,
   types: [versionRecorded, revisionProposed, decisionMade, proposalWithdrawn].map(
     ({ type }) => type,
@@ -34,7 +34,8 @@ export const watchedView: View = {
         revision TEXT, basis TEXT, draft TEXT,
         PRIMARY KEY (root, subject)
       );
-      CREATE INDEX looks_stale ON looks (root) WHERE reason NOTNULL`,
+      CREATE INDEX looks_stale ON looks (root) WHERE reason NOTNULL;
+      CREATE INDEX looks_drafted ON looks (root) WHERE draft NOTNULL`,
     look_stamps: `
       CREATE TABLE look_stamps (
         root TEXT, path TEXT, stamp TEXT, subject TEXT, PRIMARY KEY (root, path, stamp, subject)

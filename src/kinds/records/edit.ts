@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
+import { isPlainObject } from "../../base/json.ts";
 import { findTarget } from "../../review/load.ts";
 import { describeProposed } from "../../review/propose.ts";
 import { requireAuthor } from "../../review/revise.ts";
@@ -26,7 +27,7 @@ export const propose = defineOperation({
   access: "write",
   input: z.object({
     id: name,
-    set: fields.default({}).describe("Each field replaces the old value whole"),
+    set: fields.default({}).describe("Each field, or path such as dates.beta, is replaced whole"),
     add: z
       .record(z.string(), z.array(z.unknown()))
       .default({})
@@ -90,7 +91,13 @@ function patchFor(
   add: Record<string, unknown[]>,
 ): Fields {
   const before = new Map(Object.entries(current?.value ?? {}));
-  const patch = new Map(Object.entries(set));
+  const patch = new Map<string, unknown>();
+  for (const [path, value] of Object.entries(set)) {
+    const [field = "", ...below] = before.has(path) ? [path] : path.split(".");
+    const parent = patch.get(field) ?? before.get(field);
+    if (isPlainObject(parent)) patch.set(field, withValueAt(parent, below, value));
+    else patch.set(path, value);
+  }
   for (const [field, items] of Object.entries(add)) {
     const list = patch.get(field) ?? before.get(field) ?? [];
     if (!Array.isArray(list))
@@ -118,6 +125,12 @@ function patchFor(
   }
   if (!current) for (const field of CHOSEN_AT_START) patch.delete(field);
   return Object.fromEntries(patch);
+}
+
+function withValueAt(parent: unknown, [field, ...below]: string[], value: unknown): unknown {
+  if (field === undefined) return value;
+  const others = isPlainObject(parent) ? parent : {};
+  return { ...others, [field]: withValueAt(others[field], below, value) };
 }
 
 function describePatch(id: string, patch: Fields, isNew: boolean): string {

@@ -110,3 +110,11 @@ test("a change to a disputed record keeps every head's edits, or must set what t
   const colliding = await disputed(RIVAL);
   await expect(colliding.agent("state.propose", late)).rejects.toThrow("next_actions, dates");
 });
+
+test("a proposal sets a nested field by the path that a collision would name", async () => {
+  const { agent, person, decide } = await openLaunch();
+  await decide(await agent("state.propose", { id: "launch", set: { "dates.ga": "July" } }));
+  const shown = JSON.stringify(await person("state.show", { id: "launch" }));
+  expect(shown).toContain('"dates":{"beta":"May","ga":"July"}');
+  expect(shown).not.toContain("dates.ga");
+});

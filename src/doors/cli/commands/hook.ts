@@ -12,6 +12,10 @@ export default [
       guard: optional.boolean("Refuse a push of commits that the gate would fail"),
     },
     run: (session, { client, ...flags }) =>
-      runHook(client, { ...flags, store: session.flags.store }),
+      runHook(client, {
+        ...flags,
+        store: session.flags.store,
+        cwd: session.flags.C && session.cwd,
+      }),
   }),
 ];
