@@ -67,7 +67,7 @@ export function parseActor(text: string): string {
   return fail(
     "INVALID_INPUT",
     `"${text}" is not an actor.`,
-    "Set COUNTERSIGN_ACTOR to person:<email> or agent:<name>, or unset it.",
+    "An actor, here or in COUNTERSIGN_ACTOR, is person:<email> or agent:<name>.",
   );
 }
 

@@ -1,9 +1,12 @@
 import type * as z from "zod";
 import { shortId } from "../../base/ids.ts";
 import { paint, printable } from "../../base/terminal.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
 import { command, type Session } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
+import { requireNoSecrets } from "../../trust/secrets/guard.ts";
 import { diff } from "../diff.ts";
+import { findTarget } from "../load.ts";
 import { isAcceptance, isUndecided } from "../settle.ts";
 import { wait } from "../wait.ts";
 import { printProposal } from "./print.ts";
@@ -18,6 +21,7 @@ export default [
       if (result.since && !result.patch && !input.brief)
         session.note(`Nothing has changed since revision ${shortId(result.since)}.`);
       const patch = Buffer.from(result.patch, result.encoding);
+      if (patch.includes("\nGIT binary patch\n")) await guardBinary(session, result.revisionId);
       await session.printExact(patch, result, () =>
         printable(patch.toString()).trimEnd().split("\n").map(paintPatchLine),
       );
@@ -30,6 +34,14 @@ export default [
     run: waitFor,
   }),
 ];
+
+/** A patch encodes binary files, where no redaction can see a secret. */
+async function guardBinary(session: Session, revisionId: string): Promise<void> {
+  const { workspace, actor } = await session.caller();
+  if (isPerson(actor)) return;
+  const { revision } = await findTarget(workspace, revisionId);
+  await requireNoSecrets(workspace, "A patch for an agent", { events: [revision] });
+}
 
 /** How `wait` and `review` both end. */
 export async function waitFor(session: Session, input: z.input<typeof wait.input>): Promise<void> {

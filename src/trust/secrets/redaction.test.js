@@ -38,6 +38,21 @@ test("the command line gives an agent no open finding, and no patch with a mark 
   expect((await asAgent("diff", proposalId)).stdout).toContain(`+${TOKEN}\n`);
 });
 
+test("an agent gets a patch of a binary file only while it has no open finding", async () => {
+  const repo = repository({ "a.txt": "a\n" });
+  const { agent } = await openTestStore(repo.root);
+  const patchOf = async (content) => {
+    repo.write({ "b.bin": content });
+    const { revisionId } = await agent("propose");
+    return runHere(repo.root, ["diff", revisionId], { COUNTERSIGN_ACTOR: AGENT });
+  };
+  expect(await patchOf(`\0 ${TOKEN}`)).toMatchObject({
+    stdout: "",
+    stderr: expect.stringMatching(/^SECRET_FOUND.*b\.bin/),
+  });
+  expect((await patchOf("\0 plain")).stdout).toContain("GIT binary patch");
+});
+
 test("an edit of redacted text keeps the secret's line, and never stores the mark in its place", async () => {
   const { agent, person } = await openTestStore();
   const made = await person("doc.new", { title: "Keys", body: `one\nkey ${TOKEN}\ntwo\n` });
