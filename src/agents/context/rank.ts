@@ -53,16 +53,17 @@ export function rankEntries(request: Request): (group: Group) => Ranking {
     const own = matches.filter((match) => match.group === group);
     const always = group === FACTS && fills ? withKeys(db, group, [[ALWAYS]], limit) : [];
     const isFilled = group !== "documents" && (fills || isOpen(topic));
+    const ranked = new Map<number, Ranked>();
+    const add = ({ id, subject, data }: Match, relevance: number, off_topic?: true) => {
+      if (ranked.size < limit && !ranked.has(id)) ranked.set(id, { subject, data, relevance, off_topic });
+    };
+    for (const match of always) add(match, ALWAYS_TOLD);
+    for (const match of own.filter(bears)) add(match, stepOf(match.score));
     // To be near a path says less than to hold everywhere.
-    const rest = isFilled ? [...(topic.text ? own : []), ...standing(request, group, limit)] : [];
-    const all = [
-      ...always.map((match) => ({ ...match, relevance: ALWAYS_TOLD })),
-      ...own.filter(bears).map((match) => ({ ...match, relevance: stepOf(match.score) })),
-      ...rest.map((match) => ({ ...match, relevance: 0, off_topic: offTopic(request) })),
-    ];
-    const first = new Map(all.toReversed().map((each) => [each.id, each]));
-    const ranked = all.filter((each) => first.get(each.id) === each).slice(0, limit);
-    return { ranked, total: sizeOf(db, group) };
+    if (isFilled && topic.text) for (const match of own) add(match, 0, offTopic(request));
+    if (isFilled && ranked.size < limit)
+      for (const match of standing(request, group, limit)) add(match, 0, offTopic(request));
+    return { ranked: [...ranked.values()], total: sizeOf(db, group) };
   };
 }
 
