@@ -76,8 +76,9 @@ async function bundleCommand(shared, outdir) {
   return [program, ...(await Promise.all(apart))];
 }
 
-/** Whatever checks a passkey needs no other large package, and the rest need none of this. */
+/** Checking a passkey, and redacting an agent's output, need no other large package. */
 function fileFor(name) {
+  if (name.startsWith("@secretlint/")) return "secretlint.cjs";
   return name.startsWith("@simplewebauthn/") ? "webauthn.cjs" : "heavy.cjs";
 }
 
@@ -93,7 +94,7 @@ function setApart(names) {
     /^(ai$|pg$|undici$|yaml$|mdast-util-from-markdown$|@ai-sdk\/|@modelcontextprotocol\/|@secretlint\/|@simplewebauthn\/)/;
   const setup = (build) => {
     build.onResolve({ filter }, ({ path }) => ({ path, namespace: "heavy" }));
-    build.onResolve({ filter: /^\.\/(heavy|webauthn)\.cjs$/ }, ({ path }) => ({
+    build.onResolve({ filter: /^\.\/(heavy|secretlint|webauthn)\.cjs$/ }, ({ path }) => ({
       path,
       external: true,
     }));

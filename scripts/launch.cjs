@@ -6,8 +6,8 @@ const { join } = require("node:path");
 const { Script } = require("node:vm");
 
 const filename = join(__dirname, "program.cjs");
-// Prompts and editors poll the inbox, which needs little of what a cache for all commands holds.
-const scope = process.argv.includes("inbox") ? "inbox" : "all";
+// A cache holds what its first run compiled, so the commands that run most often have their own.
+const scope = ["inbox", "status", "propose"].find((name) => process.argv.includes(name)) ?? "all";
 // V8 tells one source from another only by its length, so the cache is named for this very build.
 const cacheFile = `${filename}.${scope}.${process.version}-${process.arch}-${statSync(filename).mtimeMs}.cache`;
 const cachedData = ifPossible(() => readFileSync(cacheFile));

@@ -71,7 +71,8 @@ export function nextPage(flag: string, cursor: string | number | null): string |
 }
 
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  // `toLocaleString` loads Unicode data, which takes a tenth of a short command's time.
+  return `${count < 1000 ? count : count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function age(time: string): string {

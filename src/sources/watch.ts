@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
+import type { IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import * as z from "zod";
 import { fail, unless } from "../base/errors.ts";
@@ -101,6 +101,7 @@ async function receiveWebhooks(
   stored: (source: Source, created: number) => void,
 ) {
   const routes = await routesOf(call, sources);
+  const { createServer } = await import("node:http");
   const server = createServer(async (request, response) => {
     const route = request.method === "POST" && routes.get(request.url ?? "");
     const status = route ? await answer(route, request).catch(refused(route, 500)) : 404;

@@ -55,7 +55,8 @@ export function rankEntries(request: Request): (group: Group) => Ranking {
     const isFilled = group !== "documents" && (fills || isOpen(topic));
     const ranked = new Map<number, Ranked>();
     const add = ({ id, subject, data }: Match, relevance: number, off_topic?: true) => {
-      if (ranked.size < limit && !ranked.has(id)) ranked.set(id, { subject, data, relevance, off_topic });
+      if (ranked.size < limit && !ranked.has(id))
+        ranked.set(id, { subject, data, relevance, off_topic });
     };
     for (const match of always) add(match, ALWAYS_TOLD);
     for (const match of own.filter(bears)) add(match, stepOf(match.score));

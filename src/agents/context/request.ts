@@ -1,4 +1,4 @@
-import { realpath } from "node:fs/promises";
+import { realpathSync } from "node:fs";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { limits } from "../../base/limits.ts";
@@ -49,8 +49,8 @@ export async function readRequest(
   { persona, about, paths, budget }: z.output<typeof contextInput>,
 ): Promise<Request> {
   const from = {
-    root: await realpath(call.workspace.place.root),
-    folder: await realpath(call.cwd),
+    root: realpathSync.native(call.workspace.place.root),
+    folder: realpathSync.native(call.cwd),
   };
   const fromRoot = await Promise.all(paths.map((path) => pathFromRoot(from, path)));
   const reader = persona ? await findPersona(call, persona) : undefined;

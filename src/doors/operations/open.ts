@@ -15,6 +15,9 @@ export function openPlace(place: Place): Promise<Workspace> {
   const catalogue = async () => (await import("./registry.ts")).catalogue;
   return openWorkspace(place, {
     catalogue,
+    // An inbox that lists code asks for its overlaps.
+    loadKind: (name) =>
+      name === "code" ? import("../../kinds/code/kind.ts").then((it) => it.codeKind) : undefined,
     coreViews,
     watchers: [citationWatcher, commentWatcher],
     ...trustAt(place),

@@ -119,7 +119,8 @@ type Citations = NonNullable<MemoryEntry["citations"]>;
 async function citationsFrom(call: Call, { cite, paths }: RememberInput): Promise<Citations> {
   if (cite.length + paths.length === 0) return [];
   const cwd = realpathSync.native(call.cwd);
-  const tree = new CodeTree((await findPlace(cwd)).root);
+  const { place } = call.workspace;
+  const tree = new CodeTree((cwd === place.root ? place : await findPlace(cwd)).root);
   const citations: Citations = [];
   for (const given of new Set(cite)) citations.push(await citeGiven(tree, cwd, given, call.report));
   for (const given of new Set(paths)) {

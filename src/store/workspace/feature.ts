@@ -48,7 +48,8 @@ export async function requireKind(workspace: Workspace, name: string): Promise<v
 
 /** Nothing for a kind that only a newer program knows. */
 export async function findKind(workspace: Workspace, name: string | null | undefined) {
-  return (await workspace.catalogue()).kinds.find((kind) => kind.name === name);
+  const alone = workspace.loadKind?.(name ?? "");
+  return alone ?? (await workspace.catalogue()).kinds.find((kind) => kind.name === name);
 }
 
 /** A view's `types` and `fold`, where it takes the events of one type, one at a time. */

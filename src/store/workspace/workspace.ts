@@ -21,7 +21,7 @@ import type { PasskeyPrompt, PasskeySigner, TrustSource } from "./trust.ts";
 /** An open store: all that an operation works on. */
 export interface Workspace
   extends InPlace,
-    Pick<Services, "catalogue" | "coreViews" | "trust" | "passkeySigner"> {
+    Pick<Services, "catalogue" | "loadKind" | "coreViews" | "trust" | "passkeySigner"> {
   place: Place;
   ledger: Ledger;
   /** Where the views are read. Each operation has its own; outside one it is `views.latest`. */
@@ -36,6 +36,8 @@ export interface Workspace
 /** What the layers above supply. Each loads on demand, so that a quick read stays quick. */
 export interface Services {
   catalogue: () => Promise<Catalogue>;
+  /** A kind of the catalogue, where it can load without the rest. */
+  loadKind?: (name: string) => Promise<SubjectKind> | undefined;
   coreViews: readonly CoreView[];
   trust: TrustSource;
   sign: Signer;
