@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import {
   closeSync,
-  constants,
+  type Dirent,
   fdatasync,
   lstatSync,
   mkdirSync,
@@ -12,10 +12,10 @@ import {
   type Stats,
   writeFileSync,
 } from "node:fs";
-import { open, rm, writeFile } from "node:fs/promises";
+import { open, rm, rmdir } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { promisify } from "node:util";
-import { fail } from "./errors.ts";
+import { fail, hasCode } from "./errors.ts";
 import { requireSize } from "./limits.ts";
 import { inPages } from "./pages.ts";
 import { renameOver } from "./retry.ts";
@@ -25,8 +25,6 @@ const ABANDONED_MS = 60 * 60 * 1000;
 const WRITES_AT_ONCE = 128;
 
 const syncData = promisify(fdatasync);
-
-export type FolderFiles = ReturnType<typeof folderFiles>;
 
 /** The files under a folder. No link is followed, so no path reaches outside it. */
 export function folderFiles(root: string) {
@@ -49,15 +47,29 @@ export function folderFiles(root: string) {
     return stats;
   }
 
-  /** Also refuses a link that was put there after `look`, where the platform can. */
-  const flags = (wanted: number) => wanted | constants.O_NOFOLLOW;
+  /** Without hidden ones. Another writer may remove a folder at any time. */
+  function entriesIn(folder: string): Dirent[] {
+    if (folder !== "." && !look(folder, "folder")) return [];
+    const entries = unlessGone(() => readdirSync(join(root, folder), { withFileTypes: true }));
+    return (entries ?? []).filter(({ name }) => !name.startsWith("."));
+  }
+
+  const list = (folder: string) => entriesIn(folder).map(({ name }) => posix.join(folder, name));
+
+  function* filesUnder(folder: string): Generator<string> {
+    for (const entry of entriesIn(folder)) {
+      const path = `${folder}/${entry.name}`;
+      if (entry.isDirectory()) yield* filesUnder(path);
+      else if (entry.isFile() || look(path, "file")) yield path;
+    }
+  }
 
   function makeRoomFor(path: string): void {
     const parent = posix.dirname(path);
     if (!folders.has(parent) && !look(parent, "folder")) {
       mkdirSync(join(root, parent), { recursive: true });
     }
-    unsynced.add(parent).add(posix.dirname(parent));
+    for (let folder = path; folder !== "."; ) unsynced.add((folder = posix.dirname(folder)));
   }
 
   /** A small write is not worth a trip to another thread. Many syncs at once share the disk's wait. */
@@ -86,8 +98,19 @@ export function folderFiles(root: string) {
         const stats = look(path, "file");
         if (!stats) continue;
         requireSize(join(root, path), stats.size, mostBytes);
-        yield { path, bytes: readFileSync(join(root, path)) };
+        const bytes = unlessGone(() => readFileSync(join(root, path)));
+        if (bytes) yield { path, bytes };
       }
+    },
+    async *walk(all) {
+      for (const folder of all) yield* filesUnder(folder);
+    },
+    /** Windows cannot open a folder for that. */
+    async sync() {
+      for (const some of inPages(process.platform === "win32" ? [] : unsynced, WRITES_AT_ONCE)) {
+        await Promise.all(some.map((path) => syncFolder(join(root, path))));
+      }
+      unsynced.clear();
     },
     lacks: async (paths) => paths.filter((path) => !look(path, "file")),
     async write(all) {
@@ -100,40 +123,28 @@ export function folderFiles(root: string) {
 
   return {
     ...files,
-    /** The paths in a folder, without hidden ones. */
-    list(folder: string): string[] {
-      const names = folder === "." || look(folder, "folder") ? readdirSync(join(root, folder)) : [];
-      return names.filter((name) => !name.startsWith(".")).map((name) => posix.join(folder, name));
-    },
-    /** Up to `most` bytes of a file, one to a character. */
-    async slice(path: string, start: number, most: number): Promise<string> {
-      const length = Math.min(most, (look(path, "file")?.size ?? 0) - start);
-      if (length <= 0) return "";
-      const file = await open(join(root, path), flags(constants.O_RDONLY));
-      const read = file.read(Buffer.alloc(length), 0, length, start);
-      const { buffer, bytesRead } = await read.finally(() => file.close());
-      return buffer.toString("latin1", 0, bytesRead);
-    },
-    async append(path: string, text: string): Promise<void> {
-      if (!look(path, "file")) makeRoomFor(path);
-      const flag = flags(constants.O_WRONLY | constants.O_CREAT | constants.O_APPEND);
-      await writeFile(join(root, path), text, { flag, flush: true });
-    },
-    /** Makes the names of the files written so far durable. Windows cannot open a folder for that. */
-    async syncFolders(): Promise<void> {
-      for (const some of inPages(process.platform === "win32" ? [] : unsynced, WRITES_AT_ONCE)) {
-        await Promise.all(some.map((path) => syncFolder(join(root, path))));
-      }
-      unsynced.clear();
-    },
-    /** Removes what writers that were cut off left behind. */
-    async sweep(): Promise<void> {
+    list,
+    /** Removes what writers that were cut off left behind, and the empty folders among `emptied`. */
+    async sweep(emptied: readonly string[]): Promise<void> {
       for (const name of readdirSync(root).filter((each) => each.startsWith(TEMPORARY))) {
         const age = Date.now() - (look(name, "file")?.mtimeMs ?? Date.now());
         if (age > ABANDONED_MS) await rm(join(root, name), { force: true });
       }
+      for (const folder of emptied.filter((each) => look(each, "folder"))) {
+        // It refuses whatever is not an empty folder.
+        for (const path of [...list(folder), folder]) await rmdir(join(root, path)).catch(() => {});
+      }
     },
   };
+}
+
+function unlessGone<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return undefined;
+    throw error;
+  }
 }
 
 async function syncFolder(folder: string): Promise<void> {
@@ -150,7 +161,11 @@ export interface File {
 export interface Files {
   /** Those that exist, in order. One that is larger than `mostBytes` is refused unread. */
   read(paths: readonly string[], mostBytes: number): AsyncIterable<File>;
+  /** The files at any depth under the folders. Those written since opening may be left out. */
+  walk(folders: readonly string[]): AsyncIterable<string>;
   lacks(paths: readonly string[]): Promise<string[]>;
   write(files: readonly File[]): Promise<void>;
   remove(paths: readonly string[]): Promise<void>;
+  /** Makes the names of the files written so far durable. */
+  sync(): Promise<void>;
 }

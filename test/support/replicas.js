@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, relative } from "node:path";
+import { brotliDecompressSync } from "node:zlib";
 import { onTestFinished } from "vitest";
 import { startSharedServer } from "../../src/doors/http/shared-server.ts";
 import { AGENT } from "./cli.js";
@@ -50,7 +51,11 @@ export async function serveStore({ workspace, person }, role = "agent") {
 
 export const setHashOf = async (store) => (await store.person("status")).eventSetHash;
 
-/** The bytes of every file under a folder, by path. */
+/** What a file says. A pack is unpacked, so that a search for leaked text sees into it. */
+export const plainText = (path, bytes) =>
+  (path.endsWith(".pack") ? brotliDecompressSync(bytes) : bytes).toString("latin1");
+
+/** The text of every file under a folder, by path. */
 export function filesUnder(folder) {
   const entries = existsSync(folder)
     ? readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -59,8 +64,17 @@ export function filesUnder(folder) {
     .filter((each) => each.isFile())
     .map((each) => join(each.parentPath, each.name));
   return Object.fromEntries(
-    paths.sort().map((path) => [relative(folder, path), readFileSync(path, "latin1")]),
+    paths.sort().map((path) => [relative(folder, path), plainText(path, readFileSync(path))]),
   );
+}
+
+/** The text of a repository's files, in the objects that `rev-list` reaches with these arguments. */
+export function textInGit(cwd, ...args) {
+  const git = (...more) => execFileSync("git", more, { cwd });
+  const listed = git("rev-list", "--objects", "--filter=object:type=blob", ...args).toString();
+  return [...listed.matchAll(/^(\w+) (.+)$/gm)]
+    .map(([, oid, path]) => plainText(path, git("cat-file", "-p", oid)))
+    .join();
 }
 
 /** Runs `work`, cutting it off at the nth write to the store's log. Says whether it got that far. */

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { loosen } from "../../../test/support/bundles.js";
 import { scratchFolder } from "../../../test/support/folders.js";
 import { newRemote, openFactReview, setHashOf } from "../../../test/support/replicas.js";
 import { openTestStore } from "../../../test/support/store.js";
@@ -21,7 +22,7 @@ function lower(limits, lowered) {
 /** More than a page of events, with every limit lowered and a collection as each iteration starts. */
 async function storePastItsLimits() {
   lower(SpillingMap, { entriesInMemory: 50 });
-  lower(importSize, { bytes: 100_000, changes: 200 });
+  lower(importSize, { bytes: 1_000, changes: 3 });
   const { iterate } = Database.prototype;
   const iterations = vi.spyOn(Database.prototype, "iterate").mockImplementation(function (...args) {
     void collectGarbage();
@@ -58,7 +59,10 @@ test.for(["git", "folder"])("a sync through a %s remote, past what memory holds"
     await openTestStore(),
     await newRemote[kind](),
   ];
-  for (const store of [one, two]) await store.person("sync", { remote });
+  await one.person("sync", { remote });
+  // A migration is what sorts a folder's events.
+  if (kind === "folder") loosen(remote);
+  await two.person("sync", { remote });
   expect(await setHashOf(two)).toBe(await setHashOf(one));
   expect(one.iterations).toHaveBeenCalled();
   if (kind !== "git") return;

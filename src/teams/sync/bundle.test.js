@@ -9,6 +9,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { eventPath, loosen } from "../../../test/support/bundles.js";
 import { storeWithDocument } from "../../../test/support/documents.js";
 import { scratchFolder } from "../../../test/support/folders.js";
 import { cutOffAt, filesUnder, openFactReview, setHashOf } from "../../../test/support/replicas.js";
@@ -18,7 +19,6 @@ import { hashOf } from "../../store/ledger/content.ts";
 import { keyFromSeed } from "../../store/ledger/did-key.ts";
 import { sealEvent } from "../../store/ledger/event.ts";
 import { signEvent } from "../../store/ledger/signature.ts";
-import { eventPath } from "./bundle.ts";
 import { originOf, receive } from "./receive.ts";
 import { arrivalStamp } from "./replica.ts";
 
@@ -33,16 +33,20 @@ async function exported(open = openFactReview) {
   await from.person("export", { folder });
   const to = await openTestStore();
   const comment = await from.workspace.ledger.findById(commentId);
+  return { from, to, folder, comment, take: () => to.person("import", { folder }) };
+}
+
+/** The same in format 1, where each event and each content is a file to damage. */
+async function exportedLoose() {
+  const scene = await exported();
+  const { folder, comment } = scene;
+  loosen(folder);
   const body = hashOf(comment.payload.body);
-  const commentFile = join(folder, eventPath(commentId));
+  const commentFile = join(folder, eventPath(comment.id));
   return {
-    from,
-    to,
-    folder,
-    comment,
+    ...scene,
     commentFile,
     bodyFile: join(folder, "content", body.slice(0, 2), body),
-    take: () => to.person("import", { folder }),
     edit: (changes) =>
       writeFileSync(
         commentFile,
@@ -129,6 +133,7 @@ describe("import", () => {
     const { from, to, folder, comment, take } = await exported();
     const { erasureId } = await from.person("erase", { id: comment.id });
     await from.person("export", { folder });
+    loosen(folder);
     const file = join(folder, eventPath(erasureId));
     writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file)), signatures: [] }));
     expect(await take()).toMatchObject({ created: 3, problems: [] });
@@ -143,7 +148,7 @@ describe("import", () => {
   });
 
   test("stamps the arrival itself, whatever the file says", async () => {
-    const { to, folder, comment, edit, take } = await exported();
+    const { to, folder, comment, edit, take } = await exportedLoose();
     edit({ arrival: null, position: 99 });
     await take();
     expect(await to.workspace.ledger.findById(comment.id)).toMatchObject({
@@ -158,7 +163,7 @@ describe("import", () => {
     ["SIGNATURE_INVALID", { signatures: ["nonsense"] }],
     ["EVENT_INVALID", { payload: "words" }],
   ])("quarantines an event once for %s, and takes the rest", async (code, changes) => {
-    const { to, edit, take } = await exported();
+    const { to, edit, take } = await exportedLoose();
     edit(changes);
     await take();
     expect(codesOf(await take())).toEqual([code]);
@@ -170,7 +175,7 @@ describe("import", () => {
     ["CONTENT_MISSING", (file) => rmSync(file)],
     ["CONTENT_CORRUPT", (file) => writeFileSync(file, "other words")],
   ])("holds an event back for %s until its content is there", async (code, damage) => {
-    const { to, bodyFile, take } = await exported();
+    const { to, bodyFile, take } = await exportedLoose();
     const whole = readFileSync(bodyFile);
     damage(bodyFile);
     expect(codesOf(await take())).toEqual([code]);
@@ -180,7 +185,7 @@ describe("import", () => {
   });
 
   test("reads an event that an editor saved with a BOM and CRLF", async () => {
-    const { commentFile, take } = await exported();
+    const { commentFile, take } = await exportedLoose();
     const pretty = JSON.stringify(JSON.parse(readFileSync(commentFile)), null, 2);
     writeFileSync(commentFile, `\ufeff${pretty.replaceAll("\n", "\r\n")}`);
     expect(await take()).toMatchObject({ created: 2, problems: [] });
@@ -198,7 +203,7 @@ describe("import", () => {
     ["a linked file", "INVALID_INPUT", ({ bodyFile }) => moveAndLink(bodyFile)],
     ["a linked folder", "INVALID_INPUT", ({ folder }) => moveAndLink(join(folder, "events"))],
   ])("refuses %s, and stores no event", async (_, code, damage) => {
-    const scene = await exported();
+    const scene = await exportedLoose();
     damage(scene);
     expect(await refusal(scene.take())).toBe(code);
     expect(await countIn(scene.to)).toBe(0);
@@ -256,7 +261,7 @@ describe("events from elsewhere", () => {
   });
 
   test("may bring a comment before its proposal", async () => {
-    const { from, to, folder, take: importAll } = await exported();
+    const { from, to, folder, take: importAll } = await exportedLoose();
     rmSync(join(folder, eventPath(from.revision)));
     expect(await importAll()).toMatchObject({ created: 1, problems: [] });
     expect((await to.person("inbox")).items).toEqual([]);

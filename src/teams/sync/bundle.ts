@@ -1,49 +1,45 @@
 import * as z from "zod";
-import { fail } from "../../base/errors.ts";
+import { fail, unless } from "../../base/errors.ts";
 import type { Files } from "../../base/folder-files.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
+import { sha256 } from "../../base/hash.ts";
 import { jsonIn } from "../../base/json.ts";
-import { limits } from "../../base/limits.ts";
-import { byWeight, inPages, PAGE_ITEMS } from "../../base/pages.ts";
+import { inPages } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
 import { decodeText } from "../../base/text.ts";
-import { isPasskey } from "../../store/ledger/passkey.ts";
+import { isIntact } from "../../store/ledger/event.ts";
 import { erasure } from "../../store/views/erased.ts";
-import { copyOf, uncheckedFields } from "./copy.ts";
-import type { Copy, Ids, Observer, Origin, Replica } from "./replica.ts";
+import { copyOf, eventIn } from "./copy.ts";
+import { contentPath, hasLooseFiles, JOURNAL, type LooseFiles, looseFiles } from "./loose.ts";
+import type { Item } from "./pack.ts";
+import { EVENT_BYTES, failMoved, PACK_PATH, PACKS, PackSeries } from "./pack-series.ts";
+import type { Copy, Observer, Replica } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
+import { carryContent } from "./transfer.ts";
 
 /** The layout of a bundle, which a folder and a git remote share. docs/sync.md describes it. */
 
 export const MANIFEST = "bundle.json";
-export const EVENT_PATH = /^events\/[0-9a-f]{2}\/([0-9a-f]{64})[^/\n]*\.json$/i;
-/** The largest captured file, with room for a salt. */
-export const CONTENT_BYTES = limits.capturedFileBytes + 1024;
-const EVENT_BYTES = limits.documentBytes;
 
 const manifest = z.object({ format: z.literal("countersign-bundle"), version: z.int().positive() });
+/** The packs of events that were read. */
+const bundleCursor = z.array(z.string());
 
-export const eventPath = (id: string) => `events/${id.slice(0, 2)}/${id}.json`;
-export const contentPath = (hash: string) => `content/${hash.slice(0, 2)}/${hash}`;
-export const idAt = (path: string) => EVENT_PATH.exec(path)?.[1]?.toLowerCase() ?? "";
-const hashAt = (path: string) => path.slice(-64);
+const copyIn = ({ key, bytes }: Item): Copy => ({ id: key, text: decodeText(bytes) });
+const itemOf = ({ id, text }: Copy): Item => ({ key: id, bytes: Buffer.from(text) });
 
-function manifestOf(version: number) {
-  const json = JSON.stringify({ format: "countersign-bundle", version });
-  return { path: MANIFEST, bytes: Buffer.from(`${json}\n`) };
-}
-
-export async function startBundle(files: Files): Promise<void> {
-  const all = [
+export async function writeManifest(files: Files): Promise<void> {
+  const json = JSON.stringify({ format: "countersign-bundle", version: formats.bundle.current });
+  await files.write([
     // Changed line endings would break hashes, should someone commit the folder.
     { path: ".gitattributes", bytes: Buffer.from("* -text\n") },
-    manifestOf(1),
-  ];
-  const lacking = await files.lacks(all.map(({ path }) => path));
-  await files.write(all.filter(({ path }) => lacking.includes(path)));
+    { path: MANIFEST, bytes: Buffer.from(`${json}\n`) },
+  ]);
+  await files.sync();
 }
 
-export async function requireBundle(files: Files, name: string): Promise<void> {
+/** Its format, which this program can read. */
+export async function requireBundle(files: Files, name: string): Promise<number> {
   for await (const { bytes } of files.read([MANIFEST], EVENT_BYTES)) {
     const { version } =
       manifest.safeParse(jsonIn(decodeText(bytes))).data ??
@@ -53,109 +49,178 @@ export async function requireBundle(files: Files, name: string): Promise<void> {
         "Nothing was changed. Copy the bundle again without editing it, or export it again.",
       );
     if (version > formats.bundle.current) throw newerFormat("bundle", version, name);
-    return;
+    return version;
   }
-  fail(
+  return fail(
     "INVALID_INPUT",
     `${name} is not a bundle: it has no ${MANIFEST}.`,
     "Name a folder that `countersign export` or `countersign sync` wrote, or a new one to write to.",
   );
 }
 
-/** All of a replica but its cursors, which depend on where the files are. */
-export function bundleIn(files: Files): Omit<Replica, "name" | "read" | "knows"> {
-  return {
+/** A bundle as a replica. Before the first write to it, call `migrate` with its format. */
+export async function openBundle(observer: Observer, files: Files, name: string) {
+  // Looked for before the packs, since a migration moves events from these into those.
+  const loose = (await hasLooseFiles(files)) ? looseFiles(observer, files, name) : undefined;
+  const content = new PackSeries(files, name, "content");
+  const erasures = new PackSeries(files, name, "erasures", [content]);
+  const events = new PackSeries(files, name, "events", [content, erasures]);
+  const all = [content, erasures, events];
+  const paths = await packPaths(files);
+  for (const series of all) await series.load(paths);
+  let unpacked = loose;
+
+  const eventPacks = () =>
+    [erasures, events].flatMap((series) => series.list().map((pack) => ({ ...pack, series })));
+
+  async function flush(): Promise<void> {
+    for (const series of all) await series.flush();
+  }
+
+  const replica = {
+    name,
+    givesErasuresFirst: true,
+    async knows(cursor) {
+      const held = new Set(eventPacks().flatMap((pack) => [pack.name, ...pack.replaces]));
+      return bundleCursor.safeParse(jsonIn(cursor)).data?.every((each) => held.has(each)) ?? false;
+    },
+    async *read(cursor = "[]", unwanted) {
+      const seen = new Set(bundleCursor.parse(JSON.parse(cursor)));
+      const packs = eventPacks();
+      const unread = packs.filter((pack) => !seen.has(pack.name));
+      const total = unread.reduce((sum, { count }) => sum + count, 0);
+      async function* pagesOf(wanted: PackSeries) {
+        for (const pack of unread.filter(({ series }) => series === wanted)) {
+          const { items } = await wanted.read(pack.name);
+          const copies = items.filter(({ key }) => !unwanted?.has(key)).map(copyIn);
+          for (const some of inPages(copies)) yield { copies: some, total };
+          yield { copies: [], cursor: JSON.stringify([...seen.add(pack.name)]), total };
+        }
+      }
+      yield* pagesOf(erasures);
+      if (unpacked) {
+        yield* unpacked.pages();
+        if ((await packPaths(files)).some((path) => !paths.includes(path))) failMoved(name);
+      }
+      yield* pagesOf(events);
+      yield { copies: [], cursor: JSON.stringify(packs.map((pack) => pack.name)) };
+    },
     async find(ids) {
       const found: Copy[] = [];
-      const paths = ids.map(eventPath).filter((path) => EVENT_PATH.test(path));
-      for await (const { id, text } of copiesAt(files, paths)) found.push({ id, text });
+      for (const series of [erasures, events])
+        for await (const items of series.find(ids)) found.push(...items.map(copyIn));
       return found;
     },
     async *contents(hashes) {
-      for await (const { path, bytes } of files.read(hashes.map(contentPath), CONTENT_BYTES)) {
-        yield { hash: hashAt(path), bytes };
-      }
+      const left = new Set(hashes);
+      for await (const items of content.find(hashes))
+        for (const { key, bytes } of items) if (left.delete(key)) yield { hash: key, bytes };
+      if (unpacked) yield* unpacked.contents([...left]);
     },
-    lacks: async (hashes) => (await files.lacks(hashes.map(contentPath))).map(hashAt),
+    async lacks(hashes) {
+      const lacking = new Set(hashes);
+      for await (const items of content.find(hashes))
+        for (const { key } of items) lacking.delete(key);
+      return [...lacking];
+    },
     putContent: (contents) =>
-      files.write(contents.map(({ hash, bytes }) => ({ path: contentPath(hash), bytes }))),
-    async putEvents(events) {
-      // A program that knows only format 1 would leave these out, and trust what they replace.
-      if (events.some(({ signatures }) => signatures.some(isPasskey)))
-        await files.write([manifestOf(formats.bundle.current)]);
-      const copies = events.map(copyOf);
-      await files.write(
-        copies.map(({ id, text }) => ({ path: eventPath(id), bytes: Buffer.from(text) })),
-      );
+      content.add(contents.map(({ hash, bytes }) => ({ key: hash, bytes }))),
+    async putEvents(given) {
+      const items = (areErasures: boolean) =>
+        given
+          .filter(({ type }) => (type === erasure.type) === areErasures)
+          .map(copyOf)
+          .map(itemOf);
+      await erasures.add(items(true));
+      await events.add(items(false));
       return {};
     },
-    dropContent: (hashes) => files.remove(hashes.map(contentPath)),
-  };
-}
+    /** Says whether it held any. */
+    async dropContent(hashes) {
+      // The erasures are written first, since they explain what is gone.
+      await flush();
+      const wasLoose = await holdsLoose(hashes);
+      if (wasLoose) await files.remove(hashes.map(contentPath));
+      return (await content.drop(hashes)) || wasLoose;
+    },
+    async publish() {
+      await flush();
+      // Another writer may have joined them first.
+      for (const series of all) await unless(["REMOTE_MOVED"], series.joinSmallPacks());
+      await files.sync();
+    },
+  } satisfies Replica;
 
-async function* copiesAt(files: Files, paths: readonly string[]) {
-  for await (const { path, bytes } of files.read(paths, EVENT_BYTES)) {
-    yield { path, id: idAt(path), text: decodeText(bytes) };
+  async function holdsLoose(hashes: readonly string[]): Promise<boolean> {
+    return !!loose && (await files.lacks(hashes.map(contentPath))).length < hashes.length;
   }
-}
 
-/** The event files that a bundle gained after a cursor. It may name one twice. */
-export interface Gain {
-  paths: AsyncIterable<string> | Iterable<string>;
-  /** The cursor that follows them, once `paths` has ended. */
-  cursor(): string;
-}
-
-/** Files have no order, so a first pass finds the erasures and sorts the rest as lists show them. */
-export function bundleReader(
-  { signal, report = () => {} }: Observer,
-  files: Files,
-  name: string,
-  gainAfter: (cursor?: string) => Gain,
-): Pick<Origin, "read" | "givesErasuresFirst"> {
-  async function scan({ paths }: Gain, times: SpillingMap, unwanted?: Ids) {
-    const scanned = progress(report, `Looking through ${name}`);
-    const erasures = new Set<string>();
-    let total = 0;
-    for await (const some of byWeight(paths, () => 1, PAGE_ITEMS)) {
-      signal?.throwIfAborted();
-      const isNew = (path: string) => !erasures.has(path) && !times.has(path);
-      const wanted = [...new Set(some)].filter((path) => !unwanted?.has(idAt(path)) && isNew(path));
-      for await (const { path, ...copy } of copiesAt(files, wanted)) {
-        const { type, occurredAt } = uncheckedFields(copy, name);
-        if (type === erasure.type) erasures.add(path);
-        else times.set(path, sortable(occurredAt));
-        scanned(++total);
-      }
+  /** Packs the events as they are, each page after its content, and notes the files that can go. */
+  async function packEvents(from: LooseFiles, packed: SpillingMap, raise: () => Promise<void>) {
+    const moved = progress(observer.report ?? (() => {}), `Packing ${name}`);
+    let done = 0;
+    for await (const { copies, total, areErasures } of from.pages()) {
+      observer.signal?.throwIfAborted();
+      await raise();
+      const whole = copies.flatMap((copy) => eventIn(copy, name) ?? []).filter(isIntact);
+      await carryContent(from, replica, whole, () => false);
+      const held = await replica.find(copies.map(({ id }) => id));
+      const texts = new Set(held.map(({ id, text }) => id + text));
+      const fresh = copies.filter(({ id, text }) => !texts.has(id + text));
+      await (areErasures ? erasures : events).add(fresh.map(itemOf));
+      for (const { path } of copies) packed.set(path);
+      moved((done += copies.length), total);
     }
-    return { erasures, total };
+  }
+
+  /** What no event names. Damaged content stays where it is, until a sound copy is packed. */
+  async function packOtherContent(from: LooseFiles, packed: SpillingMap) {
+    for await (const hashes of from.hashes()) {
+      const lacking = new Set(await replica.lacks(hashes));
+      for await (const { hash, bytes } of from.contents([...lacking])) {
+        if (sha256(bytes) !== hash) continue;
+        await replica.putContent([{ hash, bytes }]);
+        lacking.delete(hash);
+      }
+      for (const hash of hashes) if (!lacking.has(hash)) packed.set(contentPath(hash));
+    }
   }
 
   return {
-    givesErasuresFirst: true,
-    async *read(after, unwanted) {
-      const [gain, times] = [gainAfter(after), new SpillingMap()];
+    ...replica,
+    holdsAny: async (hashes: readonly string[]) =>
+      (await holdsLoose(hashes)) || (await replica.lacks(hashes)).length < hashes.length,
+    /**
+     * Raises the manifest, writes the packs, and only then removes the files that they hold. Readers
+     * take both, so it can stop anywhere, and what an older writer adds meanwhile is packed next time.
+     */
+    async migrate(format: number): Promise<void> {
+      let isRaised = format === formats.bundle.current;
+      async function raise(): Promise<void> {
+        if (!isRaised) await writeManifest(files);
+        isRaised = true;
+      }
+      if (!loose) return raise();
+      const packed = new SpillingMap();
       try {
-        const { erasures, total } = await scan(gain, times, unwanted);
-        for (const paths of [erasures, byTime(times)]) {
-          for (const some of inPages(paths)) {
-            for await (const found of byWeight(copiesAt(files, some), ({ text }) => text.length)) {
-              yield { copies: found.map(({ id, text }) => ({ id, text })), total };
-            }
-          }
-        }
-        yield { copies: [], cursor: gain.cursor(), total };
+        await packEvents(loose, packed, raise);
+        await raise();
+        await packOtherContent(loose, packed);
+        await flush();
+        await files.sync();
+        for await (const path of files.walk([JOURNAL])) packed.set(path);
+        for (const some of inPages(packed.sortedBy("key")))
+          await files.remove(some.map(([path]) => path));
+        unpacked = undefined;
       } finally {
-        times.close();
+        packed.close();
       }
     },
   };
 }
 
-function sortable(time: unknown): string {
-  return (typeof time === "string" && new Date(time).toJSON()) || "";
-}
-
-function* byTime(times: SpillingMap): Generator<string> {
-  for (const [path] of times.sortedBy("value")) yield path;
+async function packPaths(files: Files): Promise<string[]> {
+  const paths: string[] = [];
+  for await (const path of files.walk([PACKS])) if (PACK_PATH.test(path)) paths.push(path);
+  return paths;
 }

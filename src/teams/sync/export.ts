@@ -1,13 +1,15 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import { ID_PATTERN } from "../../base/ids.ts";
+import { newerFormat } from "../../base/formats.ts";
+import { ID_PATTERN, shortId } from "../../base/ids.ts";
 import { stringsIn } from "../../base/json.ts";
 import { inPages } from "../../base/pages.ts";
 import { type ContentRef, hashOf } from "../../store/ledger/content.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { reach } from "../../store/ledger/reach.ts";
-import { erasedHashes } from "../../store/views/erased.ts";
+import { erasedHashes, erasure } from "../../store/views/erased.ts";
 import { eventById, selectEvents } from "../../store/views/events.ts";
+import { setAsideIn } from "../../store/views/fit.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -40,21 +42,56 @@ export const exportBundle = defineOperation({
 
 async function write(call: Call, folder: string, only?: readonly LedgerEvent[]) {
   const { workspace } = call;
-  const store = storeReplica(workspace, "this store");
-  const chosen: Origin = {
-    ...store,
-    async *read() {
-      for (const some of inPages(only ?? []))
-        yield { copies: await store.find(some.map(({ id }) => id)) };
-    },
-  };
-  const to = await openFolder(call, folder, "export");
+  const from = await inOrder(workspace, only);
+  const to = await openFolder(call, folder, "write");
   await noteSending(workspace.ledger.log);
-  const total = await transfer(call, { from: only ? chosen : store, to, isExport: true });
+  const total = await transfer(call, { from, to, isExport: true });
   await to.dropContent?.(erasedHashes(await workspace.db.refresh()));
   await to.publish?.();
   await noteSending(workspace.ledger.log);
   return total;
+}
+
+/** Erasures, then by time and id, so that replicas with the same events export the same bytes. */
+async function inOrder(workspace: Workspace, only?: readonly LedgerEvent[]): Promise<Origin> {
+  const store = storeReplica(workspace, "this store");
+  const db = await workspace.db.refresh();
+  const { haltedAt } = workspace.views;
+  if (haltedAt && !only)
+    throw newerFormat(
+      "event",
+      haltedAt.format ?? 0,
+      `Event ${shortId(haltedAt.id)} of ${store.name}`,
+    );
+
+  const [erasures, others]: [number[], number[]] = [[], []];
+  const rows = db.iterate<{ position: number; type: string }>(
+    `SELECT position, type FROM events ${only ? "WHERE id IN (SELECT value FROM json_each(?))" : ""}
+     ORDER BY julianday(occurred_at), id`,
+    ...(only ? [JSON.stringify(only.map(({ id }) => id))] : []),
+  );
+  for (const { position, type } of rows) (type === erasure.type ? erasures : others).push(position);
+  const setAside = only ? [] : setAsideIn(db).map(({ id }) => id);
+
+  function* pagesOfIds(): Generator<string[]> {
+    const sql = "SELECT events.id FROM json_each(?) CROSS JOIN events ON position = value";
+    for (const some of [...inPages(erasures), ...inPages(others)])
+      yield db.all<{ id: string }>(sql, JSON.stringify(some)).map(({ id }) => id);
+    yield* inPages(setAside);
+  }
+
+  return {
+    ...store,
+    givesErasuresFirst: true,
+    async *read() {
+      const total = erasures.length + others.length;
+      for (const ids of pagesOfIds()) {
+        const found = new Map((await store.find(ids)).map((copy) => [copy.id, copy]));
+        // One that cannot be looked up is then listed as a problem.
+        yield { copies: ids.map((id) => found.get(id) ?? { id, text: "" }), total };
+      }
+    },
+  };
 }
 
 /** The subjects' events, all that those name by id, and the erasures of any of their content. */

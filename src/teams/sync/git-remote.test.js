@@ -4,7 +4,13 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.js";
 import { runHere } from "../../../test/support/in-process.js";
-import { bareRepository, openFactReview, setHashOf } from "../../../test/support/replicas.js";
+import {
+  bareRepository,
+  openFactReview,
+  plainText,
+  setHashOf,
+  textInGit,
+} from "../../../test/support/replicas.js";
 import { openTestStore } from "../../../test/support/store.js";
 import { erasedHashes } from "../../store/views/erased.ts";
 import { openGitRemote } from "./git-remote.ts";
@@ -12,14 +18,26 @@ import { LEDGER_REF } from "./mirror.ts";
 
 const SECRET = "The door code is 4711";
 const gitIn = (cwd, ...args) => execFileSync("git", args, { cwd, encoding: "latin1" });
-const historyOf = (remote) => gitIn(remote, "log", "--patch", "--text", LEDGER_REF);
+const historyOf = (remote) => textInGit(remote, LEDGER_REF);
 
 /** Every object, whether or not a ref leads to it. */
 function inMirrors({ workspace }) {
   const folder = join(workspace.place.store, "mirrors");
   return (existsSync(folder) ? readdirSync(folder) : [])
-    .map((name) => gitIn(join(folder, name), "cat-file", "--batch-all-objects", "--batch"))
+    .flatMap((name) => objectsIn(join(folder, name)))
     .join();
+}
+
+function objectsIn(cwd) {
+  const all = gitIn(cwd, "cat-file", "--batch-all-objects", "--batch");
+  return [...all.matchAll(/\w{40,64} blob (\d+)\n/g)].map(({ 0: line, 1: size, index }) => {
+    const bytes = all.substr(index + line.length, Number(size));
+    try {
+      return plainText(".pack", Buffer.from(bytes, "latin1"));
+    } catch {
+      return bytes;
+    }
+  });
 }
 
 async function leaked(remote = bareRepository()) {
@@ -38,7 +56,7 @@ test.each(["sha1", "sha256"])(
     const remote = scratchFolder();
     gitIn(remote, "init", "--quiet", "--bare", `--object-format=${format}`);
     const { one, two, sync, remark, erase } = await leaked(remote);
-    expect(historyOf(remote) + inMirrors(one)).toContain(SECRET);
+    for (const text of [historyOf(remote), inMirrors(one)]) expect(text).toContain(SECRET);
     await remark(two, "Sent before the history is replaced");
     await sync(two);
     await remark(two, "Sent afterwards");

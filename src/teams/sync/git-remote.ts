@@ -1,90 +1,63 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { hasCode } from "../../base/errors.ts";
 import type { Files } from "../../base/folder-files.ts";
 import { requireSize } from "../../base/limits.ts";
 import { byWeight, inPages } from "../../base/pages.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
-import {
-  bundleIn,
-  bundleReader,
-  contentPath,
-  EVENT_PATH,
-  requireBundle,
-  startBundle,
-} from "./bundle.ts";
+import { openBundle, requireBundle } from "./bundle.ts";
 import { type GitAddress, type Mirror, openMirror } from "./mirror.ts";
 import type { Replica } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
 
-const COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
-
 /** An empty file, which says that no commit under the ref holds that content. */
 const purgedPath = (hash: string) => `purged/${hash.slice(0, 2)}/${hash}`;
 
-/** A bundle under one ref of a git remote. Its cursors are commits, and "" while it has none. */
-export async function openGitRemote(call: Call, address: GitAddress): Promise<Replica> {
+/** A bundle under one ref of a git remote. Nothing changes there before `publish`. */
+export async function openGitRemote(
+  call: Call,
+  address: GitAddress,
+  isReadOnly = false,
+): Promise<Replica> {
   const { name } = address;
   const mirror = await openMirror(call.workspace.place, address);
-  let tip = await mirror.fetch();
+  const tip = await mirror.fetch();
   const [files, asFetched] = [gitFiles(mirror, tip), gitFiles(mirror, tip)];
+  const format = tip ? await requireBundle(files, name) : 0;
+  const bundle = await openBundle(call, files, name);
+  if (!isReadOnly) await bundle.migrate(format);
   let dropsHistory = false;
-  if (tip) await requireBundle(files, name);
-
-  /** The event files that differ between an earlier commit and the tip, in one of git's ways. */
-  async function* changed(since: string | undefined, ways: string): AsyncGenerator<string> {
-    if (!tip || since === tip) return;
-    const compare = since
-      ? ["diff-tree", "--no-renames", `--diff-filter=${ways}`, since]
-      : ["ls-tree"];
-    const listing = mirror.records([...compare, "-r", "-z", "--name-only", tip, "--", "events"]);
-    for await (const path of listing) if (EVENT_PATH.test(path)) yield path;
-  }
 
   return {
-    ...bundleIn(files),
-    name,
-    // Judged by the trees and not by ancestry, so that a history which was cut back does no harm.
-    async knows(cursor) {
-      if (cursor === "") return true;
-      if (!tip || !COMMIT.test(cursor)) return false;
-      try {
-        for await (const _ of changed(cursor, "D")) return false;
-        return true;
-      } catch (error) {
-        if (hasCode(error, "GIT_FAILED")) return false;
-        throw error;
-      }
-    },
-    ...bundleReader(call, files, name, (since) => ({
-      paths: changed(since, "AM"),
-      cursor: () => tip ?? "",
-    })),
+    ...bundle,
     async dropContent(hashes) {
-      const paths = hashes.map(contentPath);
       const unpurged = await files.lacks(hashes.map(purgedPath));
-      dropsHistory = unpurged.length > 0 || (await files.lacks(paths)).length < paths.length;
-      await files.remove(paths);
+      dropsHistory = (await bundle.dropContent(hashes)) || unpurged.length > 0;
       await files.write(unpurged.map((path) => ({ path, bytes: Buffer.alloc(0) })));
     },
     async publish() {
-      if (!tip) await startBundle(files);
+      await bundle.publish();
       const commit = await files.commit();
-      if (!commit) return;
-      tip = await (tip && dropsHistory ? mirror.replace(commit, tip) : mirror.push(commit, tip));
+      if (commit)
+        await (tip && dropsHistory ? mirror.replace(commit, tip) : mirror.push(commit, tip));
     },
     async close() {
       try {
         // Also after a pull or a refused push: the fetch may have brought back what was erased.
-        const erased = erasedHashes(await call.workspace.db.refresh()).map(contentPath);
-        if ((await asFetched.lacks(erased)).length < erased.length) await mirror.remove();
+        const erased = erasedHashes(await call.workspace.db.refresh());
+        if (erased.length > 0 && (await mayHold(erased))) await mirror.remove();
       } finally {
         files.close();
         asFetched.close();
       }
     },
   };
+
+  /** What cannot be read may hold them, and a mirror is only a cache. */
+  async function mayHold(hashes: readonly string[]): Promise<boolean> {
+    const fetched = openBundle(call, asFetched, name);
+    return fetched.then(({ holdsAny }) => holdsAny(hashes)).catch(() => true);
+  }
 }
 
 const SCRATCH_REF = "refs/countersign/scratch";
@@ -110,19 +83,35 @@ function gitFiles(mirror: Mirror, tip: string | undefined) {
     return mirror.text(["fast-import", "--quiet", "--depth=0"], input);
   }
 
+  /** The plain files that `ls-tree` gives, whose ids it keeps. */
+  async function* list(args: readonly string[]): AsyncGenerator<string> {
+    for await (const record of mirror.records(["ls-tree", "-z", ...args])) {
+      const [, oid, path] = /^100\d+ blob (\w+)\t(.*)$/s.exec(record) ?? [];
+      if (!oid || !path) continue;
+      oids.set(path, oid);
+      yield path;
+    }
+  }
+
   /** Lists only the folders that the paths are in, and each of them once. */
   async function locate(paths: readonly string[]): Promise<void> {
     const folders = paths.map((path) => (path.includes("/") ? `${posix.dirname(path)}/` : path));
     const wanted = [...new Set(folders)].filter((folder) => !listed.has(folder));
     if (!tip || wanted.length === 0) return;
-    for await (const record of mirror.records(["ls-tree", "-z", tip, "--", ...wanted])) {
-      const [, oid, path] = /^100\d+ blob (\w+)\t(.*)$/s.exec(record) ?? [];
-      if (oid && path) oids.set(path, oid);
-    }
+    for await (const _ of list([tip, "--", ...wanted]));
     for (const folder of wanted) listed.add(folder);
   }
 
   const files: Files = {
+    async *walk(folders) {
+      const passed = new Set<string>();
+      for await (const path of tip ? list(["-r", tip, "--", ...folders]) : []) {
+        passed.add(`${posix.dirname(path)}/`);
+        yield path;
+      }
+      for (const folder of passed) listed.add(folder);
+    },
+    sync: async () => {},
     async *read(paths, mostBytes) {
       await locate(paths);
       const present = paths.map((path) => ({ path, oid: oidOf(path) })).filter(({ oid }) => oid);

@@ -15,9 +15,10 @@ const CANNOT_REPLACE =
   `To drop erased content, sync must replace the history of ${LEDGER_REF}. Have the remote allow ` +
   "that, or delete the ref there while nobody else syncs; then sync again.";
 
-/** A small sync rewrites large trees of hashes, and compressing them is most of its work here. */
+/** Packs are compressed already, and share nothing that a delta could use. */
 const SETTINGS = [
-  "core.compression=1",
+  "core.compression=0",
+  "core.bigFileThreshold=128k",
   "fastimport.unpackLimit=0",
   "gc.autoPackLimit=200",
   "gc.autoDetach=false",

@@ -120,8 +120,9 @@ export async function openRemote(
 ): Promise<Replica> {
   const { place, catalogue } = call.workspace;
   const { kind, name, address, pushAddress, token } = remote;
-  if (kind === "folder") return openFolder(call, address, isReadOnly ? "read" : "share");
-  if (kind === "git") return openGitRemote(call, { name, url: address, pushUrl: pushAddress });
+  if (kind === "folder") return openFolder(call, address, isReadOnly ? "read" : "write");
+  if (kind === "git")
+    return openGitRemote(call, { name, url: address, pushUrl: pushAddress }, isReadOnly);
   if (kind === "server")
     return openServer(address, token ?? process.env.COUNTERSIGN_TOKEN, call.signal);
   if (address === (place.engine ?? place.store)) {

@@ -47,13 +47,14 @@ export function arrivalStamp(origin: string): string {
 export interface Replica extends Origin {
   /** Whether it still holds all that it did when it gave out the cursor. */
   knows(cursor: string): Promise<boolean>;
+  /** A bundle may hold several copies of an event, of which the last has most signatures. */
   find(ids: readonly string[]): Promise<Copy[]>;
   lacks(hashes: readonly string[]): Promise<string[]>;
   putContent(contents: readonly Content[]): Promise<void>;
   /** Checked events: new ones, or ones that it holds and that have gained signatures. */
   putEvents(events: readonly SignedEvent[], from: string): Promise<Partial<Findings>>;
   /** Removes erased content, where the replica has no `compact` of its own. */
-  dropContent?(hashes: readonly string[]): Promise<void>;
+  dropContent?(hashes: readonly string[]): Promise<unknown>;
   /** Makes the writes so far durable. `REMOTE_MOVED` says that they must be made again. */
   publish?(): Promise<void>;
   close?(): Promise<void>;

@@ -7,7 +7,7 @@ import { eventId } from "../../store/ledger/event.ts";
 import type { Content } from "../../store/log/port.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
-import { CONTENT_BYTES } from "./bundle.ts";
+import { CONTENT_BYTES } from "./pack-series.ts";
 import { receive, storeReplica } from "./receive.ts";
 import { copy, findings } from "./replica.ts";
 

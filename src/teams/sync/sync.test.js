@@ -12,6 +12,7 @@ import {
   openFactReview,
   serveStore,
   setHashOf,
+  textInGit,
 } from "../../../test/support/replicas.js";
 import { openReview } from "../../../test/support/review.js";
 import { openRunStore } from "../../../test/support/runs.js";
@@ -21,7 +22,6 @@ import { sourceEvent } from "../../evidence/ingest/schema.ts";
 import { ingestEvents } from "../../evidence/ingest/store.ts";
 import { hashOf, sealBytes } from "../../store/ledger/content.ts";
 import { sealEvent } from "../../store/ledger/event.ts";
-import { eventPath } from "./bundle.ts";
 import { LEDGER_REF } from "./mirror.ts";
 import { originOf, receive } from "./receive.ts";
 import { remoteAt } from "./remote.ts";
@@ -168,7 +168,8 @@ describe("a shared folder", () => {
   test("is read again for an event whose file came late", async () => {
     const [one, two, remote] = [await openFactReview(), await openTestStore(), scratchFolder()];
     await sync(one, remote);
-    const [file, aside] = [join(remote, eventPath(one.revision)), join(scratchFolder(), "aside")];
+    const pack = Object.keys(filesUnder(remote)).find((path) => /events.*pack$/.test(path));
+    const [file, aside] = [join(remote, pack), join(scratchFolder(), "aside")];
     renameSync(file, aside);
     expect((await sync(two, remote)).received).toBe(0);
     renameSync(aside, file);
@@ -199,7 +200,7 @@ describe("a git remote", () => {
     expect(clone()).toEqual(before);
     expect(gitIn(remote, "for-each-ref", "--format=%(refname)")).toBe(LEDGER_REF);
 
-    const tip = () => gitIn(remote, "archive", LEDGER_REF);
+    const tip = () => textInGit(remote, "--max-count=1", LEDGER_REF);
     expect(tip()).toContain("door code");
     await one.person("erase", { id: commentId });
     // With none named, the remote is git's origin.

@@ -89,14 +89,15 @@ export const sync = defineOperation({
 async function untilPublished(call: Call, remote: Remote, input: z.output<typeof syncInput>) {
   const moves: Moves = { pulls: [], pushes: [] };
   for (let attempt = 1; ; attempt++) {
-    const replica = await openRemote(call, remote, input.pull ?? false);
+    let replica: Replica | undefined;
     try {
+      replica = await openRemote(call, remote, input.pull ?? false);
       await reconcile(call, replica, input, moves);
       return moves;
     } catch (error) {
       if (!hasCode(error, "REMOTE_MOVED") || attempt === ATTEMPTS) throw error;
     } finally {
-      await replica.close?.();
+      await replica?.close?.();
     }
     await sleep(Math.random() * attempt * PAUSE_MS);
   }

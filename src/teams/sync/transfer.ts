@@ -102,12 +102,12 @@ async function copyEvents(call: Exchanger, route: Route, copies: readonly Copy[]
   const carried = await carryContent(from, to, fresh, isErased);
   for (const hash of carried.faults.keys()) if (isExplained(hash)) carried.faults.delete(hash);
 
-  const ready = fresh.filter((event) => {
-    const problem = contentProblem(event, carried);
-    if (problem) problems.push(problem);
-    return !problem;
-  });
-  const events = [...ready, ...signed];
+  const waiting = fresh.flatMap((event) => contentProblem(event, carried) ?? []);
+  problems.push(...waiting);
+  // A second copy of an event that waits must wait too.
+  const isReady = ({ id }: SignedEvent) => !waiting.some(({ eventId }) => eventId === id);
+  const ready = fresh.filter(isReady);
+  const events = [...ready, ...signed.filter(isReady)];
   const found = events.length > 0 ? await to.putEvents(events, from.name) : {};
   total.created += ready.length - (found.problems?.length ?? 0);
   total.existing += held.length;
@@ -160,7 +160,7 @@ export interface Carried {
 
 /** Gives a replica the content that it lacks for some events, a level of their trees at a time. */
 export async function carryContent(
-  from: Origin,
+  from: Pick<Origin, "contents">,
   to: Replica,
   events: readonly Pick<SignedEvent, "payload">[],
   isLeftOut: (hash: string) => boolean,
@@ -196,7 +196,7 @@ function contentProblem({ id, payload }: SignedEvent, { faults, children }: Carr
 }
 
 async function* fetchLacking(
-  from: Origin,
+  from: Pick<Origin, "contents">,
   to: Replica,
   refs: readonly ContentRef[],
   { faults, children }: Carried,
