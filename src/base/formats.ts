@@ -22,7 +22,7 @@ export const formats = {
   postgres: { holds: "the `countersign` schema of a PostgreSQL database", ...first },
   jazz: { holds: "the tables of a Jazz store", ...first },
   bundle: {
-    holds: "a folder or git tree of events and content, and the sync routes of a server",
+    holds: "packs of events and content in a folder or git tree, and the sync routes",
     ...first,
     current: 2,
   },

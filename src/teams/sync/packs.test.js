@@ -192,10 +192,8 @@ describe("a bundle of format 1", () => {
     ]);
     expect(gitIn(remote, "show", `${LEDGER_REF}:bundle.json`)).toContain('"version":2');
     expect(await sync(two, remote)).toMatchObject({ received: events.length, problems: [] });
-    expect(await two.person("verify")).toMatchObject({
-      ok: true,
-      eventSetHash: await setHashOf(one),
-    });
+    // Both lack what was erased, by a key that neither trusts.
+    expect(await two.person("verify")).toEqual(await one.person("verify"));
   });
 
   test("in a folder loses nothing, whichever file its migration stops at", async () => {
