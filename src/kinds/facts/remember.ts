@@ -50,7 +50,6 @@ export const remember = defineOperation({
   output: proposed.extend({ factId: z.string(), similar: z.array(factSummary) }),
   async run(call, input) {
     const { workspace } = call;
-    const stale = await staleFacts(workspace);
     let found: Promise<Fact[]> | undefined;
     const similarTo = (entry: MemoryEntry) => (found ??= similarFacts(workspace, entry));
     const outcome = await act(call, (action) => proposeFact(action, input, similarTo));
@@ -58,6 +57,8 @@ export const remember = defineOperation({
     // A person may have accepted that revision in these words.
     const { id: factId } = worded(input.text);
     const similar = await similarTo({ ...entry, id: factId });
+    const ids = similar.map(({ id }) => id);
+    const stale = ids.length > 0 ? await staleFacts(workspace, ids) : new Map<string, never>();
     return {
       ...(await describeProposed(workspace, outcome)),
       factId,
