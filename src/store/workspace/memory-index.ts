@@ -7,8 +7,6 @@ import type { Workspace } from "./workspace.ts";
 const FOLD_EVENTS = 500;
 /** About a second's work. No reader waits for more. */
 const MOST_FOLDS_FOR_A_READER = 4;
-/** A write of this many events, such as an import or a sync, indexes them itself. */
-const BULK_EVENTS = 100;
 
 /** Catches the index up. False if it is so far behind that it was left with older entries only. */
 export async function updateIndex(workspace: Workspace): Promise<boolean> {
@@ -16,8 +14,7 @@ export async function updateIndex(workspace: Workspace): Promise<boolean> {
 }
 
 /** The writes are stored, so a failure here is left to the next read. */
-export async function indexAfterWrite(workspace: Workspace, from: number): Promise<void> {
-  if (workspace.db.position - from < BULK_EVENTS) return;
+export async function indexAfterWrite(workspace: Workspace): Promise<void> {
   await workspace.db.tryRefresh(...(await indexViews(workspace)));
 }
 

@@ -4,11 +4,12 @@ import { sha256 } from "../../base/hash.ts";
 import { canonicalJson } from "../../base/json.ts";
 import { requirePerson } from "./actor.ts";
 import { type Exactly, parseInput } from "./input.ts";
-import { indexAfterWrite } from "./memory-index.ts";
 import { afterStoring, isStorageFault } from "./storage-fault.ts";
 import type { Call, Caller, Operation } from "./workspace.ts";
 
 const MOST_RERUNS = 8;
+/** A write of this many events, such as an import or a sync, indexes them itself. */
+const BULK_EVENTS = 100;
 
 export type ResultOf<Declared extends Operation> = z.output<Declared["output"]>;
 
@@ -51,8 +52,9 @@ export async function invoke<
       async (db) => {
         const [start, current] = [db.position, { ...workspace, db }];
         const output = await operation.run({ ...call, workspace: current }, input);
-        if (operation.access !== "read" && !operation.maintainsViews)
-          await indexAfterWrite(current, start);
+        const isWrite = operation.access !== "read" && !operation.maintainsViews;
+        if (isWrite && db.position - start >= BULK_EVENTS)
+          await (await import("./memory-index.ts")).indexAfterWrite(current);
         return output;
       },
       {
