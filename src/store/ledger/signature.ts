@@ -1,4 +1,5 @@
 import { verify } from "node:crypto";
+import { promisify } from "node:util";
 import * as z from "zod";
 import { jsonIn } from "../../base/json.ts";
 import { memoizeUpTo } from "../../base/memoize.ts";
@@ -51,8 +52,11 @@ export async function signEvent(event: Event, key: SigningKey, isBusy = false): 
 /** The views and trust both ask about the same event, one after the other. */
 const checked = new WeakMap<Event, Signature[]>();
 
-/** Says which signatures verify. Whether their keys are trusted is another question. */
-export async function checkSignatures(event: SignedEvent): Promise<Signature[]> {
+/**
+ * Says which signatures verify. Whether their keys are trusted is another question.
+ * `isBusy` says that other work waits, so that another thread should do this.
+ */
+export async function checkSignatures(event: SignedEvent, isBusy = false): Promise<Signature[]> {
   const known = checked.get(event);
   if (known) return known;
   const isWhole = isIntact(event);
@@ -60,18 +64,28 @@ export async function checkSignatures(event: SignedEvent): Promise<Signature[]> 
   for (const stored of event.signatures) {
     const signature = isPasskey(stored)
       ? await checkPasskeySignature(stored, event)
-      : checkKeySignature(stored, event);
+      : await checkKeySignature(stored, event, isBusy);
     signatures.push({ ...signature, verifies: isWhole && signature.verifies });
   }
   checked.set(event, signatures);
   return signatures;
 }
 
-function checkKeySignature(stored: string, event: Event): Signature {
+async function checkKeySignature(
+  stored: string,
+  event: Event,
+  isBusy: boolean,
+): Promise<Signature> {
   const parts = parse(stored, event);
   // Decoders pass over stray characters, which would give one signature many spellings.
   const isExact = stored === encode(parts, event);
-  const verifies = isExact && isSignedBy(parts.signer, messageFor(event, parts), parts.bytes);
+  const verifies =
+    isExact &&
+    (await (isBusy ? isSignedInPool : isSignedBy)(
+      parts.signer,
+      messageFor(event, parts),
+      parts.bytes,
+    ));
   return { signer: parts.signer, occurredAt: parts.stamp[0], verifies };
 }
 
@@ -84,6 +98,12 @@ const publicKey = memoizeUpTo(REMEMBERED_KEYS, keyOfDid);
 
 export function isSignedBy(did: string, message: Uint8Array, signature: Uint8Array): boolean {
   return DID_PATTERN.test(did) && verify(null, message, publicKey(did), signature);
+}
+
+const verifyInPool = promisify(verify);
+
+async function isSignedInPool(did: string, message: Uint8Array, signature: Uint8Array) {
+  return DID_PATTERN.test(did) && verifyInPool(null, message, publicKey(did), signature);
 }
 
 function stampOf({ occurredAt, writer }: Event): Stamp {

@@ -1,39 +1,57 @@
 import * as z from "zod";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
-import { jsonIn } from "../../base/json.ts";
+import { isPlainObject, jsonIn } from "../../base/json.ts";
 import { eventId, isIntact, type SignedEvent } from "../../store/ledger/event.ts";
 import { checkSignatures, reencode } from "../../store/ledger/signature.ts";
 import { fitsItsType } from "../../store/views/fit.ts";
 import type { Catalogue } from "../../store/workspace/workspace.ts";
 import type { Copy, Problem } from "./replica.ts";
 
-// Engines may rely on valid Unicode without NUL.
-const word = z.string().refine((text) => text.isWellFormed() && !text.includes("\0"));
-
-/** Its order is the order of an event's file. A replica's own bookkeeping is not among the fields. */
+/** A replica's own bookkeeping is not among the fields. */
 const signedEvent = z.object({
   id: eventId,
   format: z.int().positive(),
-  type: word,
-  subject: word,
-  actor: word,
-  source: word,
-  key: word,
-  occurredAt: word.refine((time) => !Number.isNaN(Date.parse(time))),
-  payload: z.record(z.string(), z.unknown()),
-  writer: z.object({ name: word, version: word }),
+  type: z.string(),
+  subject: z.string(),
+  actor: z.string(),
+  source: z.string(),
+  key: z.string(),
+  occurredAt: z.string(),
+  payload: z.custom<Record<string, unknown>>(isPlainObject),
+  writer: z.object({ name: z.string(), version: z.string() }),
   factHash: eventId,
-  signatures: z.array(word),
+  signatures: z.array(z.string()),
 });
 
-const FIELDS = signedEvent.keyof().options;
+/** Engines may rely on valid Unicode without NUL. One pass costs far less than a check of each field. */
+function hasSoundWords(event: SignedEvent): boolean {
+  const { type, subject, actor, source, key, occurredAt, writer, signatures } = event;
+  const words = [type, subject, actor, source, key, occurredAt, writer.name, writer.version];
+  const all = [...words, ...signatures].join(" ");
+  return all.isWellFormed() && !all.includes("\0") && !Number.isNaN(Date.parse(occurredAt));
+}
 
 /** Equal events give equal bytes, whichever replica they come from. */
 export function copyOf(event: SignedEvent): Copy {
-  const all = { ...event, signatures: [...new Set(event.signatures)].sort() };
-  const fields = FIELDS.map((field) => [field, all[field]]);
-  return { id: event.id, text: `${JSON.stringify(Object.fromEntries(fields))}\n` };
+  const { id, format, type, subject, actor, source, key, occurredAt, payload, writer, factHash } =
+    event;
+  const signatures = [...new Set(event.signatures)].sort();
+  const fields = {
+    id,
+    format,
+    type,
+    subject,
+    actor,
+    source,
+    key,
+    occurredAt,
+    payload,
+    writer,
+    factHash,
+    signatures,
+  };
+  return { id, text: `${JSON.stringify(fields)}\n` };
 }
 
 /** A copy's fields, unchecked. It throws for an event of a newer format. */
@@ -48,7 +66,8 @@ export function uncheckedFields({ id, text }: Copy, where: string): { [field: st
 
 /** The event in a copy, if it has the form of one. */
 export function eventIn(copy: Copy, where: string): SignedEvent | undefined {
-  return signedEvent.safeParse(uncheckedFields(copy, where)).data;
+  const event = signedEvent.safeParse(uncheckedFields(copy, where)).data;
+  return event && hasSoundWords(event) ? event : undefined;
 }
 
 /** Checks a copy's hashes, its payload, and the signatures that `toVerify` picks. */
@@ -91,7 +110,7 @@ export function problemWith(id: string, code: Problem["code"], fault: string): P
 }
 
 async function allVerify(event: SignedEvent): Promise<boolean> {
-  return (await checkSignatures(event)).every(({ verifies }) => verifies);
+  return (await checkSignatures(event, true)).every(({ verifies }) => verifies);
 }
 
 export function unseen(event: SignedEvent, held: SignedEvent): string[] {

@@ -3,6 +3,7 @@ import type { Files } from "../../base/folder-files.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { limits } from "../../base/limits.ts";
 import {
+  bytesIn,
   decodeIndex,
   decodePack,
   digestOf,
@@ -159,7 +160,7 @@ export class PackSeries {
     for (const name of names) {
       items.push(...(await this.read(name)).items);
       // An index may understate its pack.
-      if (!this.#fits(items.length, indexOf(packOf(items)).bytes)) return;
+      if (!this.#fits(items.length, bytesIn(items))) return;
     }
     await this.#replace(names, items);
   }
@@ -210,8 +211,7 @@ export class PackSeries {
 
   #remember(name: string, pack: Pack): Pack {
     this.#cache.delete(name);
-    const isLarge = !this.#fits(1, pack.items[0]?.bytes.length ?? 0);
-    if (!isLarge) this.#cache.set(name, pack);
+    if (this.#fits(pack.items.length, bytesIn(pack.items))) this.#cache.set(name, pack);
     for (const stale of [...this.#cache.keys()].slice(0, -CACHED_PACKS)) this.#cache.delete(stale);
     return pack;
   }

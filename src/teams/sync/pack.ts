@@ -26,7 +26,7 @@ export interface Item {
 const header = z.object({
   eventFormat: z.int().positive(),
   /** The packs that it was made from, directly or in turn. */
-  replaces: z.array(z.string()).max(KEPT_NAMES),
+  replaces: z.array(z.string().regex(/^\d{8}-[0-9a-f]{32}$/)).max(KEPT_NAMES),
 });
 const indexHeader = header.extend({ bytes: z.int().min(0) });
 
@@ -37,6 +37,9 @@ export type Index = z.output<typeof indexHeader> & { count: number; prefixes: Da
 export const prefixOf = (key: string) => Number.parseInt(key.slice(0, PREFIX_BYTES * 2), 16);
 export const prefixAt = ({ prefixes }: Index, at: number) => prefixes.getUint32(at * PREFIX_BYTES);
 export const digestOf = (file: Uint8Array) => sha256(file).slice(0, NAME_DIGITS);
+
+export const bytesIn = (items: readonly Item[]) =>
+  items.reduce((sum, { bytes }) => sum + bytes.length, 0);
 
 export function packOf(items: readonly Item[], replaces: string[] = []): Pack {
   return { eventFormat: formats.event.current, replaces, items };
@@ -84,8 +87,7 @@ function parsePack(plain: Buffer): Pack | undefined {
 export function indexOf({ items, ...fields }: Pack): Index {
   const prefixes = new DataView(new ArrayBuffer(items.length * PREFIX_BYTES));
   for (const [at, { key }] of items.entries()) prefixes.setUint32(at * PREFIX_BYTES, prefixOf(key));
-  const bytes = items.reduce((sum, item) => sum + item.bytes.length, 0);
-  return { ...fields, bytes, count: items.length, prefixes };
+  return { ...fields, bytes: bytesIn(items), count: items.length, prefixes };
 }
 
 export function encodeIndex({ prefixes, count: _, ...fields }: Index, digest: string): Buffer {

@@ -17,6 +17,7 @@ import {
   type Ids,
   type Observer,
   type Origin,
+  type Page,
   type Problem,
   type Replica,
 } from "./replica.ts";
@@ -53,15 +54,39 @@ export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
   const { from, to, unwanted } = route;
   const total: Tally = { created: 0, existing: 0, conflicts: [], problems: [], unlisted: 0 };
   const erasures = from.givesErasuresFirst ? new Map<string, Copy>() : await scan(call, route);
-  for (const some of inPages(erasures.values())) await copyEvents(call, route, some, total);
   const copied = progress(call.report ?? (() => {}), `Copying to ${to.name}`);
-  let read = 0;
-  for await (const page of from.read(route.cursor, unwanted)) {
-    const rest = page.copies.filter(({ id }) => !erasures.has(id) && !unwanted?.has(id));
-    for (const some of inPages(rest)) await copyEvents(call, route, some, total);
-    if (page.cursor !== undefined && !isWaiting(total)) await route.reached?.(page.cursor);
-    copied((read += page.copies.length), page.total);
+
+  async function* pages(): AsyncGenerator<Page> {
+    for (const copies of inPages(erasures.values())) yield { copies };
+    let read = 0;
+    for await (const page of from.read(route.cursor, unwanted)) {
+      const rest = page.copies.filter(({ id }) => !erasures.has(id) && !unwanted?.has(id));
+      const parts = rest.length > 0 ? [...inPages(rest)] : [[]];
+      for (const copies of parts)
+        yield { copies, cursor: copies === parts.at(-1) ? page.cursor : undefined };
+      copied((read += page.copies.length), page.total);
+    }
   }
+
+  // Other threads verify a page's signatures while this one stores the page before it.
+  let previous: (Checking & Page) | undefined;
+  async function storePrevious(): Promise<void> {
+    if (!previous) return;
+    const { cursor, copies } = previous;
+    if (copies.length > 0) await copyEvents(call, route, await classify(route, previous), total);
+    if (cursor !== undefined && !isWaiting(total)) await route.reached?.(cursor);
+    previous = undefined;
+  }
+  for await (const page of pages()) {
+    call.signal?.throwIfAborted();
+    const ids = new Set(previous?.copies.map(({ id }) => id));
+    // What the destination holds of an event must be asked after its earlier copy is there.
+    if (page.copies.some(({ id }) => ids.has(id))) await storePrevious();
+    const checking = await startChecking(call, route, page.copies);
+    await storePrevious();
+    previous = { ...page, ...checking };
+  }
+  await storePrevious();
   return total;
 }
 
@@ -85,12 +110,12 @@ async function scan({ signal, report = () => {} }: Observer, { from, cursor, unw
   return erasures;
 }
 
-async function copyEvents(call: Exchanger, route: Route, copies: readonly Copy[], total: Tally) {
-  const { workspace, signal } = call;
-  const { from, to } = route;
-  signal?.throwIfAborted();
-  const { fresh, held, signed, problems } = await classify(call, route, copies);
-
+async function copyEvents(
+  { workspace }: Exchanger,
+  { from, to }: Route,
+  { fresh, held, signed, problems }: Awaited<ReturnType<typeof classify>>,
+  total: Tally,
+) {
   const db = await workspace.db.refresh();
   const arriving = new Set(fresh.flatMap(hashesErasedBy));
   const isErased = (hash: string) => arriving.has(hash) || workspace.ledger.isErased(hash);
@@ -115,21 +140,43 @@ async function copyEvents(call: Exchanger, route: Route, copies: readonly Copy[]
   listProblems(total, [...problems, ...(found.problems ?? [])]);
 }
 
-async function classify({ workspace }: Exchanger, route: Route, given: readonly Copy[]) {
+interface Checking {
+  /** What the destination holds of these events. */
+  there: Map<string, SignedEvent>;
+  checks: Promise<{ copy: Copy; checked: SignedEvent | Problem }[]>;
+}
+
+async function startChecking(
+  { workspace }: Exchanger,
+  { from, to, isExport }: Route,
+  copies: readonly Copy[],
+): Promise<Checking> {
   const catalogue = await workspace.catalogue();
   const there = new Map<string, SignedEvent>();
-  for (const copy of await route.to.find(given.map(({ id }) => id))) {
-    const event = eventIn(copy, route.to.name);
+  for (const copy of copies.length > 0 ? await to.find(copies.map(({ id }) => id)) : []) {
+    const event = eventIn(copy, to.name);
     if (event?.id === copy.id && isIntact(event)) there.set(copy.id, event);
   }
+  const checks = Promise.all(
+    copies.map(async (copy) => {
+      const known = there.get(copy.id);
+      const checked = await check(copy, from.name, catalogue, (event) => {
+        if (known) return unseen(event, known);
+        return isExport ? [] : event.signatures;
+      });
+      return { copy, checked };
+    }),
+  );
+  // Its failure is thrown where it is awaited, which may be much later.
+  checks.catch(() => {});
+  return { there, checks };
+}
+
+async function classify(route: Route, { there, checks }: Checking) {
   const [fresh, held, signed]: [SignedEvent[], SignedEvent[], SignedEvent[]] = [[], [], []];
   const problems: Problem[] = [];
-  for (const copy of given) {
+  for (const { copy, checked } of await checks) {
     const known = there.get(copy.id);
-    const checked = await check(copy, route.from.name, catalogue, (event) => {
-      if (known) return unseen(event, known);
-      return route.isExport ? [] : event.signatures;
-    });
     if ("code" in checked) {
       problems.push(checked);
       await route.refused?.(copy, checked);
