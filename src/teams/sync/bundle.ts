@@ -58,7 +58,7 @@ export async function requireBundle(files: Files, name: string): Promise<number>
   );
 }
 
-/** A bundle as a replica. Before the first write to it, call `migrate` with its format. */
+/** A bundle as a replica. Before the first write to it, call `migrate` with its format, or 0. */
 export async function openBundle(observer: Observer, files: Files, name: string) {
   // Looked for before the packs, since a migration moves events from these into those.
   const loose = (await hasLooseFiles(files)) ? looseFiles(observer, files, name) : undefined;
@@ -197,7 +197,10 @@ export async function openBundle(observer: Observer, files: Files, name: string)
     async migrate(format: number): Promise<void> {
       let isRaised = format === formats.bundle.current;
       async function raise(): Promise<void> {
-        if (!isRaised) await writeManifest(files);
+        if (isRaised) return;
+        if (format > 0)
+          observer.report?.(`Migrating ${name} to packs. Everyone who uses it must then upgrade.`);
+        await writeManifest(files);
         isRaised = true;
       }
       if (!loose) return raise();

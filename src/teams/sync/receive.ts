@@ -1,3 +1,4 @@
+import { remarksView } from "../../kinds/facts/rules/remarks-view.ts";
 import { watchedView } from "../../kinds/facts/watched-view.ts";
 import type { SignedEvent } from "../../store/ledger/event.ts";
 import type { Content, StoredEntry } from "../../store/log/port.ts";
@@ -67,7 +68,7 @@ export function storeReplica(
       const { conflicts, hadSome } = await putArrivals(store, events, from);
       if (hadSome) await views.recheckTrust();
       // Else an inbox during or after a long import would have to fold all of it first.
-      await db.refresh(watchedView);
+      await db.refresh(watchedView, remarksView);
       return { conflicts };
     },
   };
