@@ -1,7 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
 import { sha256 } from "../../base/hash.ts";
 import { revisionProposed } from "../../review/events.ts";
-import { loadReview } from "../../review/load.ts";
+import { findTarget, loadReview } from "../../review/load.ts";
 import type { Review } from "../../review/settle.ts";
 import type { View } from "../../store/views/view.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
@@ -54,6 +55,21 @@ export async function findRunningTurn({ actor, cwd }: Caller) {
 export async function inConversation(caller: Caller): Promise<Caller> {
   const turn = isPerson(caller.actor) ? undefined : await findRunningTurn(caller);
   return turn ? asConversation(caller, turn.folder, turn.record) : caller;
+}
+
+/** A client starts an MCP server for each conversation. This stands for one that no hook has named. */
+let serverKey: string | undefined;
+
+export function serverConversation(actor: string): Caller["conversation"] {
+  return { key: (serverKey ??= sha256(randomUUID())), client: actor.replace("agent:", "") };
+}
+
+/** A server with no proposal yet that waits on one by its agent was restarted, and goes on with it. */
+export async function resumeConversation(caller: Caller, proposal: string): Promise<void> {
+  if (!serverKey || caller.conversation?.key !== serverKey) return;
+  if ((await ownProposals(caller)).length > 0) return;
+  const { actor, payload } = (await findTarget(caller.workspace, proposal)).review.latest;
+  if (actor === caller.actor) serverKey = payload.conversation?.key ?? serverKey;
 }
 
 /** The worktree that hooks last saw the agent work in. Its server stays where it was started. */

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   CLIENT_INFO_META_KEY,
@@ -7,9 +6,8 @@ import {
 } from "@modelcontextprotocol/server";
 import * as z from "zod";
 import { INSTRUCTIONS } from "../../agents/guidance.ts";
-import { inConversation } from "../../agents/hooks/conversation.ts";
+import { inConversation, serverConversation } from "../../agents/hooks/conversation.ts";
 import { explain } from "../../base/errors.ts";
-import { sha256 } from "../../base/hash.ts";
 import { program } from "../../base/program.ts";
 import { isPerson, UNKNOWN_AGENT } from "../../store/workspace/actor.ts";
 import type { Caller } from "../../store/workspace/workspace.ts";
@@ -24,9 +22,6 @@ import { tools } from "./tools.ts";
 const introduction = z
   .object({ [CLIENT_INFO_META_KEY]: z.object({ name: z.string() }) })
   .optional();
-
-/** A client starts a server for each conversation. This stands for one that no hook has named. */
-const THIS_SERVER = sha256(randomUUID());
 
 interface Reach {
   /** The agent is on this machine, so its paths mean something here. */
@@ -59,9 +54,7 @@ export function createMcpServer(caller: Caller, reach: Reach): McpServer {
         mcp.server.getClientVersion();
       const actor = isNamedAgent ? caller.actor : agentNamed(client?.name);
       const signal = AbortSignal.any([mcpReq.signal, ...(caller.signal ? [caller.signal] : [])]);
-      const conversation = local
-        ? { key: THIS_SERVER, client: actor.replace("agent:", "") }
-        : undefined;
+      const conversation = local ? serverConversation(actor) : undefined;
       const later: (() => Promise<void>)[] = [];
       const afterReply: Caller["afterReply"] = onCall && ((work) => later.push(work));
       const asking = { ...caller, actor, conversation, signal, afterReply, requestId: undefined };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { feedback } from "../../agents/feedback.ts";
+import { resumeConversation } from "../../agents/hooks/conversation.ts";
 import { findKind } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import type { Steps } from "../../store/workspace/workspace.ts";
@@ -22,6 +23,7 @@ export const waitTool = defineTool({
   async run(caller, { timeout = LONGEST_WAIT_SECONDS, ...input }) {
     const seconds = Math.min(timeout, LONGEST_WAIT_SECONDS);
     const result = await invokeForModel(feedback, caller, { ...input, timeout: seconds });
+    await resumeConversation(caller, input.proposal);
     const items = result.items.map(withoutDefaults);
     const openQuestions = result.openQuestions || undefined;
     const kind = await findKind(caller.workspace, result.kind);

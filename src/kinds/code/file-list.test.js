@@ -17,5 +17,5 @@ test("a file list reads back whole, and shares all but a few nodes with the one 
   const longer = [{ path: "a new first file" }, ...files];
   const root = storeFileList(longer, store);
   expect(nodes.size - before).toBe(2);
-  expect(await readFileList({ tree: async (ref) => nodes.get(ref) }, root)).toEqual(longer);
+  expect(await readFileList({ json: async (ref) => nodes.get(ref) }, root)).toEqual(longer);
 });
