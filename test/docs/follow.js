@@ -63,6 +63,9 @@ function firstMissing(shown, output, ids) {
 }
 
 function modelStandIn() {
-  const answer = JSON.stringify({ summary: "Shorten it", body: "# Plan\n\nShip on Monday.\n" });
-  return modelServer((response) => response.end(wire["openai-compatible"].stream(answer).join("")));
+  const shipping = (day) => (response) => {
+    const answer = JSON.stringify({ summary: "Shorten it", body: `# Plan\n\nShip on ${day}.\n` });
+    response.end(wire["openai-compatible"].stream(answer).join(""));
+  };
+  return modelServer(shipping("Monday"), shipping("Tuesday"));
 }
