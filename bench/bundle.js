@@ -1,6 +1,7 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { jsonLines, sampleEvent } from "../test/support/source-events.js";
 import { currentBuild, firstRelease } from "./support/first-release.js";
 
@@ -16,7 +17,7 @@ export default async function ({ folder }) {
   const [first, current] = [firstRelease(), currentBuild].map((dist, n) =>
     teamOf(dist, join(folder, String(n))),
   );
-  for (const team of [first, current]) team.run("author", "ingest", input);
+  await Promise.all([first, current].map((team) => team.ingest(input)));
 
   const steps = {
     export: (team) => team.run("author", "export", team.bundle),
@@ -59,14 +60,15 @@ function teamOf(dist, root) {
     COUNTERSIGN_ACTOR: "person:bench@example.com",
   };
   mkdirSync(env.HOME, { recursive: true });
-  function start(who, ...args) {
-    const all = ["--import", REPORT_CPU, join(dist, "cli.cjs"), ...args, "--json"];
-    const options = { cwd: root, env, encoding: "utf8", maxBuffer: Infinity };
-    return spawnSync(process.execPath, [...all, "--store", join(root, who)], options);
-  }
+  const options = { cwd: root, env, encoding: "utf8", maxBuffer: Infinity };
+  const node = ["--import", REPORT_CPU, join(dist, "cli.cjs")];
+  const command = (who, ...args) => [...node, ...args, "--json", "--store", join(root, who)];
+  const start = (...args) => spawnSync(process.execPath, command(...args), options);
   return {
     bundle,
     start,
+    ingest: (file) =>
+      promisify(execFile)(process.execPath, command("author", "ingest", file), options),
     run(...args) {
       const started = performance.now();
       const { stdout, stderr, status } = start(...args);
