@@ -42,8 +42,10 @@ export function read<Name extends OperationName>(
   input: Input<Name>,
   signal?: AbortSignal,
 ): Promise<Output<Name>> {
-  const fields = Object.entries(input).flatMap(([field, value]) =>
-    [value ?? []].flat().map((item) => [field, String(item)]),
+  const fields = Object.entries<unknown>(input).flatMap(([field, value]) =>
+    [value ?? []]
+      .flat()
+      .map((item) => [field, typeof item === "string" ? item : JSON.stringify(item)]),
   );
   return getJson(`${operation}?${new URLSearchParams(fields)}`, signal);
 }

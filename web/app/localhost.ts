@@ -10,7 +10,7 @@ const MOVED = "#moved";
 export const mustMove = !isShared && location.hostname !== "localhost";
 
 export async function moveToLocalhost(address: URL): Promise<never> {
-  const drafts = Object.entries<string>({ ...localStorage }).filter(([name]) =>
+  const drafts = Object.entries<string>(localStorage).filter(([name]) =>
     name.startsWith(`countersign:${session.storeId}`),
   );
   const { token } = await (await post("/api/move", { drafts })).json();

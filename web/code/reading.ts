@@ -41,7 +41,7 @@ export function useReading() {
     markRead,
     inView,
     hidesWhitespace,
-    toggleWhitespace() {
+    toggleWhitespace: () => {
       setHidesWhitespace(!hidesWhitespace);
       setInFull(new Set());
     },

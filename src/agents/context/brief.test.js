@@ -89,8 +89,8 @@ it("tells a record's own fields, and counts unreviewed changes as one gap", asyn
 
 it("tells a record's goals, lists and many fields, and counts those that do not fit", async () => {
   const { agent, workspace } = await openTestStore();
-  const short = Object.fromEntries([..."abcdefg"].map((field) => [field, `${field}!`]));
-  const long = Object.fromEntries([..."xyz"].map((field) => [field, "long ".repeat(140)]));
+  const short = Object.fromEntries(Array.from("abcdefg").map((field) => [field, `${field}!`]));
+  const long = Object.fromEntries(Array.from("xyz").map((field) => [field, "long ".repeat(140)]));
   const own = { goals: ["Sell 100 seats"], regions: ["EU", "US"], ...short, ...long };
   await seed(workspace, "record", [record("launch", "It launches", own)]);
   const [{ text }, brief] = [await agent("context"), await agent("brief")];

@@ -67,7 +67,7 @@ export function requireIdentity(access: Access): MiddlewareHandler<Env> {
       getCookie(c, cookieName(access)) ??
       "";
     const check = () => identify(access, token, c.req.path);
-    c.set("identity", { ...(await check()), reauthenticate: async () => void (await check()) });
+    c.set("identity", { ...(await check()), reauthenticate: check });
     return next();
   };
 }

@@ -70,7 +70,7 @@ async function proposeNamed(call: Call, { name, body, ...input }: z.output<typeo
     "document",
   );
   const outcome = await act(call, async (action) => {
-    const { head } = (await findDocument(workspace, documentId)).document;
+    const { head } = findDocument(workspace, documentId).document;
     action.guard(documentId);
     const last = (await proposalsOn(workspace, documentId)).at(-1);
     const isAccepted = last && isAcceptance(last.status);

@@ -114,7 +114,7 @@ export const acceptFact = defineOperation({
         if (old.id === entry.id) refuseItself(old.id);
         if (changed.has(old.id)) continue;
         changed.add(old.id);
-        await retire(action, old, { status: "superseded", superseded_by_ref: entry.id }, judgment);
+        retire(action, old, { status: "superseded", superseded_by_ref: entry.id }, judgment);
       }
       return decision;
     });

@@ -10,9 +10,9 @@ const LONGEST_PIN_MS = 5_000;
 export interface Source {
   file: ViewsFile;
   core: readonly View[];
-  catchUp(): Promise<number>;
-  fold(view: View, mostBatches?: number): Promise<boolean>;
-  withRecovery(work: () => Promise<void>): Promise<void>;
+  catchUp: () => Promise<number>;
+  fold: (view: View, mostBatches?: number) => Promise<boolean>;
+  withRecovery: (work: () => Promise<void>) => Promise<void>;
 }
 
 /**

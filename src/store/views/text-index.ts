@@ -35,7 +35,7 @@ export interface Match<Data = unknown> {
   score: number;
   /** Whether it bears on the topic, and is not merely near it. */
   isRelevant: boolean;
-  data(): Data;
+  data: () => Data;
 }
 
 export const MOST_PARTS = 256;

@@ -96,7 +96,7 @@ export interface Caller extends Acting {
   /** Refuses an operation that this caller's token does not cover. */
   admit?: (operation: Operation) => void;
   /** Refuses to go on once the caller's token has been revoked or has expired. */
-  reauthenticate?: () => Promise<void>;
+  reauthenticate?: () => Promise<unknown>;
   /** How this one request reaches the person's passkey, where its door can. */
   passkeyPrompt?: PasskeyPrompt;
   /** For an operation that `streams`. */
@@ -120,9 +120,9 @@ export interface Action {
   workspace: Workspace;
   conditions: Pick<Batch, "lease" | "cursor">;
   guard(...tags: string[]): void;
-  bytes(bytes: Uint8Array): Promise<BytesRef>;
-  tree(node: unknown): TreeRef;
-  text(text: string | Uint8Array): TextRef;
+  bytes: (bytes: Uint8Array) => Promise<BytesRef>;
+  tree: (node: unknown) => TreeRef;
+  text: (text: string | Uint8Array) => TextRef;
   /** A fresh id for a subject that this action starts. */
   newSubject(): string;
   record<Payload>(
@@ -306,7 +306,7 @@ export interface Watcher {
    * The versions that a decision on one of its revisions appends; a rejection may have some too.
    * Without it, a draft that was recorded is a proposal like any other.
    */
-  apply?(action: Action, answer: Answer): Promise<NextVersion[]>;
+  apply?: (action: Action, answer: Answer) => Promise<NextVersion[]>;
 }
 
 export interface Staleness {

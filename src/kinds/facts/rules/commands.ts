@@ -73,7 +73,7 @@ async function acceptAll(session: Session, imported: Imported): Promise<void> {
       : [],
   );
   if (refused.length > 0) process.exitCode = 1;
-  session.print(result, () => [
+  await session.print(result, () => [
     ...refused,
     `Accepted ${plural(revisions.length - refused.length, "rule")}.`,
     next("fact list"),

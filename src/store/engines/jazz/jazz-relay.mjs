@@ -11,22 +11,26 @@ const app = load("jazz-tools/testing").testApp(definition.app);
 const stores = new Map();
 
 // Without its server, Jazz either fails a call at once or waits for ever. Each is safe to repeat.
-const whileConnected = (db, work) => new Promise((resolve, reject) => {
-  let isOver = false;
-  const settle = (how) => (outcome) => {
-    isOver = true;
-    clearInterval(watch);
-    how(outcome);
-  };
-  const watch = setInterval(() => {
-    if (db.getSyncStatus().link.state !== "connected") settle(reject)(new Error("could not reach it"));
-  }, timeoutMs);
-  const attempt = () => isOver || (async () => work())().then(settle(resolve), (error) => {
-    if (error.message.includes("websocket closed")) setTimeout(attempt, 200);
-    else settle(reject)(error);
+const whileConnected = (db, work) =>
+  new Promise((resolve, reject) => {
+    let isOver = false;
+    const settle = (how) => (outcome) => {
+      isOver = true;
+      clearInterval(watch);
+      how(outcome);
+    };
+    const watch = setInterval(() => {
+      if (db.getSyncStatus().link.state !== "connected")
+        settle(reject)(new Error("could not reach it"));
+    }, timeoutMs);
+    const attempt = () =>
+      isOver ||
+      (async () => work())().then(settle(resolve), (error) => {
+        if (error.message.includes("websocket closed")) setTimeout(attempt, 200);
+        else settle(reject)(error);
+      });
+    void attempt();
   });
-  attempt();
-});
 
 const methods = {
   async open(handle, place) {
@@ -55,13 +59,16 @@ const methods = {
   },
   commit(handle, headId, commits, puts) {
     const { db } = stores.get(handle);
-    const write = () => db.serializableTransaction(async (tx) => {
-      const head = await tx.one(app.head.where({ id: headId }));
-      if ((head?.commits ?? 0) !== commits) {
-        throw Object.assign(new Error("another commit came first"), { code: "transaction_conflict" });
-      }
-      for (const { table, id, row } of puts) tx.upsert(app[table], id, row);
-    });
+    const write = () =>
+      db.serializableTransaction(async (tx) => {
+        const head = await tx.one(app.head.where({ id: headId }));
+        if ((head?.commits ?? 0) !== commits) {
+          throw Object.assign(new Error("another commit came first"), {
+            code: "transaction_conflict",
+          });
+        }
+        for (const { table, id, row } of puts) tx.upsert(app[table], id, row);
+      });
     // A serializable transaction is done once the store's authority has accepted it.
     return whileConnected(db, () => write().then((result) => result.wait()));
   },
