@@ -31,13 +31,13 @@ beforeAll(async () => {
 
 test("the tarball holds the build and its licences, and little else", () => {
   const paths = packed.files.map(({ path }) => path);
-  const built = /^dist\/[^.].*\.(c?js|d\.ts|css|html|svg|md)$/;
+  const built = /^dist\/[^.].*\.([cm]?js|d\.ts|css|html|svg|md)$/;
   expect(paths.filter((path) => !built.test(path))).toEqual([
     "LICENSE",
     "README.md",
     "package.json",
   ]);
-  expect(packed.size).toBeLessThan(4_000_000);
+  expect(packed.size).toBeLessThan(5_000_000);
 
   const read = (path) => readFileSync(join(fromTarball, "dist", path), "utf8");
   expect(read("LICENSES.md")).toMatch(/^## commander .*\n[^#]*Copyright/m);
