@@ -25,6 +25,8 @@ export default [
         const named = proposal ?? wrongUsage("Name a proposal, or add --all.");
         return session.run(land, { ...check, proposal: named, message });
       }
+      if (/^[\da-f]{4,}$/.test(proposal ?? ""))
+        wrongUsage("Name a proposal or add --all, not both.");
       if (message) wrongUsage("With --all, each commit takes its proposal's words: drop -m.");
       const result = await session.run(landAll, check);
       if (result.results.some(({ error }) => error)) process.exitCode = 1;

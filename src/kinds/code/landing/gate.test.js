@@ -137,6 +137,16 @@ test("with enrolled keys required, only those enrolled at the range's base count
   expect(await verdicts({ requireEnrolled: true, range: "HEAD~..HEAD" })).toEqual(["revision"]);
 });
 
+test("the advice for one stray commit is to propose it alone", async () => {
+  const { repo, accept } = await openGate();
+  repo.write({ "c.txt": "Nobody read this\n" });
+  const stray = repo.commit().slice(0, 7);
+  await accept({ "b.txt": "B\n" });
+  repo.commit();
+  const { stdout } = await runHere(repo.root, ["gate", "main..HEAD"]);
+  expect(stdout).toContain(`propose --range ${stray}~..${stray}`);
+});
+
 test("where only a key is missing, the advice is to enrol it and not to propose again", async () => {
   const { repo, person, accept } = await openGate();
   const advice = async () =>

@@ -1,4 +1,4 @@
-import { hasCode } from "../../../base/errors.ts";
+import { unless } from "../../../base/errors.ts";
 import { memoize } from "../../../base/memoize.ts";
 import { DIFF } from "../changes.ts";
 import { fromNulSeparated, pathspecs } from "../paths.ts";
@@ -26,6 +26,8 @@ export interface Stretch {
   since: string | null;
   /** Only those that descend from `since`, merges too. Otherwise all but merges. */
   descendants: boolean;
+  /** Only so many of the latest. */
+  most?: number;
 }
 
 /** Each commit's parents. */
@@ -52,23 +54,21 @@ export function withHistory<T>(worktree: Worktree, work: (history: History) => P
 
 export function historyOf(worktree: Worktree, borrowed: Git) {
   const repository = withEnv(borrowed, { GIT_NO_REPLACE_OBJECTS: "1" });
-  const ask = (args: string[], input?: string) =>
-    run(repository, args, input).catch((error: unknown) => {
-      if (hasCode(error, "GIT_FAILED")) return undefined;
-      throw error;
-    });
-
-  const isAncestor = memoize(
-    (older, newer) => `${older} ${newer}`,
-    async (older: string, newer: string) =>
-      /^[\da-f]+$/.test(older) && Boolean(await ask(["merge-base", "--is-ancestor", older, newer])),
+  const keyOf = (...args: unknown[]) => JSON.stringify(args);
+  const ask = memoize(keyOf, (args: string[], input?: string) =>
+    unless(["GIT_FAILED"], run(repository, args, input)),
   );
 
+  const isAncestor = async (older: string, newer: string) =>
+    /^[\da-f]+$/.test(older) && Boolean(await ask(["merge-base", "--is-ancestor", older, newer]));
+
   /** The commits that `tips` have and `since` lacks, each after its parents. */
-  async function readGraph(tips: string[], since: string | null): Promise<Graph> {
-    const ends = since ? [...tips, `^${since}`] : tips;
+  async function readGraph(tips: string[], since: string | null, most?: number): Promise<Graph> {
+    const limit = most ? [`--max-count=${most}`] : [];
+    const ends = [...limit, ...tips, ...(since ? [`^${since}`] : [])];
     await requireHistory(worktree, ends, "whether an accepted change was made or undone");
-    const order = ["--parents", "--reverse", "--topo-order"];
+    // To sort by topology, git would first walk all of history.
+    const order = ["--parents", "--reverse", ...(most ? [] : ["--topo-order"])];
     const listed = await run(repository, ["rev-list", ...order, ...ends, "--"]);
     const lines = (listed.toString().match(/.+/g) ?? []).map((line) => line.split(" "));
     return new Map(lines.map(([id = "", ...parents]) => [id, parents]));
@@ -86,7 +86,6 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
     );
   }
 
-  const keyOf = (...args: unknown[]) => JSON.stringify(args);
   const [graph, diffSteps] = [memoize(keyOf, readGraph), memoize(keyOf, readSteps)];
 
   return {
@@ -106,7 +105,7 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
 
     /** For each path, its changes along a stretch, oldest first. */
     async changesTo(paths: string[], stretch: Stretch) {
-      const commits = await graph([stretch.tip], stretch.since);
+      const commits = await graph([stretch.tip], stretch.since, stretch.most);
       return groupByPath(paths, await diffSteps(stepsAlong(commits, stretch), paths));
     },
 

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { repository } from "../../../../test/support/folders.js";
@@ -53,6 +53,26 @@ test("an edit since the acceptance, or a commit that conflicts with it, is refus
   repo.write({ "b.txt": "B\n" });
   expect(await land()).toBe("STALE_BASE");
   expect(repo.git("rev-parse", "HEAD")).toBe(head);
+});
+
+test("a file that also holds other edits lands its accepted part, and keeps the rest", async () => {
+  const { repo, agent, propose, decide } = await openBranch();
+  const proposed = await propose({
+    "a.txt": `${numbered({ 3: "accepted" })}accepted\n`,
+    "new.txt": "one\ntwo\n",
+  });
+  await decide(proposed, "accepted");
+  const mine = {
+    "a.txt": `${numbered({ 3: "accepted", 9: "mine" })}mine\naccepted\n`,
+    "new.txt": "one\nmine\ntwo\n",
+  };
+  repo.write(mine);
+  await agent("land", { proposal: proposed.proposalId });
+  for (const [path, text] of Object.entries(mine))
+    expect(readFileSync(join(repo.root, path), "utf8")).toBe(text);
+  expect(repo.git("diff", "--numstat")).toBe("2\t1\ta.txt\n1\t0\tnew.txt");
+  expect(repo.git("diff", "--staged")).toBe("");
+  expect(await agent("gate")).toMatchObject({ ok: true, commits: [{ by: "revision" }] });
 });
 
 test("what an author had not yet committed completes the series", async () => {

@@ -83,7 +83,7 @@ export const landAll = defineOperation({
     landMany(call, {
       check: checkOf(input),
       async choose(history, tips) {
-        const ids = await findUnlanded(call.workspace, history, tips);
+        const ids = await findUnlanded(call.workspace, { history, tips });
         const read = await Promise.all(ids.map((id) => readProposal(call.workspace, id)));
         return read.filter((each) => each !== undefined);
       },

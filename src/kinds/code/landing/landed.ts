@@ -10,7 +10,7 @@ import { readEdits } from "./accepted-view.ts";
 import { candidatesFor } from "./candidates.ts";
 import type { History, Stretch } from "./history.ts";
 import { matchRevisions } from "./match.ts";
-import { withRecentCommits } from "./recent.ts";
+import { quickLookAt, withRecentCommits } from "./recent.ts";
 import { isSpent, type Sources } from "./spent.ts";
 import { completion, stateIn } from "./trace.ts";
 import { versionReader } from "./versions.ts";
@@ -44,22 +44,32 @@ export async function readProposal(
 
 export type Survey = Awaited<ReturnType<typeof survey>>;
 
+export interface Place {
+  history: History;
+  head: string | null;
+  tips: Tip[];
+  /** The answers are only shown, so they may miss what lies deep in history. */
+  quick?: boolean;
+}
+
 /** Judges by content where some revisions stand on the destinations, and on the current branch. */
 export async function survey(
   workspace: Workspace,
-  { history: whole, head, tips }: { history: History; head: string | null; tips: Tip[] },
+  { history: whole, head, tips, quick }: Place,
   revisions: Accepted[],
 ) {
   const targets = tips.map(({ commit }) => commit);
   const starts = revisions.flatMap(({ change }) =>
     [change.headCommit, change.baseCommit, change.forkCommit].flatMap((each) => each ?? []),
   );
-  const paths = revisions.flatMap(({ files }) => withoutRenames(files).map(({ path }) => path));
-  const history = await withRecentCommits(whole, {
+  const changed = revisions.flatMap(({ files }) => withoutRenames(files));
+  const paths = [...new Set(changed.map(({ path }) => path))];
+  const recent = await withRecentCommits(whole, {
     starts: [...new Set(starts)],
     tips: [...new Set([...targets, ...(head ? [head] : [])])],
-    paths: [...new Set(paths)],
+    paths,
   });
+  const history = quick ? quickLookAt(recent, paths) : recent;
   const sources: Sources = {
     ledger: workspace.ledger,
     history,
@@ -120,12 +130,19 @@ async function findSquash(sources: Sources, each: Accepted, stretch: Stretch) {
     stretch,
   );
   const read = versionReader(ledger, history);
-  const touchesAll = (commit: string) =>
-    [...past.values()].every((changes) => changes.some((change) => change.commit === commit));
+  const commitsOf = [...past.values()].map(
+    (changes) => new Set(changes.map(({ commit }) => commit)),
+  );
+  const tried = new Set<string>();
   for (const file of files) {
-    for (const { commit, before, after } of past.get(file.path) ?? []) {
-      if (!touchesAll(commit) || (await stateIn(file, after, read)) !== "other") continue;
+    const suspects = (past.get(file.path) ?? []).filter(({ commit }) =>
+      commitsOf.every((commits) => commits.has(commit)),
+    );
+    if (file.before && file.after) await history.preload(suspects);
+    for (const { commit, before, after } of suspects) {
+      if (tried.has(commit) || (await stateIn(file, after, read)) !== "other") continue;
       if ((await stateIn(file, before, read)) !== "due") continue;
+      tried.add(commit);
       const parent = `${commit}~`;
       const candidates = (await candidatesFor(find, history, parent, commit)).sort(oldestFirst);
       const changes = await history.changes(parent, commit);

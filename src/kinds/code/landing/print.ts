@@ -37,8 +37,9 @@ export function renderGated(gated: Gated): Lines {
   if (commits.length === 0) return [`${range} holds no commits.`];
   const failed = commits.filter(({ covered }) => !covered);
   const unreviewed = failed.find((each) => each.by === null && !signersOf(each, gated).length);
-  // A review of the whole range would again leave out what comes and goes within it.
-  const alone = unreviewed?.unseen.length ? abbreviated(unreviewed.commit) : undefined;
+  // A review of the whole range would leave out what comes and goes within it, and repeat what is covered.
+  const isAlone = unreviewed?.unseen.length || (failed.length === 1 && commits.length > 1);
+  const alone = unreviewed && isAlone ? abbreviated(unreviewed.commit) : undefined;
   const toPropose = alone ? `${alone}~..${alone}` : range.replace("..", "...");
   const others = unknownSigners.filter(
     ({ actor, did }) => !toEnrol.some((key) => (key.did ? key.did === did : key.actor === actor)),

@@ -1,7 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { repository, scratchFolder } from "../../../../test/support/folders.js";
+import { runHere } from "../../../../test/support/in-process.js";
 import { numbered } from "../../../../test/support/rounds.js";
 import { openTestStore, refusal } from "../../../../test/support/store.js";
 
@@ -124,6 +126,49 @@ test("other work is never overwritten, and holds up only what needs its files", 
   expect([read("b.txt"), read("out.log"), read("d/e.txt")]).toEqual(["mine\n", "mine\n", "e\n"]);
   expect(existsSync(join(repo.root, "a.txt"))).toBe(false);
   expect(await toLand()).toEqual(["edited", "ignored"]);
+});
+
+test("changes from elsewhere join uncommitted edits in their file, also after a stop", async () => {
+  const { repo, person, accepted, landAll, read } = await openTeam();
+  await accepted("one", { "a.txt": numbered({ 3: "one" }) });
+  await accepted("two", { "a.txt": `${numbered()}two\n` });
+  const crlf = (text) => text.replaceAll("\n", "\r\n");
+  repo.git("config", "core.autocrlf", "true");
+  repo.write({ "a.txt": crlf(numbered({ 4: "mine" })), ".git/refs/heads/main.lock": "" });
+  expect(await refusal(person("land.all"))).toBe("GIT_FAILED");
+  rmSync(join(repo.root, ".git/refs/heads/main.lock"));
+  expect(await landAll()).toEqual(["one landed", "two landed"]);
+  expect(read("a.txt")).toBe(crlf(`${numbered({ 3: "one", 4: "mine" })}two\n`));
+  expect(repo.git("show", "HEAD:a.txt")).toBe(`${numbered({ 3: "one" })}two`);
+});
+
+test("with its base gone, a landing is sought in the latest commits, and by land in all", async () => {
+  const { repo, person, accepted, landAll, toLand } = await openTeam();
+  const old = await accepted("old", { "a.txt": numbered({ 3: "old" }) });
+  await accepted("late", { "b.txt": "late\n" });
+  await accepted("due", { "c.txt": "c\n" });
+  repo.git("commit", "--amend", "--message", "Rewritten");
+  repo.write({ "a.txt": numbered({ 3: "old" }) });
+  const start = repo.commit();
+  const empty = "commit refs/heads/main\ncommitter A <a@example.com> 1 +0000\ndata 0\n";
+  const input = `${empty}from ${start}\n${empty.repeat(1000)}`;
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: repo.root, input });
+  repo.write({ "b.txt": "late\n" });
+  repo.commit();
+  expect(await toLand()).toEqual(["old", "due"]);
+  expect((await person("show", { id: old.proposalId })).landed).toBe(null);
+  expect([await landAll(), await toLand()]).toEqual([["due landed"], []]);
+});
+
+test("a shallow clone lists what it cannot place, and refuses to land it", async () => {
+  const { repo, person, accepted, toLand } = await openTeam();
+  const { proposalId } = await accepted("one", { "a.txt": numbered({ 3: "one" }) });
+  repo.write({ "b.txt": "B\n" });
+  repo.write({ ".git/shallow": `${repo.commit()}\n` });
+  expect(await toLand()).toEqual(["one"]);
+  expect(await refusal(person("land.all"))).toBe("SHALLOW_CLONE");
+  const both = await runHere(repo.root, ["land", "--all", proposalId.slice(-10)]);
+  expect(both.stderr).toContain("not both");
 });
 
 test("a check runs on each result apart, and only a failure of its own sends one back", async () => {

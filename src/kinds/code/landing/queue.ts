@@ -213,7 +213,11 @@ async function draftCommits(landing: Landing, revisions: Accepted[]) {
     const awaited = proposalsBelow(call.workspace.db, each.review).find((id) => !present.has(id));
     if (awaited) {
       const message = `${id} rests on ${shortId(awaited)}, which ${worktree.branch} does not have.`;
-      const hint = `Land that first: countersign show ${shortId(awaited)}`;
+      const status = loadReview(call.workspace.db, awaited)?.status;
+      const hint =
+        status && isAcceptance(status)
+          ? `Land that first: countersign land ${shortId(awaited)}`
+          : `That is not accepted: countersign show ${shortId(awaited)}`;
       settled.set(each, { error: new CountersignError("RESTS_ON_UNLANDED", message, hint) });
       continue;
     }

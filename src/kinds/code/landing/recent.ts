@@ -4,6 +4,27 @@ import { type Graph, groupByPath, type History, stepsAlong } from "./history.ts"
 /** The files of so many changes are read at once; more would take too much memory. */
 const PRELOADED_CHANGES = 500;
 
+const QUICK_LOOK = { commits: 1000, changesAtEachEnd: 50 };
+
+/**
+ * The same history at a bounded cost, for what is only shown. With no commit to start from, it has
+ * the latest ones, read once for all `paths`. Of a file's changes, it has the first and the last.
+ */
+export function quickLookAt(history: History, paths: string[]): History {
+  const { commits: most, changesAtEachEnd: kept } = QUICK_LOOK;
+  return {
+    ...history,
+    async changesTo(some, stretch) {
+      const found = await (stretch.descendants
+        ? history.changesTo(some, stretch)
+        : history.changesTo(paths, { ...stretch, most }));
+      const atEnds = (_: unknown, index: number, all: unknown[]) =>
+        index < kept || index >= all.length - kept;
+      return new Map(some.map((path) => [path, found.get(path)?.filter(atEnds) ?? []]));
+    },
+  };
+}
+
 /**
  * The same history, with all that lies between `starts` and `tips` read once. Questions about those
  * commits and `paths` then start no git, however many revisions ask.

@@ -37,7 +37,7 @@ export async function standingOf(call: Call, proposalId: string): Promise<Standi
   const overlaps = place?.landed ? undefined : await findOverlaps(workspace, [review.id]);
   return {
     landed: place?.landed ?? null,
-    spent: (place && (await isSpentHere(call, review.latest.id))) || undefined,
+    spent: place?.spent || undefined,
     landsOn: place?.landsOn ?? null,
     stack: await Promise.all(stack),
     overlaps: overlaps?.get(review.id) ?? [],
@@ -51,10 +51,11 @@ async function placeOf({ workspace, cwd }: Call, { id }: Review) {
   return withHistory(worktree, async (history) => {
     const { branch, head } = worktree;
     const tips = await destinations(worktree, history);
-    const found = await survey(workspace, { history, head, tips }, [each]);
+    const found = await survey(workspace, { history, head, tips, quick: true }, [each]);
     const landed = await found.landed(each);
     const commit = (await found.committed(each)) ?? null;
-    return { landed, landsOn: landed || !branch ? null : { branch, commit } };
+    const spent = await unless(NO_HISTORY, found.isSpent(each));
+    return { landed, spent, landsOn: landed || !branch ? null : { branch, commit } };
   });
 }
 
@@ -69,7 +70,7 @@ export async function toLand({ workspace, cwd }: Call) {
   const worktree = await unless(["NOT_A_REPOSITORY"], findWorktree(cwd));
   if (!worktree) return { ids: [], branch: null };
   const ids = await withHistory(worktree, async (history) =>
-    findUnlanded(workspace, history, await destinations(worktree, history)),
+    findUnlanded(workspace, { history, tips: await destinations(worktree, history), quick: true }),
   );
   return { ids, branch: worktree.branch };
 }

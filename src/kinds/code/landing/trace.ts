@@ -70,7 +70,9 @@ export async function completion(
   let [last, undone]: [CommitChange | undefined, boolean] = [undefined, false];
   for (const file of files) {
     let [made, isIn]: [CommitChange | undefined, boolean] = [undefined, false];
-    for (const change of past.get(file.path) ?? []) {
+    const changes = past.get(file.path) ?? [];
+    if (file.before && file.after && changes.length > 1) await history.preload(changes);
+    for (const change of changes) {
       const state = await stateIn(file, change.after, read);
       if (state === "due") isIn = false;
       if (isIn || state !== "made") continue;

@@ -1,10 +1,11 @@
+import { hasCode } from "../../../base/errors.ts";
 import { loadReview, SETTLING_TYPES } from "../../../review/load.ts";
 import { isAcceptance } from "../../../review/settle.ts";
 import type { View } from "../../../store/views/view.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { canLand, codeChange } from "../schema.ts";
 import type { History } from "./history.ts";
-import { readProposal, survey, type Tip } from "./landed.ts";
+import { type Place, readProposal, survey, type Tip } from "./landed.ts";
 
 /** So many proposals' commits fit on every system's command line. */
 const SURVEYED_AT_ONCE = 200;
@@ -59,20 +60,27 @@ async function maybeUnlanded(workspace: Workspace, history: History, tips: Tip[]
 }
 
 /** The ids of the accepted proposals that have not landed on any of `tips`, oldest first. */
-export async function findUnlanded(workspace: Workspace, history: History, tips: Tip[]) {
+export async function findUnlanded(workspace: Workspace, place: Omit<Place, "head">) {
+  const { history, tips, quick } = place;
   const now = tips.map(({ commit }) => commit).join();
   const rows = await maybeUnlanded(workspace, history, tips);
-  const unknown = rows.filter(({ looked }) => looked !== now);
-  const left = new Set(rows.filter(({ looked }) => looked === now).map(({ id }) => id));
+  // An earlier look may have been a quick one, so only another quick one relies on it.
+  const left = new Set(rows.filter(({ looked }) => quick && looked === now).map(({ id }) => id));
+  const unknown = rows.filter(({ id }) => !left.has(id));
   while (unknown.length > 0) {
     const some = unknown.splice(0, SURVEYED_AT_ONCE).map(({ id }) => readProposal(workspace, id));
     const proposals = (await Promise.all(some)).filter((each) => each !== undefined);
-    const found = await survey(workspace, { history, head: null, tips }, proposals);
+    const found = await survey(workspace, { ...place, head: null }, proposals);
     const notes: (string | null)[][] = [];
     for (const each of proposals) {
-      const commit = (await found.landed(each))?.commit ?? null;
-      if (!commit) left.add(each.review.id);
-      notes.push([commit, now, each.review.id, each.revision.id]);
+      try {
+        const commit = (await found.landed(each))?.commit ?? null;
+        if (!commit) left.add(each.review.id);
+        notes.push([commit, now, each.review.id, each.revision.id]);
+      } catch (error) {
+        if (!hasCode(error, "SHALLOW_CLONE")) throw error;
+        left.add(each.review.id);
+      }
     }
     const sql = `UPDATE landings SET landed = ?1, looked = ?2
       WHERE proposal = ?3 AND revision = ?4 AND ?2 = (SELECT tips FROM landing_tips)`;
