@@ -230,8 +230,10 @@ describe("opening the workbench", () => {
     const get = async (path) =>
       (await fetch(origin + path, { headers: { authorization: `Bearer ${token}` } })).json();
     expect((await get("/api/inbox?kind=code")).items).toMatchObject([
+      { title: "Log each order that is charged" },
       { revisionCount: 2, checks: { passed: 2 } },
     ]);
+    expect((await get("/api/inbox?toLand=true")).items).toMatchObject([{ title: "Word a receipt" }]);
     expect((await get("/api/verify")).ok).toBe(true);
     const { store } = await get("/api/status");
     await stop("SIGINT");

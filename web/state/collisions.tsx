@@ -1,13 +1,13 @@
 import "./diff.css";
-import { useState } from "react";
 import type { Collision } from "../../src/kinds/records/merge.ts";
+import { useStored } from "../ui/stored.ts";
 import { textOf } from "./value.tsx";
 
 type Choice = { take: string } | { typed: string };
 
 /** The person's choices for some collisions. `choices` is absent until each has one. */
-export function useChoices(collisions: Collision[]) {
-  const [made, setMade] = useState<Record<string, Choice>>({});
+export function useChoices(subject: string, collisions: Collision[]) {
+  const [made, setMade] = useStored<Record<string, Choice>>(`collisions:${subject}`, {});
   // A choice is forgotten when a value that it was made between changes.
   const chosen = collisions.map((collision) => ({ collision, choice: made[keyOf(collision)] }));
   const take: Record<string, string> = {};
@@ -19,6 +19,7 @@ export function useChoices(collisions: Collision[]) {
   const isComplete = collisions.every(({ path }) => take[path] || set[path] !== undefined);
   return {
     choices: isComplete ? { take, set } : undefined,
+    forget: () => setMade(undefined),
     fields: chosen.map(({ collision, choice }) => (
       <CollisionField
         key={collision.path}

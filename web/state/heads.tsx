@@ -17,9 +17,9 @@ const STAMPS = new Set(["as_of", "created_at", "updated_at", "latest_journal_ent
 /** The versions side by side, with only the fields in which they differ. */
 export function CompetingHeads({ subject, heads }: { subject: string; heads: Head[] }) {
   const collisions = useRead("state.heads", { id: subject }).data?.collisions;
-  const { choices, fields } = useChoices(collisions ?? []);
+  const { choices, fields, forget } = useChoices(subject, collisions ?? []);
   const pair = heads.slice(0, 2).map(({ id }) => id);
-  const action = useAction("state.resolve", subject);
+  const action = useAction("state.resolve", subject, forget);
   const differing = [...new Set(heads.flatMap(({ state }) => Object.keys(state ?? {})))].filter(
     (field) =>
       !STAMPS.has(field) &&

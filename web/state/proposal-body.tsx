@@ -79,12 +79,13 @@ function isRemembered({ id }: Edit): boolean {
 }
 
 function Overtaken({ ids, collisions }: { ids: string[]; collisions: Collision[] }) {
-  const { choices, fields } = useChoices(collisions);
   const { proposal, revision } = useReview();
+  const { choices, fields, forget } = useChoices(proposal.id, collisions);
   const go = useGo();
-  const action = useAction("state.refresh", proposal.id, ({ revisionId }) =>
-    go(revisionHref(proposal.id, revisionId)),
-  );
+  const action = useAction("state.refresh", proposal.id, ({ revisionId }) => {
+    forget();
+    go(revisionHref(proposal.id, revisionId));
+  });
   const refresh = (
     <Button
       disabled={action.disabled || !choices}

@@ -1,14 +1,15 @@
-import { after, before, revised } from "./payments.ts";
+import { after, before, receipts, revised } from "./payments.ts";
 import type { Stage } from "./stage.ts";
 
 const TESTS = [process.execPath, "--test", "test/retry.test.js"];
 
-/** An accepted change, a rejected one, and a review in its second round. */
+/** A landed change, a rejected one, a stack that can start to land, and a review's second round. */
 export async function stageCode(stage: Stage): Promise<void> {
   await stage.write(before);
-  await commit(stage, "Charge cards through the gateway");
+  await stage.commit("Charge cards through the gateway");
   await acceptedChange(stage);
   await rejectedChange(stage);
+  await stack(stage);
   await secondRound(stage);
 }
 
@@ -20,7 +21,7 @@ async function acceptedChange(stage: Stage): Promise<void> {
     title: "Say how to run the tests",
   });
   await stage.person("decide", { revision: revisionId, value: "accepted" });
-  await commit(stage, "Say how to run the tests");
+  await stage.commit("Say how to run the tests");
 }
 
 async function rejectedChange(stage: Stage): Promise<void> {
@@ -37,7 +38,20 @@ async function rejectedChange(stage: Stage): Promise<void> {
   await stage.git("checkout", "--", ".");
 }
 
-async function secondRound({ agent, person, write, git }: Stage): Promise<void> {
+/** Its first commit is accepted, and its second does what was rejected in other words. */
+async function stack(stage: Stage): Promise<void> {
+  await stage.git("checkout", "-b", "receipts");
+  for (const [subject, files] of Object.entries(receipts)) {
+    await stage.write(files);
+    await stage.commit(subject);
+  }
+  const { proposals } = await stage.as("agent:courier")("propose.stack", {});
+  await stage.person("decide", { revision: proposals[0]?.revisionId ?? "", value: "accepted" });
+  await stage.git("checkout", "main");
+}
+
+async function secondRound(stage: Stage): Promise<void> {
+  const { agent, person, write, git } = stage;
   await git("checkout", "-b", "retry-charges");
   await write(after);
   const first = await agent("propose", {
@@ -78,9 +92,6 @@ async function secondRound({ agent, person, write, git }: Stage): Promise<void> 
     line: 12,
     message: "Should this honour `Retry-After` when the gateway sends one?",
   });
-}
-
-async function commit({ git }: Stage, message: string): Promise<void> {
-  await git("add", "--all");
-  await git("commit", "--message", message);
+  await stage.commit("Retry charges that the gateway drops");
+  await git("checkout", "main");
 }

@@ -28,8 +28,23 @@ const REWORDED = PLAN.replace("Log the whole order,", "Log the order's id, never
       "## Afterwards\n\nCompare the gateway's receipts with the orders, to find any **double charge**.",
   );
 
-/** A runbook that starts from a decision, with a rejected run and an edit that waits. */
-export async function stageDocuments({ person, as }: Stage): Promise<void> {
+const REFUNDS = `# Refund part of an order
+
+Support can only refund a whole order. Let them name an amount.
+
+\`\`\`mermaid
+flowchart LR
+  ask[Amount] --> left{Within what is left?}
+  left -- yes --> gateway[POST /refunds]
+  left -- no --> refuse[Refuse]
+\`\`\`
+
+1. Keep the sum of an order's refunds.
+2. Send each refund with an idempotency key.
+`;
+
+/** A runbook that starts from a decision, with a rejected run and an edit that waits, and a plan. */
+export async function stageDocuments({ person, agent, as }: Stage): Promise<void> {
   const { events } = await person("log", { type: "decision.made" });
   const cause = events.find(({ headline }) => /^rejected/i.test(headline))?.id;
   const evidence = cause ? [cause] : [];
@@ -54,4 +69,5 @@ export async function stageDocuments({ person, as }: Stage): Promise<void> {
     evidence,
   });
   await person("comment", { proposal: proposalId, line: 18, message: "Where is three from?" });
+  await agent("doc.proposeNew", { name: "refunds", body: REFUNDS });
 }

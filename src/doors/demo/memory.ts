@@ -7,14 +7,20 @@ export function isRefundable(order, now = Date.now()) {
 }
 `;
 
-/** One fact that holds, one whose code has changed, and a new one that resembles the first. */
+const RULES = `# Conventions
+
+- Keep every amount in whole cents, never in a float.
+- Run \`node --test\` before you propose a change.
+`;
+
+/** Facts that hold, one whose code has changed, one that resembles another, and a file's rules. */
 export async function stageMemory(stage: Stage): Promise<void> {
-  const { agent, person, git } = stage;
+  const { agent, person } = stage;
   const commitRefunds = async (days: number, message: string) => {
     await stage.write({ "src/refund.js": refunds(days) });
-    await git("add", "src/refund.js");
-    await git("commit", "--message", message, "--", "src/refund.js");
+    await stage.commit(message);
   };
+  await stage.write({ "AGENTS.md": RULES });
   await commitRefunds(30, "Limit refunds to 30 days");
   for (const fact of [
     { text: "Every gateway call goes through post()", cite: ["src/gateway.js:7-14"] },
@@ -29,4 +35,5 @@ export async function stageMemory(stage: Stage): Promise<void> {
     text: "Gateway calls go through post(), which reads the address from GATEWAY_URL",
     cite: ["src/gateway.js:7-8"],
   });
+  await agent("fact.import", { paths: ["AGENTS.md"] });
 }

@@ -99,3 +99,19 @@ export const revised = {
   );`,
   ),
 };
+
+/** The commits of a stack, by their subjects. */
+export const receipts = {
+  "Word a receipt": {
+    "src/receipt.js": `export function receiptFor(order) {
+  return \`Order \${order.id}: \${(order.cents / 100).toFixed(2)} paid\`;
+}
+`,
+  },
+  "Log each order that is charged": {
+    "src/charge.js": before["src/charge.js"].replace(
+      "  if (order.cents",
+      '  console.log("charging", order);\n  if (order.cents',
+    ),
+  },
+};
