@@ -7,11 +7,14 @@ import { formatBytes, limits } from "../../base/limits.ts";
 import { contentRef } from "../../store/ledger/content.ts";
 import { LOCALHOST, passkeyNamed, siteOf } from "../../store/ledger/passkey.ts";
 import { findRequest } from "../../store/workspace/action.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import { invoke, requireAccess } from "../../store/workspace/operation.ts";
 import { positions } from "../../store/workspace/watch.ts";
-import type { Call, Caller, Workspace } from "../../store/workspace/workspace.ts";
+import type { Call, Caller, Operation, Workspace } from "../../store/workspace/workspace.ts";
+import { exchange } from "../../teams/sync/feature.ts";
 import { passkeysOf } from "../../trust/passkeys/rules.ts";
+import { redacted } from "../../trust/secrets/redaction.ts";
 import { Flights } from "./flights.ts";
 import type { Env, Identity } from "./guards.ts";
 import { openApi } from "./openapi.ts";
@@ -25,6 +28,20 @@ export const limitBody = bodyLimit({ maxSize: limits.inputBytes, onError: refuse
 export function callerOf(workspace: Workspace, c: Context<Env>): Caller {
   const { actor, admit, reauthenticate } = c.var.identity;
   return { workspace, actor, admit, reauthenticate, cwd: workspace.place.root };
+}
+
+/** Sync carries signed events, which must stay exact. */
+const exact: readonly Operation[] = exchange.operations;
+
+/** Anyone but a person gets what looks like a secret redacted, as on the command line. */
+function invokeFor(operation: Operation, caller: Caller, input: Record<string, unknown>) {
+  // One that answers from its own events gives only ids, or text that it has redacted itself.
+  const asItIs = isPerson(caller.actor) || operation.answersFromEvents || exact.includes(operation);
+  const run: Operation["run"] = async (call, parsed) => {
+    const result = await operation.run(call, parsed);
+    return (await redacted(call.workspace, result)) ?? result;
+  };
+  return invoke(asItIs ? operation : { ...operation, run }, caller, input);
 }
 
 /** A route for each operation: GET for those that read, POST for those that write. */
@@ -56,7 +73,7 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
       app.get(`/${operation.name}`, async (c) => {
         const input = inputFromQuery(operation.input, c.req.queries());
         return Response.json(
-          await invoke(operation, { ...caller(c), signal: untilGone(c) }, input),
+          await invokeFor(operation, { ...caller(c), signal: untilGone(c) }, input),
         );
       });
       continue;
@@ -69,7 +86,7 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
         const input = await c.req.json().catch(refuseMalformedBody);
         const site = siteOf(c.req.header("origin") ?? "");
         const passkeyPrompt = c.req.header("prefer") === "passkey" ? { site, ask } : undefined;
-        return invoke(
+        return invokeFor(
           operation,
           { ...caller(c), requestId, signal: closing, passkeyPrompt },
           input,
@@ -108,6 +125,15 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
     // Another process may have erased it.
     await workspace.db.refresh();
     const bytes = await workspace.ledger.bytes(parseInput(contentRef, c.req.param("ref")));
+    if (
+      !isPerson(c.var.identity.actor) &&
+      (await redacted(workspace, Buffer.from(bytes).toString()))
+    )
+      fail(
+        "SECRET_FOUND",
+        "This content holds what looks like a secret, so only a person gets its bytes.",
+        "A person can clear a false finding with `countersign secrets override`.",
+      );
     const type = c.req.query("type") ?? "";
     // As an attachment, an SVG can be shown in an <img> but never opened as a page of this origin.
     const headers = {

@@ -129,6 +129,25 @@ test("the actor comes from the token, and neither token nor content is logged or
   expect(everything).not.toMatch(new RegExp(`Confidential|${token}`));
 });
 
+test("an agent's token gets no open finding, and a person's gets the text as it is", async () => {
+  const { tokenFor, send, person } = await served();
+  const secret = ["ghp", "aB3".repeat(12)].join("_");
+  const { documentId, versionId } = await person("doc.new", { title: "Keys", body: "None\n" });
+  const edit = { document: documentId, base: versionId, body: `${secret}\n`, summary: secret };
+  const { proposalId } = await person("doc.propose", edit);
+  const [agent, lead] = [await tokenFor("agent:remote"), await tokenFor("person:lead@example.com")];
+  const read = async (token, path) => JSON.stringify((await send(token, `/api/${path}`)).body);
+  for (const path of [`proposal?id=${proposalId}`, `diff?proposal=${proposalId}`, "log"]) {
+    expect(await read(agent, path)).toContain("[redacted]");
+    expect(await read(agent, path)).not.toContain(secret);
+    expect(await read(lead, path)).toContain(secret);
+  }
+  const [{ change }] = (await person("proposal", { id: proposalId })).revisions;
+  const content = `content/${change.body}`;
+  expect(await read(agent, content)).toContain("SECRET_FOUND");
+  expect(await read(lead, content)).toContain(secret);
+});
+
 test("a revoked or expired token is refused at once, and its stream ends", async () => {
   const { agent, person, tokenFor, begin, send, proposal } = await served();
   const token = await tokenFor("agent:remote");
