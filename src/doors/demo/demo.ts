@@ -1,5 +1,6 @@
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { git } from "../../base/git.ts";
 import { releaseClosedDatabases } from "../../base/sqlite/release.ts";
 import { homePath } from "../../store/workspace/home.ts";
 import { storeIdOf } from "../../store/workspace/place.ts";
@@ -8,14 +9,25 @@ import { stageCode } from "./code.ts";
 import { stageDocuments } from "./documents.ts";
 import { stageMemory } from "./memory.ts";
 import { stageSources } from "./sources.ts";
-import { demoGit, stageOn } from "./stage.ts";
+import { stageOn } from "./stage.ts";
 import { stageState } from "./state.ts";
+
+/** The user's own name, hooks, line endings and signing key have no part in a throwaway repository. */
+const GIT_SETTINGS = {
+  "user.name": "Demo",
+  "user.email": "demo@example.com",
+  "commit.gpgSign": "false",
+  "core.hooksPath": "none",
+  "core.autocrlf": "false",
+};
 
 /** Makes a small repository under `folder`, and fills a store of its own. */
 export async function buildDemo(folder: string, person: string) {
   const { root, store } = placeIn(folder);
   await mkdir(root);
-  await demoGit(root, ["init", "--initial-branch=main"]);
+  await git(["init", "--initial-branch=main"], { cwd: root });
+  for (const setting of Object.entries(GIT_SETTINGS))
+    await git(["config", ...setting], { cwd: root });
   const workspace = await openStore(root, store);
   try {
     for (const scene of [stageCode, stageDocuments, stageState, stageMemory, stageSources]) {

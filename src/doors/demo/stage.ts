@@ -25,10 +25,10 @@ export function stageOn(workspace: Workspace, person: string) {
     as,
     person: as(person),
     agent: as("agent:builder", CONVERSATION),
-    git: (...args: string[]) => demoGit(cwd, args),
+    git: (...args: string[]) => git(args, { cwd }),
     commit: async (message: string): Promise<void> => {
-      await demoGit(cwd, ["add", "--all"]);
-      await demoGit(cwd, ["commit", "--message", message]);
+      await git(["add", "--all"], { cwd });
+      await git(["commit", "--message", message], { cwd });
     },
     write: async (files: Record<string, string>): Promise<void> => {
       for (const [path, text] of Object.entries(files)) {
@@ -37,16 +37,4 @@ export function stageOn(workspace: Workspace, person: string) {
       }
     },
   };
-}
-
-/** The user's own hooks, line endings and signing key have no part in a throwaway repository. */
-export function demoGit(cwd: string, args: string[]) {
-  const settings = [
-    "user.name=Demo",
-    "user.email=demo@example.com",
-    "commit.gpgSign=false",
-    "core.hooksPath=none",
-    "core.autocrlf=false",
-  ];
-  return git([...settings.flatMap((setting) => ["-c", setting]), ...args], { cwd });
 }
