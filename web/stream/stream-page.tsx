@@ -22,9 +22,11 @@ export function StreamPage() {
   const chosen = useUrlQuery();
   const { type, actor, subject, since, until } = chosen;
   const go = useGo();
+  // Each file that a person reads is an event, and they would bury the rest.
+  const except = type ? undefined : "files.read";
   const query = usePages(
     "log",
-    { type, actor, subject, since: localMidnight(since), until: localMidnight(until) },
+    { type, except, actor, subject, since: localMidnight(since), until: localMidnight(until) },
     "before",
   );
   const filtered = filters.some(({ name }) => chosen[name]);

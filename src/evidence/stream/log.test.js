@@ -27,6 +27,7 @@ test("the log is newest first, with filters and pages", async () => {
     "Count on",
   ]);
   expect(await headlines({ type: "comment" })).toEqual(["Hm"]);
+  expect(await headlines({ except: "comment" })).toEqual(["needs changes: No", "Count on"]);
   expect(await headlines({ actor: "agent" })).toEqual(["Count on"]);
   expect(
     await headlines({ actor: "person:reviewer@example.com", type: "decision.made" }),

@@ -30,6 +30,7 @@ export const log = defineOperation({
   anonymous: true,
   input: z.object({
     type: z.string().optional().describe("A type, or its first part, such as comment"),
+    except: z.string().optional().describe("A type to leave out"),
     actor: z.string().optional().describe("An actor, its name alone, or its kind, such as agent"),
     subject: idInput.optional().describe("One proposal, document or record"),
     since: time.optional().describe("From this date or time"),
@@ -38,7 +39,7 @@ export const log = defineOperation({
     before: z.int().optional().describe("The `next` of the page before"),
   }),
   output: z.object({ events: z.array(eventSummary), next: z.int().nullable() }),
-  async run({ workspace }, { type, actor, subject, since, until, limit, before }) {
+  async run({ workspace }, { type, except, actor, subject, since, until, limit, before }) {
     const isTimed = since !== undefined || until !== undefined;
     const db = await workspace.db.including(...(isTimed ? [daysView] : []));
     const { first, last } = isTimed ? positionsOfDays(db, since, until) : ALL_POSITIONS;
@@ -46,6 +47,7 @@ export const log = defineOperation({
       ["position BETWEEN ? AND ?", first, Math.min(last, (before ?? Infinity) - 1)],
     ];
     if (type) conditions.push(oneOf("type", typesNamed(db, type.toLowerCase())));
+    if (except) conditions.push(not(oneOf("type", typesNamed(db, except.toLowerCase()))));
     if (actor) conditions.push(oneOf("actor", actorsNamed(db, actor.toLowerCase())));
     if (subject) conditions.push(["subject = ?", lookUp(db, subject).subject]);
     if (since) conditions.push(occurred(">=", since));
@@ -90,6 +92,10 @@ function actorsNamed(db: Database, name: string): string[] {
 
 function oneOf(column: string, names: string[]): Condition {
   return [`${column} IN (SELECT value FROM json_each(?))`, JSON.stringify(names)];
+}
+
+function not([sql, ...values]: Condition): Condition {
+  return [`NOT ${sql}`, ...values];
 }
 
 /** Steps from one name to the next in the index, past all events that repeat it. */
