@@ -5,7 +5,7 @@ import { count } from "../ui/format.ts";
 import { batches, Gradual } from "../ui/gradual.tsx";
 import { useStored } from "../ui/stored.ts";
 import { BATCH_LINES, type DiffProps, Unit } from "./diff-unit.tsx";
-import { passagesOf, type Row } from "./rows.ts";
+import { isAllNew, passagesOf, type Row } from "./rows.ts";
 
 const CONTEXT_LINES = 3;
 
@@ -14,8 +14,9 @@ export const DIFF_VIEWS: [string, string][] = [
   ["rendered", "Rendered"],
 ];
 
-export function useDiffView() {
-  return useStored("document-diff", "source");
+/** A text that is all new, such as a plan, has no old lines to compare, so it opens as it reads. */
+export function useDiffView(isNew = false) {
+  return useStored(isNew ? "new-document-view" : "document-diff", isNew ? "rendered" : "source");
 }
 
 /** Both views show the same rows: one by one as source, or a passage at a time as it reads. */
@@ -48,7 +49,7 @@ export function Diff(props: DiffProps) {
     </Fragment>
   );
   return (
-    <div className="prose-diff">
+    <div className="prose-diff" data-new={(rendered && isAllNew(rows)) || undefined}>
       {titles[0] !== titles[1] && (
         <p className="retitled">
           <span className="muted">Title</span> <del>{titles[0]}</del> <ins>{titles[1]}</ins>

@@ -39,8 +39,8 @@ interface Node {
   position?: { start: { offset?: number }; end: { offset?: number } };
 }
 
-/** What shows as the form of the text: bullets, numbers, headings, emphasis, rules and tables. */
-const FORMATTING = /^[\s>]*\d+[.)]\s|[\s#>*_~`|:+=-]/g;
+/** What shows as the form of the text: bullets, numbers, headings, emphasis, rules, tables and fences. */
+const FORMATTING = /^[\s>]*\d+[.)]\s|^\s*```[a-z]{1,10}\s*$|[\s#>*_~`|:+=-]/g;
 const [UNDRAWN, DRAWN, MARKED] = [0, 1, 2];
 
 /**

@@ -15,7 +15,7 @@ import { LineageDrawing } from "./lineage.tsx";
 import { type Comparison, type Lineage, useComparison } from "./model.ts";
 import { useNotes } from "./notes.tsx";
 import { RevisionStatus } from "./revision-status.tsx";
-import { textWithout } from "./rows.ts";
+import { isAllNew, textWithout } from "./rows.ts";
 
 export function ProposalBody() {
   const { revision } = useReview();
@@ -35,7 +35,8 @@ export function ProposalBody() {
 function Change({ comparison, lineage }: { comparison: Comparison; lineage: Lineage }) {
   const { revision } = useReview();
   const { rows, titles, hunkCount } = comparison;
-  const [view, setView] = useDiffView();
+  const isNew = lineage.base.number === 1 && isAllNew(rows);
+  const [view, setView] = useDiffView(isNew);
   const [aside, setAside] = useState<"lineage" | "edit">();
   const notes = useNotes(rows);
   const [amendment, amend] = useAmendment(revision.id);
@@ -66,12 +67,13 @@ function Change({ comparison, lineage }: { comparison: Comparison; lineage: Line
           <Link className="inline document-link" href={`/documents/${lineage.documentId}`}>
             <FileText data-tone="accent" />
             <strong className="truncate">{titles[0]}</strong>
-            <span className="muted">against version {lineage.base.number}</span>
+            <span className="muted">
+              {isNew ? "new" : `against version ${lineage.base.number}`}
+            </span>
           </Link>
         }
         end={
           <>
-            {" "}
             {amendment && (
               <Button look="quiet" onClick={() => amend(undefined)}>
                 {hunks ? "Take every hunk" : "Discard my edits"}
@@ -97,8 +99,9 @@ function Change({ comparison, lineage }: { comparison: Comparison; lineage: Line
             />
           </>
         }
-      />{" "}
-      <ChangesSince /> <RevisionStatus lineage={lineage} />
+      />
+      <ChangesSince />
+      <RevisionStatus lineage={lineage} />
       {shown === "lineage" && <LineageDrawing lineage={lineage} />}
       {shown === "edit" && (
         <div className="editor-pane">

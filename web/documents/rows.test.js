@@ -45,6 +45,14 @@ test("a new paragraph is a passage of its own, and a new list item is marked in 
   expect(sideOf(compare("- a\n", "- a\n- b\n"), "after").marks).toEqual([[4, 7]]);
 });
 
+test("a text that is all new has a passage for each paragraph, to comment on", () => {
+  expect(sides("", "# Plan\n\nOne\n\n```\nx\n\ny\n```\n").map(([, after]) => after)).toEqual([
+    "# Plan\n\n",
+    "One\n\n",
+    "```\nx\n\ny\n```\n",
+  ]);
+});
+
 test("a hunk of spaces, blank lines or line endings alone is told from one of words", () => {
   const after = ["a b\n\n\nc\n", "a b  \n\nc\n", "a\nb\n\nc\n", "a b\r\n\nc\n", "ab\n\nc\n"];
   expect(after.map((text) => changesOnlySpacing(compare("a b\n\nc\n", text)))).toEqual([

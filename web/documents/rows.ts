@@ -94,17 +94,22 @@ export function changesOnlySpacing(rows: Row[]): boolean {
 export function passagesOf(rows: Row[]): Row[][] {
   const passages: Row[][] = [[]];
   const closers = { before: "", after: "" };
+  const keepsHunks = !isAllNew(rows);
   for (const [index, row] of rows.entries()) {
     passages.at(-1)?.push(row);
     for (const side of ["before", "after"] as const) {
       if (row[side]) closers[side] = fenceAfter(closers[side], row.text, row[side]);
     }
     const next = rows[index + 1];
-    if (!next || closers.before || closers.after || (row.hunk && next.hunk)) continue;
-    if (isBlank(row) ? /^\S/.test(next.text) : next.hunk && isBlank(next)) passages.push([]);
+    if (!next || closers.before || closers.after || (keepsHunks && row.hunk && next.hunk)) continue;
+    if (isBlank(row) ? /^\S/.test(next.text) : keepsHunks && next.hunk && isBlank(next))
+      passages.push([]);
   }
   return passages;
 }
+
+/** Such a text is one hunk, with no old side to stand beside. */
+export const isAllNew = (rows: Row[]) => rows.every(({ kind }) => kind === "added");
 
 const isBlank = ({ text }: Row) => text.trim() === "";
 
