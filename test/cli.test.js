@@ -233,7 +233,9 @@ describe("opening the workbench", () => {
       { title: "Log each order that is charged" },
       { revisionCount: 2, checks: { passed: 2 } },
     ]);
-    expect((await get("/api/inbox?toLand=true")).items).toMatchObject([{ title: "Word a receipt" }]);
+    expect((await get("/api/inbox?toLand=true")).items).toMatchObject([
+      { title: "Word a receipt" },
+    ]);
     expect((await get("/api/verify")).ok).toBe(true);
     const { store } = await get("/api/status");
     await stop("SIGINT");

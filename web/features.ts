@@ -12,11 +12,11 @@ import { stream } from "./stream/feature.ts";
 /** In the order of the navigation. */
 export const features: Feature[] = [
   inbox,
-  stream,
-  documents,
   facts,
+  documents,
   state,
   sources,
+  stream,
   search,
   review,
   code,

@@ -39,9 +39,15 @@ describeInBrowser("from accepted to landed", () => {
     expect((await run(cwd, ["inbox"])).stdout).toMatch(/have not landed[^]*land --all/);
 
     await link(/^Inbox/).click();
-    await page.getByText("To land", { exact: true }).click();
+    await page.getByText("To land (3)", { exact: true }).click();
     await page.getByText("3 accepted changes to land").waitFor();
     await expectValidInBothThemes(page);
+    await page.getByLabel("Select Cap the retries").check();
+    await page.getByText("1 selected change to land.").waitFor();
+    await page.getByRole("button", { name: "Land on main" }).dblclick();
+    await page.getByText("Made 1 commit on main.").waitFor();
+    await page.getByText("2 accepted changes to land").waitFor();
+    expect(repo.git("log", "--format=%s")).toBe("Cap the retries\nStart");
     await page.getByRole("button", { name: "Land on main" }).click();
     await page.getByText("“Retry forever” went back to its author.").waitFor();
     await page.getByText("Nothing is left to land").waitFor();

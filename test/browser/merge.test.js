@@ -90,6 +90,8 @@ describeInBrowser("merging", () => {
     expect(await button(page, "Refresh it").isDisabled()).toBe(true);
     await page.getByLabel("your own").check();
     await field(page, "Your value for dates.beta").fill("Easter");
+    await page.reload();
+    await eventually(() => field(page, "Your value for dates.beta").inputValue()).toBe("Easter");
     await expectValidInBothThemes(page);
     await button(page, "Refresh it").click();
     await button(page, "Refresh it").waitFor({ state: "detached" });

@@ -36,7 +36,7 @@ function TokenForm({ refusal }: { refusal: Refusal }) {
   return (
     <form className="sign-in stack" onSubmit={submit}>
       <Empty icon={KeyRound} title="Sign in to Countersign">
-        {failure === undefined && refusal.message} The server's operator can give you a token.
+        {failure === undefined && `${refusal.message} The server's operator can give you a token.`}
       </Empty>
       <label>
         Token

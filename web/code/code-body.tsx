@@ -1,6 +1,6 @@
 import "./code.css";
 import { Virtualizer } from "@pierre/diffs/react";
-import { Equal, PanelLeft, Space } from "lucide-react";
+import { Equal, PanelLeft, Pilcrow } from "lucide-react";
 import { useMemo, useState } from "react";
 import type { CodeChange } from "../../src/kinds/code/schema.ts";
 import { Refusal } from "../api/client.ts";
@@ -76,7 +76,7 @@ export function CodeBody() {
           <>
             {query.data && <ViewedCount files={query.data} reading={reading} />}
             <IconButton
-              icon={Space}
+              icon={Pilcrow}
               label="Hide whitespace changes"
               aria-pressed={reading.hidesWhitespace}
               onClick={reading.toggleWhitespace}

@@ -9,7 +9,7 @@ export function useInboxFilter() {
   return { words, agent, branch, status: status as Status | undefined };
 }
 
-export function InboxFilter() {
+export function InboxFilter({ byStatus }: { byStatus: boolean }) {
   const { show, status } = useUrlQuery();
   return (
     <FilterForm label="Filters" submitLabel="Filter">
@@ -17,17 +17,19 @@ export function InboxFilter() {
       <FilterField name="words" label="Words" />
       <FilterField name="agent" label="Agent" />
       <FilterField name="branch" label="Branch" />
-      <label>
-        <span className="muted">Status</span>
-        <select key={status} name="status" defaultValue={status}>
-          <option value="">Any</option>
-          {Object.entries(statuses).map(([value, [label]]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
-        </select>
-      </label>
+      {byStatus && (
+        <label>
+          <span className="muted">Status</span>
+          <select key={status} name="status" defaultValue={status}>
+            <option value="">Any</option>
+            {Object.entries(statuses).map(([value, [label]]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
     </FilterForm>
   );
 }

@@ -1,7 +1,7 @@
 import "./inbox.css";
 import { GitMerge, Inbox, ListTree } from "lucide-react";
 import { Fragment } from "react";
-import { usePages } from "../api/queries.ts";
+import { usePages, useRead } from "../api/queries.ts";
 import { isShared } from "../api/server.ts";
 import { IconButton, Segmented } from "../ui/controls.tsx";
 import { Empty, NoMatch, Notice } from "../ui/feedback.tsx";
@@ -33,6 +33,10 @@ export function InboxPage() {
     polled: !all,
   });
   const items = query.data?.pages.flatMap((page) => page.items) ?? [];
+  const accepted = useRead("inbox", isShared ? undefined : { toLand: true }, { polled: true }).data;
+  const landLabel = accepted?.items.length
+    ? `To land (${accepted.items.length}${accepted.next ? "+" : ""})`
+    : "To land";
   const selection = useSelection(items);
   const unlisted = selection.failures.filter(({ item }) => !items.some(({ id }) => id === item.id));
 
@@ -50,7 +54,7 @@ export function InboxPage() {
         value={toLand ? "land" : all ? "all" : ""}
         options={[
           ["", "Waiting"],
-          ...(isShared ? [] : [["land", "To land"] as [string, string]]),
+          ...(isShared ? [] : [["land", landLabel] as [string, string]]),
           ["all", "All proposals"],
         ]}
         onChange={(show) =>
@@ -65,13 +69,19 @@ export function InboxPage() {
         <div className="stack">
           <WebhookNotice />
           <OvertakenNotice items={items} />
-          {toLand && <LandNotice items={items} branch={query.data?.pages[0]?.landsOn} />}
+          {toLand && (
+            <LandNotice
+              listed={items}
+              selection={selection}
+              branch={query.data?.pages[0]?.landsOn}
+            />
+          )}
           {unlisted.map(({ item, error }) => (
             <Notice key={item.id} tone="bad">
               <strong>{item.title}:</strong> {error.message}
             </Notice>
           ))}
-          <InboxFilter />
+          <InboxFilter byStatus={!toLand} />
           <Paged
             query={query}
             itemsOf={(page) => page.items}

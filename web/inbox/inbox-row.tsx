@@ -4,7 +4,7 @@ import { ChangeSize, StatusBadge } from "../review/badges.tsx";
 import { revisionHref } from "../review/model.ts";
 import { Notice, Problem } from "../ui/feedback.tsx";
 import { count, formatNumber } from "../ui/format.ts";
-import { Actor, Badge } from "../ui/labels.tsx";
+import { Actor, Badge, InlineCode } from "../ui/labels.tsx";
 import { Row } from "../ui/rows.tsx";
 import type { Item, Selection } from "./selection.ts";
 
@@ -24,7 +24,7 @@ export function InboxRow(props: {
       <Row
         href={revisionHref(item.id, item.revisionId)}
         icon={<Icon role="img" aria-hidden={false} aria-label={item.kind} data-tone="accent" />}
-        title={item.title}
+        title={<InlineCode text={item.title} />}
         marks={<Signals item={item} all={all} />}
         at={item.occurredAt}
       >
@@ -101,7 +101,7 @@ function Signals({ item, all }: { item: Item; all: boolean }) {
         <Badge title="Its base has moved on, so it can no longer be accepted">Overtaken</Badge>
       ) : (
         (all || item.status !== "open") && <StatusBadge status={item.status} />
-      )}{" "}
+      )}
     </>
   );
 }

@@ -25,7 +25,7 @@ export function PasskeysPage() {
       <div className="passkeys stack">
         <p>
           With a passkey, a touch signs each of your decisions. An agent can use your name and read
-          your key file, but it cannot do that.
+          your key file, but it cannot make that signature.
         </p>
         <Loaded query={listed}>{(data) => <Passkeys {...data} />}</Loaded>
       </div>

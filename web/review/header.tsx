@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Notice } from "../ui/feedback.tsx";
 import { shortId } from "../ui/format.ts";
-import { Actor, Time } from "../ui/labels.tsx";
+import { Actor, InlineCode, Time } from "../ui/labels.tsx";
 import { Link, withQuery } from "../ui/link.tsx";
 import { ChangeSize, StatusBadge } from "./badges.tsx";
 import { useReview } from "./context.ts";
@@ -16,7 +16,7 @@ export function Header({ children }: { children: ReactNode }) {
       <div className="grow">
         <div className="inline">
           <h1 className="clamp" title={revision.title}>
-            {revision.title}
+            <InlineCode text={revision.title} />
           </h1>
           <StatusBadge status={proposal.status} />
         </div>
@@ -24,9 +24,14 @@ export function Header({ children }: { children: ReactNode }) {
           <Actor actor={revision.actor} />
           <ProvenanceMarks of={revision.provenance} />
           {revision.origin && <span className="truncate wide-only">{revision.origin}</span>}
-          {(conversation?.id || conversation?.model) && (
+          {conversation && (
             <span className="truncate wide-only" title={conversation.id ?? undefined}>
-              {[conversation.model, conversation.id && `conversation ${conversation.id.slice(-8)}`]
+              {[
+                // An agent mostly goes by its client's name.
+                revision.actor !== `agent:${conversation.client}` && conversation.client,
+                conversation.model,
+                conversation.id && `conversation ${conversation.id.slice(-8)}`,
+              ]
                 .filter(Boolean)
                 .join(", ")}
             </span>

@@ -40,7 +40,11 @@ export function LandButton(props: {
 }) {
   const { action, revisions, branch } = props;
   return (
-    <Button disabled={action.disabled} onClick={() => action.run({ revisions })}>
+    // By the second click of a double click, the button may stand for other changes.
+    <Button
+      disabled={action.disabled}
+      onClick={({ detail }) => detail < 2 && action.run({ revisions })}
+    >
       {branch ? `Land on ${branch}` : "Land"}
     </Button>
   );

@@ -1,4 +1,5 @@
 import type { Related as Entry } from "../../src/review/schema.ts";
+import { useRead } from "../api/queries.ts";
 import { Notice } from "../ui/feedback.tsx";
 import { Actor, Badge, InlineCode, Time } from "../ui/labels.tsx";
 import { Link } from "../ui/link.tsx";
@@ -68,7 +69,7 @@ export function Related() {
         <Link key={entry.id} className="card" href={hrefOf(entry)}>
           <span className="clamp">
             {entry.kind === "fact" ? (
-              <Badge>Fact</Badge>
+              <FactBadge id={entry.id} />
             ) : (
               <Badge tone="bad">{entry.revisionId ? "Rejected" : "Retired"}</Badge>
             )}{" "}
@@ -82,6 +83,17 @@ export function Related() {
         </Link>
       ))}
     </Section>
+  );
+}
+
+function FactBadge({ id }: { id: string }) {
+  const stale = useRead("state.show", { id, collection: "memory" }).data?.stale;
+  return stale ? (
+    <Badge tone="warn" title={stale.reason}>
+      Stale fact
+    </Badge>
+  ) : (
+    <Badge>Fact</Badge>
   );
 }
 

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from "react";
 import { useRead } from "../api/queries.ts";
 import { Button, Segmented } from "../ui/controls.tsx";
 import { Loaded } from "../ui/feedback.tsx";
+import { count } from "../ui/format.ts";
 import { useShortcuts } from "../ui/keys.ts";
 import { SmallDiff } from "../ui/small-diff.tsx";
 import type { Row } from "../ui/small-diff-rows.ts";
@@ -44,7 +45,7 @@ export function ChangeBar({ start, end }: { start?: ReactNode; end?: ReactNode }
       )}
       {earlier && outdated > 0 && (
         <Button look="quiet" title="Comments whose lines have changed" onClick={discuss}>
-          {outdated} outdated
+          {count(outdated, "outdated comment")}
         </Button>
       )}
       {end && <span className="change-bar-end">{end}</span>}

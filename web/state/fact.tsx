@@ -98,8 +98,8 @@ function Answers({ text, reconfirms }: { text: string; reconfirms: boolean }) {
   }
   return (
     <>
+      {reconfirms && <p className="muted">Does it hold on this code?</p>}
       <div className="marks">
-        {reconfirms && <span className="grow muted">Does it hold on this code?</span>}
         <Button disabled={reword.disabled} onClick={form.open}>
           Reword…
         </Button>

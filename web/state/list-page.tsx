@@ -61,15 +61,20 @@ export function FactsPage() {
   const { show, status = "active" } = useUrlQuery();
   const go = useGo();
   const tools = (
-    <Segmented
-      label="Facts to show"
-      value={show === "alike" ? "alike" : ""}
-      options={[
-        ["", "List"],
-        ["alike", "Near-duplicates"],
-      ]}
-      onChange={(value) => go(withQuery("/facts", { show: value || undefined }))}
-    />
+    <>
+      {show !== "alike" && (
+        <Filters collection="memory" status={status === ANY_STATUS ? undefined : status} />
+      )}
+      <Segmented
+        label="Facts to show"
+        value={show === "alike" ? "alike" : ""}
+        options={[
+          ["", "List"],
+          ["alike", "Near-duplicates"],
+        ]}
+        onChange={(value) => go(withQuery("/facts", { show: value || undefined }))}
+      />
+    </>
   );
   const frame = (list: ReactNode) => (
     <Page title="Facts" tools={tools}>
@@ -78,20 +83,7 @@ export function FactsPage() {
   );
   if (show === "alike") return <Duplicates frame={frame} />;
   if (status !== "active") return frame(<List {...LISTS[1]} />);
-  const filters = <Filters collection="memory" status={status} />;
-  return (
-    <FactsInUse
-      frame={(list) =>
-        frame(
-          <>
-            {filters}
-            {list}
-          </>,
-        )
-      }
-      empty={<NoneYet {...LISTS[1]} />}
-    />
-  );
+  return <FactsInUse frame={frame} empty={<NoneYet {...LISTS[1]} />} />;
 }
 
 function NoneYet({ collection, label, hint, command }: (typeof LISTS)[number]) {
@@ -116,7 +108,7 @@ function List(list: (typeof LISTS)[number]) {
 
   return (
     <>
-      <Filters {...{ collection, family, status }} />
+      {!isFacts && <Filters {...{ collection, family, status }} />}
       <Paged
         query={query}
         itemsOf={({ items }) => items}
