@@ -46,7 +46,14 @@ describeInBrowser("the inbox, the stream and search", () => {
 
     await eventually(rows).toBe(50);
     await button(page, "Show more").click();
-    await eventually(rows).toBe((await person("status")).eventCount);
+    const { events: reads } = await person("log", { type: "files.read" });
+    await eventually(rows).toBe((await person("status")).eventCount - reads.length);
+    await field(page, "Type").fill("files.read");
+    await button(page, "Filter").click();
+    await page
+      .getByText(/^Read \d files?$/)
+      .first()
+      .waitFor();
     await field(page, "Type").fill("revision");
     await button(page, "Filter").click();
     await eventually(rows).toBe(1);

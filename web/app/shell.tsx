@@ -60,9 +60,9 @@ export function Shell() {
           ))}
         </nav>
         <SearchBox />
+        <IconButton icon={Fingerprint} label="Passkeys" onClick={() => go("/passkeys")} />
         <span className="inline muted wide-only">
           <IconButton icon={Keyboard} label="Keyboard shortcuts" onClick={() => setHelping(true)} />
-          <IconButton icon={Fingerprint} label="Passkeys" onClick={() => go("/passkeys")} />
           <Actor actor={session.actor} />
         </span>
         {isShared && <SignOut />}

@@ -90,7 +90,7 @@ export function InboxPage() {
                 <NoMatch />
               ) : toLand ? (
                 <Empty icon={GitMerge} title="Nothing is left to land">
-                  An accepted change stays here until the default branch has it.
+                  Accepted changes wait here until they are merged.
                 </Empty>
               ) : (
                 <Empty
