@@ -42,6 +42,14 @@ test("a change gets the facts that share its words, its code or its path, and no
   expect(ids(await person("proposal", { id: cited.proposalId }))).toEqual([]);
 });
 
+test("a statement gets the facts on its subject, not those worded like it", async () => {
+  const { agent, accept } = await project();
+  const onSubject = await accept({ text: "Invoices are numbered by the billing service" });
+  await accept({ text: "Prefer tabs rather than spaces, and avoid both together" });
+  const made = await agent("remember", { text: "Prefer to void invoices rather than avoid them" });
+  expect(ids(made)[0]).toBe(onSubject.factId);
+});
+
 test("a rejected change is recognised when rewritten, until that is overturned", async () => {
   const { person, decide, propose } = await project();
   const first = await propose(

@@ -1,6 +1,6 @@
 import { markToken } from "./full-text.ts";
 import { boundsOf } from "./patterns.ts";
-import { conceptOf, wordsIn, wordsInCode } from "./words.ts";
+import { conceptOf, isVague, wordsIn, wordsInCode } from "./words.ts";
 
 /** What entries and topics are made of, and how much each part counts. `bench/memory.js` measures it. */
 
@@ -39,9 +39,11 @@ export interface Query {
 }
 
 const WEIGHT = {
+  text: 1.75,
+  vague: 0.1,
   context: 0.5,
   concept: 0.5,
-  prefix: 0.3,
+  prefix: 0.5,
   pair: 0.3,
   path: 1.5,
   scope: 4,
@@ -65,13 +67,9 @@ export function termsOfEntry(entry: Findable): Map<string, number> {
 
   const said = text.slice(0, MOST.characters);
   const words = wordsIn(said);
-  const counts = countsOf(words);
-  const scale = scaleOf(counts.size, LENGTH_PENALTY.text);
-  // A statement names its subject first.
-  for (const [index, [word, count]] of [...counts].entries())
-    add(word, scale * damped(count) * (1 + 2 / (4 + index)));
-  for (const [terms, weight] of variantsOf(words))
-    for (const [term, count] of countsOf(terms)) add(term, scale * weight * damped(count));
+  const scale = WEIGHT.text * scaleOf(new Set(words).size, LENGTH_PENALTY.text);
+  for (const [terms, share] of [[words, 1] as const, ...variantsOf(words)])
+    for (const [term, weight] of weightsOf(terms)) add(term, scale * share * weight);
 
   const around = new Set(wordsInCode([...paths, context].join("\n").slice(0, MOST.characters)));
   for (const word of around)
@@ -99,10 +97,10 @@ export function queryOf({ text, code = "", ...topic }: Topic): Query {
   };
 
   const said = wordsIn(text.slice(0, MOST.characters));
-  const words = [...countsOf(said)].slice(0, MOST.askedWords);
-  for (const [word, count] of words) add(word, damped(count), true);
+  const words = weightsOf(said).slice(0, MOST.askedWords);
+  for (const [word, weight] of words) add(word, weight, true);
   for (const [terms] of variantsOf(said.slice(0, MOST_WORDS_WITH_VARIANTS)))
-    for (const term of terms) add(term, 1);
+    for (const [term, weight] of weightsOf(terms)) add(term, weight);
 
   const inCode = [...countsOf(wordsInCode(code.slice(0, MOST.characters)))];
   for (const [word] of inCode.sort((a, b) => b[1] - a[1]).slice(0, MOST.askedInCode))
@@ -132,8 +130,18 @@ export function fileTypesOf(paths: readonly string[] = []): string[] {
   return [...new Set(paths.flatMap((path) => /(?<=\.)\w+$/.exec(path) ?? []))];
 }
 
+/** A statement names its subject first, so a term falls from 1 towards a half with its place. */
+function weightsOf(terms: string[]): [term: string, weight: number][] {
+  let place = 0;
+  return [...countsOf(terms)].map(([term, count]) => [
+    term,
+    damped(count) * (isVague(term) ? WEIGHT.vague : 0.5 + 2 / (4 + place++)),
+  ]);
+}
+
 /** Looser and tighter ways to match the same words, each with its weight. */
-function variantsOf(words: string[]): [terms: string[], weight: number][] {
+function variantsOf(all: string[]): [terms: string[], weight: number][] {
+  const words = all.filter((word) => !isVague(word));
   const long = words.filter((word) => word.length >= PREFIX_LETTERS);
   return [
     [words.flatMap((word) => conceptOf(word) ?? []), WEIGHT.concept],

@@ -43,6 +43,20 @@ const SYNONYMS = `
   duplicate repeat redundant reuse
   deploy release publish ship`;
 
+/** Advice on any subject is worded with these. Some are also names in code, so they are kept. */
+const VAGUE = `
+  ensure avoid prefer include make keep need consider provide help follow appropriate proper
+  rather instead like other more both etc being between through throughout across over under out up
+  without within whether either because however just very most some same many much here via against
+  during since unless until especially`;
+
+let vague: Set<string> | undefined;
+
+export function isVague(stem: string): boolean {
+  vague ??= new Set(wordsIn(VAGUE));
+  return vague.has(stem);
+}
+
 let concepts: Map<string, string> | undefined;
 
 /** What a stem has in common with its synonyms, if it has any. */

@@ -29,7 +29,7 @@ async function memoryView(workspace: Workspace): Promise<View> {
   const { indexers } = await workspace.catalogue();
   return {
     name: "memory",
-    version: 1,
+    version: 2,
     types: [...new Set(indexers.flatMap(({ types }) => types))],
     readsContent: true,
     foldSize: FOLD_EVENTS,
