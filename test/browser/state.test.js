@@ -59,6 +59,16 @@ describeInBrowser("state", () => {
     ]);
     const rows = () => page.getByRole("list", { name: "Records" }).getByRole("link").count();
     await eventually(rows).toBe(50);
+    // An event arrives while the next page is on its way.
+    await page.route(
+      /state\.list.*after=/,
+      async (route) => {
+        await agent("remember", { text: "Lists come in pages" });
+        await page.waitForTimeout(500);
+        await route.continue();
+      },
+      { times: 1 },
+    );
     await button(page, "Show more").click();
     await eventually(rows).toBe(58);
     await page.getByLabel("Status").selectOption("active");

@@ -34,6 +34,11 @@ export function refresh(): Promise<void> {
 
 async function readAgain(): Promise<void> {
   const live = { queryKey: ["live"] };
+  // Cancelling the read of a further page would drop the click on "Show more".
+  const reads = queryClient.getQueryCache().findAll({ ...live, fetchStatus: "fetching" });
+  await Promise.allSettled(
+    reads.flatMap(({ state, promise }) => (state.fetchMeta && promise) || []),
+  );
   // A first read that is still under way may predate the event, so it starts over too.
   await queryClient.cancelQueries(live);
   await queryClient.invalidateQueries(live);
