@@ -31,7 +31,7 @@ beforeAll(async () => {
 
 test("the tarball holds the build and its licences, and little else", () => {
   const paths = packed.files.map(({ path }) => path);
-  const built = /^dist\/[^.].*\.([cm]?js|d\.ts|css|html|svg|md)$/;
+  const built = /^dist\/[^.].*\.([cm]?js|d\.m?ts|css|html|svg|md)$/;
   expect(paths.filter((path) => !built.test(path))).toEqual([
     "LICENSE",
     "README.md",

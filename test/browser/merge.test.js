@@ -140,7 +140,7 @@ describeInBrowser("merging", () => {
     await field(page, "Instruction").fill("Take your time");
     await button(page, "Run").click();
     await button(page, "Cancel").waitFor();
-    expect(await field(page, "Instruction").inputValue()).toBe("");
+    await eventually(() => field(page, "Instruction").inputValue()).toBe("");
     const { proposalId } = await person("doc.run", { document, instruction: "Tidy" });
     for (const _ of [1, 2]) await person("doc.run", { document, revises: proposalId });
     await eventually(() => page.getByText("returned the same edit").count()).toBe(2);

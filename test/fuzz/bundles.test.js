@@ -11,8 +11,11 @@ test("a bundle with a damaged file is refused, or brings in nothing invalid", as
   const folder = join(scratchFolder(), "bundle");
   await person("export", { folder });
   const receiver = await openTestStore();
-  const files = readdirSync(folder, { recursive: true }).filter((path) => path.endsWith(".json"));
-  expect(files).toHaveLength(2);
+  const files = readdirSync(folder, { recursive: true }).filter((path) =>
+    /\.(json|pack)$/.test(path),
+  );
+  // The manifest, the events and the content.
+  expect(files).toHaveLength(3);
 
   for (const file of files.map((path) => join(folder, path))) {
     const whole = readFileSync(file);

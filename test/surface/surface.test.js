@@ -30,8 +30,8 @@ test("the JSON of every command is known", () => {
   const unknown = surface.commands.filter(
     ({ runs, prints }) => runs && !prints.schema && prints.operations.length === 0,
   );
-  // These two speak a client's protocol.
-  expect(unknown.map(({ name }) => name).sort()).toEqual(["hook", "mcp"]);
+  // One prints text, and two speak a client's protocol.
+  expect(unknown.map(({ name }) => name).sort()).toEqual(["help", "hook", "mcp"]);
 });
 
 test("the reference is up to date", () => {
