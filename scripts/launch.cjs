@@ -7,7 +7,8 @@ const { Script } = require("node:vm");
 
 const filename = join(__dirname, "program.cjs");
 // A cache holds what its first run compiled, so the commands that run most often have their own.
-const scope = ["inbox", "status", "propose"].find((name) => process.argv.includes(name)) ?? "all";
+const scope =
+  ["hook", "inbox", "status", "propose"].find((name) => process.argv.includes(name)) ?? "all";
 // V8 tells one source from another only by its length, so the cache is named for this very build.
 const cacheFile = `${filename}.${scope}.${process.version}-${process.arch}-${statSync(filename).mtimeMs}.cache`;
 const cachedData = ifPossible(() => readFileSync(cacheFile));

@@ -19,10 +19,15 @@ const ORDINARY = [
 ].join("|");
 
 /** Matches one hidden character, or else a flag as its first group. */
-export const HIDDEN = new RegExp(String.raw`(${FLAG})|\p{DI}(?<!${ORDINARY})`, "gu");
+export const HIDDEN = String.raw`(${FLAG})|\p{DI}(?<!${ORDINARY})`;
+
+/** Compiling it takes milliseconds, which a command that prints only ASCII is spared. */
+let hidden: RegExp | undefined;
 
 export function replaceHidden(text: string, replace: (character: string) => string): string {
-  return text.replace(HIDDEN, (found, flag?: string) => flag ?? replace(found));
+  if (!/[\u0080-\uffff]/.test(text)) return text;
+  hidden ??= new RegExp(HIDDEN, "gu");
+  return text.replace(hidden, (found, flag?: string) => flag ?? replace(found));
 }
 
 /** For a person: each hidden character is spelled out. */

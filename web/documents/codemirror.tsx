@@ -16,7 +16,7 @@ import { HIDDEN, unicodeEscape } from "../../src/base/hidden.ts";
 import { stateOf, textOf } from "./exact-text.ts";
 
 const matcher = new MatchDecorator({
-  regexp: new RegExp(HIDDEN),
+  regexp: new RegExp(HIDDEN, "gu"),
   decoration: ([character, flag]) =>
     flag ? null : Decoration.mark({ attributes: { "data-spelled": unicodeEscape(character) } }),
 });
