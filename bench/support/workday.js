@@ -36,7 +36,9 @@ export async function workday({ root, run, head }, day) {
       await team.person("decide", { revision: revisionId, value, message: prose.words(12) });
     },
   };
-  for (let n = 0; n < 2; n++) await reviewCode(team);
+  for (const author of AGENTS.slice(0, 2)) {
+    await reviewCode({ ...team, agent: (...call) => run(author, ...call) });
+  }
   await editDocument(team);
   await changeRecords(team);
   await rememberFacts(team);
