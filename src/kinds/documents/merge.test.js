@@ -29,6 +29,18 @@ test("joining heads keeps edits to neighbouring rows, and a title that one side 
   });
 });
 
+test("a head whose body was erased can be joined, given the new body", async () => {
+  const { join, show, person } = await forked(
+    TABLE,
+    { body: "Ours\n" },
+    { body: "Secret\n", title: "Dates" },
+  );
+  await person("erase", { id: (await show()).heads[1], field: "body" });
+  expect(await refusal(join())).toBe("CONTENT_UNAVAILABLE");
+  await join({ body: "Ours\n" });
+  expect(await show()).toMatchObject({ title: "Dates", body: "Ours\n", competing: [] });
+});
+
 test.each([
   ["CRLF and a BOM", "a\nb\n", "A\nb\n", "\uFEFFa\r\nB\r\n", "\uFEFFA\r\nB\r\n"],
   ["no final newline", "a\nb", "a\nB", "a\nb\nc", "a\nB\nc"],

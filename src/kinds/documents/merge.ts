@@ -29,32 +29,44 @@ export function sideOf({ db }: Workspace, version: DocumentVersion): Side {
   return { label: `version ${number} (${shortId(version.id)})`, wording: version.payload.content };
 }
 
+/** Given a `body` to stand for theirs, it reads none, so it works where one was erased. */
 export async function mergeVersions(
   workspace: Workspace,
   ours: DocumentVersion,
   theirs: DocumentVersion,
+  body?: string,
 ): Promise<MergedText> {
-  const base = mergeBase(workspace.db, [ours, theirs]);
-  return mergeTexts(
-    workspace,
-    isDocumentVersion(base) ? base.payload.content : undefined,
-    sideOf(workspace, ours),
-    sideOf(workspace, theirs),
-  );
+  const found = mergeBase(workspace.db, [ours, theirs]);
+  const base = isDocumentVersion(found) ? found.payload.content : undefined;
+  if (body === undefined)
+    return mergeTexts(workspace, base, sideOf(workspace, ours), sideOf(workspace, theirs));
+  const titles = await mergeTitles(workspace, base, ours.payload.content, theirs.payload.content);
+  return { titles, body, collisions: 0 };
+}
+
+async function mergeTitles(
+  { ledger }: Workspace,
+  base: Wording | undefined,
+  ours: Wording,
+  theirs: Wording,
+) {
+  const [mine, other] = [await ledger.text(ours.title), await ledger.text(theirs.title)];
+  const title = mergeWhole((await ledger.text(base?.title)) ?? "", mine, other);
+  return title === undefined ? [mine, other] : [title];
 }
 
 /** Without the base's text, every line in which the sides differ collides. */
 export async function mergeTexts(
-  { ledger }: Workspace,
+  workspace: Workspace,
   base: Wording | undefined,
   ours: Side,
   theirs: Side,
 ): Promise<MergedText> {
+  const { ledger } = workspace;
   const isKnown = base && (await ledger.findBytes(base.body));
   const was = isKnown ? await exactText(ledger, base) : { title: "", body: "" };
   const mine = await exactText(ledger, ours.wording);
   const other = await exactText(ledger, theirs.wording);
-  const title = mergeWhole(was.title, mine.title, other.title);
 
   const regions = mergeLines(ended(was.body), ended(mine.body), ended(other.body));
   const marked = regions.map((region) =>
@@ -66,7 +78,7 @@ export async function mergeTexts(
   const model = lineStyleOf(mine.body) === lineStyleOf(was.body) ? other : mine;
   const body = marked.join("");
   return {
-    titles: title === undefined ? [mine.title, other.title] : [title],
+    titles: await mergeTitles(workspace, base, ours.wording, theirs.wording),
     body: inLineStyleOf(isEnded ? body : body.slice(0, -1), model.body),
     collisions: regions.filter((region) => typeof region !== "string").length,
   };

@@ -84,7 +84,10 @@ async function joinedText(
 ): Promise<Partial<Text>> {
   const [other, third] = joined.filter(({ id }) => id !== base.id);
   if (!other || (given.title !== undefined && given.body !== undefined)) return given;
-  if (!third) return settleText(await mergeVersions(workspace, base, other), given, base.subject);
+  if (!third) {
+    const merged = await mergeVersions(workspace, base, other, given.body);
+    return settleText(merged, given, base.subject);
+  }
   const titles = [base, ...joined].map(({ payload }) =>
     workspace.ledger.text(payload.content.title),
   );
