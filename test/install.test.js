@@ -45,7 +45,7 @@ test("the tarball holds the build and its licences, and little else", () => {
   const licences = (read("LICENSES.md") + read("web/LICENSES.md")).matchAll(
     /^## \S+ \d.* \((.*)\)$/gm,
   );
-  const permissive = /^(MIT|ISC|BSD-[23]-Clause|Apache-2\.0)$/i;
+  const permissive = /^(MIT|ISC|0BSD|BSD-[23]-Clause|Apache-2\.0)$/i;
   expect([...licences].filter(([, licence]) => !permissive.test(licence))).toEqual([]);
 });
 
