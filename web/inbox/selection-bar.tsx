@@ -3,7 +3,7 @@ import { overturning } from "../review/decision-form.tsx";
 import { leftBehindInBulk, unsentOn } from "../review/unsent.ts";
 import { UnsentList } from "../review/unsent-list.tsx";
 import { Composer, focusDraft } from "../ui/composer.tsx";
-import { Button } from "../ui/controls.tsx";
+import { Button, SelectedCount } from "../ui/controls.tsx";
 import { Reasons } from "../ui/feedback.tsx";
 import { count } from "../ui/format.ts";
 import { useShortcuts } from "../ui/keys.ts";
@@ -36,12 +36,7 @@ export function SelectionBar({ selection }: { selection: Selection }) {
 
   return (
     <section className="selection-bar" aria-label="Selected">
-      <span className="inline grow">
-        <strong>{chosen.length} selected</strong>
-        <Button look="quiet" onClick={clear}>
-          Clear
-        </Button>
-      </span>
+      <SelectedCount count={chosen.length} onClear={clear} />
       {choice ? (
         <BulkForm selection={selection} choice={choice} />
       ) : (

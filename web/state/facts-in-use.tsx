@@ -4,7 +4,7 @@ import { useAction } from "../api/action.ts";
 import type { Output } from "../api/client.ts";
 import { usePages } from "../api/queries.ts";
 import { Composer, useOptionalDraft } from "../ui/composer.tsx";
-import { Button } from "../ui/controls.tsx";
+import { Button, SelectedCount } from "../ui/controls.tsx";
 import { Notice, Outcome } from "../ui/feedback.tsx";
 import { count } from "../ui/format.ts";
 import { Badge, InlineCode, Time } from "../ui/labels.tsx";
@@ -145,12 +145,7 @@ function Bar({ ticks: { chosen, clear } }: { ticks: Ticks }) {
   });
   return (
     <section className="selection-bar" aria-label="Selected">
-      <span className="inline grow">
-        <strong>{chosen.length} selected</strong>
-        <Button look="quiet" onClick={clear}>
-          Clear
-        </Button>
-      </span>
+      <SelectedCount count={chosen.length} onClear={clear} />
       {form.isOpen ? (
         <div className="state-bulk">
           <Composer

@@ -42,3 +42,14 @@ export function Segmented<Value extends string>(props: {
     </div>
   );
 }
+
+export function SelectedCount({ count, onClear }: { count: number; onClear: () => void }) {
+  return (
+    <span className="inline grow">
+      <strong>{count} selected</strong>
+      <Button look="quiet" onClick={onClear}>
+        Clear
+      </Button>
+    </span>
+  );
+}

@@ -68,3 +68,12 @@ export const SECRET_VARIABLES = [
   "PGPASSWORD",
   "SSH_AUTH_SOCK",
 ];
+
+/** Copilot loads the same files in its command line and in VS Code. */
+export const COPILOT_RULES = {
+  paths: [
+    "AGENTS.md",
+    ".github/copilot-instructions.md",
+    ".github/instructions/**/*.instructions.md",
+  ],
+};

@@ -1,5 +1,5 @@
 import type { HookEvent } from "../hooks/events.ts";
-import { type Client, commandAndArgs, SHARED_SKILLS, secondsFor } from "./client.ts";
+import { type Client, COPILOT_RULES, commandAndArgs, SHARED_SKILLS, secondsFor } from "./client.ts";
 import { cwdOf, type Fields, fieldsOf, heard, output, textOf, toolEvent } from "./payload.ts";
 
 const HOOKS = ".github/hooks/countersign-copilot.json";
@@ -14,13 +14,7 @@ export const copilot: Client = {
   folders: [".copilot"],
   server: { path: ".mcp.json", key: "mcpServers", entry: commandAndArgs },
   skills: SHARED_SKILLS,
-  rules: {
-    paths: [
-      "AGENTS.md",
-      ".github/copilot-instructions.md",
-      ".github/instructions/**/*.instructions.md",
-    ],
-  },
+  rules: COPILOT_RULES,
   hooks: {
     path: HOOKS,
     events(command, wait) {

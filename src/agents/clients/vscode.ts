@@ -1,4 +1,4 @@
-import { type Client, editorEntry, secondsFor } from "./client.ts";
+import { type Client, COPILOT_RULES, editorEntry, secondsFor } from "./client.ts";
 import { commonEvent, commonOutput } from "./common-format.ts";
 import { fieldsOf, heard } from "./payload.ts";
 
@@ -13,13 +13,7 @@ export const vscode: Client = {
   folders: [".vscode"],
   server: { path: ".vscode/mcp.json", key: "servers", entry: editorEntry },
   skills: ".github/skills",
-  rules: {
-    paths: [
-      "AGENTS.md",
-      ".github/copilot-instructions.md",
-      ".github/instructions/**/*.instructions.md",
-    ],
-  },
+  rules: COPILOT_RULES,
   hooks: {
     path: ".github/hooks/countersign.json",
     events(command, wait) {
