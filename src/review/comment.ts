@@ -56,6 +56,7 @@ export const comment = defineOperation({
   summary: "Comment on a revision, a file or a range of lines, or reply to a comment",
   access: "write",
   answersFromEvents: true,
+  redactsItself: true,
   input: commentInput,
   output: commented,
   async run(call, input) {

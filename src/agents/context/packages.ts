@@ -38,6 +38,7 @@ export const giveContext = defineOperation({
   summary: "Tell an agent what was accepted, what was rejected and why, and what is stale",
   access: "write",
   answersFromEvents: true,
+  redactsItself: true,
   input: contextInput,
   output: given,
   async run(call, input) {

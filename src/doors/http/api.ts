@@ -11,10 +11,9 @@ import { isPerson } from "../../store/workspace/actor.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import { invoke, requireAccess } from "../../store/workspace/operation.ts";
 import { positions } from "../../store/workspace/watch.ts";
-import type { Call, Caller, Operation, Workspace } from "../../store/workspace/workspace.ts";
-import { exchange } from "../../teams/sync/feature.ts";
+import type { Call, Caller, Workspace } from "../../store/workspace/workspace.ts";
 import { passkeysOf } from "../../trust/passkeys/rules.ts";
-import { redacted } from "../../trust/secrets/redaction.ts";
+import { invokeRedacted, redacted } from "../../trust/secrets/redaction.ts";
 import { Flights } from "./flights.ts";
 import type { Env, Identity } from "./guards.ts";
 import { openApi } from "./openapi.ts";
@@ -28,20 +27,6 @@ export const limitBody = bodyLimit({ maxSize: limits.inputBytes, onError: refuse
 export function callerOf(workspace: Workspace, c: Context<Env>): Caller {
   const { actor, admit, reauthenticate } = c.var.identity;
   return { workspace, actor, admit, reauthenticate, cwd: workspace.place.root };
-}
-
-/** Sync carries signed events, which must stay exact. */
-const exact: readonly Operation[] = exchange.operations;
-
-/** Anyone but a person gets what looks like a secret redacted, as on the command line. */
-function invokeFor(operation: Operation, caller: Caller, input: Record<string, unknown>) {
-  // One that answers from its own events gives only ids, or text that it has redacted itself.
-  const asItIs = isPerson(caller.actor) || operation.answersFromEvents || exact.includes(operation);
-  const run: Operation["run"] = async (call, parsed) => {
-    const result = await operation.run(call, parsed);
-    return (await redacted(call.workspace, result)) ?? result;
-  };
-  return invoke(asItIs ? operation : { ...operation, run }, caller, input);
 }
 
 /** A route for each operation: GET for those that read, POST for those that write. */
@@ -73,7 +58,7 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
       app.get(`/${operation.name}`, async (c) => {
         const input = inputFromQuery(operation.input, c.req.queries());
         return Response.json(
-          await invokeFor(operation, { ...caller(c), signal: untilGone(c) }, input),
+          await invokeRedacted(operation, { ...caller(c), signal: untilGone(c) }, input),
         );
       });
       continue;
@@ -86,7 +71,7 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
         const input = await c.req.json().catch(refuseMalformedBody);
         const site = siteOf(c.req.header("origin") ?? "");
         const passkeyPrompt = c.req.header("prefer") === "passkey" ? { site, ask } : undefined;
-        return invokeFor(
+        return invokeRedacted(
           operation,
           { ...caller(c), requestId, signal: closing, passkeyPrompt },
           input,

@@ -2,8 +2,9 @@ import { shortId } from "../../base/ids.ts";
 import { reportCheck } from "../../review/check.ts";
 import { comment } from "../../review/comment.ts";
 import { ask } from "../../review/question.ts";
+import { invokeForModel } from "../../trust/secrets/redaction.ts";
 import { compact } from "./result.ts";
-import { defineTool, invokeForModel } from "./tool.ts";
+import { defineTool } from "./tool.ts";
 
 const { proposal, replyTo } = comment.input.shape;
 

@@ -3,8 +3,9 @@ import { giveContext } from "../../agents/context/packages.ts";
 import { remember } from "../../kinds/facts/remember.ts";
 import { showPackage } from "../../teams/instances/package.ts";
 import { agentPackageText, toolCallsOf } from "../../teams/instances/package-text.ts";
+import { invokeForModel } from "../../trust/secrets/redaction.ts";
 import { describeProposed } from "./propose.ts";
-import { defineTool, invokeForModel } from "./tool.ts";
+import { defineTool } from "./tool.ts";
 import { from, worktree } from "./worktree.ts";
 
 /** What a client takes in one result without a warning. */

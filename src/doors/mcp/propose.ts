@@ -11,8 +11,9 @@ import type { Fields } from "../../kinds/records/schema/fields.ts";
 import type { Proposed } from "../../review/schema.ts";
 import { titleInput } from "../../store/workspace/fields.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
+import { invokeForModel } from "../../trust/secrets/redaction.ts";
 import { bounded } from "./result.ts";
-import { defineTool, invokeForModel } from "./tool.ts";
+import { defineTool } from "./tool.ts";
 import { from, worktree } from "./worktree.ts";
 
 const LISTED_FILES = 50;

@@ -11,8 +11,9 @@ import { invoke } from "../../store/workspace/operation.ts";
 import type { Caller, Reading } from "../../store/workspace/workspace.ts";
 import { askInstances } from "../../teams/instances/federation/ask.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
+import { invokeForModel } from "../../trust/secrets/redaction.ts";
 import { bounded, compact, pageOf } from "./result.ts";
-import { defineTool, invokeForModel } from "./tool.ts";
+import { defineTool } from "./tool.ts";
 
 const RESULTS = 10;
 /** A model cannot read one, and no rule can see a secret in it. */

@@ -1,7 +1,5 @@
 import * as z from "zod";
-import { invoke } from "../../store/workspace/operation.ts";
 import type { Caller, Operation } from "../../store/workspace/workspace.ts";
-import { forModel } from "../../trust/secrets/for-model.ts";
 
 /** An operation in an agent's terms: fewer fields in, fewer words out, and no rule of its own. */
 export interface Tool<Input extends z.ZodObject = z.ZodObject> {
@@ -20,13 +18,6 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
 export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool<Input> {
   return tool;
 }
-
-/** How every tool runs an operation: the result is redacted before anything cuts or encodes it. */
-export const invokeForModel: typeof invoke = (operation, caller, input) => {
-  const run: typeof operation.run = async (call, parsed) =>
-    forModel(call.workspace, await operation.run(call, parsed));
-  return invoke({ ...operation, run }, caller, input);
-};
 
 type Schema = z.core.JSONSchema.JSONSchema;
 

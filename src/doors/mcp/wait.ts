@@ -4,8 +4,9 @@ import { resumeConversation } from "../../agents/hooks/conversation.ts";
 import { findKind } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import type { Steps } from "../../store/workspace/workspace.ts";
+import { invokeForModel } from "../../trust/secrets/redaction.ts";
 import { bounded } from "./result.ts";
-import { defineTool, invokeForModel } from "./tool.ts";
+import { defineTool } from "./tool.ts";
 
 /** The least patient clients give up on a call after 60 seconds. */
 const LONGEST_WAIT_SECONDS = 45;

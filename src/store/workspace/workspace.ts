@@ -75,6 +75,8 @@ export interface Operation<
   maintainsViews?: true;
   /** It reads no view for what it has just recorded, so a server may fold that after its reply. */
   answersFromEvents?: true;
+  /** No door redacts its result: it sees to that itself, or gives only ids and signed events. */
+  redactsItself?: true;
   input: Input;
   output: Output;
   run(call: Call, input: z.output<Input>): Promise<z.output<Output>>;

@@ -37,6 +37,7 @@ export const readEvents = defineOperation({
   name: "exchange.read",
   summary: "Give another replica the next page of events",
   access: "read",
+  redactsItself: true,
   input: z.object({ cursor: z.string().optional() }),
   output: z.object({ copies: z.array(copy), cursor: z.string().optional() }),
   async run(call, { cursor }) {
@@ -49,6 +50,7 @@ export const readContents = defineOperation({
   name: "exchange.contents",
   summary: "Give another replica content as it is stored, unless it is erased",
   access: "read",
+  redactsItself: true,
   input: z.object({ hashes: z.array(eventId).max(HASHES_IN_URL) }),
   output: z.object({
     contents: z.array(z.object({ hash: eventId, base64: z.string() })),
@@ -73,6 +75,7 @@ export const findEvents = defineOperation({
   name: "exchange.find",
   summary: "Give those of the events that this store holds",
   access: "write",
+  redactsItself: true,
   input: z.object({ ids: hashes }),
   output: z.object({ copies: z.array(copy) }),
   run: async (call, { ids }) => ({ copies: await replicaOf(call).find(ids) }),
