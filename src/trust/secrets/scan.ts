@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { rules as Rules } from "@secretlint/secretlint-rule-preset-recommend";
 import { sha256 } from "../../base/hash.ts";
+import { mayHoldSecret } from "./marks.ts";
 
 const WINDOW = 1024 * 1024;
 /** Longer than any rule's longest match, which is a private key. */
@@ -54,12 +55,13 @@ export async function spansOfSecrets(bytes: Buffer): Promise<Span[]> {
 
 /** Time grows with the size alone, and a long scan lets other work run between its windows. */
 async function spansIn(text: string, enough: number): Promise<Span[]> {
-  const lint = await (linter ??= loadLinter());
   let found: Span[] = [];
   for (let from = 0; from < text.length && found.length <= enough; from += WINDOW) {
     if (from > 0) await nextTurn();
     const start = Math.max(0, from - OVERLAP);
     const window = text.slice(start, from + WINDOW + OVERLAP);
+    if (!mayHoldSecret(window)) continue;
+    const lint = await (linter ??= loadLinter());
     const reports = lint(window.replace(ESCAPES, (escaped) => " ".repeat(escaped.length)))
       .map((report) => ({ ...report, offset: start + report.offset, end: start + report.end }))
       .filter(({ offset }) => offset >= from && offset < from + WINDOW);
