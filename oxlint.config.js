@@ -80,6 +80,7 @@ export default {
         "**/src/**",
         "!**/src/base",
         "!**/src/base/hidden.ts",
+        "!**/src/base/text.ts",
         ...["order", "whitespace", "notebook"].map((name) => `!**/src/kinds/code/brief/${name}.ts`),
       ],
       allowTypeImports: true,

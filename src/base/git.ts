@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { buffer, text } from "node:stream/consumers";
 import { installed } from "./child.ts";
 import { CountersignError, unless } from "./errors.ts";
+import { splitter } from "./text.ts";
 
 export interface GitOptions {
   cwd: string;
@@ -77,12 +78,7 @@ function cannotStart(cause: Error): CountersignError {
 /** Git's output, split at each NUL, for a listing that may be too long to hold. */
 export async function* gitRecords(args: readonly string[], options: GitOptions) {
   const { stdout, done } = spawnGit(args, options);
-  let rest = "";
-  for await (const chunk of stdout.setEncoding("utf8")) {
-    const records = String(chunk).split("\0");
-    records[0] = rest + records[0];
-    rest = records.pop() ?? "";
-    yield* records;
-  }
+  const split = splitter("\0");
+  for await (const chunk of stdout.setEncoding("utf8")) yield* split(chunk);
   await done;
 }

@@ -1,6 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import * as z from "zod";
+import { decodeExactly } from "../base/text.ts";
 import { kindNamed } from "../store/workspace/feature.ts";
 import { idInput } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
@@ -52,13 +52,13 @@ export const diff = defineOperation({
     if (earlier && !partial)
       call.report("These revisions cannot be compared, so this is the whole change.");
     const patch = Buffer.from(partial ?? (await kind.diff(call, change, input.brief)));
-    const encoding = isUtf8(patch) ? "utf8" : "base64";
+    const text = decodeExactly(patch);
     return {
       proposalId: review.id,
       revisionId: revision.id,
       since: earlier && partial ? earlier.id : null,
-      patch: patch.toString(encoding),
-      encoding,
+      patch: text ?? patch.toString("base64"),
+      encoding: text === undefined ? "base64" : "utf8",
     } as const;
   },
 });

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { CountersignError, fail } from "../base/errors.ts";
 import { formats } from "../base/formats.ts";
 import { jsonIn } from "../base/json.ts";
+import { splitter } from "../base/text.ts";
 import type { ProgramDeclaration } from "./declaration.ts";
 import type { Exchange } from "./exchange.ts";
 import { type Program, withProgram } from "./program.ts";
@@ -60,14 +61,10 @@ export function askProcess(
 /** When the lines run out because the program failed, that failure is thrown. */
 async function* linesOf({ stdout, exit }: Program) {
   // Not `readline`: in newer Nodes it also breaks at U+2028, which JSON strings may hold.
-  let unfinished = "";
-  for await (const [text] of on(stdout, "data", { close: ["close"] })) {
-    const lines = String(text).split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop() ?? "";
-    yield* lines.map((line) => line.trim()).filter(Boolean);
-  }
-  if (unfinished.trim()) yield unfinished.trim();
+  const split = splitter("\n");
+  const filled = (lines: string[]) => lines.map((line) => line.trim()).filter(Boolean);
+  for await (const [text] of on(stdout, "data", { close: ["close"] })) yield* filled(split(text));
+  yield* filled(split("\n"));
   await exit();
 }
 

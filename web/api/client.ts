@@ -1,3 +1,4 @@
+import { decodeExactly } from "../../src/base/text.ts";
 import type { Input, OperationName, Output } from "../../src/doors/operations/registry.ts";
 
 export type { Input, OperationName, Output };
@@ -76,16 +77,8 @@ export function contentUrl(ref: string, type?: string): string {
 export async function readText(ref: string, signal?: AbortSignal): Promise<string> {
   const response = await request(contentUrl(ref), { signal });
   const bytes = new Uint8Array(await response.arrayBuffer());
-  return fromUtf8(bytes) ?? withBytesSpelled(bytes);
-}
-
-function fromUtf8(bytes: Uint8Array): string | undefined {
-  try {
-    // A byte order mark that comes or goes is a change, so it stays in the text.
-    return new TextDecoder("utf-8", { ignoreBOM: true, fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
+  // A byte order mark that comes or goes is a change, so it stays in the text.
+  return decodeExactly(bytes) ?? withBytesSpelled(bytes);
 }
 
 /** With one stand-in for every byte that is not UTF-8, a change from one to another would not show. */
@@ -93,6 +86,6 @@ function withBytesSpelled(bytes: Uint8Array): string {
   const units = Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
   return units.replace(/[\x80-\xff]+/g, (run, at: number) => {
     const part = bytes.subarray(at, at + run.length);
-    return fromUtf8(part) ?? Array.from(part, (byte) => `\\x${byte.toString(16)}`).join("");
+    return decodeExactly(part) ?? Array.from(part, (byte) => `\\x${byte.toString(16)}`).join("");
   });
 }

@@ -1,3 +1,4 @@
+import { withoutBom } from "../../src/base/text.ts";
 import { queryClient } from "../api/queries.ts";
 import { useReview } from "../review/context.ts";
 import { type Place, placeKey, type Side } from "../review/model.ts";
@@ -21,7 +22,7 @@ export function quoteOf(file: FileChange, { side, lines }: Place): string | unde
   return diff.texts[side ?? "after"]
     .split("\n")
     .slice(lines.start - 1, lines.end)
-    .map((line) => line.replace(/^\uFEFF|\r$/g, ""))
+    .map((line) => withoutBom(line).replace(/\r$/, ""))
     .join("\n");
 }
 

@@ -1,5 +1,6 @@
 import { invertedEffects } from "@codemirror/commands";
 import { EditorState, type Extension, MapMode, StateEffect, StateField } from "@codemirror/state";
+import { bomOf } from "../../src/base/text.ts";
 
 /** CodeMirror makes every line break `\n`. This remembers what each one was, and any BOM. */
 interface LineStyle {
@@ -31,7 +32,7 @@ const undoable = invertedEffects.of(({ docChanged, startState }) =>
 );
 
 export function stateOf(text: string, extensions: Extension): EditorState {
-  const bom = text.startsWith("\uFEFF") ? "\uFEFF" : "";
+  const bom = bomOf(text);
   const doc = text.slice(bom.length);
   let dropped = 0;
   const breaks = Array.from(doc.matchAll(/\r\n?|\n/g), ({ 0: ending, index }) => {

@@ -1,3 +1,4 @@
+import { BOM } from "../../src/base/text.ts";
 import type { Range } from "./rows.ts";
 
 export interface Marking {
@@ -15,7 +16,7 @@ export function Marked({ text, marking }: { text: string; marking?: Marking }) {
 }
 
 /** Makes a changed invisible character visible. */
-const shaped = (piece: string) => piece.replace("\r", "␍").replace("\uFEFF", "[BOM]");
+const shaped = (piece: string) => piece.replace("\r", "␍").replace(BOM, "[BOM]");
 
 /** Unmarked and marked pieces in turn. */
 function split(text: string, marks: Range[]): string[] {

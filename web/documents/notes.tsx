@@ -1,4 +1,5 @@
 import { useEffect, useMemo, useRef } from "react";
+import { withoutBom } from "../../src/base/text.ts";
 import { useReview } from "../review/context.ts";
 import { type Place, placeKey } from "../review/model.ts";
 import { Notes } from "../review/notes.tsx";
@@ -72,7 +73,7 @@ function quoteOf(rows: Row[], { side, lines }: Place): string | undefined {
   if (!side || !lines) return undefined;
   return rows
     .filter(({ [side]: line = 0 }) => line >= lines.start && line <= lines.end)
-    .map(({ text }) => text.replace(/^\uFEFF|\r?\n$/g, ""))
+    .map(({ text }) => withoutBom(text).replace(/\r?\n$/, ""))
     .join("\n");
 }
 

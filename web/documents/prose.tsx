@@ -1,10 +1,11 @@
 import { useMemo } from "react";
+import { bomOf, withoutBom } from "../../src/base/text.ts";
 import { batches, Gradual } from "../ui/gradual.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { type Changes, Marked, markingPlugin } from "./marks.tsx";
 import { linesOf, passagesOf, type Range, sideOf } from "./rows.ts";
 
-const FRONT_MATTER = /^\uFEFF?(?:---[ \t]*\r?\n.*?\n(?:---|\.\.\.)[ \t]*(?:\r?\n|$))?/s;
+const FRONT_MATTER = /^---[ \t]*\r?\n.*?\n(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/s;
 const BATCH_CHARACTERS = 12_000;
 /** A longer text is drawn in batches, without marks. */
 export const MARKED_CHARACTERS = 2 * BATCH_CHARACTERS;
@@ -12,7 +13,7 @@ export const MARKED_CHARACTERS = 2 * BATCH_CHARACTERS;
 /** A document as it reads. `continues` says that the text is not the document's start. */
 export function Prose(props: { text: string; marking?: Changes; continues?: boolean }) {
   const { text, marking, continues } = props;
-  const front = (!continues && FRONT_MATTER.exec(text)?.[0]) || "";
+  const front = continues ? "" : bomOf(text) + (FRONT_MATTER.exec(withoutBom(text))?.[0] ?? "");
   const body = text.slice(front.length);
   const plugins = useMemo(() => {
     if (!marking) return undefined;

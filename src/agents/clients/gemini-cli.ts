@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { decodeText } from "../../base/text.ts";
 import type { HookEvent } from "../hooks/events.ts";
 import {
   type Client,
@@ -92,7 +93,7 @@ function planOf(payload: Fields): HookEvent | undefined {
   const name = textOf(fieldsOf(payload.tool_input).plan_filename) ?? "";
   const path = resolve(process.env.GEMINI_PLANS_DIR ?? "", name);
   try {
-    return { type: "plan", text: readFileSync(path, "utf8"), path };
+    return { type: "plan", text: decodeText(readFileSync(path)), path };
   } catch {
     // The tool itself tells the model that there is no such plan.
     return undefined;

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fail, hasCode, messageOf } from "../../base/errors.ts";
+import { fail, messageOf, unless } from "../../base/errors.ts";
 import { bomOf, decodeExactly, withoutBom } from "../../base/text.ts";
 import { type ClientName, clientNames, clients as declarations } from "../clients/index.ts";
 import type { Part } from "./part.ts";
@@ -96,12 +96,10 @@ async function plan(
 }
 
 async function readText(file: string): Promise<string | undefined> {
-  try {
-    return decodeExactly(await readFile(file));
-  } catch (error) {
-    if (hasCode(error, "ENOENT")) return undefined;
-    throw error;
-  }
+  const bytes = await unless(["ENOENT"], readFile(file));
+  const text = bytes && decodeExactly(bytes);
+  if (bytes && text === undefined) throw new Error("it is not valid utf-8");
+  return text;
 }
 
 function withBom(text: string, edit: (text: string) => string | undefined): string | undefined {

@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { sha256 } from "../../base/hash.ts";
+import { decodeText } from "../../base/text.ts";
 import { type ClientName, clients } from "../clients/index.ts";
 import { type Fields, fieldsOf } from "../clients/payload.ts";
 import { findHandlers } from "./json-parts.ts";
@@ -75,7 +76,7 @@ function settingsAt(moved: string | undefined, folder: string, file: string): Pr
 /** A file that is missing or broken sets nothing. */
 export async function readClientSettings(file: string): Promise<Fields> {
   try {
-    const text = new TextDecoder().decode(await readFile(file));
+    const text = decodeText(await readFile(file));
     return fieldsOf(file.endsWith(".toml") ? parseToml(text) : parseJson(text));
   } catch {
     return {};

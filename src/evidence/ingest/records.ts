@@ -2,6 +2,7 @@ import { visit } from "jsonc-parser";
 import * as z from "zod";
 import { CountersignError, fail, hasCode, messageOf } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
+import { streamDecoder } from "../../base/text.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 
 const BATCH_BYTES = 1024 * 1024;
@@ -70,7 +71,7 @@ const BETWEEN: Record<Place, Record<string, Place>> = {
 /** Finds where each record starts and ends, and leaves the rest to `JSON.parse`. */
 class RecordReader {
   readonly records: Located[] = [];
-  readonly #decoder = new TextDecoder("utf-8", { fatal: true });
+  readonly #decode = streamDecoder({ fatal: true });
   #line = 1;
   #place: Place = "outside";
   #record: { line: number; text: string } | undefined;
@@ -85,14 +86,14 @@ class RecordReader {
       const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
       this.#recordBytes += end - start;
       if (this.#recordBytes > limits.inputBytes) refuseSize();
-      this.#scan(this.#decoder.decode(bytes.subarray(start, end), { stream: true }));
+      this.#scan(this.#decode(bytes.subarray(start, end)));
       if (bytes[end - 1] === NEWLINE) this.#line++;
       start = end;
     }
   }
 
   end(): void {
-    if (this.#record || this.#place !== "outside" || this.#decoder.decode())
+    if (this.#record || this.#place !== "outside" || this.#decode())
       fail(
         "INVALID_INPUT",
         "The JSON ends before it is complete.",

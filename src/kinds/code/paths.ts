@@ -1,12 +1,12 @@
-import { isUtf8 } from "node:buffer";
+import { decodeExactly } from "../../base/text.ts";
 
 // Git names files with bytes; the ledger holds Unicode. A name that is not UTF-8 is spelled with
 // U+FFFD and two hex digits for each byte above 127, and so is one that looks like that spelling.
 const ESCAPED_BYTE = /\uFFFD([89a-f][0-9a-f])/;
 
 function pathFromBytes(bytes: Buffer): string {
-  const name = bytes.toString();
-  if (isUtf8(bytes) && !ESCAPED_BYTE.test(name)) return name;
+  const name = decodeExactly(bytes);
+  if (name !== undefined && !ESCAPED_BYTE.test(name)) return name;
   return bytes
     .toString("latin1")
     .replace(/[\x80-\xff]/g, (byte) => `\uFFFD${byte.charCodeAt(0).toString(16)}`);

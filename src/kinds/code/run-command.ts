@@ -6,6 +6,7 @@ import { finished, startChild } from "../../base/child.ts";
 import { fail, hasCode, messageOf } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
 import { stopTree } from "../../base/stop-tree.mjs";
+import { splitter, streamDecoder } from "../../base/text.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 
 const ROOM_FOR_NOTES = 100;
@@ -64,14 +65,10 @@ async function start(command: readonly string[], cwd: string) {
 }
 
 function relayLines(stream: Readable, report: (line: string) => void): void {
-  const decoder = new TextDecoder();
-  let unfinished = "";
-  stream.on("data", (chunk: Buffer) => {
-    const lines = (unfinished + decoder.decode(chunk, { stream: true })).split(/\r?\n/);
-    unfinished = (lines.at(-1)?.length ?? 0) > LONGEST_LINE ? "" : (lines.pop() ?? "");
-    for (const line of lines) report(stripVTControlCharacters(line));
-  });
-  stream.on("close", () => unfinished && report(stripVTControlCharacters(unfinished)));
+  const [decode, split] = [streamDecoder(), splitter("\n", LONGEST_LINE)];
+  const relay = (line: string) => report(stripVTControlCharacters(line.replace(/\r$/, "")));
+  stream.on("data", (chunk: Buffer) => split(decode(chunk)).forEach(relay));
+  stream.on("close", () => split("\n").filter(Boolean).forEach(relay));
 }
 
 /** Keeps the start and the end of a long output, where a failure's cause and summary stand. */

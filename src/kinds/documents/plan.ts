@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
+import { decodeText } from "../../base/text.ts";
 import { describeProposed } from "../../review/propose.ts";
 import { isAcceptance } from "../../review/settle.ts";
 import { act } from "../../store/workspace/action.ts";
@@ -45,8 +46,7 @@ export const proposePlanFile = defineOperation({
   output: proposeDocument.output,
   async run(call, { path, ...input }) {
     const { bytes } = await readTextFile(call.cwd, path);
-    const body = new TextDecoder().decode(bytes);
-    return proposeNamed(call, { ...input, name: resolve(call.cwd, path), body });
+    return proposeNamed(call, { ...input, name: resolve(call.cwd, path), body: decodeText(bytes) });
   },
 });
 

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { rules as Rules } from "@secretlint/secretlint-rule-preset-recommend";
 import { sha256 } from "../../base/hash.ts";
+import { utf16Of } from "../../base/text.ts";
 import { mayHoldSecret } from "./marks.ts";
 
 const WINDOW = 1024 * 1024;
@@ -29,7 +30,7 @@ type Span = Omit<Match, "line"> & { end: number };
 let linter: Promise<(text: string) => Span[]> | undefined;
 
 export async function scanBytes(bytes: Buffer): Promise<Match[]> {
-  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "latin1");
+  const text = bytes.toString(utf16Of(bytes) === "utf-16le" ? "utf16le" : "latin1");
   const found = await spansIn(text, MOST_MATCHES);
   // The rest count as one finding, so that overriding those listed does not let them through.
   const [unlisted] = found.splice(MOST_MATCHES);

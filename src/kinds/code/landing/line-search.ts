@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { fail, hasCode, unless } from "../../../base/errors.ts";
 import { memoize } from "../../../base/memoize.ts";
 import { pathWithin } from "../../../base/paths.ts";
+import { decodeAny } from "../../../base/text.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { type Accepted, acceptedFinder, oldestFirst } from "./accepted.ts";
 import { keys } from "./accepted-view.ts";
-import { decodeAny, readSides, type Tokens, tokenize, tokensOf } from "./tokens.ts";
+import { readSides, type Tokens, tokenize, tokensOf } from "./tokens.ts";
 import { linesWritten, writingOf } from "./wrote.ts";
 
 /** A formatter may have broken one line into this many. */

@@ -1,4 +1,4 @@
-import { isUtf8 } from "node:buffer";
+import { decodeAny } from "../../../base/text.ts";
 import { bareLinesOf } from "../../../review/lines.ts";
 import type { Ledger } from "../../../store/ledger/ledger.ts";
 import type { FileChange } from "../schema.ts";
@@ -39,19 +39,6 @@ export function tokensOf({ stream, starts }: Tokens, line: number): string {
 export function openingOf({ stream, starts }: Tokens, line: number): string {
   const rest = stream.slice((starts[line] ?? 0) + 1);
   return rest.split(" ", OPENING_TOKENS).join(" ");
-}
-
-/** UTF-16 by its byte order mark. Otherwise each line is UTF-8 if it can be, else Latin-1. */
-export function decodeAny(bytes: Buffer): string | null {
-  const mark = bytes.toString("hex", 0, 2);
-  if (mark === "fffe") return new TextDecoder("utf-16le").decode(bytes);
-  if (mark === "feff") return new TextDecoder("utf-16be").decode(bytes);
-  if (bytes.subarray(0, 8000).includes(0)) return null;
-  if (isUtf8(bytes)) return bytes.toString();
-  return bytes.toString("latin1").replace(/[^\n]+/g, (line) => {
-    const own = Buffer.from(line, "latin1");
-    return isUtf8(own) ? own.toString() : line;
-  });
 }
 
 /** Both sides of a changed file, if both are text and neither is erased. */

@@ -1,4 +1,5 @@
 import { fail } from "../../../base/errors.ts";
+import { BOM } from "../../../base/text.ts";
 import { placeOf } from "../../../review/lines.ts";
 import type { MemoryEntry } from "../../records/schema/memory.ts";
 import { headingOf, ownCitations, patternsOf } from "./origins.ts";
@@ -7,7 +8,7 @@ import { headingOf, ownCitations, patternsOf } from "./origins.ts";
 
 export const START = "<!-- countersign:start -->";
 export const END = "<!-- countersign:end -->";
-const MARKERS = /(?<=^\uFEFF?)<!-- countersign:(?:start|end) -->/gm;
+const MARKERS = new RegExp(`(?<=^${BOM}?)(?:${START}|${END})`, "gm");
 
 /** Where the block is, with both its markers. */
 export function findBlock(name: string, text: string): { start: number; end: number } | undefined {

@@ -48,9 +48,9 @@ export const exportFacts = defineOperation({
 function readTarget(file: string, name: string): string {
   if (!existsSync(file) && existsSync(dirname(file))) return "";
   const bytes = existsSync(file) && statSync(file).isFile() ? readFileSync(file) : undefined;
-  if (bytes && isText(bytes)) return decodeExactly(bytes);
+  const text = bytes && isText(bytes) ? decodeExactly(bytes) : undefined;
   const hint = "Nothing was changed. Name a Markdown file, in a folder that exists.";
-  return fail("INVALID_INPUT", `${name} is not a UTF-8 text file.`, hint);
+  return text ?? fail("INVALID_INPUT", `${name} is not a UTF-8 text file.`, hint);
 }
 
 /** Less those that the file states by itself. The order is the same in every clone. */
