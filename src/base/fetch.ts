@@ -1,4 +1,5 @@
 import type { Dispatcher } from "undici";
+import { messageOf } from "./errors.ts";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
@@ -25,4 +26,9 @@ export async function fetchOutside(url: string | URL, init: RequestInit): Promis
     : (byEnvironment ??= new EnvHttpProxyAgent(UNTIMED));
   // undici and Node each declare the same types.
   return fetch(url, { ...(init as object), dispatcher }) as Promise<unknown> as Promise<Response>;
+}
+
+/** `fetch` says only that it failed, and keeps the reason in the error's cause. */
+export function whyUnanswered(error: unknown): string {
+  return messageOf((error instanceof Error && error.cause) || error);
 }

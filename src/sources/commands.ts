@@ -8,7 +8,6 @@ import {
   wrongUsage,
 } from "../store/workspace/command.ts";
 import type { ResultOf } from "../store/workspace/operation.ts";
-import type { Failure } from "./connection.ts";
 import {
   addSource,
   listSources,
@@ -16,6 +15,7 @@ import {
   pullSources,
   removeSource,
 } from "./operations.ts";
+import type { Failure } from "./settings.ts";
 import { watchSources } from "./watch.ts";
 
 const NONE = ["There are no sources.", next("source add git")];
@@ -110,7 +110,7 @@ function exitingOnFailure<Result extends { sources: { error: Failure | null }[] 
   return { ...result, error };
 }
 
-export function renderSources({ sources }: ResultOf<typeof listSources>): Lines {
+function renderSources({ sources }: ResultOf<typeof listSources>): Lines {
   if (sources.length === 0) return NONE;
   return [
     ...table([
@@ -129,7 +129,7 @@ export function renderSources({ sources }: ResultOf<typeof listSources>): Lines 
   ];
 }
 
-export function renderProbes({ sources }: ResultOf<typeof preflightSources>): Lines {
+function renderProbes({ sources }: ResultOf<typeof preflightSources>): Lines {
   if (sources.length === 0) return NONE;
   return [
     ...table(
@@ -144,7 +144,7 @@ export function renderProbes({ sources }: ResultOf<typeof preflightSources>): Li
   ];
 }
 
-export function renderPulls({ sources, created }: ResultOf<typeof pullSources>): Lines {
+function renderPulls({ sources, created }: ResultOf<typeof pullSources>): Lines {
   if (sources.length === 0) return NONE;
   const endings = {
     pulled: "",

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { sha256 } from "../base/hash.ts";
-import { concealed } from "./connection.ts";
 import { danglingReferences, moduleDeclaration, type PackReferences } from "./declaration.ts";
 import type { Connection, Page, SourceModule } from "./module.ts";
+import { concealed } from "./settings.ts";
 import { checkedEvent } from "./store.ts";
 
 /** A source that a module's author sets up afresh for each case, with something in it. */
@@ -73,10 +73,8 @@ export function sourceConformanceCases(
         if (cursor === undefined) continue;
         const rest = await read(connection, cursor);
         const found = new Set([...keysIn(pages.slice(0, index + 1)), ...rest.keys]);
-        assert.deepEqual(
-          keys.filter((key) => !found.has(key)),
-          [],
-        );
+        const lost = keys.filter((key) => !found.has(key));
+        assert.deepEqual(lost, []);
       }
     }),
     "no page holds a secret, and a webhook with no signature is refused": onSample(

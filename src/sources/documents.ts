@@ -128,10 +128,8 @@ async function byPathRef(list: List) {
  */
 function subjectForPath(source: Source, path: string, known: Map<string, Observation>): string {
   for (let number = 1; ; number++) {
-    const subject = fileSubject({
-      source: observerOf(source),
-      identity: `${number} ${path.normalize()}`,
-    });
+    const identity = `${number} ${path.normalize()}`;
+    const subject = fileSubject({ source: observerOf(source), identity });
     const holder = known.get(subject)?.payload;
     if (!holder || (holder.removed && holder.path === sealBytes(Buffer.from(path)).ref))
       return subject;
@@ -143,7 +141,7 @@ const EXCERPT_CHARACTERS = 2_000;
 type File = { path: string; bytes: Uint8Array; modifiedAt: Date };
 
 /** With no `file`, a deletion. */
-export type Version = { subject: string } & (
+type Version = { subject: string } & (
   | { before?: Observation; file: File }
   | { before: Observation; file?: undefined }
 );

@@ -4,10 +4,17 @@ import type { Lease } from "../store/log/port.ts";
 import { refusal } from "../store/workspace/fields.ts";
 import { readSettings, writeSettings } from "../store/workspace/home.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
-import { type Failure, failureOf } from "./connection.ts";
 import { moduleDeclaration } from "./declaration.ts";
-import { declarationOf } from "./load.ts";
-import { keyOf, type Source, sourceNamed, sourceNames, sourcesFolder } from "./settings.ts";
+import { loadModule } from "./load.ts";
+import {
+  type Failure,
+  failureOf,
+  keyOf,
+  type Source,
+  sourceNamed,
+  sourceNames,
+  sourcesFolder,
+} from "./settings.ts";
 
 /**
  * How a source's pulls and preflights went. It is kept in cursors, so it is no evidence, and holds
@@ -58,8 +65,8 @@ export async function recordPull(
   await writeCursor(workspace.ledger.log, `${keyOf(source)}:pulls`, after, lease);
 }
 
-export async function recordProbe(workspace: Workspace, source: Source, probe: Probe) {
-  await writeCursor(workspace.ledger.log, `${keyOf(source)}:preflight`, probe);
+export function recordProbe(workspace: Workspace, source: Source, probe: Probe) {
+  return writeCursor(workspace.ledger.log, `${keyOf(source)}:preflight`, probe);
 }
 
 /** If the user's folder is read-only, only the error code in the cursor is kept. */
@@ -97,18 +104,10 @@ export const sourceHealth = z.object({
 export type SourceHealth = z.output<typeof sourceHealth>;
 
 /** Every source of this store, from one small file and two cursors each. It contacts none. */
-export async function healthOfSources(
-  workspace: Workspace,
-  now = new Date(),
-): Promise<SourceHealth[]> {
+export async function healthOfSources(workspace: Workspace, now = new Date()) {
+  const read = async (name: string) => healthOf(workspace, await sourceNamed(workspace, name), now);
   const names = await sourceNames(workspace);
-  return Promise.all(
-    names.map((name) =>
-      sourceNamed(workspace, name)
-        .then((source) => healthOf(workspace, source, now))
-        .catch((error: unknown) => unreadable(name, error)),
-    ),
-  );
+  return Promise.all(names.map((name) => read(name).catch((error) => unreadable(name, error))));
 }
 
 export async function healthOf(
@@ -116,7 +115,8 @@ export async function healthOf(
   source: Source,
   now = new Date(),
 ): Promise<SourceHealth> {
-  const declaration = await declarationOf(source);
+  // No third party's code runs here: its declaration was copied when the source was added.
+  const declaration = source.declaration ?? (await loadModule(source)).declaration;
   const { pulls, probe, checkedAt = null, watermark = null } = await historyOf(workspace, source);
   const lastPull = pulls.at(-1) ?? null;
   const contact = probe && probe.at > (lastPull?.at ?? "") ? probe : lastPull;
@@ -124,18 +124,20 @@ export async function healthOf(
   const errorCode = contact?.errorCode ?? lastPull?.errorCode;
   const seconds = source.staleAfterSeconds ?? declaration.freshness.staleAfterSeconds;
   const staleAfter = checkedAt && new Date(Date.parse(checkedAt) + seconds * 1000).toISOString();
-  const verdict = judge(errorCode, checkedAt, now.toISOString() > (staleAfter ?? ""));
+  const freshness = now.toISOString() > (staleAfter ?? "") ? "stale" : "fresh";
+  const status = errorCode ? "failed" : checkedAt ? freshness : "unknown";
+  const last = checkedAt ? `It was last pulled at ${checkedAt}.` : "It has never been pulled.";
   return {
     name: source.name,
     module: source.module,
     place: source.place,
     declaration,
-    ...verdict,
+    status,
+    reason: errorCode ? `It failed with ${errorCode}. ${last}` : last,
     checkedAt,
     watermark,
     staleAfter,
-    refreshRequired:
-      verdict.status !== "fresh" || declaration.freshness.refreshBeforeExternalAction,
+    refreshRequired: status !== "fresh" || declaration.freshness.refreshBeforeExternalAction,
     error: errorCode ? await failureWith(workspace, source, errorCode) : null,
     access: contact
       ? { status: contact.errorCode ? "failed" : "passed", checkedAt: contact.at }
@@ -144,17 +146,6 @@ export async function healthOf(
     lastPull,
     pulls,
   };
-}
-
-function judge(
-  errorCode: string | null | undefined,
-  checkedAt: string | null,
-  isOverdue: boolean,
-): Pick<SourceHealth, "status" | "reason"> {
-  const last = checkedAt ? `It was last pulled at ${checkedAt}.` : "It has never been pulled.";
-  if (errorCode) return { status: "failed", reason: `It failed with ${errorCode}. ${last}` };
-  if (!checkedAt) return { status: "unknown", reason: last };
-  return { status: isOverdue ? "stale" : "fresh", reason: last };
 }
 
 /** A source with unreadable settings is listed as failed, beside the others. */

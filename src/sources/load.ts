@@ -2,7 +2,6 @@ import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { fail, messageOf } from "../base/errors.ts";
-import type { ModuleDeclaration } from "./declaration.ts";
 import type { SourceModule } from "./module.ts";
 import type { Source } from "./settings.ts";
 
@@ -29,11 +28,6 @@ export async function loadModule(
       `Name one of ${[...builtIn.keys()].join(", ")}, or supply your own with --package or --process.`,
     );
   return (await load()).default;
-}
-
-/** It runs no code of a third party's: theirs was copied when the source was added. */
-export async function declarationOf(source: Source): Promise<ModuleDeclaration> {
-  return source.declaration ?? (await loadModule(source)).declaration;
 }
 
 const HINT =

@@ -7,7 +7,6 @@ import { pinFiles } from "../runners/settings.ts";
 import { refusal } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import type { Call } from "../store/workspace/workspace.ts";
-import { connectionTo, failureOf } from "./connection.ts";
 import { type ModuleDeclaration, moduleDeclaration } from "./declaration.ts";
 import { healthOf, healthOfSources, keepFailure, recordProbe, sourceHealth } from "./health.ts";
 import { loadModule, packageModule, resolvePackage } from "./load.ts";
@@ -15,7 +14,9 @@ import { type Pulled, pulled, pullSource } from "./pull.ts";
 import { parseReply } from "./service.ts";
 import {
   chosenNames,
+  connectionTo,
   deleteSource,
+  failureOf,
   findSource,
   type Source,
   saveSource,
@@ -92,9 +93,9 @@ async function thirdParty(call: Call, given: Pick<Source, "module" | "package" |
   }
   if (!given.command) return {};
   const command = pinFiles(given.command, call);
-  const { askDeclaration } = await import("./process.ts");
-  const declaration = declared(await askDeclaration(command, { ...call, name: given.module }));
-  return { command, declaration };
+  const { ask } = await import("./process.ts");
+  const answer = await ask(command, { ...call, name: given.module }, "source.declare");
+  return { command, declaration: declared(answer) };
 }
 
 function checkOptions(given: Source["options"], { connectorType, options }: ModuleDeclaration) {
@@ -186,17 +187,9 @@ async function forEachSource<Result>(
   const results = [];
   for (const name of await chosenNames(call.workspace, chosen)) {
     if (call.signal.aborted) break;
-    results.push(
-      await sourceNamed(call.workspace, name).then(
-        (source) => work(call, source),
-        (error: unknown) => ({
-          name,
-          status: "failed" as const,
-          ...blank,
-          error: failureOf(error),
-        }),
-      ),
-    );
+    const unread = { name, status: "failed" as const, ...blank };
+    const failed = (error: unknown) => ({ ...unread, error: failureOf(error) });
+    results.push(await sourceNamed(call.workspace, name).then((each) => work(call, each), failed));
   }
   return results;
 }

@@ -20,7 +20,7 @@ type Asker = Pick<Connection, "name" | "signal" | "report">;
 /** A module that is a program. It is started for each request, so for each page of a pull. */
 export function processModule(command: string[], declaration: ModuleDeclaration): SourceModule {
   const askAbout = ({ place, options, ...asker }: Connection, task: string, cursor?: string) =>
-    ask(command, asker, { task, place, options, cursor });
+    ask(command, asker, task, { place, options, cursor });
   return {
     declaration,
     preflight: async (connection) =>
@@ -40,15 +40,14 @@ export function processModule(command: string[], declaration: ModuleDeclaration)
   };
 }
 
-export function askDeclaration(command: string[], asker: Asker): Promise<unknown> {
-  return ask(command, asker, { task: "source.declare" });
-}
-
-async function ask<Request extends { task: string }>(
+export async function ask(
   command: string[],
-  { name, signal, report }: Asker,
-  request: Request,
+  asker: Asker,
+  task: string,
+  about = {},
 ): Promise<unknown> {
+  const { name, signal, report } = asker;
+  const request = { task, ...about };
   const timeout = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
   const reply = { text: "" };
   await askProcess(

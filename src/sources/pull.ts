@@ -5,11 +5,10 @@ import { asOnlyWorker } from "../runners/lease.ts";
 import type { Lease } from "../store/log/port.ts";
 import { refusal } from "../store/workspace/fields.ts";
 import type { Call } from "../store/workspace/workspace.ts";
-import { connectionTo, failureOf } from "./connection.ts";
 import { storeDocuments } from "./documents.ts";
 import { failureWith, historyOf, keepFailure, recordPull } from "./health.ts";
 import { loadModule } from "./load.ts";
-import { keyOf, type Source } from "./settings.ts";
+import { connectionTo, failureOf, keyOf, type Source } from "./settings.ts";
 import { storeEvents } from "./store.ts";
 
 export const pulled = z.object({
@@ -83,8 +82,8 @@ async function* storePages(call: Call, source: Source, lease: Lease) {
   const connection = connectionTo(source, call);
   const name = `${keyOf(source)}:position`;
   const position = await workspace.ledger.log.getCursor(name);
-  for await (const { events, cursor: value, watermark } of module.pull?.(connection, position) ??
-    []) {
+  const pages = module.pull?.(connection, position) ?? [];
+  for await (const { events, cursor: value, watermark } of pages) {
     const cursor = value === undefined ? undefined : { name, value };
     const created = await storeEvents(workspace, source, events, { lease, cursor });
     yield { seen: events.length, created, watermark };

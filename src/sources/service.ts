@@ -1,8 +1,10 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { CountersignError, fail, messageOf } from "../base/errors.ts";
-import { isSecureUrl } from "../base/fetch.ts";
+import { CountersignError, fail } from "../base/errors.ts";
+import { fetchOutside, isSecureUrl, whyUnanswered } from "../base/fetch.ts";
+import { jsonIn } from "../base/json.ts";
+import { program } from "../base/program.ts";
 import type { Connection } from "./module.ts";
 
 /** What the connectors of web services have in common. */
@@ -13,47 +15,52 @@ const LONGEST_WAIT_MS = 30_000;
 const TIMEOUT_MS = 60_000;
 /** A service may list a change a little after the time that it gives it. */
 export const OVERLAP_MS = 60_000;
+/** The wait after a rate limit that does not say when it ends. */
+export const USUAL_LIMIT_MS = 60_000;
 
-export interface Answer {
-  status: number;
-  headers: Record<string, string | number | undefined>;
-  data: unknown;
-}
-
-interface Request {
-  service: string;
-  send(signal: AbortSignal): Promise<Answer>;
+interface Service {
+  name: string;
   /** The milliseconds to wait, if the answer is that of a rate limit. */
   limitedFor(answer: Answer): number | undefined;
 }
 
+export interface Request {
+  method: "GET" | "POST" | "DELETE";
+  url: string;
+  headers?: Record<string, string>;
+  data?: object;
+}
+
+export type Answer = Awaited<ReturnType<typeof sendOnce>>;
+
+async function sendOnce({ method, url, headers: given, data }: Request, signal: AbortSignal) {
+  const type = data && { "content-type": "application/json" };
+  const headers = { "user-agent": program.name, ...type, ...given };
+  const response = await fetchOutside(url, { method, headers, body: JSON.stringify(data), signal });
+  const text = await response.text();
+  const { status } = response;
+  return { status, headers: Object.fromEntries(response.headers), data: jsonIn(text) ?? text };
+}
+
 /** Tries again after no answer, a server's fault or a short rate limit. Other answers are returned. */
-export async function requestWithRetries(
-  { signal, report }: Connection,
-  request: Request,
-): Promise<Answer> {
-  const { service } = request;
+export async function sendTo(service: Service, { signal, report }: Connection, request: Request) {
   for (let attempt = 1; ; attempt++) {
     const timeout = AbortSignal.timeout(TIMEOUT_MS);
-    const answer = await request
-      .send(AbortSignal.any([signal, timeout]))
-      .catch((error: unknown) =>
-        timeout.aborted
-          ? `no answer in ${TIMEOUT_MS / 1000} s`
-          : messageOf((error instanceof Error && error.cause) || error),
-      );
+    const answer = await sendOnce(request, AbortSignal.any([signal, timeout])).catch((error) =>
+      timeout.aborted ? `no answer in ${TIMEOUT_MS / 1000} s` : whyUnanswered(error),
+    );
     signal.throwIfAborted();
     const isAnswered = typeof answer !== "string";
-    const limit = isAnswered ? request.limitedFor(answer) : undefined;
+    const limit = isAnswered ? service.limitedFor(answer) : undefined;
     if (isAnswered && limit === undefined && answer.status < 500) return answer;
 
     const cause = isAnswered ? `HTTP ${answer.status}` : answer;
     const wait = Math.max(limit ?? 0, FIRST_PAUSE_MS * 2 ** (attempt - 1));
     if (attempt === ATTEMPTS || wait > LONGEST_WAIT_MS) {
-      if (limit !== undefined) throw rateLimited(service, new Date(Date.now() + wait));
+      if (limit !== undefined) throw rateLimited(service.name, new Date(Date.now() + wait));
       fail(
         "SOURCE_UNREACHABLE",
-        `${service} failed ${ATTEMPTS} times in a row: ${cause}.`,
+        `${service.name} failed ${ATTEMPTS} times in a row: ${cause}.`,
         "Check the network and the URL, then try again. What arrived before is kept.",
       );
     }
@@ -100,11 +107,7 @@ export function serviceUrl(given: string): string {
   );
 }
 
-export function parseReply<Schema extends z.ZodType>(
-  service: string,
-  schema: Schema,
-  data: unknown,
-) {
+export function parseReply<Value>(service: string, schema: z.ZodType<Value>, data: unknown) {
   const parsed = schema.safeParse(data);
   if (parsed.success) return parsed.data;
   const { path = [], message = "" } = parsed.error.issues[0] ?? {};

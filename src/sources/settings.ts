@@ -1,12 +1,14 @@
 import { rm } from "node:fs/promises";
 import * as z from "zod";
-import { fail } from "../base/errors.ts";
+import { CountersignError, fail, messageOf } from "../base/errors.ts";
 import { hashJson } from "../base/hash.ts";
 import { shortName } from "../runners/declaration.ts";
+import type { refusal } from "../store/workspace/fields.ts";
 import { homePath, namesIn, readSettings, writeSettings } from "../store/workspace/home.ts";
 import { storeIdOf } from "../store/workspace/place.ts";
-import type { Workspace } from "../store/workspace/workspace.ts";
+import type { Call, Workspace } from "../store/workspace/workspace.ts";
 import { moduleDeclaration } from "./declaration.ts";
+import type { Connection, Setting } from "./module.ts";
 
 /** A file for each source of a store, in the user's own folder. Nothing else can enable a module. */
 
@@ -33,9 +35,7 @@ export function keyOf({ name, module, place, options }: Source): string {
   return `source:${hashJson([name, module, place, options]).slice(0, 32)}`;
 }
 
-export function sourceNames(workspace: Workspace): Promise<string[]> {
-  return namesIn(sourcesFolder(workspace));
-}
+export const sourceNames = (workspace: Workspace) => namesIn(sourcesFolder(workspace));
 
 export async function findSource(workspace: Workspace, name: string): Promise<Source | undefined> {
   const found = await readSettings(sourcesFolder(workspace, `${name}.json`), source);
@@ -43,14 +43,14 @@ export async function findSource(workspace: Workspace, name: string): Promise<So
 }
 
 export async function sourceNamed(workspace: Workspace, name: string): Promise<Source> {
-  return (await findSource(workspace, name)) ?? noSuchSource(workspace, name);
+  return (await findSource(workspace, name)) ?? noSuchSource(name, await sourceNames(workspace));
 }
 
 /** The one that is named, or else all. */
 export async function chosenNames(workspace: Workspace, name?: string): Promise<string[]> {
   const names = await sourceNames(workspace);
   if (name === undefined) return names;
-  return names.includes(name) ? [name] : noSuchSource(workspace, name);
+  return names.includes(name) ? [name] : noSuchSource(name, names);
 }
 
 export function saveSource(workspace: Workspace, saved: Source): Promise<void> {
@@ -63,11 +63,33 @@ export async function deleteSource(workspace: Workspace, name: string): Promise<
   }
 }
 
-async function noSuchSource(workspace: Workspace, name: string): Promise<never> {
-  const names = await sourceNames(workspace);
+function noSuchSource(name: string, names: string[]): never {
   return fail(
     "NOT_FOUND",
     `There is no source "${name}" here.`,
     `${names.length > 0 ? `Name one of ${names.join(", ")}, or add` : "Add"} it with \`countersign source add\`.`,
   );
+}
+
+export function connectionTo(source: Source, call: Pick<Call, "signal" | "report">): Connection {
+  const { name, place, options } = source;
+  const report = (line: string) => call.report(`${name}: ${concealed(line, source)}`);
+  return { name, place, options, signal: call.signal, report };
+}
+
+export type Failure = z.output<typeof refusal>;
+
+/** Whatever a module threw, with the source's secrets left out. */
+export function failureOf(thrown: unknown, setting?: Setting): Failure {
+  const wayOut = "Mend the cause, then pull again. What arrived before it is kept.";
+  const other = { code: "SOURCE_FAILED", message: messageOf(thrown), hint: wayOut };
+  const { code, message, hint } = thrown instanceof CountersignError ? thrown : other;
+  return { code, message: setting ? concealed(message, setting) : message, hint };
+}
+
+export function concealed(text: string, { options }: Setting): string {
+  return Object.entries(options).reduce((rest, [option, variable]) => {
+    const secret = option.endsWith("-env") && process.env[variable]?.trim();
+    return secret ? rest.replaceAll(secret, `[${variable}]`) : rest;
+  }, text);
 }

@@ -25,13 +25,11 @@ export function withRecord(event: SourceEvent, { record }: Source): SourceEvent 
 }
 
 export function checkedEvent(found: unknown): SourceEvent {
-  const { data, error } = sourceEvent.safeParse(found);
-  return (
-    data ??
-    fail(
-      "INVALID_INPUT",
-      `The module gave an invalid source event: ${z.prettifyError(error)}`,
-      "Its page was not stored, and the cursor stays before it. Mend the module, then pull again.",
-    )
+  const parsed = sourceEvent.safeParse(found);
+  if (parsed.success) return parsed.data;
+  return fail(
+    "INVALID_INPUT",
+    `The module gave an invalid source event: ${z.prettifyError(parsed.error)}`,
+    "Its page was not stored, and the cursor stays before it. Mend the module, then pull again.",
   );
 }

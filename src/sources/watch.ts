@@ -8,11 +8,17 @@ import { shortName } from "../runners/declaration.ts";
 import { pause } from "../runners/lease.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import type { Call } from "../store/workspace/workspace.ts";
-import { connectionTo, failureOf } from "./connection.ts";
 import { loadModule } from "./load.ts";
 import type { Webhook } from "./module.ts";
 import { pullSource } from "./pull.ts";
-import { chosenNames, findSource, type Source, sourceNamed } from "./settings.ts";
+import {
+  chosenNames,
+  connectionTo,
+  failureOf,
+  findSource,
+  type Source,
+  sourceNamed,
+} from "./settings.ts";
 import { storeEvents } from "./store.ts";
 
 const LONGEST_BACKOFF_MS = 30 * 60_000;
@@ -43,11 +49,10 @@ export const watchSources = defineOperation({
       total += created;
       if (created > 0) given.report(`${source.name}: ${created.toLocaleString("en")} new`);
     };
-    const receiver =
-      port === undefined ? undefined : await receiveWebhooks(given, sources, port, stored);
+    const close = port !== undefined && (await receiveWebhooks(given, sources, port, stored));
     given.report(`Watching ${names.join(", ")}. Ctrl-C stops it.`);
     await Promise.all(sources.map((source) => follow(given, source, everySeconds * 1000, stored)));
-    await receiver?.close();
+    if (close) await close();
     return { created: total };
   },
 });
@@ -94,12 +99,7 @@ interface Route {
 }
 
 /** Takes webhooks at `/<source>`. It answers 200 only once their events are durable. */
-async function receiveWebhooks(
-  call: Call,
-  sources: readonly Source[],
-  port: number,
-  stored: (source: Source, created: number) => void,
-) {
+async function receiveWebhooks(call: Call, sources: Source[], port: number, stored: Stored) {
   const routes = await routesOf(call, sources);
   const { createServer } = await import("node:http");
   const server = createServer(async (request, response) => {
@@ -139,13 +139,11 @@ async function receiveWebhooks(
   const origin = `http://${HOST}:${(server.address() as AddressInfo).port}`;
   for (const [path, { source }] of routes)
     call.report(`${source.name}: webhooks go to ${origin}${path}`);
-  return {
-    async close(): Promise<void> {
-      const closed = once(server.close(), "close");
-      // A delivery that is cut off was not acknowledged, and a pull brings its change.
-      server.closeAllConnections();
-      await closed;
-    },
+  return async function close(): Promise<void> {
+    const closed = once(server.close(), "close");
+    // A delivery that is cut off was not acknowledged, and a pull brings its change.
+    server.closeAllConnections();
+    await closed;
   };
 }
 

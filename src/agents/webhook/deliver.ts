@@ -1,15 +1,60 @@
-import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
+import { createHmac } from "node:crypto";
+import { basename } from "node:path";
+import * as z from "zod";
 import { messageOf } from "../../base/errors.ts";
+import { fetchOutside, whyUnanswered } from "../../base/fetch.ts";
+import { sha256 } from "../../base/hash.ts";
+import { summarize } from "../../evidence/stream/log.ts";
+import { asOnlyWorker, pause } from "../../runners/lease.ts";
+import { readCursor, writeCursor } from "../../store/log/cursors.ts";
 import type { Lease } from "../../store/log/port.ts";
 import { eventsAfter } from "../../store/views/events.ts";
+import { homePath, readSettings } from "../../store/workspace/home.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { failedAgain, isDue, type Progress, readProgress, saveProgress } from "./progress.ts";
-import { SEND_TIMEOUT_MS, send } from "./send.ts";
-import { readWebhook, webhookName } from "./settings.ts";
 
+export const SECRET_PREFIX = "whsec_";
 const LOOK_EVERY_MS = 1_000;
-const LEASE_MS = 3 * SEND_TIMEOUT_MS;
+const SEND_TIMEOUT_MS = 10_000;
+/** The pause before each retry. After the last, delivery stops until a person resumes it. */
+const BACKOFF_SECONDS = [1, 5, 30, 120, 600];
+
+export const webhook = z.object({
+  url: z
+    .url({ protocol: /^https?$/, error: "must be an http or https address" })
+    .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), "must not hold a user name or password"),
+  secret: z
+    .string()
+    .regex(/^whsec_[A-Za-z0-9+/]{32,}=*$/, "must be whsec_ and 24 or more bytes in base64"),
+  types: z.array(z.string()).min(1),
+});
+
+export const failure = z.object({
+  eventId: z.string(),
+  attempts: z.int(),
+  error: z.string(),
+  retryAt: z.string().nullable().describe("Null once the retries are used up"),
+});
+
+/** Events up to `position` are delivered. A failure is that of the next one. */
+type Progress = { position: number; failure?: z.output<typeof failure> };
+
+/** Names the settings, the cursor and the lease. Each user of a shared store has their own. */
+function nameOf({ place }: Workspace): string {
+  return `webhook-${sha256(JSON.stringify([place.store, homePath()])).slice(0, 16)}`;
+}
+
+/** A store's webhook lives in the user's own folder, so nothing that is pulled can redirect it. */
+export const fileOf = (workspace: Workspace) => homePath("webhooks", `${nameOf(workspace)}.json`);
+
+export const readWebhook = (workspace: Workspace) => readSettings(fileOf(workspace), webhook);
+
+export async function readProgress(workspace: Workspace): Promise<Progress> {
+  return (await readCursor<Progress>(workspace.ledger.log, nameOf(workspace))) ?? { position: 0 };
+}
+
+export function saveProgress(workspace: Workspace, progress: Progress, lease?: Lease) {
+  return writeCursor(workspace.ledger.log, nameOf(workspace), progress, lease);
+}
 
 /** Delivers in the background, if a webhook is or gets set, until the returned function is called. */
 export function startWebhook(workspace: Workspace, report?: (line: string) => void) {
@@ -23,7 +68,7 @@ export function startWebhook(workspace: Workspace, report?: (line: string) => vo
         reported = messageOf(error);
         report?.(`The webhook is held up: ${reported}`);
       });
-      await sleep(LOOK_EVERY_MS, undefined, { signal }).catch(() => {});
+      await pause(LOOK_EVERY_MS, signal);
     }
   })();
   return () => {
@@ -34,36 +79,68 @@ export function startWebhook(workspace: Workspace, report?: (line: string) => vo
 
 /** Sends events in order until none is due, and counts them. One process sends at a time. */
 export async function deliverDue(workspace: Workspace, signal: AbortSignal): Promise<number> {
-  const { log } = workspace.ledger;
-  const holder = randomUUID();
-  let lease: Lease | undefined;
+  if (!(await nextDue(workspace))) return 0;
   let delivered = 0;
-  try {
-    while (await nextDue(workspace)) {
-      lease = await log.acquireLease(webhookName(workspace), holder, LEASE_MS);
-      // The last holder may have sent it since we looked.
-      const due = lease && (await nextDue(workspace));
-      if (!due) break;
-      const { webhook, progress, event } = due;
-      const error = await send(workspace, webhook, event, signal);
-      const reached: Progress = error
-        ? { ...progress, failure: failedAgain(progress, event.id, error) }
-        : { position: event.position };
-      await saveProgress(workspace, reached, lease);
-      if (error) break;
+  await asOnlyWorker(workspace, nameOf(workspace), async (lease) => {
+    // The last holder may have sent it since we looked.
+    for (let due = await nextDue(workspace); due; due = await nextDue(workspace)) {
+      const { progress, event } = due;
+      const error = await send(workspace, due, signal);
+      if (error) return saveProgress(workspace, failedAgain(progress, event.id, error), lease);
+      await saveProgress(workspace, { position: event.position }, lease);
       delivered++;
     }
-    return delivered;
-  } finally {
-    if (lease) await log.releaseLease(lease);
-  }
+  });
+  return delivered;
 }
 
+type Due = NonNullable<Awaited<ReturnType<typeof nextDue>>>;
+
 async function nextDue(workspace: Workspace) {
-  const webhook = await readWebhook(workspace);
-  if (!webhook) return undefined;
+  const settings = await readWebhook(workspace);
+  if (!settings) return undefined;
   const progress = await readProgress(workspace);
-  if (!isDue(progress)) return undefined;
-  const [event] = eventsAfter(await workspace.db.refresh(), progress.position, 1, webhook.types);
-  return event && { webhook, progress, event };
+  const retryAt = progress.failure?.retryAt;
+  if (retryAt === null || (retryAt && Date.parse(retryAt) > Date.now())) return undefined;
+  const [event] = eventsAfter(await workspace.db.refresh(), progress.position, 1, settings.types);
+  return event && { ...settings, progress, event };
+}
+
+function failedAgain({ position, failure }: Progress, eventId: string, error: string): Progress {
+  const earlier = failure?.attempts ?? 0;
+  const seconds = BACKOFF_SECONDS[earlier];
+  const retryAt = seconds ? new Date(Date.now() + seconds * 1000).toISOString() : null;
+  return { position, failure: { eventId, attempts: earlier + 1, error, retryAt } };
+}
+
+/** Posts one event, signed as Standard Webhooks describes. Returns why it failed, if it did. */
+async function send(workspace: Workspace, { url, secret, event }: Due, signal: AbortSignal) {
+  const data = { ...(await summarize(workspace, event)), project: basename(workspace.place.root) };
+  const body = JSON.stringify({ type: event.type, timestamp: event.occurredAt, data });
+  const sentAt = String(Math.floor(Date.now() / 1000));
+  const signature = createHmac("sha256", Buffer.from(secret.slice(SECRET_PREFIX.length), "base64"))
+    .update(`${event.id}.${sentAt}.${body}`)
+    .digest("base64");
+
+  const timeout = AbortSignal.timeout(SEND_TIMEOUT_MS);
+  try {
+    const response = await fetchOutside(url, {
+      method: "POST",
+      headers: {
+        "content-type": "application/json",
+        "webhook-id": event.id,
+        "webhook-timestamp": sentAt,
+        "webhook-signature": `v1,${signature}`,
+      },
+      body,
+      // Events go to the address that the user gave, and nowhere else.
+      redirect: "manual",
+      signal: AbortSignal.any([signal, timeout]),
+    });
+    await response.body?.cancel();
+    return response.ok ? undefined : `HTTP ${response.status}`;
+  } catch (error) {
+    signal.throwIfAborted();
+    return timeout.aborted ? "no answer in time" : whyUnanswered(error) || "no connection";
+  }
 }

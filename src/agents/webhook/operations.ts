@@ -1,13 +1,22 @@
 import { randomBytes } from "node:crypto";
+import { rm } from "node:fs/promises";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { decisionMade, questionAsked, revisionProposed } from "../../review/events.ts";
 import { countOf, eventById } from "../../store/views/events.ts";
+import { writeSettings } from "../../store/workspace/home.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { deliverDue } from "./deliver.ts";
-import { failure, readProgress, saveProgress } from "./progress.ts";
-import { deleteWebhook, readWebhook, SECRET_PREFIX, saveWebhook, webhook } from "./settings.ts";
+import {
+  deliverDue,
+  failure,
+  fileOf,
+  readProgress,
+  readWebhook,
+  SECRET_PREFIX,
+  saveProgress,
+  webhook,
+} from "./deliver.ts";
 
 const DEFAULT_TYPES = [revisionProposed, questionAsked, decisionMade].map(({ type }) => type);
 
@@ -52,7 +61,7 @@ export const setWebhook = defineOperation({
       ? (await readProgress(workspace)).position
       : await workspace.ledger.log.head();
     await saveProgress(workspace, { position });
-    await saveWebhook(workspace, { url: input.url, secret, types });
+    await writeSettings(fileOf(workspace), { url: input.url, secret, types });
     return { ...(await describe(workspace)), secret };
   },
 });
@@ -85,7 +94,7 @@ export const removeWebhook = defineOperation({
   input: z.object({}),
   output: status,
   async run({ workspace }) {
-    await deleteWebhook(workspace);
+    await rm(fileOf(workspace), { force: true });
     return describe(workspace);
   },
 });

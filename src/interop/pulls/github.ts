@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { GITHUB, get, repositoryUrl } from "../../sources/github/api.ts";
+import { GITHUB, get, listAll, repositoryUrl } from "../../sources/github/api.ts";
 import type { Connection } from "../../sources/module.ts";
 import { parseReply, serviceText, serviceTime } from "../../sources/service.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
@@ -53,18 +53,17 @@ export async function readPull(call: Call, address: Address) {
   const pull = parseReply(GITHUB, pullRequest, data);
   // A former name is redirected, and a redirect would turn a POST into a GET.
   const connection = { ...asked, place: pull.base.repo.full_name };
-  const list = <Item extends z.ZodType>(item: Item, under: string) =>
-    listAll(connection, item, repositoryUrl(connection, `${under}?per_page=100`));
   return {
     ...pull,
     connection,
     name: `${connection.place}#${pull.number}`,
     reviewsUrl: repositoryUrl(connection, `${path}/reviews`),
-    files: () => list(file, `${path}/files`),
-    reviews: () => list(review, `${path}/reviews`),
-    lineComments: () => list(lineComment, `${path}/comments`),
-    conversation: () => list(comment, `/issues/${pull.number}/comments`),
-    commentsOf: ({ id }: PostedReview) => list(written, `${path}/reviews/${id}/comments`),
+    files: () => listAll(connection, file, `${path}/files`),
+    reviews: () => listAll(connection, review, `${path}/reviews`),
+    lineComments: () => listAll(connection, lineComment, `${path}/comments`),
+    conversation: () => listAll(connection, comment, `/issues/${pull.number}/comments`),
+    commentsOf: ({ id }: PostedReview) =>
+      listAll(connection, written, `${path}/reviews/${id}/comments`),
   };
 }
 
@@ -72,14 +71,4 @@ export async function readPull(call: Call, address: Address) {
 export async function readViewer(connection: Connection): Promise<string> {
   const { data } = await get(connection, `${connection.options.url}/user`);
   return parseReply(GITHUB, account, data).login;
-}
-
-async function listAll<Item extends z.ZodType>(connection: Connection, item: Item, first: string) {
-  const items: z.output<Item>[] = [];
-  for (let url: string | undefined = first; url; ) {
-    const { data, next } = await get(connection, url);
-    items.push(...parseReply(GITHUB, z.array(item), data));
-    url = next;
-  }
-  return items;
 }

@@ -1,6 +1,7 @@
 import { fail } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
-import { GITHUB, messageIn, type Request, send } from "../../sources/github/api.ts";
+import { GITHUB, messageIn, send } from "../../sources/github/api.ts";
+import type { Request } from "../../sources/service.ts";
 import type { Draft } from "./draft.ts";
 import type { PostedReview, Pull } from "./github.ts";
 import { hasMark, markedIn, withMark } from "./mark.ts";

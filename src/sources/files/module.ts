@@ -68,7 +68,7 @@ async function requireFolder(folder: string): Promise<string> {
   );
 }
 
-export const IGNORE_FILES = [".gitignore", ".ignore", ".countersignignore"];
+const IGNORE_FILES = [".gitignore", ".ignore", ".countersignignore"];
 const DOCUMENT = /\.(md|markdown|mdx|txt|text)$/i;
 
 /** The rules of one folder, whose path ends in a slash unless it is the top. */
@@ -78,12 +78,12 @@ interface Rules {
 }
 
 /** Editors keep their locks and unfinished saves under such names, too. */
-export function isSkipped(name: string): boolean {
+function isSkipped(name: string): boolean {
   return /^(\.|~\$)/.test(name) || name === "node_modules";
 }
 
 /** Git is asked too: it knows the filters, and the ignore rules from outside the folder. */
-export async function listDocuments(connection: Connection): Promise<ListedDocument[]> {
+async function listDocuments(connection: Connection): Promise<ListedDocument[]> {
   const folder = await realpath(connection.place);
   const found = new Map<string, ListedDocument>();
   for await (const document of walk(connection)) found.set(join(folder, document.path), document);

@@ -101,7 +101,7 @@ async function requireRepository(folder: string): Promise<string> {
   );
 }
 
-export function commitEvent(project: string, { hash, parents, email, at, message }: Commit) {
+function commitEvent(project: string, { hash, parents, email, at, message }: Commit) {
   const headline = oneLine(`${hash.slice(0, 10)} ${message.split("\n", 1)[0]}`);
   const isMerge = parents.length > 1;
   return sourceEventOf({
@@ -121,7 +121,7 @@ export function commitEvent(project: string, { hash, parents, email, at, message
   });
 }
 
-export function tagEvent(project: string, { name, object, target, email, at, message }: Tag) {
+function tagEvent(project: string, { name, object, target, email, at, message }: Tag) {
   return sourceEventOf({
     ...about(project, email, at),
     kind: "git.tag",

@@ -46,11 +46,8 @@ export async function tagsOf(cwd: string): Promise<Tag[]> {
     "contents:subject",
   ];
   const format = `--format=${fields.map((field) => `%(${field})`).join("%00")}`;
-  const listed = await git(["for-each-ref", "--sort=creatordate", format, "refs/tags"], {
-    cwd,
-    env,
-  });
-  return String(listed)
+  const args = ["for-each-ref", "--sort=creatordate", format, "refs/tags"];
+  return String(await git(args, { cwd, env }))
     .split("\n")
     .filter(Boolean)
     .map((line) => {

@@ -1,11 +1,18 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import { fetchOutside } from "../../base/fetch.ts";
 import type { Connection } from "../module.ts";
-import { type Answer, numberIn, refuseToken, requestWithRetries, tokenOf } from "../service.ts";
+import {
+  type Answer,
+  numberIn,
+  parseReply,
+  type Request,
+  refuseToken,
+  sendTo,
+  tokenOf,
+  USUAL_LIMIT_MS,
+} from "../service.ts";
 
 export const GITHUB = "GitHub";
-const MINUTE_MS = 60_000;
 
 export function repositoryUrl({ options, place }: Connection, path = ""): string {
   return `${options.url}/repos/${place}${path}`;
@@ -19,7 +26,8 @@ export function apiOf(host = "github.com"): string {
 
 /** Answers 200, or 304 if the `etag` still holds. `next` is the following page, if there is one. */
 export async function get(connection: Connection, url: string, etag?: string) {
-  const answer = await send(connection, { method: "GET", url, etag });
+  const headers = etag ? { "if-none-match": etag } : undefined;
+  const answer = await send(connection, { method: "GET", url, headers });
   if (answer.status >= 400) {
     fail(
       "SOURCE_REFUSED",
@@ -30,33 +38,29 @@ export async function get(connection: Connection, url: string, etag?: string) {
   return { ...answer, next: nextPage(answer, url) };
 }
 
-export interface Request {
-  method: "GET" | "POST" | "DELETE";
-  url: string;
-  etag?: string;
-  data?: object;
+/** Every page of one of the repository's lists. */
+export async function listAll<Item>(connection: Connection, item: z.ZodType<Item>, path: string) {
+  const items: Item[] = [];
+  for (let url: string | undefined = repositoryUrl(connection, `${path}?per_page=100`); url; ) {
+    const { data, next } = await get(connection, url);
+    items.push(...parseReply(GITHUB, z.array(item), data));
+    url = next;
+  }
+  return items;
 }
 
 /** It is sent again when no answer comes, so it must be safe to repeat. A refusal is returned. */
-export async function send(connection: Connection, { etag, ...sent }: Request): Promise<Answer> {
-  const { request } = await import("@octokit/request");
+export async function send(connection: Connection, request: Request): Promise<Answer> {
   const token = tokenOf(connection);
   const headers = {
     accept: "application/vnd.github+json",
     "x-github-api-version": "2022-11-28",
     ...(token && { authorization: `Bearer ${token}` }),
-    ...(etag && { "if-none-match": etag }),
+    ...request.headers,
   };
-  const log = { ...console, warn: connection.report };
-  const answer = await requestWithRetries(connection, {
-    service: GITHUB,
-    limitedFor,
-    send: (signal) =>
-      request({ ...sent, headers, request: { signal, log, fetch: fetchOutside } }).catch(
-        (error: Error & { response?: Answer }) => error.response ?? Promise.reject(error),
-      ),
-  });
+  const answer = await sendTo({ name: GITHUB, limitedFor }, connection, { ...request, headers });
   if (answer.status === 401) refuseToken(GITHUB, connection);
+  if (answer.headers.deprecation) connection.report(`${GITHUB} has deprecated ${request.url}.`);
   return answer;
 }
 
@@ -67,7 +71,9 @@ function limitedFor(answer: Answer): number | undefined {
   const reset = numberIn(answer, "x-ratelimit-reset");
   if (reset && numberIn(answer, "x-ratelimit-remaining") === 0) return reset * 1000 - Date.now();
   // A plain 403 is a lack of access; only its words tell a secondary limit from that.
-  return answer.status === 429 || /rate limit/i.test(messageIn(answer)) ? MINUTE_MS : undefined;
+  return answer.status === 429 || /rate limit/i.test(messageIn(answer))
+    ? USUAL_LIMIT_MS
+    : undefined;
 }
 
 const refusal = z.object({ message: z.string(), errors: z.array(z.string()).catch([]) });
@@ -78,7 +84,7 @@ export function messageIn({ data }: Answer): string {
 }
 
 function nextPage({ headers }: Answer, url: string): string | undefined {
-  const next = /<([^<>]+)>;\s*rel="next"/.exec(String(headers.link))?.[1];
+  const next = /<([^<>]+)>;\s*rel="next"/.exec(headers.link ?? "")?.[1];
   if (!next || (next !== url && URL.parse(next)?.origin === new URL(url).origin)) return next;
   return fail(
     "UNEXPECTED_ANSWER",

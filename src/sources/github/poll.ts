@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { SourceEvent } from "../../evidence/ingest/schema.ts";
 import type { Connection, Page } from "../module.ts";
 import { latestOf, OVERLAP_MS, parseReply, serviceTime } from "../service.ts";
-import { GITHUB, get, repositoryUrl } from "./api.ts";
+import { GITHUB, get, listAll, repositoryUrl } from "./api.ts";
 import { comment, commentEvent, issue, issueEvent, review, reviewEvents } from "./events.ts";
 
 const LISTS = ["/issues", "/issues/comments", "/pulls/comments"];
@@ -60,7 +60,7 @@ async function* changedPages(connection: Connection, list: string, before: Mark)
     if (hasAdvanced) latest = last;
     // An etag covers one page of one URL, so it serves only if the next pull would ask just that.
     const isWhole = url === first && !answer.next && !hasAdvanced;
-    const etag = isWhole ? answer.headers.etag?.toString() : undefined;
+    const etag = isWhole ? answer.headers.etag : undefined;
     yield { items: answer.data, reached: { latest, etag } };
     // An edit moves its item to the end, and every later item up a place, past a page's edge.
     // Asking anew from the last time misses none; the link is for pages that share one second.
@@ -79,16 +79,8 @@ async function* withReviews(connection: Connection, items: z.output<typeof issue
     if (!item.pull_request || reviewed[number] === at) continue;
     // A review in the same second would not change `updated_at`.
     const isSettled = Date.now() - Date.parse(at) > OVERLAP_MS;
-    let url: string | undefined = repositoryUrl(
-      connection,
-      `/pulls/${number}/reviews?per_page=100`,
-    );
-    while (url) {
-      const { data, next } = await get(connection, url);
-      const reviews = parseReply(GITHUB, z.array(review), data);
-      events.push(...reviews.flatMap((each) => reviewEvents(place, each)));
-      url = next;
-    }
+    const reviews = await listAll(connection, review, `/pulls/${number}/reviews`);
+    events.push(...reviews.flatMap((each) => reviewEvents(place, each)));
     if (isSettled) reviewed[number] = at;
     yield events.splice(0);
   }

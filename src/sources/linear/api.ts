@@ -1,47 +1,34 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
-import { fetchOutside } from "../../base/fetch.ts";
 import type { Connection } from "../module.ts";
 import {
   type Answer,
   numberIn,
   parseReply,
   refuseToken,
-  requestWithRetries,
+  sendTo,
   tokenOf,
+  USUAL_LIMIT_MS,
 } from "../service.ts";
 
 export const LINEAR = "Linear";
-const MINUTE_MS = 60_000;
 
 const extensions = z.object({ code: z.string().optional(), type: z.string().optional() });
 const refusal = z.object({
   errors: z.array(z.object({ message: z.string(), extensions: extensions.optional() })),
 });
 
-export async function query<Data extends z.ZodType>(
+export async function query<Data>(
   connection: Connection,
-  request: { query: string; variables: object },
-  schema: Data,
-): Promise<z.output<Data>> {
+  data: { query: string; variables: object },
+  schema: z.ZodType<Data>,
+): Promise<Data> {
   const token = tokenOf(connection) ?? refuseToken(LINEAR, connection);
   // An API key goes bare, and an OAuth token as a bearer's.
   const authorization = token.startsWith("lin_api_") ? token : `Bearer ${token}`;
-  const answer = await requestWithRetries(connection, {
-    service: LINEAR,
-    limitedFor,
-    async send(signal) {
-      const response = await fetchOutside(String(connection.options.url), {
-        method: "POST",
-        headers: { authorization, "content-type": "application/json" },
-        body: JSON.stringify(request),
-        signal,
-      });
-      const isJson = response.headers.get("content-type")?.includes("json");
-      const data: unknown = await (isJson ? response.json() : response.text());
-      return { status: response.status, headers: Object.fromEntries(response.headers), data };
-    },
-  });
+  const url = String(connection.options.url);
+  const request = { method: "POST", url, headers: { authorization }, data } as const;
+  const answer = await sendTo({ name: LINEAR, limitedFor }, connection, request);
   const error = errorIn(answer);
   if (answer.status === 401 || /authentication/i.test(error?.kind ?? "")) {
     refuseToken(LINEAR, connection);
@@ -54,11 +41,7 @@ export async function query<Data extends z.ZodType>(
       "Check the source's URL, and that the token may read the team.",
     );
   }
-  return parseReply(
-    LINEAR,
-    schema,
-    parseReply(LINEAR, z.object({ data: z.unknown() }), answer.data).data,
-  );
+  return parseReply(LINEAR, z.object({ data: schema }), answer.data).data;
 }
 
 function errorIn({ data }: Answer) {
@@ -74,5 +57,5 @@ function limitedFor(answer: Answer): number | undefined {
   const budget =
     numberIn(answer, "x-ratelimit-requests-remaining") === 0 ? "requests" : "complexity";
   const reset = numberIn(answer, `x-ratelimit-${budget}-reset`);
-  return reset ? reset - Date.now() : MINUTE_MS;
+  return reset ? reset - Date.now() : USUAL_LIMIT_MS;
 }

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { fail, messageOf } from "../../base/errors.ts";
-import { fetchOutside, isSecureUrl } from "../../base/fetch.ts";
+import { fail } from "../../base/errors.ts";
+import { fetchOutside, isSecureUrl, whyUnanswered } from "../../base/fetch.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
 import { jsonIn } from "../../base/json.ts";
@@ -121,7 +121,7 @@ function clientOf(address: string, token: string, signal?: AbortSignal) {
   const unreachable = (error: unknown) =>
     fail(
       "REMOTE_UNAVAILABLE",
-      `${address} gave no answer: ${messageOf((error instanceof Error && error.cause) || error)}`,
+      `${address} gave no answer: ${whyUnanswered(error)}`,
       "Check the address and the network, then sync again: it goes on from there.",
     );
 
