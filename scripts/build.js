@@ -1,161 +1,79 @@
 import { execFileSync } from "node:child_process";
-import {
-  chmodSync,
-  copyFileSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import * as esbuild from "esbuild";
+import { build } from "rolldown";
+import { archiveOf } from "./archive.js";
 import { licencesOf } from "./licences.js";
 
 /** Bundles all that is pure JavaScript, so that an install brings few packages. */
 export async function buildProgram(root) {
-  const outdir = join(root, "dist");
-  mkdirSync(outdir, { recursive: true });
-  for (const file of readdirSync(outdir))
-    if (/\.(c?js|cache)$/.test(file)) rmSync(join(outdir, file));
+  const dir = join(root, "dist");
+  mkdirSync(dir, { recursive: true });
+  for (const file of readdirSync(dir)) if (/\.([cm]?js|cache)$/.test(file)) rmSync(join(dir, file));
   const shared = {
-    absWorkingDir: root,
-    bundle: true,
+    cwd: root,
     platform: "node",
-    target: "node20.19",
     external: ["@photostructure/sqlite", "pg-native"],
-    // Its default entry loads its own files in a way that no bundler can follow.
-    alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    resolve: {
+      mainFields: ["module", "main"],
+      // Its default entry loads its own files in a way that no bundler can follow.
+      alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
+    },
+    transform: { target: "node20.19" },
     plugins: [noPostQuantum],
-    minifySyntax: true,
-    minifyWhitespace: true,
-    metafile: true,
-    logLevel: "warning",
+    checks: { pluginTimings: false, ineffectiveDynamicImport: false },
   };
-  const results = await Promise.all([bundleCommand(shared, outdir), bundleLibrary(shared, outdir)]);
-  await bundleWorkers(root, outdir);
-  const bundled = results
-    .flat()
-    .flatMap(({ metafile }) => Object.values(metafile.outputs))
-    .flatMap(({ inputs }) => Object.keys(inputs).map((file) => join(root, file)));
-  writeFileSync(join(outdir, "LICENSES.md"), licencesOf(bundled));
-  declareTypes(root, join(outdir, "types"));
-  warmUp(join(outdir, "cli.cjs"));
+  const bundles = [bundleCommand, bundleLauncher, bundleLibrary, bundleWorkers];
+  const results = await Promise.all(bundles.map((bundle) => bundle(shared, dir)));
+  writeLicences(results.flat(), dir);
+  declareTypes(root, join(dir, "types"));
+  warmUp(join(dir, "cli.cjs"));
 }
 
-/** One function for `launch.cjs` to call. A module in it runs only once something imports it. */
-async function bundleCommand(shared, outdir) {
-  const heavy = new Set();
-  const program = await esbuild.build({
+/** An archive of chunks, each a function for `launch.js` to call. Every `import()` starts a chunk. */
+async function bundleCommand(shared, dir) {
+  const result = await build({
     ...shared,
-    plugins: [setApart(heavy), lazyStringWidth, englishOnly],
-    minifyIdentifiers: true,
-    entryPoints: ["src/doors/cli/main.ts"],
-    outfile: join(outdir, "program.cjs"),
-    format: "cjs",
-    mainFields: ["module", "main"],
-    supported: { "dynamic-import": false },
-    define: { "import.meta.url": "programUrl" },
-    banner: {
-      js: '(function (require, __filename) { "use strict"; const programUrl = require("node:url").pathToFileURL(__filename).href;',
+    input: "src/doors/cli/main.ts",
+    plugins: [...shared.plugins, lazyStringWidth, englishOnly],
+    write: false,
+    output: {
+      format: "cjs",
+      strict: true,
+      dynamicImportInCjs: false,
+      externalLiveBindings: false,
+      generatedCode: { symbols: false },
+      // Some packages tell their classes apart by name.
+      minify: { mangle: { keepNames: true }, compress: { keepNames: KEEP_NAMES } },
     },
-    footer: { js: "})" },
   });
-  escapeToAscii(join(outdir, "program.cjs"));
-  const apart = [...new Set([...heavy].map(fileFor))].map((file) => {
-    const loaders = [...heavy]
-      .filter((name) => fileFor(name) === file)
-      .map((name) => `exports["${name}"] = () => require("${name}");`);
-    const stdin = { contents: loaders.join("\n"), resolveDir: shared.absWorkingDir };
-    return esbuild.build({ ...shared, stdin, outfile: join(outdir, file), format: "cjs" });
-  });
-  copyFileSync(new URL("launch.cjs", import.meta.url), join(outdir, "cli.cjs"));
-  chmodSync(join(outdir, "cli.cjs"), 0o755);
-  return [program, ...(await Promise.all(apart))];
+  const chunks = result.output.map(({ fileName, code }) => [
+    `./${fileName}`,
+    Buffer.from(`(function (exports, require, __filename) {${code}\n});\n`),
+  ]);
+  writeFileSync(join(dir, "program.cjs"), archiveOf(new Map(chunks)));
+  return result;
 }
 
-/** Checking a passkey, and redacting an agent's output, need no other large package. */
-function fileFor(name) {
-  if (name.startsWith("@secretlint/")) return "secretlint.cjs";
-  return name.startsWith("@simplewebauthn/") ? "webauthn.cjs" : "heavy.cjs";
-}
+const KEEP_NAMES = { function: true, class: true };
 
-/** esbuild leaves regular expressions unescaped, and one such character doubles the text in memory. */
-function escapeToAscii(file) {
-  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  writeFileSync(file, readFileSync(file, "utf8").replace(/[\u0080-\uffff]/g, escaped));
-}
-
-/** Large packages that few commands use go in a file of their own, which the others never read. */
-function setApart(names) {
-  const filter =
-    /^(ai$|pg$|undici$|yaml$|mdast-util-from-markdown$|@ai-sdk\/|@modelcontextprotocol\/|@secretlint\/|@simplewebauthn\/)/;
-  const setup = (build) => {
-    build.onResolve({ filter }, ({ path }) => ({ path, namespace: "heavy" }));
-    build.onResolve({ filter: /^\.\/(heavy|secretlint|webauthn)\.cjs$/ }, ({ path }) => ({
-      path,
-      external: true,
-    }));
-    build.onLoad({ filter: /./, namespace: "heavy" }, ({ path }) => {
-      names.add(path);
-      return { contents: `module.exports = require("./${fileFor(path)}")["${path}"]();` };
-    });
-  };
-  return { name: "heavy", setup };
-}
-
-/** It builds an `Intl.Segmenter` as it loads, so it is loaded by its first call. */
-const lazyStringWidth = {
-  name: "lazy-string-width",
-  setup(build) {
-    build.onResolve({ filter: /^string-width$/, namespace: "file" }, ({ path }) => ({
-      path,
-      namespace: "lazy",
-    }));
-    build.onLoad({ filter: /./, namespace: "lazy" }, () => ({
-      contents: 'export default (text) => require("string-width").default(text);',
-      resolveDir: build.initialOptions.absWorkingDir,
-    }));
-  },
-};
-
-/** The WebAuthn library probes for post-quantum keys as it loads, which makes Node 24 warn. */
-const noPostQuantum = {
-  name: "no-post-quantum",
-  setup(build) {
-    build.onLoad({ filter: /runtimeSupportsWebCryptoKeyAlg\.js$/ }, () => ({
-      contents: "export const runtimeSupportsWebCryptoKeyAlg = () => false;",
-    }));
-  },
-};
-
-/** zod's index of translations would otherwise be bundled whole; it imports English by itself. */
-const englishOnly = {
-  name: "english-only",
-  setup(build) {
-    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-      contents: "export {};",
-    }));
-  },
-};
-
-function bundleLibrary(shared, outdir) {
-  return esbuild.build({
+async function bundleLauncher(shared, dir) {
+  const file = join(dir, "cli.cjs");
+  const result = await build({
     ...shared,
-    entryPoints: {
-      index: "src/doors/library/index.ts",
-      engine: "src/doors/library/engine.ts",
-      source: "src/doors/library/source.ts",
-    },
-    outdir,
-    format: "esm",
-    splitting: true,
-    // Bundled CommonJS still calls `require` for Node's own modules.
-    banner: {
-      js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
-    },
+    input: "scripts/launch.js",
+    output: { file, format: "cjs" },
+  });
+  chmodSync(file, 0o755);
+  return result;
+}
+
+function bundleLibrary(shared, dir) {
+  return build({
+    ...shared,
+    input: ["index", "engine", "source"].map((name) => `src/doors/library/${name}.ts`),
+    output: { dir, minify: { mangle: false, compress: { keepNames: KEEP_NAMES } } },
   });
 }
 
@@ -163,17 +81,48 @@ function bundleLibrary(shared, outdir) {
  * What runs in a process or thread of its own, and is looked for beside the code that starts it.
  * Its source is JavaScript, since tests start that too and Node 20 reads no TypeScript.
  */
-function bundleWorkers(root, outdir) {
-  return esbuild.build({
-    absWorkingDir: root,
-    entryPoints: ["src/runners/supervisor.mjs", "src/store/engines/jazz/jazz-relay.mjs"],
-    entryNames: "[name]",
-    outExtension: { ".js": ".mjs" },
-    outdir,
-    bundle: true,
-    platform: "node",
-    format: "esm",
-  });
+function bundleWorkers(shared, dir) {
+  const workers = ["src/runners/supervisor.mjs", "src/store/engines/jazz/jazz-relay.mjs"];
+  const output = { dir, entryFileNames: "[name].mjs" };
+  return build(workers.map((input) => ({ ...shared, input, output })));
+}
+
+/** A plugin that bundles `code` in place of the files that match. */
+function replacing(name, id, code) {
+  return { name, load: { filter: { id }, handler: () => code } };
+}
+
+/** The WebAuthn library probes for post-quantum keys as it loads, which makes Node 24 warn. */
+const noPostQuantum = replacing(
+  "no-post-quantum",
+  /runtimeSupportsWebCryptoKeyAlg\.js$/,
+  "export const runtimeSupportsWebCryptoKeyAlg = () => false;",
+);
+
+/** zod's index of translations would otherwise be bundled whole; it imports English by itself. */
+const englishOnly = replacing(
+  "english-only",
+  /zod[\\/]v4[\\/]locales[\\/]index\.js$/,
+  "export {};",
+);
+
+/** It builds an `Intl.Segmenter` as it loads, so it is loaded by its first call. */
+const lazyStringWidth = {
+  ...replacing(
+    "lazy-string-width",
+    /^\0string-width$/,
+    'export default (text) => require("string-width").default(text);',
+  ),
+  resolveId: {
+    filter: { id: /^string-width$/ },
+    handler: (_id, _importer, { kind }) => (kind === "require-call" ? null : "\0string-width"),
+  },
+};
+
+function writeLicences(results, dir) {
+  const chunks = results.flatMap(({ output }) => output);
+  const bundled = chunks.flatMap(({ moduleIds = [] }) => moduleIds);
+  writeFileSync(join(dir, "LICENSES.md"), licencesOf(bundled));
 }
 
 /** The first run fills the code cache, and `rebuild` loads every feature. */
@@ -199,11 +148,10 @@ function declareTypes(root, folder) {
 
 export async function buildPages(root) {
   const vite = await import("vite");
-  const { output } = await vite.build({
+  const result = await vite.build({
     root: join(root, "web"),
     configFile: join(root, "web/vite.config.js"),
     logLevel: "warn",
   });
-  const bundled = output.flatMap(({ moduleIds = [] }) => moduleIds);
-  writeFileSync(join(root, "dist/web/LICENSES.md"), licencesOf(bundled));
+  writeLicences([result], join(root, "dist/web"));
 }

@@ -1,4 +1,5 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import {
   copyFileSync,
   mkdirSync,
@@ -9,22 +10,33 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
+import { archiveOf } from "../scripts/archive.js";
 import { scratchFolder } from "./support/folders.js";
 import { nodes } from "./support/install.js";
 
-/** The launcher, beside a program that only prints a word. */
+/** The launcher, beside a program that prints a word. Given an argument, it loads a second chunk. */
 function launcher() {
   const folder = scratchFolder();
   const cli = join(folder, "cli.cjs");
-  copyFileSync(new URL("../scripts/launch.cjs", import.meta.url), cli);
+  const program = join(folder, "program.cjs");
+  copyFileSync(new URL("../dist/cli.cjs", import.meta.url), cli);
+  const chunk = (code) => Buffer.from(`(function (exports, require) { ${code} })`);
   return {
-    build: (word) =>
-      writeFileSync(
-        join(folder, "program.cjs"),
-        `(function () { process.stdout.write("${word}"); })`,
-      ),
-    run: (node = process.execPath) => execFileSync(node, [cli], { encoding: "utf8" }),
+    cli,
+    build(word) {
+      const main = `process.stdout.write("${word}");
+        if (process.argv[2]) process.stdin.resume().on("end", () => require("./later.js"));`;
+      const chunks = new Map([
+        ["./main.js", chunk(main)],
+        ["./later.js", chunk(`process.stdout.write(" → ${word}");`)],
+      ]);
+      rmSync(program, { force: true });
+      writeFileSync(program, archiveOf(chunks));
+    },
+    run: (node = process.execPath, ...args) =>
+      execFileSync(node, [cli, ...args], { encoding: "utf8", input: "" }),
     caches: () =>
       readdirSync(folder)
         .filter((name) => name.includes(".cache"))
@@ -41,6 +53,30 @@ test("each Node makes a code cache of its own, and then keeps it", () => {
   expect(made).toHaveLength(nodes.length);
   for (const node of nodes) expect(run(node)).toBe("one");
   expect(files()).toEqual(made);
+});
+
+test("a cache gains the chunks that later runs load, and loses none", () => {
+  const { build, run, caches } = launcher();
+  const file = () => statSync(caches()[0]).ino;
+  build("one");
+  run();
+  const first = file();
+  expect(run(process.execPath, "more")).toBe("one → one");
+  const second = file();
+  expect(second).not.toBe(first);
+  run();
+  run(process.execPath, "more");
+  expect(file()).toBe(second);
+});
+
+test("a process that outlives an upgrade goes on with its own build", async () => {
+  const { cli, build } = launcher();
+  build("one");
+  const child = spawn(process.execPath, [cli, "more"]);
+  await once(child.stdout, "readable");
+  build("two");
+  child.stdin.end();
+  expect(await text(child.stdout)).toBe("one → one");
 });
 
 test("a new build of the same length is not run from the old one's cache", () => {

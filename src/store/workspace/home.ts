@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
-import { link, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { link, mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { fail, hasCode, messageOf, unlessAbsent } from "../../base/errors.ts";
@@ -11,7 +11,7 @@ export { homePath } from "./home-path.ts";
 
 export async function readSettings<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
   try {
-    return schema.parse(JSON.parse(decodeText(await readFile(file))));
+    return schema.parse(JSON.parse(decodeText(readFileSync(file))));
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
