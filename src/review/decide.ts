@@ -17,7 +17,7 @@ import {
 } from "./decision-rules.ts";
 import { type Decision, decisionMade, decisionValue, type Revision } from "./events.ts";
 import { findTarget, type Target } from "./load.ts";
-import { overruleAcceptances } from "./overrule.ts";
+import { followedBy, overruleAcceptances } from "./overrule.ts";
 import { status, trackInput } from "./schema.ts";
 import { decisionsOn, type Review } from "./settle.ts";
 import { versionsFrom } from "./versions.ts";
@@ -78,6 +78,7 @@ export async function decideOn(
   const decision = await recordDecision(action, review, revision, {
     ...choice,
     replaces: fullIds(target, choice.replaces),
+    follows: await followedBy(action, revision, choice.value),
     hasComments: comments.length > 0,
     addsPasskey: await addsPasskey(action, target),
   });

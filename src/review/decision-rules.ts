@@ -99,11 +99,12 @@ function allReplaced(state: DecisionState, command: DecisionCommand): string[] {
 
 /** A repeat adds nothing: the same words from the same person, or a change that is applied already. */
 function repeated(state: DecisionState, command: DecisionCommand): Decision | undefined {
-  const { value, track, message, amended, replaces } = command;
+  const { value, track, message, amended, replaces, follows = [] } = command;
   if (ownDecisions(state, command).some(({ payload }) => payload.value !== value)) return undefined;
   return decisionsOn(state.review, state.revision).find(({ id, actor, payload }) => {
     if (payload.value !== value || !isDeepStrictEqual(payload.amended, amended)) return false;
     if (!replaces.every((each) => payload.replaces.includes(each))) return false;
+    if (!follows.every((each) => payload.follows?.includes(each))) return false;
     if (isApplied(state) && amended === undefined) return true;
     const saysNoMore = !message || message === state.reasons.get(id);
     return actor === command.actor && payload.track === track && saysNoMore;

@@ -169,6 +169,8 @@ export const decisionMade = defineEvent({
     track: z.string().optional(),
     /** Earlier decisions, or competing revisions. */
     replaces: ids,
+    /** Opposite decisions on the same work that it came after, but cannot replace. */
+    follows: ids.optional(),
     /** If false, it does not say that the person read the whole revision. */
     readAll: z.boolean().optional(),
     /** What was accepted in place of the revision's change, when the person edited it. */

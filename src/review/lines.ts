@@ -27,7 +27,11 @@ export function bareLinesOf(text: string): string[] {
 
 export function diffLines(beforeText: string, afterText: string, split = linesOf): LineDiff {
   const [before, after] = [split(beforeText), split(afterText)];
-  return { before, after, hunks: align(before, after, { steps: LINE_STEPS }) };
+  return { before, after, hunks: alignLines(before, after) };
+}
+
+export function alignLines(before: string[], after: string[]): Difference[] {
+  return align(before, after, { steps: LINE_STEPS });
 }
 
 /** A hunk as the lines that it takes away and those that it brings. */

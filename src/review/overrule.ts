@@ -1,9 +1,16 @@
 import { shortId } from "../base/ids.ts";
 import { kindNamed } from "../store/workspace/feature.ts";
 import type { Action } from "../store/workspace/workspace.ts";
-import { type Decision, decisionMade, type Revision } from "./events.ts";
+import { type Decision, type DecisionValue, decisionMade, type Revision } from "./events.ts";
 import { findTarget } from "./load.ts";
 import { decisionsOn } from "./settle.ts";
+
+/** What a new decision records under `follows`. */
+export async function followedBy({ workspace }: Action, revision: Revision, value: DecisionValue) {
+  const kind = await kindNamed(workspace, revision.payload.kind);
+  const opposed = (await kind.opposedBy?.(workspace, revision.id, value)) ?? [];
+  return opposed.length > 0 ? opposed.map(({ id }) => id) : undefined;
+}
 
 /**
  * Repeats a rejection on each accepted revision that would let the same work through. Being a
@@ -20,7 +27,8 @@ export async function overruleAcceptances(action: Action, rejected: Revision, re
       each.id,
       ...each.payload.replaces,
     ]);
-    action.record(decisionMade, review.id, { revision: id, value, body, track, replaces });
+    const follows = await followedBy(action, revision, value);
+    action.record(decisionMade, review.id, { revision: id, value, body, track, replaces, follows });
     call.report(`Revision ${shortId(id)} was accepted and has not landed, so it is rejected too.`);
   }
 }

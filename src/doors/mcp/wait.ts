@@ -44,7 +44,8 @@ function nextStep(result: Feedback, steps?: Steps): string {
   const again = `call wait again with after ${cursor}`;
   const revise = `${steps?.reviseTool ?? "the tool that proposed it"} with revises`;
   if (more) return `There is more feedback: ${again} before you act.`;
-  if (spent) return "It has landed and been undone. To make this change again, propose it anew.";
+  if (spent)
+    return "It has landed and been undone, or the same change was refused. To make this change again, propose it anew.";
   if (items.length === 0 && status.startsWith("needs_"))
     return `Nothing is new. To hear the earlier feedback, wait with after 0; to revise, call ${revise}.`;
   if (status === "rejected") return "Rejected. Do not propose this again; tell your person.";

@@ -1,5 +1,5 @@
 import { continuedBase, type Footing, forkPoint, namedBase, resolveRange } from "./bases.ts";
-import { type EntryChange, parseRawDiff, RAW_DIFF } from "./raw-diff.ts";
+import { type EntryChange, isSameEntry, parseRawDiff, RAW_DIFF } from "./raw-diff.ts";
 import { type Git, run } from "./scratch.ts";
 import { copyIndex, requireNoConflict, stageWorkingTree } from "./staging.ts";
 import { unrelatedWork } from "./unrelated.ts";
@@ -14,8 +14,10 @@ export interface Selection {
   paths: readonly string[];
   /** Changes that are known already, with the folder of git objects that holds their files. */
   found?: Changes & { objects: string };
-  /** The revision that this one follows, with the paths that it changes unless they are erased. */
-  earlier?: Footing & { paths?: readonly string[] };
+  /** The revision that this one follows, with its changes unless they are erased. */
+  earlier?: Footing & { changes?: readonly EntryChange[] };
+  /** The name of the agent that proposes. */
+  agent?: string;
 }
 
 export interface Changes extends Footing {
@@ -33,7 +35,7 @@ export async function findChanges(
   repository: Git,
   worktree: Worktree,
   scratch: string,
-  { staged, base: ref, range, paths, earlier }: Selection,
+  { staged, base: ref, range, paths, earlier, agent }: Selection,
 ): Promise<Changes> {
   if (range !== undefined) {
     const { base, head } = await resolveRange(worktree, range);
@@ -56,14 +58,23 @@ export async function findChanges(
   if (chosen) return against(chosen);
   if (earlier) {
     const base = await continuedBase(worktree, earlier);
-    const other =
-      earlier.paths && (await unrelatedWork(worktree, base, [...earlier.paths, ...paths]));
-    if (!other?.paths.size) return against(base);
-    // An edit that is not committed yet is the author's, whoever changed the file before.
-    for (const { path } of await indexChanges(index, head, paths)) other.paths.delete(path);
-    const { changes, ...found } = await against(other.base);
-    const own = changes.filter(({ path }) => !other.paths.has(path));
-    return { ...found, changes: own, unrelated: [...other.paths] };
+    const { changes: before } = earlier;
+    if (!before) return against(base);
+    const without = async (own: readonly string[]) => {
+      const other = await unrelatedWork(index, worktree, base, { paths: own, agent });
+      if (other.paths.size === 0) return { ...(await against(base)), latest: [] };
+      // An edit that is not committed yet is the author's, whoever changed the file before.
+      for (const { path } of await indexChanges(index, head, paths)) other.paths.delete(path);
+      const found = await against(other.base);
+      const changes = found.changes.filter(({ path }) => !other.paths.has(path));
+      return { ...found, changes, unrelated: [...other.paths], latest: other.latest };
+    };
+    const own = [...before.map(({ path }) => path), ...paths];
+    const found = await without(own);
+    // With nothing else to show, the author can only mean the commit that was just made.
+    const isLatestMeant =
+      found.latest.length > 0 && head !== earlier.head && leaveTheSame(found.changes, before);
+    return isLatestMeant ? without([...own, ...found.latest]) : found;
   }
   const uncommitted = await against(head);
   const fork = uncommitted.changes.length === 0 && !staged && (await forkPoint(worktree));
@@ -75,4 +86,11 @@ export async function indexChanges(index: Git, base: string | null, paths: reado
     (await run(index, ["hash-object", "-t", "tree", "--stdin"])).toString().trim();
   const diff = ["diff-index", "--cached", "--ita-invisible-in-index", ...DIFF];
   return parseRawDiff(await run(index, [...diff, base ?? (await emptyTree()), "--", ...paths]));
+}
+
+function leaveTheSame(one: readonly EntryChange[], other: readonly EntryChange[]): boolean {
+  const results = new Map(other.map(({ path, after }) => [path, after]));
+  const isSame = ({ path, after }: EntryChange) =>
+    results.has(path) && isSameEntry(results.get(path) ?? null, after);
+  return one.length === other.length && one.every(isSame);
 }

@@ -86,16 +86,18 @@ test("a repeated request does not run the command again", async () => {
   expect(readFileSync(join(repo.root, "runs.log"), "utf8")).toBe("x");
 });
 
-test("the command line exits 0 for a recorded failure, and keeps its JSON clean", async () => {
+test("the command line exits 1 for a recorded failure, and keeps its JSON clean", async () => {
   const { repo, proposalId } = await proposed();
   const failing = script("console.log(process.argv[1]); process.exit(1)", "--", "--json");
   const checking = (...flags) =>
     run(repo.root, ["check", proposalId, ...flags, "--", ...failing], { actor: AGENT });
   expect(await checking()).toMatchObject({
-    exitCode: 0,
+    exitCode: 1,
     stdout: expect.stringContaining("failed with exit code 1"),
     stderr: "--json\n",
   });
   const { stdout } = await checking("--json");
   expect(JSON.parse(stdout)).toMatchObject({ exitCode: 1, observed: true });
+  const passing = await run(repo.root, ["check", proposalId, "--", "git", "status"]);
+  expect(passing.exitCode).toBe(0);
 });

@@ -17,7 +17,9 @@ const LISTED_FILES = 30;
 export default [
   command("check <proposal> -- <command...>", check, {
     example: "3f9a -- npm test",
+    notes: "Exits 1 if the command failed.",
     stoppable: true,
+    failed: ({ exitCode }) => exitCode !== 0,
     print: renderChecked,
   }),
 

@@ -1,5 +1,5 @@
 import { limits } from "../../base/limits.ts";
-import { bareLinesOf } from "../../review/lines.ts";
+import { alignLines, bareLinesOf } from "../../review/lines.ts";
 import { editsIn, ifThere } from "../../review/texts.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { readFileList } from "./file-list.ts";
@@ -11,14 +11,16 @@ import type { Seen } from "./seen.ts";
 import { textOf } from "./text.ts";
 
 /**
- * A draft is a line that one commit adds or removes and later work takes back. It is in no diff of
+ * A draft is what one commit does to a line or a mode, and later work takes back. It is in no diff of
  * the whole, yet it lands with the commits, so a revision lists it, as in `+a.txt: the line`.
  */
 
 /** No more commits than this are covered together. */
 export const SERIES_COMMITS = 100;
 
-const draft = (sign: "+" | "-", path: string, line: string) =>
+type Sign = "+" | "-";
+
+const draft = (sign: Sign, path: string, line: string) =>
   `${sign}${/\p{Cc}/u.test(path) ? quotedPath(path) : path}: ${line}`;
 
 /** The drafts of the commits that a change is made of. Too many to read are left uncovered. */
@@ -39,8 +41,6 @@ export async function findDrafts(
 
 /** What one commit does to the files of `whole` that is not part of `whole`. */
 export async function draftsOf(history: History, commit: Commit, whole: readonly EntryChange[]) {
-  const linesIn = async (entry: Entry | null) =>
-    (await history.lineSet(entry)) ?? new Set([`(not text: ${entry?.oid})`]);
   const byParent: Map<string, EntryChange>[] = [];
   for (const parent of commit.parents.length > 0 ? commit.parents : [null]) {
     const changes = await history.changes(parent, commit.id);
@@ -53,24 +53,55 @@ export async function draftsOf(history: History, commit: Commit, whole: readonly
     const [first] = own;
     // A merge brings nothing itself to a file that it takes from one parent.
     if (!first || own.length < byParent.length) continue;
-    if (isSameEntry(first.before, before) && isSameEntry(first.after, after)) continue;
+    if (isSameEntry(first.after, before) || isSameEntry(first.after, after)) continue;
     await history.preload([...own, { path, oldPath: null, before, after }]);
-    const parents = await Promise.all(own.map((change) => linesIn(change.before)));
-    const [made, ends] = [
+    const linesIn = async (entry: Entry | null) => describeFile(entry, await history.text(entry));
+    const found = detours(
+      await Promise.all(own.map((change) => linesIn(change.before))),
       await linesIn(first.after),
       [await linesIn(before), await linesIn(after)],
-    ];
-    const others = [...parents, ...ends];
-    for (const line of parents[0] ?? []) {
-      if (!made.has(line) && others.every((lines) => lines.has(line)))
-        drafts.push({ path, text: draft("-", path, line) });
-    }
-    for (const line of made) {
-      if (!others.some((lines) => lines.has(line)))
-        drafts.push({ path, text: draft("+", path, line) });
-    }
+    );
+    for (const [sign, line] of found) drafts.push({ path, text: draft(sign, path, line) });
   }
   return drafts;
+}
+
+/** A file's lines, after one for each thing about it that they do not show. */
+function describeFile(entry: Entry | null, text: string | null): string[] {
+  return [
+    ...(entry && entry.mode !== "100644" ? [`(mode ${entry.mode})`] : []),
+    ...(text?.includes("\r\n") ? ["(CRLF line endings)"] : []),
+    ...(text === null ? [`(not text: ${entry?.oid})`] : bareLinesOf(text)),
+  ];
+}
+
+/**
+ * The lines that are added more often on the way from `start` to `end` if it leads through `made`
+ * than if it is direct, or leads through any of its parents.
+ */
+function detours(parents: string[][], made: string[], [start, end]: [string[], string[]]) {
+  const addedVia = (version: string[]) => tally([...added(start, version), ...added(version, end)]);
+  const others = [start, ...parents].map(addedVia);
+  const [had, has, inEnds] = [tally(parents[0] ?? []), tally(made), new Set([...start, ...end])];
+  const [gone, come]: [[Sign, string][], [Sign, string][]] = [[], []];
+  for (const [line, times] of addedVia(made)) {
+    if (others.some((other) => (other.get(line) ?? 0) >= times)) continue;
+    // The patch may show the same line in another place, which must not pass for this one.
+    if ((has.get(line) ?? 0) < (had.get(line) ?? 0))
+      gone.push(["-", has.has(line) ? `(one of several) ${line}` : line]);
+    else come.push(["+", inEnds.has(line) ? `(moved or repeated) ${line}` : line]);
+  }
+  return [...gone, ...come];
+}
+
+function added(from: string[], to: string[]): string[] {
+  return alignLines(from, to).flatMap(({ after }) => to.slice(after.start, after.end));
+}
+
+function tally(lines: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
 }
 
 export async function readDrafts(ledger: Ledger, { drafts }: CodeChange): Promise<string[]> {

@@ -7,6 +7,7 @@ import { briefPatch } from "./brief/patch.ts";
 import { draftsPreamble, readDrafts, unseenDrafts } from "./drafts.ts";
 import { readFileList } from "./file-list.ts";
 import { patchOfHunks } from "./hunk-patch.ts";
+import { opposedBy } from "./landing/objections.ts";
 import { overruledBy } from "./landing/overruled.ts";
 import { isSpentHere, standingOf, toLand } from "./landing/standing.ts";
 import { findOverlaps } from "./overlaps.ts";
@@ -32,6 +33,7 @@ export const codeKind: SubjectKind<CodeChange> = {
   change: codeChange,
   canLand,
   overruledBy,
+  opposedBy,
   landing: { toLand, overlaps: findOverlaps, standingOf, isSpent: isSpentHere },
 
   async diff(call, change, brief) {

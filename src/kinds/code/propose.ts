@@ -87,9 +87,14 @@ export async function recordChange(
   const earlier = last && {
     base: last.baseCommit,
     head: last.headCommit,
-    paths: await pathsOf(action, last),
+    changes: await changesOf(action, last),
   };
-  const captured = await capture(worktree, { ...input, paths, earlier, found }, action.bytes);
+  const agent = /^agent:(.+)/.exec(action.call.actor)?.[1];
+  const captured = await capture(
+    worktree,
+    { ...input, paths, earlier, agent, found },
+    action.bytes,
+  );
   const { base, head, files, objectId, drafts, leftOut = [], unrelated = [] } = captured;
   if (leftOut.length > 0) action.call.report(sayLeftOut(leftOut));
   if (unrelated.length > 0) {
@@ -130,15 +135,15 @@ export async function recordChange(
 
 /** Paths that a proposal has no file under are other work, which must not supersede it. */
 async function touches(action: Action, revision: Revision, paths: string[]): Promise<boolean> {
-  const own = (await pathsOf(action, changeOf(revision))) ?? [];
-  return own.some((path) =>
+  const own = (await changesOf(action, changeOf(revision))) ?? [];
+  return own.some(({ path }) =>
     paths.some((named) => named === "." || `${path}/`.startsWith(`${named}/`)),
   );
 }
 
-async function pathsOf({ workspace }: Action, { files }: CodeChange) {
+async function changesOf({ workspace }: Action, { files }: CodeChange) {
   const listed = await ifThere(readFileList(workspace.ledger, files));
-  return listed && withoutRenames(listed).map(({ path }) => path);
+  return listed && withoutRenames(listed);
 }
 
 export function sizeOf(files: readonly FileChange[]) {

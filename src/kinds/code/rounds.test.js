@@ -228,6 +228,35 @@ describe("on the default branch", () => {
     expect(await paths({}, { base })).toEqual(["a.txt", "b.txt", "mine.txt", "theirs.txt"]);
   });
 
+  test("the author's commit of a lone new file is the round, where nothing else is new", async () => {
+    const { propose, decide, commit, paths } = await onMain();
+    await decide(await propose({ "a.txt": "one\n" }), "needs_changes", "Add a test");
+    commit({ "theirs.txt": "theirs\n" });
+    commit({ "mine.txt": "mine\n" });
+    expect(await paths()).toEqual(["a.txt", "mine.txt"]);
+    expect(await paths()).toEqual(["a.txt", "mine.txt"]);
+  });
+
+  test("a lone new file joins if it credits the agent, imports its files or is imported", async () => {
+    const { repo, as, commit } = await onMain();
+    const paths = async (files) => {
+      repo.write(files);
+      return (await as("agent:claude-code")("propose")).files.map(({ path }) => path);
+    };
+    await paths({ "pay.js": "one\n" });
+    commit({ "pay.test.js": 'import "./pay.js";\n' });
+    commit({ "money.js": "cents\n" });
+    commit({ "credited.txt": "mine\n" });
+    repo.git("commit", "--amend", "--only", "-m", "Work\n\nCo-Authored-By: Claude <a@example.com>");
+    commit({ "notes.md": "We pay in money; see /payroll.\n" });
+    expect(await paths({ "pay.js": 'import "./money";\n// See the notes.\n' })).toEqual([
+      "credited.txt",
+      "money.js",
+      "pay.js",
+      "pay.test.js",
+    ]);
+  });
+
   test("it stays out after a pull that merges, and so does what was pulled", async () => {
     const { repo, commit, paths } = await onMain();
     await paths({ "a.txt": numbered({ 5: "five" }) });

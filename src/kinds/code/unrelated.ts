@@ -1,22 +1,37 @@
-import { git } from "../../base/git.ts";
+import { posix } from "node:path";
+import { unless } from "../../base/errors.ts";
 import { isOnDefaultBranch } from "./bases.ts";
-import { fromNulSeparated } from "./paths.ts";
-import { inFolder, type Worktree } from "./worktree.ts";
+import { fromNulSeparated, pathspecs } from "./paths.ts";
+import { type Git, run } from "./scratch.ts";
+import type { Worktree } from "./worktree.ts";
+
+export interface OwnWork {
+  paths: readonly string[];
+  /** The agent that proposes it, such as `claude-code`. */
+  agent?: string;
+}
 
 /**
  * The default branch takes everyone's commits, often under one name, so a commit there belongs to a
- * proposal only if it touches one of its `own` paths. Gives the base moved past the other commits
- * as far as it can be, and the paths that only they touch.
+ * proposal only if it touches one of its paths, credits its agent, or adds a file that imports one
+ * of them or is imported by one. Gives the base moved past the other commits as far as it can be,
+ * and the paths that only they touch.
  */
 export async function unrelatedWork(
+  index: Git,
   worktree: Worktree,
   base: string | null,
-  own: readonly string[],
+  own: OwnWork,
 ) {
-  const isOwn = new Set(own);
   const isShared = worktree.head !== base && (await isOnDefaultBranch(worktree));
-  const commits = isShared ? await commitsSince(worktree, base) : [];
-  const related = commits.filter(({ paths }) => paths.some((path) => isOwn.has(path)));
+  const commits = isShared ? await commitsSince(index, worktree.head, base) : [];
+  const added = commits.flatMap((commit) => commit.added);
+  const isOwn = new Set([...own.paths, ...(await linkedTo(index, own.paths, added))]);
+  const [agent] = wordsIn(own.agent ?? "");
+  const related = commits.filter(
+    ({ paths, credits }) =>
+      paths.some((path) => isOwn.has(path)) || wordsIn(credits).some((word) => word === agent),
+  );
   const unrelated = related[0] ? commits.slice(0, commits.indexOf(related[0])) : commits;
   // After a pull that merged, the base is on another line of history than these commits.
   const leading = commits[0]?.parent === base ? unrelated : [];
@@ -24,24 +39,63 @@ export async function unrelatedWork(
   return {
     base: leading.at(-1)?.id ?? base,
     paths: new Set(commits.flatMap(({ paths }) => paths).filter((path) => !taken.has(path))),
+    /** Those of the commit at HEAD, unless it merges. */
+    latest: commits.slice(-1).flatMap(({ isMerge, paths }) => (isMerge ? [] : paths)),
   };
 }
 
-/** Oldest first, each with the paths in which it differs from its first parent. */
-async function commitsSince({ root, head }: Worktree, base: string | null) {
-  if (head === null) return [];
-  const list = ["rev-list", "--first-parent", "--parents", "--reverse", head];
-  const listed = await git([...list, ...(base ? [`^${base}`] : []), "--"], inFolder(root));
-  const pairs = (listed.toString().match(/.+/g) ?? []).map((line) => line.split(" ", 2));
-  const input = pairs.map((pair) => `${pair.join(" ")}\n`).join("");
-  const diff = "diff-tree --stdin --always --root -r -z --name-only --ignore-submodules=none";
-  const output = await git(diff.split(" "), { ...inFolder(root), input });
+const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
-  const commits: { id: string; parent: string | null; paths: string[] }[] = [];
-  for (const field of fromNulSeparated(output)) {
-    const [id, parent = null] = pairs[commits.length] ?? [];
-    if (field === id) commits.push({ id, parent, paths: [] });
-    else commits.at(-1)?.paths.push(field);
+/** Oldest first, each with the paths in which it differs from its first parent. */
+async function commitsSince(index: Git, head: string | null, base: string | null) {
+  if (head === null) return [];
+  const format = "--format=%x00%H %P%x00%an %(trailers:key=Co-authored-by,valueonly,separator= )";
+  const list = ["rev-list", "--first-parent", "--reverse", format, head];
+  const listed = await run(index, [...list, ...(base ? [`^${base}`] : []), "--"]);
+  const commits = [...String(listed).matchAll(/^\0(.*)\0(.*)/gm)].map(
+    ([, ids = "", names = ""]) => {
+      const [id = "", parent, other] = ids.split(" ");
+      const found = { paths: [] as string[], added: [] as string[] };
+      const credits = names.replace(/<.*?>/g, "");
+      return { id, parent: parent || null, isMerge: Boolean(other), credits, ...found };
+    },
+  );
+  const input = commits.map(({ id, parent }) => `${parent ? `${id} ${parent}` : id}\n`).join("");
+  const diff = "diff-tree --stdin --always --root -r -z --name-status --ignore-submodules=none";
+  const fields = fromNulSeparated(await run(index, diff.split(" "), input)).values();
+
+  let at = -1;
+  for (const field of fields) {
+    if (field === commits[at + 1]?.id) at++;
+    else {
+      const { value: path = "" } = fields.next();
+      commits[at]?.paths.push(path);
+      if (field === "A") commits[at]?.added.push(path);
+    }
   }
   return commits;
+}
+
+/** Those of `added` that name one of `own` as a module, or that one of `own` names. */
+async function linkedTo(index: Git, own: readonly string[], added: readonly string[]) {
+  const others = added.filter((path) => !own.includes(path));
+  if (others.length === 0) return [];
+  const named = new Set((await importsIn(index, own, others)).map(({ name }) => name));
+  const naming = (await importsIn(index, others, own)).map(({ path }) => path);
+  return [...naming, ...others.filter((path) => named.has(moduleName(path)))];
+}
+
+/** Empty for a name that would need escaping in a pattern. */
+const moduleName = (path: string) => /^[\w-]+(?=\.|$)/.exec(posix.basename(path))?.[0] ?? "";
+
+/** Where the working files at `paths` name one of `modules`, as in `./pay` or `import pay`. */
+async function importsIn(index: Git, paths: readonly string[], modules: readonly string[]) {
+  const names = modules.map(moduleName).filter(Boolean);
+  if (names.length === 0 || paths.length === 0) return [];
+  const pattern = `(/|(import|from|mod) \\.*)(${names.join("|")})([^[:alnum:]_-]|$)`;
+  const grep = "grep --no-line-number --no-column --no-color -I -o -z -E -f - --".split(" ");
+  const found = await unless(["GIT_FAILED"], run(index, [...grep, ...pathspecs(paths)], pattern));
+  return [...String(found ?? "").matchAll(/^(.*)\0.*?([\w-]+)[^\w\n-]?$/gm)]
+    .map(([, path = "", name = ""]) => ({ path, name }))
+    .filter(({ path }) => paths.includes(path));
 }

@@ -22,7 +22,7 @@ export async function printProposal(
     ...renderRecord(safe, steps),
     ...renderStanding(safe),
     safe.spent
-      ? `\nIts acceptance is spent: it has landed and been undone, so the same change needs a new review.\n${next("propose")}`
+      ? `\nIt has landed and been undone, or the same change was refused, so it needs a new review.\n${next("propose")}`
       : !safe.landed && !safe.landsOn?.commit && nextStep(safe, steps),
   ]);
 }

@@ -12,7 +12,10 @@ export type Landed = z.output<typeof landed>;
 
 export const standing = z.object({
   landed: landed.nullable().describe("Where the default branch got it, judged by content"),
-  spent: z.literal(true).optional().describe("It was accepted, but has landed and been undone"),
+  spent: z
+    .literal(true)
+    .optional()
+    .describe("It was accepted, but has landed and been undone, or the same change was refused"),
   landsOn: z
     .object({ branch: z.string(), commit: z.string().nullable() })
     .nullable()

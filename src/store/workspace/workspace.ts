@@ -213,6 +213,8 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
   };
   /** The ids of the accepted revisions that fall with this one when it is rejected. */
   overruledBy?(call: Call, revisionId: string): Promise<string[]>;
+  /** The decisions on the same work that a new one with this value goes against. */
+  opposedBy?(workspace: Workspace, revisionId: string, value: string): Promise<{ id: string }[]>;
   /** What a reader is told to use next, so that no door has to know the kinds. */
   steps?: Steps;
   /** What an id or a name stands for, as an agent needs it to propose an edit. */

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { PERSON } from "../../../test/support/cli.js";
 import { repository, scratchFolder } from "../../../test/support/folders.js";
 import { ACCEPT_ALL } from "../../../test/support/state.js";
@@ -103,6 +103,34 @@ test("the signature travels in a bundle and a receipt, each of a format that say
 });
 
 describe("a gate that requires a passkey fails", () => {
+  test.for(["rejected", "needs_changes"])(
+    "a touched acceptance that became %s in a terminal, also if accepted again there",
+    async (value) => {
+      const { repo, person, landRecorded, gate } = await openProject({ ...signers, ...settings() });
+      await person("trust.set", { ref: "main" });
+      await landRecorded(genuine);
+      const strict = { requirePasskey: true };
+      expect((await gate(strict)).ok).toBe(true);
+      const [{ revisionId: revision }] = (await gate(strict)).commits[0].revisions;
+      const { decisionId } = await person("decide", { revision, value, overturn: true });
+      const refused = { ok: false, commits: [{ objections: [decisionId] }] };
+      expect(await gate(strict)).toMatchObject(refused);
+      await person("decide", { revision, value: "accepted" });
+      expect([(await gate()).ok, await gate(strict)]).toMatchObject([true, refused]);
+
+      // CI knows no key of the terminal's.
+      const folder = scratchFolder();
+      await person("export", { folder });
+      const clone = scratchFolder();
+      repo.git("clone", "--branch", "topic", ".", clone);
+      vi.stubEnv("COUNTERSIGN_HOME", scratchFolder());
+      onTestFinished(() => vi.unstubAllEnvs());
+      const ci = await openTestStore(clone);
+      await ci.person("import", { folder });
+      expect(await ci.agent("gate", { ...strict, range: "HEAD~..HEAD" })).toMatchObject(refused);
+    },
+  );
+
   test("a decision made with the person's name and enrolled key file", async () => {
     const { repo, person, propose, forge, gate } = await openProject({ ...signers, ...settings() });
     await person("key.enroll");

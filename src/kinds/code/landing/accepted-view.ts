@@ -9,7 +9,7 @@ import type { Database, View } from "../../../store/views/view.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { readFileList } from "../file-list.ts";
 import type { Entry } from "../raw-diff.ts";
-import { codeChange, type FileChange } from "../schema.ts";
+import { type CodeChange, codeChange, type FileChange } from "../schema.ts";
 import { textOf } from "../text.ts";
 import { openingOf, readSides, type Tokens, tokensOf } from "./tokens.ts";
 import { writingOf } from "./wrote.ts";
@@ -33,7 +33,14 @@ export const keys = {
   noLines: (path: string) => key("file", path),
 };
 
-export type EditedFile = FileChange & { added: string[]; removed: string[] };
+type EditedFile = FileChange & { added: string[]; removed: string[] };
+
+export interface Edits {
+  change: CodeChange;
+  files: EditedFile[];
+  /** Unlike `objectId`, it stays the same when the revision is rebased. */
+  editsId: string;
+}
 
 /** A code revision's files, with the lines that each gains and loses, if it lists whole files. */
 export async function readEdits(ledger: Ledger, { payload }: Revision) {
@@ -55,7 +62,6 @@ export async function readEdits(ledger: Ledger, { payload }: Revision) {
       removed: edits.flatMap(({ removed }) => bareLinesOf(removed)),
     });
   }
-  // Unlike `objectId`, it stays the same when the revision is rebased.
   return { change, files, editsId: hashJson(identity) };
 }
 
@@ -109,7 +115,7 @@ function acceptedIn(db: Database, proposalId: string) {
   return eventsOf(db, proposalId, revisionProposed).filter(({ id }) => accepted.includes(id));
 }
 
-function keysOf({ change, files, editsId }: NonNullable<Awaited<ReturnType<typeof readEdits>>>) {
+function keysOf({ change, files, editsId }: Edits) {
   return [
     keys.base(change.baseCommit ?? ""),
     keys.sameEdits(editsId),

@@ -6,15 +6,12 @@ import { ifThere } from "../../../review/texts.ts";
 import type { Ledger } from "../../../store/ledger/ledger.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { blobId } from "../carry.ts";
-import type { CodeChange, FileChange } from "../schema.ts";
-import { acceptedView, type EditedFile, filedUnder, readEdits } from "./accepted-view.ts";
+import type { FileChange } from "../schema.ts";
+import { acceptedView, type Edits, filedUnder, readEdits } from "./accepted-view.ts";
 
-export interface Accepted {
+export interface Accepted extends Edits {
   review: Review;
   revision: Revision;
-  change: CodeChange;
-  files: EditedFile[];
-  editsId: string;
 }
 
 /** The revisions whose acceptance stands, among those filed under any of some keys. */

@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withClock } from "../../../../test/simulation/clock.js";
 import { PERSON } from "../../../../test/support/cli.js";
@@ -224,6 +226,34 @@ test("a line that comes and goes is shown with the revision, or else is not cove
   expect((await gate()).commits[1]).toMatchObject({ covered: false, unseen: ["a.txt"] });
   const again = await propose({});
   expect(again.status).toBe("open");
+  await decide(again, "accepted");
+  expect(await verdicts()).toEqual(["series", "series"]);
+});
+
+const FIVE = numbered({ 5: "five" });
+test.for([
+  [
+    "(moved or repeated) line 9",
+    FIVE.replace("line 9\n", "").replace("line 20", "line 9\nline 20"),
+  ],
+  ["(moved or repeated) line 9", numbered({ 5: "five", 9: "line 9\nline 9" })],
+  ["(moved or repeated) five", numbered({ 5: "five\nfive" })],
+  ["(CRLF line endings)", FIVE.replaceAll("\n", "\r\n")],
+  ["(mode 100755)", FIVE, 0o755],
+])("a draft that only makes %s needs a review that lists it", async ([listed, text, mode]) => {
+  const { repo, person, accept, propose, decide, gate, verdicts } = await openGate();
+  const commit = (text, mode = 0o644) => {
+    repo.write({ "a.txt": text });
+    chmodSync(join(repo.root, "a.txt"), mode);
+    repo.commit();
+  };
+  await accept({ "a.txt": FIVE });
+  commit(text, mode);
+  commit(FIVE);
+  expect((await gate()).commits[1]).toMatchObject({ covered: false, unseen: ["a.txt"] });
+  const again = await propose({});
+  const { drafts } = await person("code.files", { revision: again.revisionId });
+  expect(drafts).toEqual([`+a.txt: ${listed}`]);
   await decide(again, "accepted");
   expect(await verdicts()).toEqual(["series", "series"]);
 });

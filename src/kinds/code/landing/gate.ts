@@ -29,6 +29,7 @@ import { coverCommits } from "./coverage.ts";
 import { keysToEnrol } from "./enrol.ts";
 import { type History, withHistory } from "./history.ts";
 import { matchRevisions } from "./match.ts";
+import { objectionFinder } from "./objections.ts";
 import { isSpent } from "./spent.ts";
 
 const gateInput = z.object({
@@ -59,6 +60,9 @@ const gatedCommit = z.object({
     .array(z.string())
     .describe("Files with a change that its series takes back and no review showed"),
   spent: z.array(z.string()).describe("Proposals of this change that landed and were undone"),
+  objections: z
+    .array(z.string())
+    .describe("Decisions against this change that no acceptance of it follows"),
 });
 
 export const gate = defineOperation({
@@ -170,14 +174,19 @@ async function judgeCommits(
       return requireChecks.filter((name) => !passed?.get(name));
     },
   );
-  const spentAt = new Map<string, Set<string>>();
+  const { unsettled } = await objectionFinder(workspace);
+  const [spentAt, objectedAt] = [new Map<string, Set<string>>(), new Map<string, Set<string>>()];
   const counts = memoize(
     ({ revision }, end) => `${revision.id} ${end}`,
     async (accepted: Accepted, end: string) => {
       if (!(await namesWhatItShows(ledger, accepted.files))) return false;
-      if (!(await isSpent(sources, accepted, end, targets))) return true;
-      spentAt.set(end, new Set(spentAt.get(end)).add(accepted.review.id));
-      return false;
+      if (await isSpent(sources, accepted, end, targets)) {
+        spentAt.set(end, new Set(spentAt.get(end)).add(accepted.review.id));
+        return false;
+      }
+      const objections = await unsettled(accepted, history);
+      for (const id of objections) objectedAt.set(end, new Set(objectedAt.get(end)).add(id));
+      return objections.length === 0;
     },
   );
 
@@ -234,6 +243,7 @@ async function judgeCommits(
         missingChecks,
         unseen,
         spent: by === null ? [...(spentAt.get(id) ?? [])] : [],
+        objections: by === null ? [...(objectedAt.get(id) ?? [])].sort() : [],
       };
     }),
   );

@@ -87,12 +87,14 @@ function unverifiedWords(signer: Gated["unknownSigners"][number]): string {
 }
 
 function verdictOn(commit: Gated["commits"][number], gated: Gated): string {
-  const { by, revisions, missingChecks, unseen, spent } = commit;
+  const { by, revisions, missingChecks, unseen, spent, objections } = commit;
   const [signer] = signersOf(commit, gated);
   if (signer?.did) return paint.bad("not covered: accepted with a key that is not enrolled");
   if (signer) return paint.bad("not covered: accepted without an enrolled passkey");
   if (unseen.length > 0)
     return paint.bad(`not covered: no review showed its change to ${listPaths(unseen, 2)}`);
+  if (objections.length > 0)
+    return paint.bad(`not covered: accepted, but refused in ${objections.map(shortId).join(", ")}`);
   if (spent.length > 0)
     return paint.bad(`not covered: ${spent.map(shortId).join(", ")} landed and was undone`);
   if (by === null) return paint.bad("not covered");

@@ -16,6 +16,7 @@ import { type Draft, gatherLargeFiles, withoutHooks, writeCommits } from "./comm
 import { composed } from "./coverage.ts";
 import { type History, historyOf } from "./history.ts";
 import { destinations, readProposal, type Survey, survey, type Tip } from "./landed.ts";
+import { objectionFinder } from "./objections.ts";
 import { rebaseOnto } from "./rebase.ts";
 import { sendBack } from "./send-back.ts";
 import { type Check, type Trial, trialIn } from "./trial.ts";
@@ -40,6 +41,7 @@ interface Landing extends Pick<Request, "message"> {
   worktree: Worktree;
   repository: Git;
   found: Survey;
+  objections: Awaited<ReturnType<typeof objectionFinder>>;
   trial?: Trial;
   outcomes: Map<Accepted, Outcome>;
   /** The proposals that the branch has. */
@@ -63,7 +65,8 @@ export async function landInOrder(call: Call, request: Request) {
     const repository = withoutHooks(worktree, scratch);
     const trial = request.check && trialIn(call, repository, scratch, request.check);
     const present = new Set<string>();
-    const landing = { ...request, call, worktree, repository, found, trial, outcomes, present };
+    const known = { found, objections: await objectionFinder(workspace), outcomes, present };
+    const landing = { ...request, ...known, call, worktree, repository, trial };
     const queue: Accepted[] = [];
     for (const each of ordered) {
       if (!chosen.includes(each)) {
@@ -132,6 +135,14 @@ async function isDue(landing: Landing, each: Accepted): Promise<boolean> {
       "ACCEPTANCE_SPENT",
       `Revision ${id} has landed before and was undone, so its acceptance is spent.`,
       "To make the change again, have it reviewed: countersign propose",
+    );
+  }
+  const [objection] = await landing.objections.unsettled(each, found.sources.history);
+  if (objection) {
+    return refuse(
+      "NOT_ACCEPTED",
+      `Revision ${id} was accepted, but the same change was refused in ${shortId(objection)}, and neither decision knew of the other.`,
+      `A person settles that by deciding again: countersign accept ${id}, or countersign reject ${id}`,
     );
   }
   const commit = await found.committed(each);

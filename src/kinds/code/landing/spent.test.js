@@ -1,9 +1,11 @@
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { scratchFolder } from "../../../../test/support/folders.js";
 import { runHere } from "../../../../test/support/in-process.js";
+import { arriveLike } from "../../../../test/support/review.js";
 import { numbered, openBranch } from "../../../../test/support/rounds.js";
-import { refusal } from "../../../../test/support/store.js";
+import { openTestStore, refusal } from "../../../../test/support/store.js";
 
 const START = { "a.txt": numbered() };
 const EDIT = { "a.txt": numbered({ 5: "five" }) };
@@ -184,6 +186,67 @@ test("rejecting a repeat leaves the first landing covered", async () => {
   await ship(EDIT);
   await ship(START);
   await decide(await propose(EDIT, { new: true }), "rejected");
+  repo.commit();
+  expect(await covered()).toEqual([false, true, true]);
+});
+
+test("a rejection stops an accepted copy that syncs in later, until a person decides again", async () => {
+  const { repo, person, accept, decide, land, covered } = await openLanding();
+  const [clone, remote] = [scratchFolder(), scratchFolder()];
+  repo.git("clone", "--branch", "work", ".", clone);
+  const other = await openTestStore(clone);
+  writeFileSync(join(clone, "a.txt"), EDIT["a.txt"]);
+  const revision = (await other.agent("propose")).revisionId;
+  const { decisionId } = await other.person("decide", { revision, value: "rejected" });
+  const first = await accept(EDIT);
+  const sync = async () => {
+    for (const side of [person, other.person, person]) await side("sync", { remote });
+  };
+  await sync();
+
+  expect(await refusal(land(first))).toBe("NOT_ACCEPTED");
+  expect((await runHere(repo.root, ["wait", first.proposalId])).exitCode).toBe(3);
+  repo.commit();
+  const there = async () =>
+    (await other.person("gate", { range: "main..HEAD" }, { cwd: repo.root })).commits;
+  expect(await there()).toMatchObject([{ covered: false, objections: [decisionId] }]);
+  const { stdout, exitCode } = await runHere(repo.root, ["gate"]);
+  expect([stdout, exitCode]).toEqual([expect.stringContaining(decisionId.slice(0, 10)), 1]);
+
+  await decide(first, "accepted");
+  await sync();
+  expect([await covered(), await there()]).toMatchObject([[true], [{ covered: true }]]);
+});
+
+/** The first release stored the rejection alone, with nothing of the acceptances that it knew. */
+async function rejectAsFirstRelease({ workspace, decide }, proposed) {
+  const { decisionId } = await decide(proposed, "needs_changes");
+  await arriveLike(workspace, decisionId, { value: "rejected", replaces: [decisionId] });
+}
+
+test.for(["a copy", "a later round"])(
+  "the first release's rejection of %s withdraws cover, and sends the change to review again",
+  async (which) => {
+    const landing = await openLanding();
+    const { repo, accept, propose, decide, covered } = landing;
+    const { proposalId: revises } = await accept(EDIT);
+    const rejected =
+      which === "a copy" ? propose({}, { new: true }) : propose({ "b.txt": "B\n" }, { revises });
+    await rejectAsFirstRelease(landing, await rejected);
+    repo.git("restore", "b.txt");
+    repo.commit();
+    expect(await covered()).toEqual([false]);
+    await decide(await propose({}, { revises }), "accepted");
+    expect(await covered()).toEqual([true]);
+  },
+);
+
+test("the first release's rejection of a repeat leaves the first landing covered", async () => {
+  const landing = await openLanding();
+  const { repo, propose, ship, covered } = landing;
+  await ship(EDIT);
+  await ship(START);
+  await rejectAsFirstRelease(landing, await propose(EDIT, { new: true }));
   repo.commit();
   expect(await covered()).toEqual([false, true, true]);
 });

@@ -1,11 +1,13 @@
 import type { Revision } from "../../../review/events.ts";
+import { findTarget } from "../../../review/load.ts";
 import type { Ledger } from "../../../store/ledger/ledger.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { defaultBranch } from "../bases.ts";
 import type { Worktree } from "../worktree.ts";
-import { type Accepted, acceptedFinder, type FindAccepted } from "./accepted.ts";
-import { keys, readEdits } from "./accepted-view.ts";
+import { acceptedFinder, type FindAccepted } from "./accepted.ts";
+import { type Edits, keys, readEdits } from "./accepted-view.ts";
 import { type History, withHistory } from "./history.ts";
+import { objectionFinder } from "./objections.ts";
 import { trace } from "./trace.ts";
 
 export interface Sources {
@@ -13,8 +15,6 @@ export interface Sources {
   history: History;
   find: FindAccepted;
 }
-
-type Edits = Pick<Accepted, "change" | "files" | "editsId">;
 
 /**
  * Whether a revision has landed and been undone: in the history of `tip`, or on one of `targets`,
@@ -48,7 +48,7 @@ async function acceptancesAt(sources: Sources, { editsId }: Edits, commit: strin
   return left;
 }
 
-/** The same for work in a checkout, which is bound for the default branch. */
+/** Whether work in a checkout, bound for the default branch, is spent or objected to. */
 export async function isSpentIn(
   workspace: Workspace,
   worktree: Worktree,
@@ -60,5 +60,12 @@ export async function isSpentIn(
   if (!edits || tip === null) return false;
   const find: FindAccepted = async (wanted) => (await acceptedFinder(workspace))(wanted);
   const { refs } = await defaultBranch(worktree);
-  return withHistory(worktree, (history) => isSpent({ ledger, history, find }, edits, tip, refs));
+  const accepted = { ...(await findTarget(workspace, revision.id)), ...edits };
+  const { unsettled } = await objectionFinder(workspace);
+  return withHistory(
+    worktree,
+    async (history) =>
+      (await unsettled(accepted, history)).length > 0 ||
+      isSpent({ ledger, history, find }, edits, tip, refs),
+  );
 }
