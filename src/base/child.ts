@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 // @ts-expect-error: it ships no types
 import parseForPlatform from "cross-spawn/lib/parse.js";
+import { fail } from "./errors.ts";
 
 /** How long output may trail the exit. A daemon that the child left behind never closes it. */
 const TRAILING_OUTPUT_MS = 1_000;
@@ -29,6 +30,11 @@ export function launchOf([command = "", ...args]: readonly string[], cwd: string
 export function startChild(words: readonly string[], cwd: string) {
   const { command, args, options } = launchOf(words, cwd);
   return spawn(command, args, { ...options, stdio: ["ignore", "pipe", "pipe"] });
+}
+
+export function notStarted([program]: readonly string[], cause: string, hint: string): never {
+  const why = cause.endsWith("ENOENT") ? "there is no such program" : cause;
+  return fail("COMMAND_NOT_STARTED", `"${program}" could not be started: ${why}.`, hint);
 }
 
 /** A program that we run ourselves. Windows would prefer one in the folder under review. */

@@ -4,6 +4,7 @@ import { age, indent, type Lines, next, nextPage, paint, table } from "../base/t
 import { command, group, optional, wrongUsage } from "../store/workspace/command.ts";
 import type { ResultOf } from "../store/workspace/operation.ts";
 import type { Declaration } from "./declaration.ts";
+import type { RunRequest } from "./request.ts";
 import { addRunner, listRunners, removeRunner, showRunner } from "./runners.ts";
 import { cancelRun, listRuns, type RunSummary, showRun } from "./runs.ts";
 
@@ -98,26 +99,24 @@ export default [
   }),
 ];
 
-export function whatRuns(runner: Declaration): string {
+function whatRuns(runner: Declaration): string {
   if (runner.kind === "fixture") return "built in: fixed answers, no model";
   if ("model" in runner) return `${runner.model} at ${runner.url}`;
   return runner.command.map((word) => (/^\S+$/.test(word) ? word : JSON.stringify(word))).join(" ");
 }
 
-export function reach(remote: boolean): string {
+function reach(remote: boolean): string {
   return remote ? paint.warning("remote") : "local";
 }
 
-export function renderRunner(runner: ResultOf<typeof showRunner>): Lines {
+function renderRunner(runner: ResultOf<typeof showRunner>): Lines {
   const { name, kind, remote, revision, declaration, current, revisions } = runner;
+  const use = revision === current ? "current" : "not in use here";
   const key = declaration && "model" in declaration && declaration.keyVariable;
   return [
     `${paint.strong(name)}  ${kind}, ${reach(remote)}`,
     ...table([
-      [
-        "Revision",
-        `${shortId(revision)} (${revision === current ? "current" : "not in use here"})`,
-      ],
+      ["Revision", `${shortId(revision)} (${use})`],
       ["Runs", declaration ? whatRuns(declaration) : "[content unavailable]"],
       ...(key ? [["Key", `from ${key}`]] : []),
       ...(declaration ? [["Timeout", `${declaration.timeoutSeconds} s`]] : []),
@@ -128,13 +127,13 @@ export function renderRunner(runner: ResultOf<typeof showRunner>): Lines {
   ];
 }
 
-export function runStatus({ status }: RunSummary): string {
+function runStatus({ status }: RunSummary): string {
   const words = status.replace("_", " ");
   if (status === "succeeded") return paint.good(words);
   return status === "running" ? paint.accent(words) : paint.bad(words);
 }
 
-export function renderRuns(runs: RunSummary[]): Lines {
+function renderRuns(runs: RunSummary[]): Lines {
   return table(
     runs.map((each) => [
       shortId(each.runId),
@@ -147,7 +146,7 @@ export function renderRuns(runs: RunSummary[]): Lines {
   );
 }
 
-export function renderRun(detail: RunDetail, isFull: boolean): Lines {
+function renderRun(detail: RunDetail, isFull: boolean): Lines {
   const { runId, runner, made, error, usage, output, snapshot } = detail;
   const tokens = usage?.outputTokens && `${usage.inputTokens ?? "?"} in, ${usage.outputTokens} out`;
   const facts = [
@@ -176,10 +175,7 @@ export function renderRun(detail: RunDetail, isFull: boolean): Lines {
   ];
 }
 
-function renderSnapshot(
-  { instructions, parts }: NonNullable<RunDetail["snapshot"]>,
-  isFull: boolean,
-) {
+function renderSnapshot({ instructions, parts }: RunRequest, isFull: boolean) {
   const fixed = { role: "instructions", title: null, source: null, text: instructions };
   const groups = {
     Selected: parts.filter(({ addedBy }) => addedBy === "person"),

@@ -6,7 +6,7 @@ import { jsonIn } from "../base/json.ts";
 import { splitter } from "../base/text.ts";
 import type { ProgramDeclaration } from "./declaration.ts";
 import type { Exchange } from "./exchange.ts";
-import { type Program, withProgram } from "./program.ts";
+import { type Program, runnerFailed, withProgram } from "./program.ts";
 
 const READY_SECONDS = 30;
 
@@ -46,10 +46,7 @@ export function askProcess(
         progress(said.message);
         continue;
       }
-      if (said?.type === "error") {
-        const hint = "Nothing was proposed. Mend the cause, then run it again.";
-        fail("RUNNER_FAILED", `Runner ${runner.name} gave up: ${said.message}`, hint);
-      }
+      if (said?.type === "error") runnerFailed(runner, `gave up: ${said.message}`);
       reply.text = said ? JSON.stringify(said.output ?? null) : line;
       if (said) return;
       brokeProtocol("wrote a line that is not a progress, result or error message");

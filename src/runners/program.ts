@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
-import { finished, type Launch, launchOf } from "../base/child.ts";
-import { CountersignError } from "../base/errors.ts";
+import { finished, type Launch, launchOf, notStarted } from "../base/child.ts";
+import { fail } from "../base/errors.ts";
 import { limits } from "../base/limits.ts";
 import { actorOf, type ProgramDeclaration } from "./declaration.ts";
 import { type Exchange, tooLong } from "./exchange.ts";
@@ -28,17 +28,14 @@ export async function withProgram(
   { signal, progress }: Exchange<unknown>,
   talk: (program: Program) => Promise<void>,
 ): Promise<void> {
-  const child = spawn(
-    process.execPath,
-    [fileURLToPath(new URL("supervisor.mjs", import.meta.url))],
-    {
-      stdio: ["pipe", "pipe", "pipe", "ipc"],
-      // Out of reach of the terminal's Ctrl-C, which would end it before it had tidied up.
-      detached: true,
-      windowsHide: true,
-      env: { ...process.env, COUNTERSIGN_ACTOR: actorOf(runner) },
-    },
-  ) as ChildProcessWithoutNullStreams;
+  const supervisor = fileURLToPath(new URL("supervisor.mjs", import.meta.url));
+  const child = spawn(process.execPath, [supervisor], {
+    stdio: ["pipe", "pipe", "pipe", "ipc"],
+    // Out of reach of the terminal's Ctrl-C, which would end it before it had tidied up.
+    detached: true,
+    windowsHide: true,
+    env: { ...process.env, COUNTERSIGN_ACTOR: actorOf(runner) },
+  }) as ChildProcessWithoutNullStreams;
   const { stdin, stdout, stderr } = child;
   const tell = (message: Launch | "stop") => child.send(message, () => {});
   tell(launchOf(runner.command, tmpdir()));
@@ -77,8 +74,14 @@ export async function withProgram(
   async function exit() {
     await closed;
     if (stoppedFor) throw stoppedFor;
-    if (verdict && "notStarted" in verdict) throw notStarted(runner, verdict.notStarted);
-    if (verdict?.ended !== 0) throw endedBadly(runner, verdict?.ended, lastLines);
+    if (verdict && "notStarted" in verdict) {
+      const hint = `Add runner ${runner.name} again with another command. There is no shell: for pipes, use \`-- sh -c '…'\`.`;
+      notStarted(runner.command, verdict.notStarted, hint);
+    }
+    const how = verdict?.ended ?? "a fault";
+    if (how === 0) return;
+    const ending = typeof how === "number" ? `exited with ${how}` : `was ended by ${how}`;
+    runnerFailed(runner, [`${ending}.`, ...lastLines].join("\n"));
   }
 
   const stopping = addAbortListener(signal, () => stop());
@@ -92,25 +95,9 @@ export async function withProgram(
   }
 }
 
-function notStarted({ name, command }: ProgramDeclaration, cause: string) {
-  return new CountersignError(
-    "COMMAND_NOT_STARTED",
-    `"${command[0]}" could not be started: ${cause.endsWith("ENOENT") ? "there is no such program" : cause}.`,
-    `Add runner ${name} again with another command. There is no shell: for pipes, use \`-- sh -c '…'\`.`,
-  );
-}
-
-function endedBadly(
-  { name }: ProgramDeclaration,
-  how: number | string = "a fault",
-  said: string[],
-) {
-  const ending = typeof how === "number" ? `exited with ${how}` : `was ended by ${how}`;
-  return new CountersignError(
-    "RUNNER_FAILED",
-    [`Runner ${name} ${ending}.`, ...said].join("\n"),
-    "Nothing was proposed. Mend the cause, then run it again.",
-  );
+export function runnerFailed({ name }: ProgramDeclaration, how: string): never {
+  const hint = "Nothing was proposed. Mend the cause, then run it again.";
+  return fail("RUNNER_FAILED", `Runner ${name} ${how}`, hint);
 }
 
 /** The simple form: the prompt goes to standard input, and standard output is the answer. */

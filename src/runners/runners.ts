@@ -34,9 +34,7 @@ type Declared = EventOf<typeof runnerDeclared>["payload"];
 
 const runnerSummary = runnerUsed.extend({ declaration });
 
-function describeRunner(runner: Declaration) {
-  return { ...identify(runner), declaration: runner };
-}
+const describeRunner = (runner: Declaration) => ({ ...identify(runner), declaration: runner });
 
 export const listRunners = defineOperation({
   name: "runner.list",

@@ -61,15 +61,8 @@ export async function startRun<Output>(
   if (isDuplicate) return runId;
 
   const held = holding.get(workspace.ledger) ?? new Map<string, Promise<void>>();
-  const ending = hold({
-    call,
-    task,
-    runner,
-    started,
-    lease,
-    send,
-    conceal: concealer(runner, request),
-  })
+  const conceal = concealer(runner, request);
+  const ending = hold({ call, task, runner, started, lease, send, conceal })
     .catch((error: unknown) => call.report(`Run ${shortId(runId)} has no end: ${messageOf(error)}`))
     .finally(() => held.delete(runId));
   holding.set(workspace.ledger, held.set(runId, ending));
@@ -108,7 +101,7 @@ const LONGEST_MESSAGE = 4_000;
 const TICK_MS = 200;
 const RENEW_MS = LEASE_MS / 5;
 
-export interface Held {
+interface Held {
   call: Call;
   task: Task;
   runner: Declaration;

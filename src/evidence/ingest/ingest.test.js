@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { jsonLines, sampleEvent } from "../../../test/support/source-events.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
-import { evidenceFor, sourceEventById, triggerOf } from "./read.ts";
+import { eventsListing, sourceEventByEventId, sourceEventById, triggerOf } from "./read.ts";
 import { readRecords } from "./records.ts";
 import { ingestEvents } from "./store.ts";
 
@@ -199,7 +199,9 @@ test("a source event is found by its id, its refs and its words, and has one tri
   expect((await person("state.triggers")).triggers.map(({ id }) => id)).toEqual(
     [0, 1, 2].map((n) => `trigger.tracker.${n}`),
   );
-  expect(await evidenceFor(workspace, "tracker:issue:1")).toMatchObject([{ event: three[1] }]);
+  const listing = await eventsListing(workspace, "tracker:issue:1");
+  const citing = listing.map(({ id }) => sourceEventByEventId(workspace, id));
+  expect(await Promise.all(citing)).toMatchObject([{ event: three[1] }]);
   const { results } = await person("search", { text: "source.tracker.0" });
   expect(results.map(({ id }) => id)).toEqual([first.eventId]);
 });

@@ -38,14 +38,6 @@ export async function sourceEventOfTrigger(workspace: Workspace, triggerId: stri
   return (await sourceEventById(workspace, `source.${name}`)) ?? sourceEventById(workspace, name);
 }
 
-/** The source events that list a ref among their `source_refs`, the last to arrive first. */
-export function evidenceFor(workspace: Workspace, sourceRef: string, limit = 1) {
-  const citing = `SELECT position FROM source_refs CROSS JOIN source_events USING (position)
-    WHERE ref = unhex(?) ORDER BY source_refs.position DESC LIMIT ?`;
-  const clauses = `it.position IN (${citing}) ORDER BY it.position DESC`;
-  return load(workspace, clauses, refDigest(sourceRef), limit);
-}
-
 /** The ids of all source events that list a ref, in the order that they arrived. */
 export async function eventsListing({ db }: Workspace, sourceRef: string) {
   return (await db.including(sourceEventsView)).all<{ id: string; position: number }>(

@@ -93,12 +93,8 @@ class RecordReader {
   }
 
   end(): void {
-    if (this.#record || this.#place !== "outside" || this.#decode())
-      fail(
-        "INVALID_INPUT",
-        "The JSON ends before it is complete.",
-        "See whether it was cut short.",
-      );
+    if (!this.#record && this.#place === "outside" && !this.#decode()) return;
+    fail("INVALID_INPUT", "The JSON ends before it is complete.", "See whether it was cut short.");
   }
 
   explain(cause: unknown): Fault {
@@ -123,13 +119,7 @@ class RecordReader {
       if (!this.#inString && " \t\r\n".includes(char)) continue;
       if (!this.#record) {
         const place = BETWEEN[this.#place][char];
-        if (!place && this.#place !== "afterItem" && OTHER_VALUE.test(text.slice(at)))
-          fail(
-            "INVALID_INPUT",
-            "the record: must be an object.",
-            "Nothing was stored. Correct it.",
-          );
-        if (!place) throw unexpected(char, this.#line);
+        if (!place) this.#refuse(text.slice(at));
         this.#place = place;
         if (char !== "{") continue;
         this.#record = { line: this.#line, text: "" };
@@ -142,6 +132,12 @@ class RecordReader {
       this.#recordBytes = 0;
     }
     if (this.#record) this.#record.text += text.slice(start);
+  }
+
+  #refuse(rest: string): never {
+    if (this.#place === "afterItem" || !OTHER_VALUE.test(rest))
+      throw unexpected(rest.charAt(0), this.#line);
+    fail("INVALID_INPUT", "the record: must be an object.", "Nothing was stored. Correct it.");
   }
 
   /** Also true where a line was plainly cut short, so that a pipe is refused without delay. */

@@ -7,7 +7,6 @@ import {
   ofType,
   type SnapshotFile,
   type SourceEvent,
-  type Typed,
 } from "./format.ts";
 import type { Records } from "./records.ts";
 import { digestOf, digestOfText, hexOf } from "./signature.ts";
@@ -23,10 +22,8 @@ export interface Artifacts {
 }
 
 /** The diffs and texts that events name. Each is found by its hash, and checked against it. */
-export async function readArtifacts(
-  folder: Folder,
-  { events, listed }: Records,
-): Promise<Artifacts> {
+export async function readArtifacts(folder: Folder, records: Records): Promise<Artifacts> {
+  const { events, listed } = records;
   const removals = ofType(events, "t:16");
   const mayLack = new Set(removals.map(({ contentHash }) => contentHash));
   // A removal that came from another store needs Pointbreak's trust list, which lies elsewhere.
@@ -43,12 +40,9 @@ export async function readArtifacts(
     return folder.fault(listed.get(hash) ?? inStore[0], "is missing");
   }
 
-  async function snapshotOf({
-    objectArtifactContentHash: hash,
-    revision,
-  }: Typed<"t:02">["workObject"]) {
+  async function snapshotOf(hash: string, objectId: string) {
     const named = (id: string) => `artifacts/objects/${id}.json`;
-    const former = [hexOf(digestOfText(revision.objectId)), hexOf(revision.objectId)];
+    const former = [hexOf(digestOfText(objectId)), hexOf(objectId)];
     const path = await locate(hash, named(hexOf(hash)), ...former.map(named));
     if (!path) return undefined;
     const value = await folder.json(path);
@@ -82,8 +76,8 @@ export async function readArtifacts(
 
   const artifacts: Artifacts = { snapshots: new Map(), texts: new Map() };
   for (const { workObject } of ofType(events, "t:02")) {
-    const hash = workObject.objectArtifactContentHash;
-    const files = artifacts.snapshots.get(hash) ?? (await snapshotOf(workObject));
+    const { objectArtifactContentHash: hash, revision } = workObject;
+    const files = artifacts.snapshots.get(hash) ?? (await snapshotOf(hash, revision.objectId));
     if (files) artifacts.snapshots.set(hash, files);
   }
   for (const event of events.filter(({ eventType }) => KNOWN_TYPE.test(eventType))) {

@@ -6,10 +6,12 @@ import {
   checkRecorded,
   commentAdded,
   commentCorrected,
+  type Decision,
   decisionMade,
   type Question,
   questionAnswered,
   questionAsked,
+  type Revision,
 } from "../../review/events.ts";
 import { trackInput } from "../../review/schema.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
@@ -26,6 +28,7 @@ import { linesAt, type Revisions } from "./revisions.ts";
 import { actorOf, type Seal, type Translation } from "./translation.ts";
 
 type Observation = Typed<"t:03">;
+type Anchor = Comment["payload"]["anchor"];
 
 interface Added {
   observation: Observation;
@@ -79,15 +82,9 @@ export async function addComments(out: Translation, events: SourceEvent[], revis
 }
 
 /** A comment for what the review loop has no other place for. */
-function addRemark(
-  out: Translation,
-  event: SourceEvent,
-  subject: string,
-  revision: string,
-  headline: string,
-) {
-  return out.add(event, commentAdded, subject, (seal) => ({
-    revision,
+function addRemark(out: Translation, event: SourceEvent, on: Revision, headline: string) {
+  return out.add(event, commentAdded, on.subject, (seal) => ({
+    revision: on.id,
     body: seal(out.words(event, headline)),
     track: trackOf(event),
   }));
@@ -117,11 +114,7 @@ function isRewording(earlier: Observation, later: Observation): boolean {
   return isSameWriter && isDeepStrictEqual(earlier.target, later.target);
 }
 
-function anchorAt(
-  target: Target,
-  snapshot: SnapshotFile[],
-  seal: Seal,
-): Comment["payload"]["anchor"] {
+function anchorAt(target: Target, snapshot: SnapshotFile[], seal: Seal): Anchor {
   const { filePath, startLine: start } = target;
   if (!filePath) return undefined;
   const file =
@@ -143,7 +136,7 @@ export async function addChecks(out: Translation, events: SourceEvent[], revisio
     const { revision } = revisions.get(target.revisionId) ?? {};
     if (!revision) continue;
     if (status === "skipped") {
-      await addRemark(out, event, revision.subject, revision.id, `Skipped the check ${checkName}`);
+      await addRemark(out, event, revision, `Skipped the check ${checkName}`);
       continue;
     }
     const exitCode = status === "passed" ? 0 : check.exitCode || 1;
@@ -163,7 +156,7 @@ export async function addChecks(out: Translation, events: SourceEvent[], revisio
 
 /** Only a person answers. An agent's response is a comment, and leaves the question open. */
 export async function addQuestions(out: Translation, events: SourceEvent[], revisions: Revisions) {
-  const asked = new Map<string, Question>();
+  const asked = new Map<string, { question: Question; revision: Revision }>();
   const requests = byId(ofType(events, "t:05"), (each) => each.inputRequestId);
   for (const [id, { event, target, title }] of requests) {
     const { revision } = revisions.get(target.revisionId) ?? {};
@@ -173,13 +166,13 @@ export async function addQuestions(out: Translation, events: SourceEvent[], revi
       body: seal(out.words(event, [title, placeOf(target)].filter(Boolean).join("\n\n"))),
       blocking: event.assertionMode === "operative",
     }));
-    asked.set(id, question);
+    asked.set(id, { question, revision });
   }
 
   const responses = byId(ofType(events, "t:06"), (each) => each.inputRequestResponseId);
   for (const { event, inputRequestId, outcome } of responses.values()) {
-    const question = asked.get(inputRequestId);
-    if (!question) continue;
+    const { question, revision } = asked.get(inputRequestId) ?? {};
+    if (!question || !revision) continue;
     if (isPerson(actorOf(event))) {
       await out.add(event, questionAnswered, question.subject, (seal) => ({
         question: question.id,
@@ -188,7 +181,7 @@ export async function addQuestions(out: Translation, events: SourceEvent[], revi
       }));
     } else {
       const headline = `Response to question ${shortId(question.id)}: ${outcome}`;
-      await addRemark(out, event, question.subject, question.payload.revision, headline);
+      await addRemark(out, event, revision, headline);
     }
   }
 }
@@ -196,10 +189,7 @@ export async function addQuestions(out: Translation, events: SourceEvent[], revi
 /** Each keeps its writer as its actor, so trust alone says whether it counts. */
 export async function addDecisions(out: Translation, events: SourceEvent[], revisions: Revisions) {
   const assessments = byId(ofType(events, "t:04"), ({ assessmentId }) => assessmentId);
-  const added = new Map<
-    string,
-    { revisionId: string; actor: string; id: string; replaces: string[] }
-  >();
+  const added = new Map<string, Decision>();
 
   for (const [id, each] of namedFirst(assessments, (one) => one.replacesAssessmentIds ?? [])) {
     const { event, target, assessment: value } = each;
@@ -208,9 +198,9 @@ export async function addDecisions(out: Translation, events: SourceEvent[], revi
     const actor = actorOf(event);
     const replaced = (each.replacesAssessmentIds ?? [])
       .flatMap((one) => added.get(one) ?? [])
-      .filter(({ revisionId }) => revisionId === target.revisionId)
+      .filter(({ payload }) => payload.revision === revision.id)
       // Someone else's may not count here, and then could not replace those before it.
-      .flatMap((one) => [one.id, ...(one.actor === actor ? [] : one.replaces)]);
+      .flatMap((one) => [one.id, ...(one.actor === actor ? [] : one.payload.replaces)]);
     const replaces = [...new Set(replaced)];
     const words = out.words(event, placeOf(target));
     const decision = await out.add(event, decisionMade, revision.subject, (seal) => ({
@@ -220,6 +210,6 @@ export async function addDecisions(out: Translation, events: SourceEvent[], revi
       track: trackOf(event),
       replaces,
     }));
-    added.set(id, { revisionId: target.revisionId, actor, id: decision.id, replaces });
+    added.set(id, decision);
   }
 }

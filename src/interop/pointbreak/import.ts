@@ -103,11 +103,10 @@ export async function readStore(call: Call, root: string) {
 
   const { events } = records;
   const out = await translate(call, records, artifacts);
-  const found = figuresOf(records);
   for (const warning of await warningsAbout(folder, events, artifacts)) call.report(warning);
   const vouched = await signOwnVerdicts(call, out.events);
   const summary = {
-    ...found,
+    ...figuresOf(records),
     proposals: [...new Set(Array.from(out.became.values(), ({ subject }) => subject))],
     offeredSigners: await signersToOffer(call, folder.root),
     vouched,

@@ -63,11 +63,8 @@ export async function readRecords(folder: Folder, signal: AbortSignal): Promise<
   const sorted = [...events.values()].sort(
     (a, b) => time(a) - time(b) || (a.eventId < b.eventId ? -1 : 1),
   );
-  return {
-    events: sorted,
-    others,
-    listed: new Map(isPack ? await checkManifest(folder, sorted) : []),
-  };
+  const listed = new Map(isPack ? await checkManifest(folder, sorted) : []);
+  return { events: sorted, others, listed };
 }
 
 async function* inStore(folder: Folder): AsyncGenerator<[string, unknown]> {

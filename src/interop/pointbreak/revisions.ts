@@ -70,11 +70,8 @@ function addRevision(
   const title = (said.split(/\r?\n/)[0] || fallback)
     .slice(0, limits.titleCharacters)
     .toWellFormed();
-  const paragraphs = [
-    said.slice(title.length).trim().toWellFormed(),
-    !snapshot && REMOVED,
-    IMPORTED,
-  ];
+  const rest = said.slice(title.length).trim().toWellFormed();
+  const paragraphs = [rest, !snapshot && REMOVED, IMPORTED];
   const total = (count: "additions" | "deletions") =>
     files.reduce((sum, file) => sum + file[count], 0);
 

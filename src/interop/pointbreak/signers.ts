@@ -12,30 +12,21 @@ import { loadEnrolments } from "../../trust/load.ts";
 import { openFolder } from "./folder.ts";
 import { actorOf } from "./translation.ts";
 
-function isVerdict({ type }: SignedEvent): boolean {
-  return type === decisionMade.type || type === questionAnswered.type;
-}
+const VERDICTS = [decisionMade.type, questionAnswered.type];
 
 /**
  * Pointbreak's signatures do not cover our events, so these arrive unsigned and no decision counts.
  * A person who imports signs those in their own name, and no others. Returns how many they are.
  */
-export async function signOwnVerdicts(
-  { actor, workspace }: Call,
-  events: SignedEvent[],
-): Promise<number> {
-  const own = isPerson(actor)
-    ? events.filter((event) => event.actor === actor && isVerdict(event))
-    : [];
-  if (own.length === 0) return 0;
+export async function signOwnVerdicts({ actor, workspace }: Call, events: SignedEvent[]) {
+  const own = events.filter((event) => event.actor === actor && VERDICTS.includes(event.type));
+  if (!isPerson(actor) || own.length === 0) return 0;
   const key = signingKey(await keyOf(actor));
   workspace.trust.refresh();
   for (const event of own) {
     const held = await workspace.ledger.findById(event.id);
-    const isSigned =
-      held &&
-      (await checkSignatures(held)).some(({ signer, verifies }) => verifies && signer === key.did);
-    if (isSigned) continue;
+    const signatures = held ? await checkSignatures(held) : [];
+    if (signatures.some(({ signer, verifies }) => verifies && signer === key.did)) continue;
     event.signatures = [await signEvent(event, key)];
   }
   return own.length;

@@ -28,16 +28,10 @@ import type { Action, Call, Workspace } from "../../store/workspace/workspace.ts
 import { type Manifest, seedCollection, type Trace } from "./manifest.ts";
 
 /** A trace being replayed in a store of its own. */
-export interface Run extends Trace {
-  workspace: Workspace;
-  call: Call;
-  write<Payload>(
-    decide: (action: Action) => LedgerEvent<Payload> | Promise<LedgerEvent<Payload>>,
-  ): Promise<LedgerEvent<Payload>>;
-}
+type Run = ReturnType<typeof startRun>;
 
 /** Keys and salts follow from the manifest's id, so every run records the very same events. */
-export function startRun(trace: Trace, workspace: Workspace): Run {
+function startRun(trace: Trace, workspace: Workspace) {
   const call: Call = {
     workspace,
     actor: "agent:trace",
@@ -48,39 +42,39 @@ export function startRun(trace: Trace, workspace: Workspace): Run {
     body: [],
   };
   let writes = 0;
-  return { ...trace, workspace, call, write: (decide) => act(call, decide, String(writes++)) };
+  const write = <Payload>(decide: Parameters<typeof act<Payload>>[1]) =>
+    act(call, decide, String(writes++));
+  return { ...trace, workspace, write };
 }
 
 type Step<Name extends keyof Manifest> = NonNullable<Manifest[Name]>;
 
 /** Takes the manifest's steps in their fixed order. One that it lacks gives `null`. */
-export async function takeSteps(run: Run) {
-  const step = async <Name extends keyof Manifest, Result>(
-    name: Name,
-    take: (run: Run, given: Step<Name>) => Promise<Result>,
-  ) => {
-    const given = run.manifest[name];
-    return given ? take(run, given) : null;
-  };
+export async function takeSteps(trace: Trace, workspace: Workspace) {
+  const run = startRun(trace, workspace);
+  const steps = trace.manifest;
   await run.write((action) => saveAsIs(action, "policy", stateSystemPolicy));
-  await storeSeeds(run);
-  const ingest = await step("source_event", ingestSource);
-  await step("review", review);
-  const commit = await step("commit", commitAndCheck);
-  await step("recent_change", route);
-  const built = await step("context_package", buildPackage);
-  const packageText = await step("render_package", renderPackage);
-  const activation = await step("agent_activation", activate);
-  const activationText = await step("render_activation", (_, { activation_id = activation?.id }) =>
-    renderActivation(run, activation_id),
-  );
-  const response = await step("capture_response", (_, given) =>
-    capture(run, { ...given, activation_id: given.activation_id ?? activation?.id }),
-  );
+  for (const name of seedCollection.options) {
+    const seeds = steps.seed_records.filter(({ collection }) => collection === name);
+    for (const { path } of seeds) await seeders[name](run, path);
+  }
+  const ingest = steps.source_event ? await ingestFile(run, steps.source_event.path) : null;
+  if (steps.review) await review(run, steps.review);
+  const commit = steps.commit ? await commitAndCheck(run, steps.commit) : null;
+  if (steps.recent_change) await route(run, steps.recent_change);
+  const built = steps.context_package ? await buildPackage(run, steps.context_package) : null;
+  const packageText = steps.render_package ? await renderPackage(run, steps.render_package) : null;
+  const activation = steps.agent_activation ? await activate(run, steps.agent_activation) : null;
+  const activationText = steps.render_activation
+    ? await renderActivation(run, steps.render_activation.activation_id ?? activation?.id)
+    : null;
+  const response = steps.capture_response
+    ? await capture(run, { activation_id: activation?.id, ...steps.capture_response })
+    : null;
   return { ingest, commit, package: built, packageText, activation, activationText, response };
 }
 
-async function ingestSource({ workspace, read }: Run, { path }: Step<"source_event">) {
+async function ingestFile({ workspace, read }: Run, path: string) {
   const [result = null] = await ingestEvents(workspace, [await read(path, sourceEvent)]);
   return result;
 }
@@ -182,23 +176,20 @@ function idAfter(prefix: string, terms: { package_id: string; consumer_ref: stri
   return `${derivedId(terms.package_id, "context", prefix)}.${terms.consumer_ref}`;
 }
 
-type Seeder = (run: Run, path: string) => Promise<unknown>;
-
 function seeder<Value>(
   schema: z.ZodType<Value>,
   store: (action: Action, value: Value) => Promise<LedgerEvent> | LedgerEvent,
-): Seeder {
-  return async (run, path) => {
+) {
+  return async (run: Run, path: string) => {
     const value = await run.read(path, schema);
     return run.write(async (action) => store(action, value));
   };
 }
 
-const seeders: Record<z.output<typeof seedCollection>, Seeder> = {
+const seeders = {
   state: seeder(stateRecord, (action, value) => saveAsIs(action, "record", value)),
   memory: seeder(memoryEntry, (action, value) => saveAsIs(action, "memory", value)),
-  "source-event": async ({ workspace, read }, path) =>
-    ingestEvents(workspace, [await read(path, sourceEvent)]),
+  "source-event": ingestFile,
   "review-packet": seeder(reviewPacket, keepPacket),
   commit: seeder(commitResult, seedCommit),
   recent: seeder(recentChange, recordChange),
@@ -209,11 +200,3 @@ const seeders: Record<z.output<typeof seedCollection>, Seeder> = {
     recordOnce(action, agentActivated, value.id, { record: keepJson(action, value), madeFrom: [] }),
   ),
 };
-
-async function storeSeeds(run: Run): Promise<void> {
-  for (const name of seedCollection.options) {
-    for (const { collection, path } of run.manifest.seed_records) {
-      if (collection === name) await seeders[name](run, path);
-    }
-  }
-}

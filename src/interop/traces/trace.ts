@@ -20,8 +20,8 @@ import { defineOperation } from "../../store/workspace/operation.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { trustAt } from "../../trust/source.ts";
-import { openTrace } from "./manifest.ts";
-import { type Run, startRun, takeSteps } from "./steps.ts";
+import { openTrace, type Trace } from "./manifest.ts";
+import { takeSteps } from "./steps.ts";
 
 const traceOutcome = z.object({
   traceId: z.string(),
@@ -44,35 +44,31 @@ const traceOutcome = z.object({
 });
 export type TraceOutcome = z.output<typeof traceOutcome>;
 
-async function outcomeOf(run: Run): Promise<TraceOutcome> {
-  const { workspace, manifest } = run;
-  const steps = await takeSteps(run);
+async function outcomeOf(opened: Trace, workspace: Workspace): Promise<TraceOutcome> {
+  const { manifest } = opened;
+  const steps = await takeSteps(opened, workspace);
   return {
     traceId: manifest.id,
     title: manifest.title,
     commitStatus: steps.commit?.status ?? null,
     ...steps,
-    state: await everything(workspace, "record"),
-    memory: await everything(workspace, "memory"),
+    state: (await readAll(workspace, "record")).map(({ value }) => value),
+    memory: (await readAll(workspace, "memory")).map(({ value }) => value),
     deliveries: await deliveries(workspace, new Date(manifest.created_at)),
     ...eventSet(workspace.db),
   };
 }
 
-async function everything<Name extends "record" | "memory">(workspace: Workspace, name: Name) {
-  return (await readAll(workspace, name)).map(({ value }) => value);
-}
-
 async function deliveries(workspace: Workspace, at: Date) {
   const changes = await routedChanges(workspace, Number.MAX_SAFE_INTEGER);
   const routes = changes.flatMap(({ change }) => change.candidate_persona_routes ?? []);
-  const entries = [...new Set(routes.map(({ persona_ref }) => persona_ref))].map(
-    async (persona) => {
-      const offers = await deliveriesTo(workspace, persona, at);
-      return [persona, offers.filter(isIn("changes")).map(({ entry }) => entry)] as const;
-    },
-  );
-  return Object.fromEntries(await Promise.all(entries));
+  const told = new Map<string, TraceOutcome["deliveries"][string]>();
+  for (const persona of new Set(routes.map(({ persona_ref }) => persona_ref))) {
+    const offers = await deliveriesTo(workspace, persona, at);
+    const entries = offers.filter(isIn("changes")).map(({ entry }) => entry);
+    told.set(persona, entries);
+  }
+  return Object.fromEntries(told);
 }
 
 const traceInput = z.object({
@@ -103,7 +99,7 @@ export async function runTrace(
     const workspace = await openWorkspace(place, { catalogue, coreViews, ...trustAt(place) });
     try {
       if ((await workspace.ledger.log.head()) > 0) refuseStore(`${folder} already holds events.`);
-      return await outcomeOf(startRun(opened, workspace));
+      return await outcomeOf(opened, workspace);
     } finally {
       await workspace.close();
     }

@@ -2,8 +2,8 @@ import { addAbortListener, once } from "node:events";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
-import { finished, startChild } from "../../base/child.ts";
-import { fail, hasCode, messageOf } from "../../base/errors.ts";
+import { finished, notStarted, startChild } from "../../base/child.ts";
+import { fail, messageOf } from "../../base/errors.ts";
 import { formatBytes, limits } from "../../base/limits.ts";
 import { stopTree } from "../../base/stop-tree.mjs";
 import { splitter, streamDecoder } from "../../base/text.ts";
@@ -55,12 +55,8 @@ async function start(command: readonly string[], cwd: string) {
     await once(child, "spawn");
     return child;
   } catch (error) {
-    const cause = hasCode(error, "ENOENT") ? "there is no such program" : messageOf(error);
-    return fail(
-      "COMMAND_NOT_STARTED",
-      `"${command[0]}" could not be started: ${cause}.`,
-      "No check was recorded. There is no shell: for pipes or `&&`, use `-- sh -c '…'`.",
-    );
+    const hint = "No check was recorded. There is no shell: for pipes or `&&`, use `-- sh -c '…'`.";
+    return notStarted(command, messageOf(error), hint);
   }
 }
 

@@ -6,7 +6,9 @@ import type { doctor } from "./doctor/doctor.ts";
 import type { listQuarantine } from "./quarantine.ts";
 import type { status } from "./status.ts";
 
-export function renderStatus(store: ResultOf<typeof status>): Lines {
+type Status = ResultOf<typeof status>;
+
+export function renderStatus(store: Status): Lines {
   const { engine, quarantined, inventory } = store;
   const facts = {
     store: store.store,
@@ -31,11 +33,7 @@ export function renderStatus(store: ResultOf<typeof status>): Lines {
   ];
 }
 
-function renderInventory({
-  bytes,
-  types,
-  largest,
-}: NonNullable<ResultOf<typeof status>["inventory"]>): Lines {
+function renderInventory({ bytes, types, largest }: NonNullable<Status["inventory"]>): Lines {
   const sizes = Object.entries(bytes)
     .filter(([, size]) => size > 0)
     .map(([part, size]) => `${part} ${formatBytes(size)}`);

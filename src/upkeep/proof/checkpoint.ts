@@ -40,12 +40,8 @@ export async function signCheckpoint(call: Call, proofs?: Map<string, Buffer[]>)
   const [first] = await log.read(0, 1);
   const key = signingKey(await keyOf(call.actor));
   const text = `countersign/${first?.id.slice(0, 16) ?? "empty"}\n${size}\n${root}\n`;
-  return {
-    checkpoint: await signNote(text, key),
-    size,
-    root,
-    verifierKey: verifierKey(key.did, key.did),
-  };
+  const signed = await signNote(text, key);
+  return { checkpoint: signed, size, root, verifierKey: verifierKey(key.did, key.did) };
 }
 
 export function parseCheckpoint(saved: string) {
@@ -69,12 +65,8 @@ export async function compareWithCheckpoint(call: Call, saved: string) {
   }
   const { size, root } = await treeOf(call, kept.size);
   if (size < kept.size) {
-    return [
-      {
-        code: "LOG_TRUNCATED",
-        message: `The log has ${size} events; it had ${kept.size} at the checkpoint.`,
-      },
-    ];
+    const message = `The log has ${size} events; it had ${kept.size} at the checkpoint.`;
+    return [{ code: "LOG_TRUNCATED", message }];
   }
   const message = `Of the first ${size} events, one was removed, altered or moved since the checkpoint, or it is another replica's.`;
   return root === kept.root ? [] : [{ code: "LOG_DIVERGED", message }];
@@ -85,11 +77,8 @@ export function leafOf({ id, body }: Pick<Entry, "id" | "body">): Buffer {
   return leafHash(`${id}\n${body}`);
 }
 
-async function treeOf(
-  { workspace, report, signal }: Call,
-  size: number,
-  proofs?: Map<string, Buffer[]>,
-) {
+async function treeOf(call: Call, size: number, proofs?: Map<string, Buffer[]>) {
+  const { workspace, report, signal } = call;
   const { log } = workspace.ledger;
   const hashed = progress(report, "Hashing the log");
   const tree = new MerkleTree();

@@ -43,13 +43,8 @@ export default [
   }),
 ];
 
-function renderVerified({
-  problems,
-  decision,
-  revision,
-  checks,
-  checkpoint,
-}: Awaited<ReturnType<typeof verifyReceipt>>): Lines {
+function renderVerified(verified: Awaited<ReturnType<typeof verifyReceipt>>): Lines {
+  const { problems, decision, revision, checks, checkpoint } = verified;
   if (problems.length > 0 || !decision || !revision) return problems.map(paint.bad);
   return [
     `${paint.good("The receipt verifies.")} Compare its keys with those that you know.`,

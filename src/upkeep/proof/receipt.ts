@@ -73,10 +73,8 @@ export async function verifyReceipt(text: string) {
   const { size, root, signers } = parseCheckpoint(checkpoint);
   const problems = signers.length > 0 ? [] : ["The checkpoint's signature does not verify."];
 
-  async function read<Payload>(
-    proven: Proven | undefined,
-    { type, payload: schema }: EventType<Payload>,
-  ) {
+  async function read<Payload>(proven: Proven | undefined, expected: EventType<Payload>) {
+    const { type, payload: schema } = expected;
     const event =
       proven && fromEntry({ ...proven, key: "", position: proven.index + 1, recordedAt: "" });
     const payload =
@@ -110,14 +108,8 @@ export async function verifyReceipt(text: string) {
   if ([decision, ...checks].some((each) => each?.revision !== revision?.id)) {
     problems.push("Its events are not all about the same revision.");
   }
-  return {
-    ok: problems.length === 0,
-    problems,
-    decision,
-    revision,
-    checks,
-    checkpoint: { size, root, signers },
-  };
+  const ok = problems.length === 0;
+  return { ok, problems, decision, revision, checks, checkpoint: { size, root, signers } };
 }
 
 function parseReceipt(text: string) {

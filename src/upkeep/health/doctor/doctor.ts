@@ -8,7 +8,7 @@ import { openLog, requireLedger } from "../../../store/workspace/engines.ts";
 import { requireNoRestore } from "../../../store/workspace/log-in-place.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Place } from "../../../store/workspace/place.ts";
-import { error, type Problem, problem, type Target } from "./check.ts";
+import type { Note, Target } from "./check.ts";
 import { checkClients } from "./clients.ts";
 import { checkFolder, checkGit, checkKeys } from "./machine.ts";
 import { checkLedger, checkLeftovers, checkTrust, checkViews } from "./store.ts";
@@ -23,6 +23,16 @@ const CHECKS = {
   git: checkGit,
   agents: checkClients,
 };
+
+const problem = z.object({
+  code: z.string(),
+  severity: z
+    .enum(["error", "warning"])
+    .describe("An error stops work, or puts the record at risk"),
+  message: z.string(),
+  fix: z.string(),
+});
+type Problem = z.output<typeof problem>;
 
 const diagnosis = z.object({
   ok: z.boolean().describe("No problem is an error"),
@@ -76,9 +86,13 @@ async function diagnose(target: Target): Promise<Diagnosis> {
   const checks: Diagnosis["checks"] = [];
   for (const [name, check] of Object.entries(CHECKS)) {
     const found: Problem[] = [];
-    const summary = await check(target, found).catch((thrown: unknown) => {
+    const error: Note = (code, message, fix) =>
+      found.push({ code, severity: "error", message, fix });
+    const warning: Note = (code, message, fix) =>
+      found.push({ code, severity: "warning", message, fix });
+    const summary = await check(target, { error, warning }).catch((thrown: unknown) => {
       const { code, message, hint } = explain(thrown);
-      found.push(error(code, message, hint));
+      error(code, message, hint);
       return "could not be checked";
     });
     checks.push({ name, ok: found.length === 0, summary });

@@ -6,7 +6,7 @@ import { isWritable } from "../../../base/sqlite/database.ts";
 import { isSignedBy } from "../../../store/ledger/signature.ts";
 import { homePath } from "../../../store/workspace/home.ts";
 import { ownKeys, signingKey } from "../../../trust/keys.ts";
-import { type Check, error, type Problem, warning } from "./check.ts";
+import type { Check, Note } from "./check.ts";
 
 const OLDEST_GIT = { major: 2, minor: 38 };
 const ELSEWHERE = "name a folder on a local disk with --store or COUNTERSIGN_STORE";
@@ -24,51 +24,51 @@ const NETWORK_FILE_SYSTEMS = new Map([
   [0x5346414f, "AFS"],
 ]);
 
-export const checkFolder: Check = async ({ place: { store } }, problems) => {
+export const checkFolder: Check = async ({ place: { store } }, note) => {
   const folder = realpathSync.native(nearestExisting(store));
   const files = await filesIn(store);
   const locked = [folder, ...files].find((path) => !isWritable(path));
   if (locked) {
     const fix = `Allow writes to it (in an agent's sandbox, add it to the writable paths), or ${ELSEWHERE}.`;
-    problems.push(error("STORE_READ_ONLY", `${locked} cannot be written.`, fix));
+    note.error("STORE_READ_ONLY", `${locked} cannot be written.`, fix);
   }
-  problems.push(...exposed(existsSync(store) ? [store] : []));
+  if (existsSync(store)) checkPrivate(store, note.warning);
   const network = folder.startsWith("\\\\")
     ? "a share"
     : NETWORK_FILE_SYSTEMS.get(statfsSync(folder).type >>> 0);
   if (network) {
     const message = `The store is on a network file system (${network}), where SQLite cannot lock safely.`;
-    problems.push(error("NETWORK_FOLDER", message, `Move it, and ${ELSEWHERE}.`));
+    note.error("NETWORK_FOLDER", message, `Move it, and ${ELSEWHERE}.`);
   }
   const service = SYNCED_FOLDER.exec(folder)?.[1];
   if (service) {
     const message = `The store is in a synced folder (${service}), which may copy a database half written.`;
     const fix = `Exclude it from that service, or ${ELSEWHERE}. \`countersign sync\` shares it safely.`;
-    problems.push(warning("SYNCED_FOLDER", message, fix));
+    note.warning("SYNCED_FOLDER", message, fix);
   }
   return store;
 };
 
-export const checkKeys: Check = async ({ actor }, problems) => {
-  problems.push(...exposed(await filesIn(homePath("keys"))));
+export const checkKeys: Check = async ({ actor }, note) => {
+  for (const file of await filesIn(homePath("keys"))) checkPrivate(file, note.warning);
   const key = (await ownKeys()).find((each) => each.actor === actor);
   if (!key) {
     if (!isWritable(nearestExisting(homePath("keys")))) {
       const message = `No key can be made in ${homePath()}, so what ${actor} writes is unsigned.`;
       const fix = "Allow writes to that folder, or name another with COUNTERSIGN_HOME.";
-      problems.push(warning("HOME_READ_ONLY", message, fix));
+      note.warning("HOME_READ_ONLY", message, fix);
     }
     return `${actor} gets one at their first write`;
   }
   const probe = Buffer.from("countersign doctor");
   if (!isSignedBy(key.did, probe, await signingKey(key).sign(probe))) {
     const message = `The key of ${actor} makes signatures that do not verify.`;
-    problems.push(error("KEY_DAMAGED", message, "Replace it with `countersign key init --new`."));
+    note.error("KEY_DAMAGED", message, "Replace it with `countersign key init --new`.");
   }
   return `${actor} signs with ${key.seed ? "a key file" : "ssh-agent"}`;
 };
 
-export const checkGit: Check = async ({ place }, problems) => {
+export const checkGit: Check = async ({ place }, note) => {
   const version = await askGit(["--version"], { cwd: place.root });
   const [major = 0, minor = 0] = version?.match(/\d+/g)?.map(Number) ?? [];
   if (major < OLDEST_GIT.major || (major === OLDEST_GIT.major && minor < OLDEST_GIT.minor)) {
@@ -76,19 +76,15 @@ export const checkGit: Check = async ({ place }, problems) => {
     const [code, fault] = version
       ? ["GIT_TOO_OLD", "is too old"]
       : ["GIT_MISSING", "was not found"];
-    problems.push(warning(code, `git ${fault}, so code cannot be proposed.`, fix));
+    note.warning(code, `git ${fault}, so code cannot be proposed.`, fix);
   }
   return version ?? "not found";
 };
 
 /** Windows keeps no such modes. */
-function exposed(paths: string[]): Problem[] {
-  if (process.platform === "win32") return [];
-  return paths
-    .filter((path) => statSync(path).mode & 0o077)
-    .map((path) =>
-      warning("NOT_PRIVATE", `Other users have access to ${path}.`, "Run `chmod go-rwx` on it."),
-    );
+function checkPrivate(path: string, warn: Note): void {
+  if (process.platform === "win32" || !(statSync(path).mode & 0o077)) return;
+  warn("NOT_PRIVATE", `Other users have access to ${path}.`, "Run `chmod go-rwx` on it.");
 }
 
 function nearestExisting(path: string): string {

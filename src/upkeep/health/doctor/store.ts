@@ -18,7 +18,7 @@ import type { Place } from "../../../store/workspace/place.ts";
 import { trustAt } from "../../../trust/source.ts";
 import { temporaryFiles } from "../../erasure/leftovers.ts";
 import { refusedFiles } from "../quarantine.ts";
-import { type Check, error, type Target, warning } from "./check.ts";
+import type { Check, Target } from "./check.ts";
 
 const LATEST_EVENTS = 200;
 /** Reading every page of a larger file takes more than a few seconds. */
@@ -27,20 +27,18 @@ const RESTORE =
   "`countersign verify` names what is affected, and `countersign restore <file>` goes back to a backup.";
 const UPGRADE = "Upgrade Countersign.";
 
-export const checkLedger: Check = async (target, problems) => {
+export const checkLedger: Check = async (target, note) => {
   const { place } = target;
   const log = await target.log();
   if (!log) return "none yet; the first command makes it";
   const file = ledgerFile(place.store);
   if (!place.engine) {
-    const [version, isValid] = await inspecting(
-      file,
-      (db) => [db.version(), seemsIntact(db)] as const,
-    );
-    if (!isValid) problems.push(error("STORE_CORRUPT", `${file} is damaged.`, RESTORE));
+    const look = (db: Database) => [db.version(), seemsIntact(db)] as const;
+    const [version, isValid] = await inspecting(file, look);
+    if (!isValid) note.error("STORE_CORRUPT", `${file} is damaged.`, RESTORE);
     if (version > formats.sqlite.current) {
       const { code, message } = newerFormat("sqlite", version, file);
-      problems.push(error(code, `${message} Every write is refused.`, UPGRADE));
+      note.error(code, `${message} Every write is refused.`, UPGRADE);
       return `format ${version}, for inspection only`;
     }
     if (version === 0) return "empty; the first command sets it up";
@@ -53,25 +51,25 @@ export const checkLedger: Check = async (target, problems) => {
   const altered = latest.filter(isReadable).find((event) => !isIntact(event));
   if (altered) {
     const message = `The event at position ${altered.position} does not match its hash.`;
-    problems.push(error("EVENT_ALTERED", message, RESTORE));
+    note.error("EVENT_ALTERED", message, RESTORE);
   }
   const rest = !place.engine && isLarge(file) ? ", and only `verify` reads every page" : "";
   return `${head} events; the latest ${latest.length} were read and rehashed${rest}`;
 };
 
-export const checkViews: Check = async (target, problems) => {
+export const checkViews: Check = async (target, note) => {
   const log = await target.log();
   if (!log) return "none yet";
   const seen = await lookAtViews(target.place);
   if (seen === DAMAGED) {
     const fix = "They are rebuilt when the damage is next read, or now with `countersign rebuild`.";
-    problems.push(warning("VIEWS_DAMAGED", `${viewsFile(target.place.store)} is damaged.`, fix));
+    note.warning("VIEWS_DAMAGED", `${viewsFile(target.place.store)} is damaged.`, fix);
   }
   await requireNoLoss(log, seen.last, target.place.store);
   const quarantined = seen.setAside + (await refusedFiles(target.place)).length;
   if (quarantined > 0) {
     const fix = "`countersign quarantine list` names them, and `quarantine retry` tries again.";
-    problems.push(warning("QUARANTINED", `Records in quarantine: ${quarantined}.`, fix));
+    note.warning("QUARANTINED", `Records in quarantine: ${quarantined}.`, fix);
   }
   const { value: next = [] } = await new Ledger(log).pages(seen.position).next();
   const newer = next
@@ -79,41 +77,36 @@ export const checkViews: Check = async (target, problems) => {
     .find(({ unreadable }) => unreadable === "newer");
   if (newer) {
     const { code, message } = whyUnreadable(newer);
-    problems.push(error(code, `${message} Views stop there, and writes are refused.`, UPGRADE));
+    note.error(code, `${message} Views stop there, and writes are refused.`, UPGRADE);
     return `stopped before position ${newer.position}`;
   }
   const behind = (await log.head()) - seen.position;
   return behind > 0 ? `${behind} behind the ledger; the next command catches up` : "up to date";
 };
 
-export const checkTrust: Check = async ({ place }, problems) => {
+export const checkTrust: Check = async ({ place }, note) => {
   const { trust } = trustAt(place);
   for (const message of (await trust.current()).warnings) {
     const fix = "Mend the file or the pin that it names; `countersign trust` shows the result.";
-    problems.push(warning("TRUST_WARNING", message, fix));
+    note.warning("TRUST_WARNING", message, fix);
   }
   const { discounted } = await lookAtViews(place);
   if (discounted > 0) {
     const message = `Events that do not count, being altered or without a trusted key: ${discounted}.`;
-    problems.push(
-      warning(
-        "UNTRUSTED_EVENTS",
-        message,
-        "`countersign verify` names the altered, and `countersign trust` lists the signers.",
-      ),
-    );
+    const fix =
+      "`countersign verify` names the altered, and `countersign trust` lists the signers.";
+    note.warning("UNTRUSTED_EVENTS", message, fix);
   }
   const { ref } = await trust.settings();
   return ref ? `enrolled keys are read from ${ref}` : "no ref is pinned";
 };
 
-export const checkLeftovers: Check = async (target, problems) => {
+export const checkLeftovers: Check = async (target, note) => {
   const fix = "`countersign compact` clears what killed processes left.";
   const stale = (await temporaryFiles(target.place)).filter(({ isStale }) => isStale);
-  for (const { path } of stale)
-    problems.push(warning("STALE_FILE", `${path} was left behind.`, fix));
+  for (const { path } of stale) note.warning("STALE_FILE", `${path} was left behind.`, fix);
   const leases = await leasesOf(target);
-  if (leases > 0) problems.push(warning("STALE_LEASE", `Stale leases: ${leases}.`, fix));
+  if (leases > 0) note.warning("STALE_LEASE", `Stale leases: ${leases}.`, fix);
   return `${stale.length} stale temporary files, ${leases} stale leases`;
 };
 
