@@ -14,7 +14,7 @@ const first = { current: 1, oldestReadable: 1, oldestMigratable: 1 };
 /** Every durable format and process protocol. docs/store.md carries the same table. */
 export const formats = {
   event: { holds: "one event, with its payload and the content that it names", ...first },
-  sqlite: { holds: "the tables of `ledger.sqlite`", ...first },
+  sqlite: { holds: "the tables of `ledger.sqlite`", ...first, current: 2 },
   runner: { holds: "the messages between Countersign and a process runner", ...first },
   source: { holds: "the messages between Countersign and a source module's process", ...first },
   receipt: { holds: "a decision with its proofs, to verify with no store", ...first, current: 2 },

@@ -89,7 +89,7 @@ async function makeLedger(store) {
   await client.close();
   const db = new DatabaseSync(`${store}/ledger.sqlite`);
   db.exec("PRAGMA wal_checkpoint(TRUNCATE)");
-  const rows = db.prepare("SELECT hash FROM contents").all();
+  const rows = db.prepare("SELECT lower(hex(hash)) AS hash FROM contents").all();
   db.close();
   return { file: readFileSync(`${store}/ledger.sqlite`), hashes: rows.map(({ hash }) => hash) };
 }

@@ -51,12 +51,7 @@ export function explainStorage(cause: unknown, file: string): unknown {
     code === RESULT_CODE.cannotOpen ||
     hasCode(cause, "EACCES", "EPERM", "EROFS", "ENOTDIR", "EEXIST")
   ) {
-    return explained(
-      "STORE_READ_ONLY",
-      "cannot be written",
-      "In an agent's sandbox, use the MCP tools (`propose`, `comment`, `ask`, `remember`), which run " +
-        "outside it. Else allow writes to that folder, or name another with --store or COUNTERSIGN_STORE.",
-    );
+    return readOnly(file, cause);
   }
   if (code === RESULT_CODE.full || hasCode(cause, "ENOSPC")) {
     return explained("DISK_FULL", "has no room", "Nothing was stored. Free some space and retry.");
@@ -79,4 +74,12 @@ export function damaged(file: string, cause: unknown): CountersignError {
   const hint =
     "`countersign restore <backup>` puts a backup in its place, and keeps the damaged file.";
   return new CountersignError("STORE_CORRUPT", message, hint, { cause });
+}
+
+export function readOnly(file: string, cause: unknown): CountersignError {
+  const message = `${file} cannot be written (${messageOf(cause)}).`;
+  const hint =
+    "In an agent's sandbox, use the MCP tools (`propose`, `comment`, `ask`, `remember`), which run " +
+    "outside it. Else allow writes to that folder, or name another with --store or COUNTERSIGN_STORE.";
+  return new CountersignError("STORE_READ_ONLY", message, hint, { cause });
 }

@@ -176,9 +176,9 @@ export class ProcessSession implements Session {
 
   async #callerAs(who: Acting | Promise<Acting>): Promise<Caller> {
     const { cwd, flags } = this;
-    this.#store ??= following(cwd, flags.store);
-    const [acting, workspace] = await Promise.all([who, this.#store.current()]);
     const report = this.note.bind(this);
+    this.#store ??= following(cwd, flags.store, report);
+    const [acting, workspace] = await Promise.all([who, this.#store.current()]);
     const passkeyPrompt: Caller["passkeyPrompt"] = {
       site: LOCALHOST,
       onlyIfRequired: true,

@@ -1,3 +1,4 @@
+import type { Report } from "../../base/progress.ts";
 import { isStore } from "../../store/workspace/engines.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -6,7 +7,7 @@ import { openPlace } from "./open.ts";
 export type Following = ReturnType<typeof following>;
 
 /** The store that serves `cwd`, opened anew whenever it was switched or restored. */
-export function following(cwd: string, store?: string) {
+export function following(cwd: string, store?: string, report?: Report) {
   const opened: Workspace[] = [];
   let opening: Promise<Workspace> | undefined;
 
@@ -14,7 +15,7 @@ export function following(cwd: string, store?: string) {
     const place = await findPlace(cwd, store);
     // A store that was deleted is not made again: the old one goes on refusing.
     if (latest?.place.store === place.store && !isStore(place.store)) return latest;
-    const workspace = await openPlace(place);
+    const workspace = await openPlace(place, report);
     opened.push(workspace);
     return workspace;
   }

@@ -1,9 +1,10 @@
+import type { Report } from "../../base/progress.ts";
 import { commentWatcher } from "../../kinds/facts/rules/offers.ts";
 import { citationWatcher } from "../../kinds/facts/stale.ts";
 import { coreViews } from "../../review/proposals-view.ts";
 import { openWorkspace } from "../../store/workspace/open.ts";
 import { findPlace, type Place } from "../../store/workspace/place.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Services, Workspace } from "../../store/workspace/workspace.ts";
 import { trustAt } from "../../trust/source.ts";
 
 /** Opens the store that serves `cwd`, with every feature of the product. */
@@ -11,9 +12,9 @@ export async function openStore(cwd: string, store?: string): Promise<Workspace>
   return openPlace(await findPlace(cwd, store));
 }
 
-export function openPlace(place: Place): Promise<Workspace> {
+export function openPlace(place: Place, report?: Report): Promise<Workspace> {
   const catalogue = async () => (await import("./registry.ts")).catalogue;
-  return openWorkspace(place, {
+  const services: Services = {
     catalogue,
     // An inbox that lists code asks for its overlaps.
     loadKind: (name) =>
@@ -21,5 +22,6 @@ export function openPlace(place: Place): Promise<Workspace> {
     coreViews,
     watchers: [citationWatcher, commentWatcher],
     ...trustAt(place),
-  });
+  };
+  return openWorkspace(place, services, report);
 }

@@ -1,10 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { openBranch } from "../../../test/support/rounds.js";
+import { tamperWith } from "../../../test/support/sqlite-engine.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
-import { prefixOf } from "../engines/sqlite/schema.ts";
 import { sealEvent } from "../ledger/event.ts";
 
 /** Edits an event in the ledger's file. With `rehash` only its signature gives that away. */
@@ -12,12 +11,14 @@ async function edit({ workspace }, id, changes, { rehash = false, signed = true 
   const body = JSON.parse((await workspace.ledger.log.findById(id)).body);
   const edited = { ...body, payload: { ...body.payload, ...changes } };
   const { id: newId, ...sealed } = rehash ? sealEvent(edited) : { id, ...edited };
-  const db = new DatabaseSync(join(workspace.place.store, "ledger.sqlite"));
-  db.exec("DROP TRIGGER entries_no_update");
-  db.prepare(
-    "UPDATE entries SET id = ?, id_prefix = ?, body = ?, signatures = iif(?, signatures, '[]') WHERE id = ?",
-  ).run(newId, prefixOf(newId), JSON.stringify(sealed), Number(signed), id);
-  db.close();
+  await tamperWith(
+    workspace.place.store,
+    "UPDATE entries SET id = ?, body = ?, signatures = iif(?, signatures, '[]') WHERE id = ?",
+    newId,
+    JSON.stringify(sealed),
+    Number(signed),
+    id,
+  );
 }
 
 const EDITS = [

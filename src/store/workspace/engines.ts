@@ -1,4 +1,5 @@
 import { fail } from "../../base/errors.ts";
+import type { Report } from "../../base/progress.ts";
 import { inodeOf } from "../../base/sqlite/database.ts";
 import { ENGINE_EXAMPLES, engineFor } from "../engines/registry.ts";
 import { ledgerFile, openSqliteLog } from "../engines/sqlite/log.ts";
@@ -24,11 +25,12 @@ export function requireLedger(folder: string): void {
     throw ledgerLost(folder, "is gone: ledger.sqlite is missing or empty");
 }
 
-export async function openLog(location: string): Promise<Log> {
+/** `report` is told how an upgrade of the store's format goes. */
+export async function openLog(location: string, report?: Report): Promise<Log> {
   const scheme = schemeOf(location);
   if (!scheme) {
     requireLedger(location);
-    return openSqliteLog(location);
+    return openSqliteLog(location, report);
   }
   const engine =
     engineFor(scheme) ??

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../../base/errors.ts";
+import type { Report } from "../../base/progress.ts";
 import { inodeOf } from "../../base/sqlite/database.ts";
 import { ledgerFile } from "../engines/sqlite/log.ts";
 import type { Log } from "../log/port.ts";
@@ -26,11 +27,14 @@ export interface InPlace {
  * A place's log, for as long as it is that place's. A write is acknowledged only if that still holds
  * after its commit. So whoever first switches, and then copies, has every acknowledged write.
  */
-export async function openLogInPlace(place: Place): Promise<InPlace & { log: Log }> {
+export async function openLogInPlace(
+  place: Place,
+  report?: Report,
+): Promise<InPlace & { log: Log }> {
   let lastRestore = requireNoRestore(place);
   const file = ledgerFile(place.store);
   const found = inodeOf(file);
-  const log = await openLog(place.engine ?? place.store);
+  const log = await openLog(place.engine ?? place.store, report);
   const inode = found ?? inodeOf(file);
 
   const hasMoved = () =>

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join, sep } from "node:path";
 import { hasCode } from "../../base/errors.ts";
+import type { Report } from "../../base/progress.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { viewsFile } from "../views/file.ts";
 import { Views } from "../views/views.ts";
@@ -9,10 +10,14 @@ import { openLogInPlace } from "./log-in-place.ts";
 import type { Place } from "./place.ts";
 import type { Services, Workspace } from "./workspace.ts";
 
-export async function openWorkspace(place: Place, supplied: Services): Promise<Workspace> {
+export async function openWorkspace(
+  place: Place,
+  supplied: Services,
+  report?: Report,
+): Promise<Workspace> {
   const { sign, judgeFor, watchers = [], ...services } = supplied;
   const isOwn = isOwnFolder(place.store);
-  const { log, ...inPlace } = await openLogInPlace(place);
+  const { log, ...inPlace } = await openLogInPlace(place, report);
   const ledger = new Ledger(log, sign);
   const { catalogue: schemas, coreViews } = services;
   const feed = { ledger, judgeFor: judgeFor(schemas), schemas, coreViews };

@@ -7,6 +7,7 @@ import { progressOf, setProgress } from "../../runners/lease.ts";
 import { backupsHolding } from "../../store/engines/sqlite/backups.ts";
 import { inspecting, staleLeases } from "../../store/engines/sqlite/inspect.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
+import { isCopyBeforeUpgrade } from "../../store/engines/sqlite/schema.ts";
 import { writeCursor } from "../../store/log/cursors.ts";
 import { erasedHashes } from "../../store/views/erased.ts";
 import { selectEvents } from "../../store/views/events.ts";
@@ -50,11 +51,18 @@ export const compact = defineOperation({
     const emptied = await emptyQuarantine(workspace, hashes.length);
     if (emptied > 0) report(`Emptied quarantine (${emptied} refused by an import).`);
     const inUse = await sweep(workspace);
+    const holding = await backupsHolding(ledger.log, place.store, hashes);
+    // Nobody asked for the copy that an upgrade keeps, so it does not outlive an erasure.
+    const unasked = holding.filter((file) => isCopyBeforeUpgrade(file, ledgerFile(place.store)));
+    for (const file of unasked) {
+      await rm(file);
+      report(`Deleted ${file}, the copy from before an upgrade, which held erased content.`);
+    }
     return {
       dropped: sizes.length,
       bytesFreed: sizes.reduce((sum, size) => sum + size, 0),
       backups: [
-        ...(await backupsHolding(ledger.log, place.store, hashes)),
+        ...holding.filter((file) => !unasked.includes(file)),
         ...(hashes.length > 0 ? inUse : []),
       ],
     };

@@ -4,6 +4,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
 import { openFactReview } from "../../../test/support/replicas.js";
 import { openReview } from "../../../test/support/review.js";
+import { tamperWith } from "../../../test/support/sqlite-engine.js";
 
 /** Damages the store behind the engine's back, as a bad disk would. */
 async function damaged(sql, open = openFactReview) {
@@ -11,13 +12,11 @@ async function damaged(sql, open = openFactReview) {
   const { person, proposal, workspace } = review;
   const { commentId } = await person("comment", { proposal, message: "Remark" });
   await person("comment", { proposal, message: "Last" });
-  const db = new DatabaseSync(join(workspace.place.store, "ledger.sqlite"));
-  db.exec(`DROP TRIGGER entries_no_update; DROP TRIGGER entries_no_delete; ${sql}`);
-  db.close();
+  await tamperWith(workspace.place.store, sql);
   return { ...review, commentId, ...(await person("verify")) };
 }
 
-const holding = (text) => `instr(bytes, CAST('${text}' AS BLOB))`;
+const holding = (text) => `instr(data, CAST('${text}' AS BLOB))`;
 
 test("a whole store verifies, and agrees with status", async () => {
   const { ok, problems, eventSetHash, person } = await damaged("");
@@ -30,7 +29,7 @@ test.each([
     "EVENT_ALTERED",
     "UPDATE entries SET body = replace(body, 'reviewer@', 'someone@') WHERE position = 2",
   ],
-  ["EVENT_ALTERED", "UPDATE entries SET key = 'x' || substr(key, 2) WHERE position = 2"],
+  ["EVENT_ALTERED", "UPDATE entries SET key = id WHERE position = 2"],
   ["SIGNATURE_INVALID", "UPDATE entries SET signatures = '[' WHERE position = 2"],
   [
     "SIGNATURE_INVALID",
@@ -38,7 +37,7 @@ test.each([
   ],
   ["EVENT_INVALID", "UPDATE entries SET body = '{' WHERE position = 2"],
   ["CONTENT_MISSING", `DELETE FROM contents WHERE ${holding("Remark")}`],
-  ["CONTENT_CORRUPT", `UPDATE contents SET bytes = x'00' WHERE ${holding("Remark")}`],
+  ["CONTENT_CORRUPT", `UPDATE contents SET data = x'00' WHERE ${holding("Remark")}`],
 ])("%s names the event", async (code, sql) => {
   const { ok, problems, commentId } = await damaged(sql);
   expect([ok, problems]).toMatchObject([false, [{ code, eventId: commentId, position: 2 }]]);

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
 import { testData } from "../../../test/support/folders.js";
 import { openReview } from "../../../test/support/review.js";
+import { tamperWith } from "../../../test/support/sqlite-engine.js";
 import { refusal } from "../../../test/support/store.js";
 import { didOf } from "../../store/ledger/did-key.ts";
 import { leafHash, MerkleTree, rootFrom } from "../../store/ledger/merkle.ts";
@@ -122,9 +122,7 @@ describe("a checkpoint", () => {
     const { workspace, person, proposal } = await decided();
     const { checkpoint } = await person("checkpoint");
     await person("comment", { proposal, message: "Later" });
-    const db = new DatabaseSync(join(workspace.place.store, "ledger.sqlite"));
-    db.exec(`DROP TRIGGER entries_no_update; DROP TRIGGER entries_no_delete; ${sql}`);
-    db.close();
+    await tamperWith(workspace.place.store, sql);
     // The views would give a shorter ledger away.
     rmSync(join(workspace.place.store, "views.sqlite"));
     expect((await person("verify")).ok).toBe(true);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Database } from "../../../base/sqlite/database.ts";
 import { readCursor, writeCursor } from "../../log/cursors.ts";
 import type { Log } from "../../log/port.ts";
-import { prefixOf } from "./schema.ts";
+import { readerOf } from "./schema.ts";
 
 const CURSOR = "backups";
 
@@ -44,9 +44,7 @@ export async function backupsHolding(
 function holdsAny(file: string, hashes: readonly string[]): boolean {
   const db = Database.openToRead(file);
   try {
-    return hashes.some((hash) =>
-      db.get("SELECT 1 FROM contents WHERE prefix = ? AND hash = ?", prefixOf(hash), hash),
-    );
+    return hashes.some((hash) => readerOf(db).content(db, hash));
   } catch {
     // One that cannot be read cannot be ruled out.
     return hashes.length > 0;

@@ -72,7 +72,7 @@ describe("writers in one process", () => {
   test("are spared when a neighbour fails halfway through its batch", async () => {
     const log = await openLog();
     const batches = times(3, (n) => fullBatch(`batch ${n}`, 3));
-    batches[1].entries[2].body = null;
+    batches[1].entries[2].id = null;
     const outcomes = await outcomesOf(batches.map((batch) => log.append(batch)));
     expect(outcomes).toEqual(["stored", "ERR_SQLITE_ERROR", "stored"]);
     const extents = await Promise.all(batches.map((batch) => extentOf(log, batch)));
@@ -120,8 +120,54 @@ describe("a new store", () => {
   });
 });
 
+describe("a template", () => {
+  const comment = (n) =>
+    entry(`${n}`, { body: `{"actor":"agent:scribe","on":"${sha256(`${n}`)}"}` });
+  const templatesIn = (folder) =>
+    straightAt(folder, (db) => db.prepare("SELECT text FROM templates").all());
+
+  test("is stored once, and can be changed no more than an entry", async () => {
+    const folder = await closedStore({ entries: times(20, comment) });
+    await (await openLog(folder)).append(batchOf(comment(20)));
+    expect(templatesIn(folder)).toHaveLength(1);
+    for (const sql of [
+      "UPDATE templates SET text = ''",
+      "DELETE FROM templates",
+      "REPLACE INTO templates VALUES (1, 0, '')",
+    ]) {
+      expect(() => straightAt(folder, (db) => db.exec(sql))).toThrow("append-only");
+    }
+  });
+
+  test("that is damaged harms no later entry", async () => {
+    const folder = await closedStore(batchOf(comment(1)));
+    straightAt(folder, (db) =>
+      db.exec("DROP TRIGGER templates_no_update; UPDATE templates SET text = upper(text)"),
+    );
+    const log = await openLog(folder);
+    await log.append(batchOf(comment(2)));
+    expect((await log.findById(comment(2).id)).body).toBe(comment(2).body);
+  });
+});
+
+test("no lookup reads a whole table", async () => {
+  const { log, db } = await openWithConnection();
+  const spies = ["get", "all", "run"].map((method) => vi.spyOn(db, method));
+  const batch = { ...fullBatch("looked up", 1), guard: { tags: ["other"], after: 0 } };
+  const [[{ id, key }], [{ hash }]] = [batch.entries, batch.contents];
+  await log.append(batch);
+  await Promise.all([log.findById(id), log.findByKey(key), log.getContent(hash), log.read(0, 1)]);
+  await log.dropContent([hash]);
+  const steps = spies
+    .flatMap((spy) => spy.mock.calls)
+    .flatMap(([sql, ...values]) => db.all(`EXPLAIN QUERY PLAN ${sql}`, ...values))
+    .map(({ detail }) => detail);
+  expect(steps.join()).toMatch(/entries_by_id/);
+  expect(steps.filter((step) => step.startsWith("SCAN"))).toEqual([]);
+});
+
 describe("a newer database", () => {
-  const upgrade = "PRAGMA user_version = 2";
+  const upgrade = "PRAGMA user_version = 3";
   const upgraded = (sql) => async () => {
     const folder = await closedStore();
     straightAt(folder, (db) => db.exec(sql));
@@ -177,7 +223,7 @@ describe("a newer database", () => {
     const log = await openLog(folder);
     await log.append(batchOf(entry("before")));
     straightAt(folder, (db) => db.exec(upgrade));
-    await expect(log.append(batchOf(entry("after")))).rejects.toThrow(/format 2.*knows format 1/);
+    await expect(log.append(batchOf(entry("after")))).rejects.toThrow(/format 3.*knows format 2/);
   });
 
   test("is named as the cause when its tables cannot be read", async () => {

@@ -1,8 +1,10 @@
-import { closeSync, fsyncSync, openSync, renameSync, rmSync } from "node:fs";
-import { CountersignError, messageOf } from "../../../base/errors.ts";
-import { type History, historyOf, newerFormat, stepsFrom } from "../../../base/formats.ts";
+import { closeSync, fsyncSync, openSync, renameSync, rmSync, statSync } from "node:fs";
+import { CountersignError, hasCode, messageOf, unless } from "../../../base/errors.ts";
+import { formats, historyOf, newerFormat, stepsFrom } from "../../../base/formats.ts";
+import type { Report } from "../../../base/progress.ts";
 import { createPrivately, Database } from "../../../base/sqlite/database.ts";
-import { explainStorage } from "../../../base/sqlite/faults.ts";
+import { format1Reader, upgradeFormat1 } from "./format-1.ts";
+import { EVIDENCE_TABLES, noChanges, type Reader, reader } from "./tables.ts";
 
 // A commit rewrites a page in each of six b-trees, so small pages lessen what it must sync.
 // The cache holds all that a large batch touches, or its pages would be written and read twice.
@@ -16,41 +18,16 @@ const PRAGMAS = `
   PRAGMA journal_size_limit = 16777216
 `;
 
-const refuse = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END";
-
-// Hashes are indexed by a short prefix, which keeps the randomly written index pages few.
-// The INSERT triggers stop REPLACE, which would otherwise pass by the DELETE triggers.
 const TABLES = `
-  CREATE TABLE entries (
-    position INTEGER PRIMARY KEY,
-    id_prefix INTEGER NOT NULL,
-    key_prefix INTEGER NOT NULL,
-    id TEXT NOT NULL,
-    key TEXT NOT NULL,
-    body TEXT NOT NULL,
-    signatures TEXT NOT NULL,
-    arrival TEXT,
-    recorded_at TEXT NOT NULL
-  ) STRICT;
-  CREATE INDEX entries_by_id ON entries (id_prefix);
-  CREATE INDEX entries_by_key ON entries (key_prefix);
-  CREATE TRIGGER entries_no_update BEFORE UPDATE ON entries ${refuse};
-  CREATE TRIGGER entries_no_delete BEFORE DELETE ON entries ${refuse};
-  CREATE TRIGGER entries_no_replace BEFORE INSERT ON entries
-    WHEN NEW.position BETWEEN 0 AND (SELECT max(position) FROM entries) ${refuse};
+  ${EVIDENCE_TABLES}
 
   CREATE TABLE later_signatures (
     position INTEGER NOT NULL,
     signature TEXT NOT NULL,
     PRIMARY KEY (position, signature)
   ) STRICT, WITHOUT ROWID;
-  CREATE TRIGGER signatures_no_update BEFORE UPDATE ON later_signatures ${refuse};
-  CREATE TRIGGER signatures_no_delete BEFORE DELETE ON later_signatures ${refuse};
+  ${noChanges("later_signatures")}
 
-  CREATE TABLE contents (prefix INTEGER NOT NULL, hash TEXT NOT NULL, bytes BLOB NOT NULL) STRICT;
-  CREATE INDEX contents_by_hash ON contents (prefix);
-
-  CREATE TABLE tags (tag TEXT PRIMARY KEY, position INTEGER NOT NULL) STRICT, WITHOUT ROWID;
   CREATE TABLE cursors (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
   CREATE TABLE leases (
     name TEXT PRIMARY KEY,
@@ -60,27 +37,28 @@ const TABLES = `
   ) STRICT, WITHOUT ROWID;
 `;
 
-/** Each step is the SQL that turns one version's tables into the next one's. */
-const tablesHistory = historyOf<string>("sqlite", []);
+const { current } = formats.sqlite;
 
-export function prefixOf(hash: string): number {
-  return Number.parseInt(hash.slice(0, 11), 16);
+/** Turns one version's tables into the next one's. `old` sees the file as the upgrade found it. */
+type Step = (db: Database, old: Database, report: Report) => void;
+const history = historyOf<Step>("sqlite", [upgradeFormat1]);
+
+export function isCopyBeforeUpgrade(file: string, ledger: string): boolean {
+  return file.startsWith(ledger) && /^\.v\d+\.bak$/.test(file.slice(ledger.length));
 }
 
 /** Opens the file, with its tables. When several processes create it at once, the lock picks one. */
-export async function openTables(
-  file: string,
-  history: History<string> = tablesHistory,
-): Promise<Database> {
-  const { current } = history;
+export async function openTables(file: string, report: Report): Promise<Database> {
   const db = await Database.open(file, PRAGMAS, current);
   try {
-    if (await db.retryWhileBusy(() => db.version() === 0)) {
-      await db.transaction(() => {
+    let found = await db.retryWhileBusy(() => db.version());
+    if (found === 0) {
+      found = await db.transaction(() => {
         if (db.version() === 0) db.exec(`${TABLES} PRAGMA user_version = ${current}`);
+        return db.version();
       });
     }
-    await migrate(db, history);
+    if (found < current) await upgrade(db, found, report);
     return db;
   } catch (error) {
     db.close();
@@ -88,56 +66,93 @@ export async function openTables(
   }
 }
 
-export function requireKnownFormat(db: Database): void {
+/** For a file that is opened only to read, and so may not have been upgraded. */
+export function readerOf(db: Database): Reader {
+  return db.version() === 1 ? format1Reader : reader;
+}
+
+export function requireKnownFormat(db: Database): number {
   const version = db.version();
-  if (version > tablesHistory.current) throw newerFormat("sqlite", version, db.file);
+  if (version > current) throw newerFormat("sqlite", version, db.file);
+  return version;
 }
 
 /**
  * Brings older tables up to date, after copying them to a `.bak`. All of it is one transaction:
  * of several processes only the first has work to do, and one that is killed has changed nothing.
  */
-async function migrate(db: Database, history: History<string>): Promise<void> {
-  const isOlder = () => db.version() < history.current;
-  if (!(await db.retryWhileBusy(isOlder))) return;
-  await db.transaction(() => {
-    if (!isOlder()) return;
-    const found = db.version();
-    const steps = stepsFrom(history, found, db.file);
-    keepCopy(db.file, `${db.file}.v${found}.bak`);
-    for (const [index, sql] of steps.entries()) applyStep(db, sql, found + index + 1);
-  });
+async function upgrade(db: Database, found: number, report: Report): Promise<void> {
+  const steps = stepsFrom(history, found, db.file);
+  const copy = `${db.file}.v${found}.bak`;
+  const whileOlder = (work: () => void) =>
+    db.transaction(() => {
+      if (db.version() !== found) return false;
+      work();
+      return true;
+    });
+  try {
+    if (!(await whileOlder(() => applySteps(db, steps, copy, report)))) return;
+  } catch (cause) {
+    if (hasCode(cause, "STORE_BUSY")) throw cause;
+    // A disk that the attempt has filled gets its room back.
+    await Promise.allSettled([whileOlder(() => rmSync(copy, { force: true })), db.checkpoint()]);
+    throw whyNotUpgraded(cause, db.file);
+  }
+  report(
+    `Upgraded the ledger to format ${current}. Its earlier form is kept in ${copy}: ` +
+      "delete that once you are sure that you will not roll back.",
+  );
+  // Where it cannot shrink yet, new events take the free pages, and `compact` gives them back.
+  await unless(["DISK_FULL", "STORE_IO", "STORE_BUSY"], shrink(db));
 }
 
-/** Through a second connection, since the one that holds the write lock cannot copy. */
-function keepCopy(file: string, copy: string): void {
-  const unfinished = `${copy}.tmp`;
-  const reader = Database.openToRead(file);
+function applySteps(db: Database, steps: Step[], copy: string, report: Report): void {
+  // The connection that holds the write lock can neither copy, nor see what it has replaced.
+  const old = Database.openToRead(db.file);
   try {
-    for (const suffix of ["", "-journal"]) rmSync(unfinished + suffix, { force: true });
+    report("Copying the ledger before its upgrade", "progress");
+    keepCopy(old, copy);
+    for (const step of steps) step(db, old, report);
+    db.exec(`PRAGMA user_version = ${current}`);
+  } finally {
+    old.close();
+  }
+}
+
+function keepCopy(db: Database, copy: string): void {
+  const unfinished = `${copy}.tmp`;
+  try {
+    for (const file of [copy, unfinished, `${unfinished}-journal`]) rmSync(file, { force: true });
     createPrivately(unfinished);
-    reader.run("VACUUM INTO ?", unfinished);
+    db.run("VACUUM INTO ?", unfinished);
     const handle = openSync(unfinished, "r+");
     fsyncSync(handle);
     closeSync(handle);
     renameSync(unfinished, copy);
   } finally {
-    reader.close();
-    rmSync(unfinished, { force: true });
+    for (const file of [unfinished, `${unfinished}-journal`]) rmSync(file, { force: true });
   }
 }
 
-function applyStep(db: Database, sql: string, version: number): void {
-  try {
-    db.exec(`${sql}; PRAGMA user_version = ${version}`);
-  } catch (cause) {
-    const explained = explainStorage(cause, db.file);
-    if (explained instanceof CountersignError) throw explained;
-    throw new CountersignError(
-      "MIGRATION_FAILED",
-      `${db.file} could not be upgraded to format ${version}: ${messageOf(cause)}`,
-      "Nothing was changed, so the earlier Countersign still works with it. Please report this.",
+async function shrink(db: Database): Promise<void> {
+  await db.checkpoint();
+  await db.retryWhileBusy(() => db.exec("VACUUM")).finally(() => db.checkpoint());
+}
+
+function whyNotUpgraded(cause: unknown, file: string): unknown {
+  const unchanged = "Nothing was changed, so the earlier Countersign still works with it.";
+  const failure = (code: Uppercase<string>, advice: string) =>
+    new CountersignError(
+      code,
+      `${file} could not be upgraded to format ${current}: ${messageOf(cause)}`,
+      `${unchanged} ${advice}`,
       { cause },
     );
+  if (hasCode(cause, "DISK_FULL")) {
+    const megabytes = Math.ceil((2 * statSync(file).size) / 2 ** 20);
+    return failure("DISK_FULL", `Make sure that ${megabytes} MB are free, and retry.`);
   }
+  return cause instanceof CountersignError
+    ? cause
+    : failure("MIGRATION_FAILED", "Please report this.");
 }

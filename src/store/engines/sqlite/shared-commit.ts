@@ -1,5 +1,7 @@
 import { CountersignError } from "../../../base/errors.ts";
+import { formats } from "../../../base/formats.ts";
 import type { Database } from "../../../base/sqlite/database.ts";
+import { readOnly } from "../../../base/sqlite/faults.ts";
 import { Batcher } from "../../log/batcher.ts";
 import { requireKnownFormat } from "./schema.ts";
 
@@ -8,7 +10,9 @@ export function sharedWrites(db: Database) {
   const commits = new Batcher((changes: (() => void)[]) =>
     db.transaction(() => {
       // Checked under the lock, since a newer program may upgrade the file while it is open here.
-      requireKnownFormat(db);
+      const version = requireKnownFormat(db);
+      // Only a file that cannot be written is left as old as it was found.
+      if (version < formats.sqlite.current) throw readOnly(db.file, `it has format ${version}`);
       return changes.map((change) => change());
     }),
   );

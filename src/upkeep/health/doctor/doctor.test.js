@@ -72,7 +72,7 @@ test.each([
 
 test("an altered event is an error", async () => {
   const { diagnose } = await closedStore(
-    "DROP TRIGGER entries_no_update; UPDATE entries SET body = replace(body, 'builder', 'other')",
+    "DROP TRIGGER templates_no_update; UPDATE templates SET text = replace(text, 'builder', 'other')",
   );
   expect(await diagnose()).toMatchObject({ ok: false, problems: [{ code: "EVENT_ALTERED" }] });
 });
