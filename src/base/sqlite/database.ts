@@ -246,8 +246,9 @@ export function isWritable(path: string): boolean {
   try {
     accessSync(path, constants.W_OK);
     return true;
-  } catch {
-    return !existsSync(path);
+  } catch (error) {
+    // Another process may have made it since.
+    return hasCode(error, "ENOENT") || !existsSync(path);
   }
 }
 

@@ -26,14 +26,6 @@ const hashIn = (column: string) =>
   `${prefix(column)} = ${prefix("unhex(?1)")} AND +${column} = unhex(?1)`;
 
 export const EVIDENCE_TABLES = `
-  CREATE TABLE templates (
-    number INTEGER PRIMARY KEY,
-    digest INTEGER NOT NULL,
-    text TEXT NOT NULL
-  ) STRICT;
-  CREATE INDEX templates_by_digest ON templates (digest);
-  ${appendOnly("templates")}
-
   CREATE TABLE entries (
     position INTEGER PRIMARY KEY,
     id BLOB NOT NULL,
@@ -45,6 +37,14 @@ export const EVIDENCE_TABLES = `
   CREATE INDEX entries_by_id ON entries (${prefix("id")});
   CREATE INDEX entries_by_key ON entries (${prefix("key")});
   ${appendOnly("entries")}
+
+  CREATE TABLE templates (
+    number INTEGER PRIMARY KEY,
+    digest INTEGER NOT NULL,
+    text TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX templates_by_digest ON templates (digest);
+  ${appendOnly("templates")}
 
   CREATE TABLE contents (hash BLOB NOT NULL, shortened INTEGER NOT NULL, data BLOB NOT NULL) STRICT;
   CREATE INDEX contents_by_hash ON contents (${prefix("hash")});
