@@ -61,6 +61,12 @@ export function indent(text: string, prefix = "  "): string {
   return text.trimEnd().replace(/^/gm, prefix);
 }
 
+/** Nothing, where there are no entries. */
+export function section(heading: string, entries: readonly string[]): string[] {
+  if (entries.length === 0) return [];
+  return [`\n${paint.strong(heading)}`, ...entries.map((entry) => indent(entry))];
+}
+
 /** The last line of most output: the likely next command. */
 export function next(command: string): string {
   return `\n${paint.faint("Next:")} countersign ${command}`;

@@ -20,7 +20,7 @@ import { findTarget, type Target } from "./load.ts";
 import { followedBy, overruleAcceptances } from "./overrule.ts";
 import { status, trackInput } from "./schema.ts";
 import { decisionsOn, type Review } from "./settle.ts";
-import { versionsFrom } from "./versions.ts";
+import { versionsAppendedBy } from "./versions.ts";
 
 export const decideInput = z.object({
   revision: idInput.describe("The revision that was read"),
@@ -143,20 +143,15 @@ export async function recordEvents(
   return decision;
 }
 
-export async function describeDecided(
-  workspace: Workspace,
-  { id, payload }: Outcome<Decision["payload"]>,
-) {
+export async function describeDecided(workspace: Workspace, made: Outcome<Decision["payload"]>) {
+  const { id, payload } = made;
   const { review } = await findTarget(workspace, id);
-  const versions = versionsFrom(workspace.db, review.id);
   return {
     decisionId: id,
     proposalId: review.id,
     revisionId: payload.revision,
     status: review.status,
     counts: review.decisions.some((decision) => decision.id === id),
-    versionIds: versions
-      .filter((each) => each.payload.judgment?.decision === id)
-      .map((each) => each.id),
+    versionIds: versionsAppendedBy(workspace.db, made).map((version) => version.id),
   };
 }

@@ -1,4 +1,3 @@
-import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import * as z from "zod";
 import { decodeExactly } from "../base/text.ts";
 import { kindNamed } from "../store/workspace/feature.ts";
@@ -6,8 +5,10 @@ import { idInput } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import type { Call } from "../store/workspace/workspace.ts";
 import { type Revision, side } from "./events.ts";
+import { diffLines } from "./lines.ts";
 import { findTarget } from "./load.ts";
 import { carryOver } from "./merge.ts";
+import { formatPatch } from "./patch.ts";
 import { findSince, sinceInput } from "./since.ts";
 import { locateIn } from "./texts.ts";
 
@@ -75,8 +76,5 @@ async function diffTexts({ workspace }: Call, revision: Revision, earlier: Revis
   const after = proposed.text ?? "";
   if (before === after) return Buffer.alloc(0);
   const name = proposed.path ?? revision.payload.kind;
-  const options = { headerOptions: FILE_HEADERS_ONLY };
-  return Buffer.from(
-    createTwoFilesPatch(`a/${name}`, `b/${name}`, before, after, undefined, undefined, options),
-  );
+  return Buffer.from(formatPatch(diffLines(before, after), name));
 }

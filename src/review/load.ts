@@ -84,3 +84,20 @@ export async function findTarget(workspace: Workspace, id: string): Promise<Targ
   const named = review.revisions.find((revision) => revision.id === event?.id);
   return { db, review, revision: named ?? review.latest, namesRevision: named !== undefined };
 }
+
+/** As `findTarget`, for a proposal that must be of one kind, with its revision's change. */
+export async function findChange<Change>(
+  workspace: Workspace,
+  id: string,
+  kind: string,
+  schema: { parse(change: unknown): Change },
+) {
+  const target = await findTarget(workspace, id);
+  const { payload } = target.revision;
+  if (payload.kind === kind) return { ...target, change: schema.parse(payload.change) };
+  return fail(
+    "INVALID_INPUT",
+    `${shortId(target.review.id)} is a ${payload.kind} proposal, not a ${kind} proposal.`,
+    `\`countersign inbox --kind ${kind}\` lists those.`,
+  );
+}

@@ -1,6 +1,7 @@
 import type { Database } from "../store/views/view.ts";
 import type { Base } from "./events.ts";
 import { isUndecided, type Review } from "./settle.ts";
+import { headIdsOf } from "./versions.ts";
 
 /** Whether its base has moved on, so that accepting it would fail. */
 export function isOvertaken(db: Database, { status, heads }: Review): boolean {
@@ -11,8 +12,7 @@ export function isOvertaken(db: Database, { status, heads }: Review): boolean {
 }
 
 export function hasMoved(db: Database, { subject, parents, onEveryHead }: Base): boolean {
-  const sql = "SELECT id FROM versions WHERE subject = ? AND head";
-  const heads = db.all<{ id: string }>(sql, subject).map(({ id }) => id);
+  const heads = headIdsOf(db, subject);
   return onEveryHead
     ? heads.some((id) => !parents.includes(id))
     : parents.some((id) => !heads.includes(id));

@@ -19,7 +19,7 @@ import { type ProposalDetail, proposalWithRelated } from "./schema.ts";
 import { currentAnswers, type Review, statusOf } from "./settle.ts";
 import { lastReviewed, revisionOf } from "./since.ts";
 import { describeComments } from "./threads.ts";
-import { versionsFrom } from "./versions.ts";
+import { versionsAppendedBy } from "./versions.ts";
 
 const OUTPUT_TAIL_CHARACTERS = 4_000;
 
@@ -70,7 +70,7 @@ export async function describeProposal(
   const comments = await describeComments(db, ledger, review.id);
   const rejections = await findRejections(workspace, placedIn);
   const describeEach = (decisions: Decision[]) =>
-    Promise.all(describeDecisions(db, workspace, review, decisions));
+    Promise.all(describeDecisions(workspace, review, decisions));
   return {
     id: review.id,
     kind: review.latest.payload.kind,
@@ -165,14 +165,8 @@ function describeChecks(db: Database, ledger: Ledger, review: Review) {
   });
 }
 
-function describeDecisions(
-  db: Database,
-  workspace: Workspace,
-  review: Review,
-  decisions: Decision[],
-) {
-  const { ledger } = workspace;
-  const versions = versionsFrom(db, review.id);
+function describeDecisions(workspace: Workspace, review: Review, decisions: Decision[]) {
+  const { db, ledger } = workspace;
   const replaced = new Set(
     [...review.decisions, ...decisions].flatMap(({ payload }) => payload.replaces),
   );
@@ -189,9 +183,7 @@ function describeDecisions(
       provenance: await provenanceOf(workspace, decision.id),
       amended,
       policy: policy ?? null,
-      versionIds: versions
-        .filter(({ payload }) => payload.judgment?.decision === decision.id)
-        .map(({ id }) => id),
+      versionIds: versionsAppendedBy(db, decision).map(({ id }) => id),
     };
   });
 }

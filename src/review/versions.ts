@@ -85,7 +85,16 @@ export function headsOf<Content>(db: Database, subject: string): Version<Content
   return selectVersions(db, "subject = ? AND head", subject);
 }
 
-export function versionsFrom(db: Database, proposalId: string): Version[] {
+export function headIdsOf(db: Database, subject: string): string[] {
+  const sql = "SELECT id FROM versions WHERE subject = ? AND head ORDER BY position";
+  return db.all<{ id: string }>(sql, subject).map(({ id }) => id);
+}
+
+export function versionsAppendedBy(db: Database, { id, subject }: LedgerEvent) {
+  return versionsFrom(db, subject).filter(({ payload }) => payload.judgment?.decision === id);
+}
+
+export function versionsFrom(db: Database, proposalId: string) {
   return selectVersions(db, "proposal = ?", proposalId);
 }
 
@@ -128,7 +137,7 @@ export function requireHeads(
   parents: readonly string[],
   wayOut = "Make the change again on the newer version.",
 ): void {
-  const heads = headsOf(db, subject).map(({ id }) => id);
+  const heads = headIdsOf(db, subject);
   const isCurrent =
     parents.length > 0 ? parents.every((id) => heads.includes(id)) : heads.length === 0;
   if (isCurrent) return;

@@ -8,7 +8,7 @@ import { contentRef } from "../../store/ledger/content.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Side, Workspace } from "../../store/workspace/workspace.ts";
 import { patchBetween } from "./kind.ts";
 import { exactText, findDocument } from "./load.ts";
 import { findDocumentProposal } from "./propose.ts";
@@ -43,15 +43,10 @@ export const compareVersions = defineOperation({
     const old = await exactText(workspace.ledger, before.wording);
     const next = await exactText(workspace.ledger, after.wording);
     const diff = diffLines(old.body, next.body);
-    const marks = markWords(diff);
+    const { before: removed, after: added } = markWords(diff);
     return {
-      before: {
-        id: before.id,
-        title: old.title,
-        bodyRef: before.wording.body,
-        marks: marks.before,
-      },
-      after: { id: after.id, title: next.title, bodyRef: after.wording.body, marks: marks.after },
+      before: { id: before.id, title: old.title, bodyRef: before.wording.body, marks: removed },
+      after: { id: after.id, title: next.title, bodyRef: after.wording.body, marks: added },
       hunks: diff.hunks,
     };
   },
@@ -106,7 +101,7 @@ const TOKEN =
 export type Mark = [line: number, from: number, to: number];
 
 /** The words that changed within the hunks, on each side. */
-export function markWords(diff: LineDiff): Record<keyof Difference, Mark[]> {
+export function markWords(diff: LineDiff): Record<Side, Mark[]> {
   const budget = { steps: WORD_STEPS };
   const marked = diff.hunks
     .flatMap((hunk) => linePairs(hunk))
@@ -132,8 +127,7 @@ function linePairs(hunk: Difference): Difference[] {
 }
 
 function markPart(diff: LineDiff, part: Difference, budget: Budget) {
-  const textOf = (side: keyof Difference) =>
-    diff[side].slice(part[side].start, part[side].end).join("");
+  const textOf = (side: Side) => diff[side].slice(part[side].start, part[side].end).join("");
   const [oldText, newText] = [textOf("before"), textOf("after")];
   if (budget.steps <= 0 || oldText.length + newText.length > LONGEST_HUNK_CHARACTERS) return;
   const [before, after] = [oldText.match(TOKEN), newText.match(TOKEN)];
@@ -143,12 +137,8 @@ function markPart(diff: LineDiff, part: Difference, budget: Budget) {
   const changes = joinedOverSpaces(align(unwrapped(before), unwrapped(after), budget), before);
   const kept = changes.reduce((left, change) => left - lengthOf(change.before), before.length);
   if (kept < LEAST_KEPT * Math.min(before.length, after.length)) return;
-  const marksOn = (side: keyof Difference, tokens: string[]) =>
-    toMarks(
-      tokens,
-      changes.map((change) => change[side]),
-      part[side].start,
-    );
+  const marksOn = (side: Side, tokens: string[]) =>
+    toMarks(tokens, changes, side, part[side].start);
   return { before: marksOn("before", before), after: marksOn("after", after) };
 }
 
@@ -170,9 +160,9 @@ function joinedOverSpaces(changes: Difference[], before: string[]): Difference[]
   return joined;
 }
 
-function toMarks(tokens: string[], spans: Span[], firstLine: number): Mark[] {
+function toMarks(tokens: string[], changes: Difference[], side: Side, firstLine: number): Mark[] {
   const changed = new Uint8Array(tokens.length);
-  for (const { start, end } of spans) changed.fill(1, start, end);
+  for (const change of changes) changed.fill(1, change[side].start, change[side].end);
   const marks: Mark[] = [];
   let [line, column] = [firstLine, 0];
   for (const [index, token] of tokens.entries()) {

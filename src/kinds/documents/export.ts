@@ -99,24 +99,21 @@ async function writeVersion({ workspace, cwd }: Call, input: z.output<typeof exp
   return { documentId: document.id, versionId: version.id, path: file.path };
 }
 
-interface Compared {
-  state: z.output<typeof fileState>;
-  waiting?: Review;
-}
+type Compared = { state: z.output<typeof fileState>; waiting?: Review };
 
 async function compareFile(
   workspace: Workspace,
-  document: Document,
+  { id, heads }: Document,
   path: string,
 ): Promise<Compared> {
   const { ledger, db } = workspace;
   const bytes = await unless(["ENOENT"], readFile(path));
   if (!bytes) return { state: "missing" };
-  if (await lastHolding(ledger, document.heads, bytes)) return { state: "current" };
-  const versions = versionsOf(db, document.id);
+  if (await lastHolding(ledger, heads, bytes)) return { state: "current" };
+  const versions = versionsOf(db, id);
   if (bytes.length === 0 || (await lastHolding(ledger, versions, bytes)))
     return { state: "behind" };
-  const review = (await proposalHolding(workspace, document.id, bytes))?.review;
+  const review = (await proposalHolding(workspace, id, bytes))?.review;
   if (!review) return { state: "changed" };
   return isFinished(review.status) ? { state: "behind" } : { state: "proposed", waiting: review };
 }

@@ -1,12 +1,11 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
+import { repository } from "test/support/folders.js";
 import { expect, test } from "vitest";
-import { repository } from "../../../test/support/folders.js";
 import { diffLines } from "../../review/lines.ts";
 import { markWords } from "./compare.ts";
-import { conform } from "./conform.ts";
-import { applyHunks, makePatch } from "./hunks.ts";
+import { applyHunks, conform, makePatch } from "./hunks.ts";
 
 const piece = fc.constantFrom(
   "a",

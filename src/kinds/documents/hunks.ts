@@ -1,5 +1,7 @@
-import { type Difference, lengthOf, type Span } from "../../review/align.ts";
-import { diffLines, type LineDiff } from "../../review/lines.ts";
+import { bomOf, withoutBom } from "../../base/text.ts";
+import { type Difference, lengthOf } from "../../review/align.ts";
+import { diffLines, type LineDiff, linesOf } from "../../review/lines.ts";
+import { formatPatch } from "../../review/patch.ts";
 import type { Text } from "./load.ts";
 
 /** The earlier text with only these hunks applied. They are counted from 1. */
@@ -21,9 +23,7 @@ export function sizeOf({ hunks }: LineDiff) {
   return { additions: total("after"), deletions: total("before") };
 }
 
-const CONTEXT_LINES = 3;
-
-/** A unified patch of the body. Each `@@` line ends with the numbers of the hunks under it. */
+/** A unified patch of the body. A change of title is told before it. */
 export function makePatch(before: Text, after: Text, path: string): string {
   const diff = diffLines(before.body, after.body);
   const retitled =
@@ -31,50 +31,31 @@ export function makePatch(before: Text, after: Text, path: string): string {
       ? ""
       : `Title: ${JSON.stringify(before.title)} becomes ${JSON.stringify(after.title)}\n`;
   if (diff.hunks.length === 0) return retitled;
-  const header = `--- ${fileName(`a/${path}`)}\n+++ ${fileName(`b/${path}`)}\n`;
-  return retitled + header + sectionsOf(diff).join("");
+  return retitled + formatPatch(diff, path, { isNumbered: true, context: 3 });
 }
 
-/** Hunks whose context would overlap share a section. */
-function sectionsOf({ before, after, hunks }: LineDiff): string[] {
-  const sections: string[] = [];
-  let open: { first: Difference; number: number; lead: number; text: string } | undefined;
-  for (const [index, hunk] of hunks.entries()) {
-    if (!open) {
-      const lead = Math.min(CONTEXT_LINES, hunk.before.start);
-      const text = quoted(" ", before, { start: hunk.before.start - lead, end: hunk.before.start });
-      open = { first: hunk, number: index + 1, lead, text };
-    }
-    const following = hunks[index + 1];
-    const unchanged = (following?.before.start ?? before.length) - hunk.before.end;
-    const continues = following && unchanged <= 2 * CONTEXT_LINES;
-    const tail = continues ? unchanged : Math.min(CONTEXT_LINES, unchanged);
-    open.text += quoted("-", before, hunk.before) + quoted("+", after, hunk.after);
-    open.text += quoted(" ", before, { start: hunk.before.end, end: hunk.before.end + tail });
-    if (continues) continue;
-
-    const { first, number, lead, text } = open;
-    const range = (side: keyof Difference) =>
-      rangeOf({ start: first[side].start - lead, end: hunk[side].end + tail });
-    const numbers = first === hunk ? `hunk ${number}` : `hunks ${number}-${index + 1}`;
-    sections.push(`@@ -${range("before")} +${range("after")} @@ ${numbers}\n${text}`);
-    open = undefined;
-  }
-  return sections;
+/**
+ * A runner's text in the line style of its base. Models drop byte order marks, carriage returns and
+ * final newlines, which would show as changes to lines that they never touched.
+ */
+export function conform(text: string, base: string): string {
+  return inLineStyleOf(base.endsWith("\n") && /[^\n]$/.test(text) ? `${text}\n` : text, base);
 }
 
-function quoted(sign: string, lines: string[], { start, end }: Span): string {
-  return lines
-    .slice(start, end)
-    .map((line) => sign + line + (line.endsWith("\n") ? "" : "\n\\ No newline at end of file\n"))
-    .join("");
+/** The text with the base's byte order mark and line endings. Lines that both have stay exact. */
+export function inLineStyleOf(text: string, base: string): string {
+  const { after, hunks } = diffLines(bareText(base), bareText(text));
+  const before = linesOf(withoutBom(base));
+  const added = usesCrlf(base) ? after.map((line) => line.replace("\n", "\r\n")) : after;
+  const all = hunks.map((_, index) => index + 1);
+  return bomOf(base) + applyHunks({ before, after: added, hunks }, all);
 }
 
-function rangeOf(span: Span): string {
-  return `${lengthOf(span) === 0 ? span.start : span.start + 1},${lengthOf(span)}`;
-}
+export const bareText = (text: string) => withoutBom(text).replaceAll("\r\n", "\n");
 
-function fileName(name: string): string {
-  if (/["\\\t\n]/.test(name)) return JSON.stringify(name);
-  return name.includes(" ") ? `${name}\t` : name;
+export const lineStyleOf = (text: string) => [bomOf(text), usesCrlf(text)].join();
+
+function usesCrlf(text: string): boolean {
+  const ended = linesOf(text).filter((line) => line.endsWith("\n"));
+  return ended.filter((line) => line.endsWith("\r\n")).length > ended.length / 2;
 }

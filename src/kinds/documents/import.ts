@@ -3,12 +3,13 @@ import * as z from "zod";
 import { loadReview } from "../../review/load.ts";
 import { status } from "../../review/schema.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
+import type { Ledger } from "../../store/ledger/ledger.ts";
 import { act } from "../../store/workspace/action.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { titleInput } from "../../store/workspace/fields.ts";
 import { withoutFolders } from "../../store/workspace/local-paths.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Action, Workspace } from "../../store/workspace/workspace.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
 import { warnOfCredentials } from "../../trust/secrets/credentials.ts";
 import { findDocument, isDocumentVersion, lastHolding, loadDocument, versionsOf } from "./load.ts";
 import { fileSubject, type Observation, observeFile } from "./observe.ts";
@@ -71,17 +72,17 @@ async function updateWorkingCopy(action: Action, file: Import): Promise<LedgerEv
   const body = String(file.bytes);
   const id = workingCopyOf(observation.subject);
   const copied = { body: observation.payload.body, observation: observation.id };
-  const { db } = action.workspace;
+  const { db, ledger } = action.workspace;
   const document = loadDocument(db, id);
   if (!document) {
     const content = { ...copied, title: action.text(title ?? (await titleOf(path, body))) };
     return append(action, id, [], content, [observation.id]);
   }
 
-  const { ledger } = action.workspace;
+  const versions = versionsOf(db, id);
   const base =
     (await lastHolding(ledger, document.heads, file.bytes)) ??
-    (await lastMatchingFile(action.workspace, versionsOf(db, id), file.earlier)) ??
+    (await lastMatchingFile(ledger, versions, file.earlier)) ??
     document.head;
   const isSameBody = body === (await ledger.text(base.payload.content.body));
   const from = isSameBody ? document.head.payload.content : base.payload.content;
@@ -99,7 +100,7 @@ async function updateWorkingCopy(action: Action, file: Import): Promise<LedgerEv
     });
   }
   // Text that an agent proposed becomes a version by a decision, never by an import.
-  if (!(await lastHolding(ledger, versionsOf(db, id), file.bytes))) {
+  if (!(await lastHolding(ledger, versions, file.bytes))) {
     const held = await proposalHolding(action.workspace, id, file.bytes);
     if (held && held.review.status !== "withdrawn") return held.revision;
   }
@@ -108,11 +109,7 @@ async function updateWorkingCopy(action: Action, file: Import): Promise<LedgerEv
 }
 
 /** The version that the file last agreed with, and so the base of whatever was done to it since. */
-async function lastMatchingFile(
-  { ledger }: Workspace,
-  versions: DocumentVersion[],
-  seen: Observation[],
-) {
+async function lastMatchingFile(ledger: Ledger, versions: DocumentVersion[], seen: Observation[]) {
   for (const { payload } of seen.toReversed()) {
     const bytes = await ledger.findBytes(payload.body);
     const held = bytes && (await lastHolding(ledger, versions, bytes));

@@ -1,19 +1,25 @@
 import * as z from "zod";
 import { unlessUnavailable } from "../../base/errors.ts";
+import { eventSummary } from "../../evidence/stream/log.ts";
+import { summarizeEvents } from "../../evidence/stream/summaries.ts";
 import { type Decision, decisionMade, decisionValue, type Revision } from "../../review/events.ts";
 import { loadReview } from "../../review/load.ts";
+import type { Review } from "../../review/settle.ts";
 import { describeComments } from "../../review/threads.ts";
-import { versionsFrom } from "../../review/versions.ts";
+import { headIdsOf, versionsAppendedBy } from "../../review/versions.ts";
 import { runnerUsed, runStarted } from "../../runners/events.ts";
 import { readSnapshot, runRequest } from "../../runners/request.ts";
+import { findRun, runSummary, summarise } from "../../runners/runs.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { eventById, selectEvents } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import { isOfType, kindNamed } from "../../store/workspace/feature.ts";
-import { authored, authorship } from "../../store/workspace/fields.ts";
+import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { baseOf } from "./kind.ts";
-import { shownText } from "./load.ts";
+import { shownText, sourcesOf, versionsOf } from "./load.ts";
+import { findDocumentProposal } from "./propose.ts";
 import { documentChange } from "./schema.ts";
 
 const FACTS = "each decision's value, actor and time, and the ids and runner that it links to";
@@ -34,12 +40,16 @@ const bodies = z.object({
   snapshot: runRequest.nullable(),
 });
 
-const judgment = authored.extend({
+/** What the export and a lineage both say of a decision. */
+const verdict = authored.extend({
   value: decisionValue,
-  kind: z.string(),
   replaced: z.boolean(),
   amended: z.boolean().describe("The person accepted something other than what was proposed"),
   hunks: z.array(z.int()).nullable(),
+});
+
+const judgment = verdict.extend({
+  kind: z.string(),
   proposalId: z.string(),
   revisionId: z.string(),
   proposedBy: z.string(),
@@ -75,10 +85,23 @@ export const exportJudgments = defineOperation({
       const review = loadReview(db, decision.subject);
       const revision = review?.revisions.find(({ id }) => id === decision.payload.revision);
       if (!review || !revision || (input.kind && input.kind !== revision.payload.kind)) continue;
+      const { kind, evidence } = revision.payload;
+      const change = documentChange.safeParse(revision.payload.change).data;
+      const run = runBehind(db, revision);
       judgments.push({
-        ...linksOf(db, revision, decision),
-        replaced: !review.inForce.some(({ id }) => id === decision.id),
-        bodies: input.bodies ? await bodiesOf(call, db, revision, decision) : undefined,
+        ...verdictOf(review, decision),
+        kind,
+        proposalId: review.id,
+        revisionId: revision.id,
+        proposedBy: revision.actor,
+        documentId: change?.document ?? null,
+        baseVersionId: change?.base ?? null,
+        versionIds: versionsAppendedBy(db, decision).map(({ id }) => id),
+        evidence,
+        runId: run?.subject ?? null,
+        snapshotId: run?.id ?? null,
+        runner: run?.payload.runner ?? null,
+        bodies: input.bodies ? await bodiesOf(call, revision, decision) : undefined,
       });
     }
     return input.bodies
@@ -87,33 +110,19 @@ export const exportJudgments = defineOperation({
   },
 });
 
-function linksOf(db: Database, revision: Revision, decision: Decision) {
-  const change = documentChange.safeParse(revision.payload.change).data;
-  const run = runBehind(db, revision);
+function verdictOf({ inForce }: Review, { payload, ...decision }: Decision) {
   return {
     ...authorship(decision),
-    value: decision.payload.value,
-    kind: revision.payload.kind,
-    amended: decision.payload.amended !== undefined,
-    hunks: documentChange.safeParse(decision.payload.amended).data?.hunks ?? null,
-    proposalId: revision.subject,
-    revisionId: revision.id,
-    proposedBy: revision.actor,
-    documentId: change?.document ?? null,
-    baseVersionId: change?.base ?? null,
-    versionIds: versionsFrom(db, revision.subject)
-      .filter(({ payload }) => payload.judgment?.decision === decision.id)
-      .map(({ id }) => id),
-    evidence: revision.payload.evidence,
-    runId: run?.subject ?? null,
-    snapshotId: run?.id ?? null,
-    runner: run?.payload.runner ?? null,
+    value: payload.value,
+    replaced: !inForce.some(({ id }) => id === decision.id),
+    amended: payload.amended !== undefined,
+    hunks: documentChange.safeParse(payload.amended).data?.hunks ?? null,
   };
 }
 
-async function bodiesOf(call: Call, db: Database, revision: Revision, decision: Decision) {
+async function bodiesOf(call: Call, revision: Revision, decision: Decision) {
   const { workspace } = call;
-  const { ledger } = workspace;
+  const { db, ledger } = workspace;
   const change = documentChange.safeParse(revision.payload.change).data;
   const amended = documentChange.safeParse(decision.payload.amended).data;
   const run = runBehind(db, revision)?.payload;
@@ -135,10 +144,65 @@ async function bodiesOf(call: Call, db: Database, revision: Revision, decision: 
 
 /** A runner cites its own snapshot; anyone else who cites one was not that run. */
 function runBehind(db: Database, { actor, payload }: Revision) {
-  for (const id of payload.evidence) {
-    const event = eventById(db, id);
-    if (isOfType(event, runStarted) && actor === `agent:runner/${event.payload.runner.name}`)
-      return event;
-  }
-  return undefined;
+  return payload.evidence
+    .map((id): LedgerEvent | undefined => eventById(db, id))
+    .filter((event) => isOfType(event, runStarted))
+    .find((event) => actor === `agent:runner/${event.payload.runner.name}`);
 }
+
+const numbered = z.object({ id: z.string(), number: z.int() });
+const appended = numbered.extend({ reverts: z.boolean() });
+
+export const lineage = defineOperation({
+  name: "doc.lineage",
+  summary: "Trace a document's revision from its evidence to the version that it became",
+  access: "read",
+  input: z.object({ revision: idInput.describe("A revision, or a proposal for its latest") }),
+  output: z.object({
+    documentId: z.string(),
+    sources: z.array(eventSummary).describe("The events that the document started from"),
+    base: numbered.extend({ title: z.string(), stale: z.boolean() }),
+    context: z.array(eventSummary).describe("What was selected for the run, or cited"),
+    run: runSummary.nullable(),
+    revision: authored.extend({ proposalId: z.string(), number: z.int(), title: z.string() }),
+    decisions: z.array(verdict.extend({ versions: z.array(appended) })),
+  }),
+  async run({ workspace }, input) {
+    const { db, ledger } = workspace;
+    const { review, revision, change } = await findDocumentProposal(workspace, input.revision);
+    const versions = versionsOf(db, change.document);
+    const numberOf = (id: string) => versions.findIndex((version) => version.id === id) + 1;
+    const started = change.run ? findRun(workspace, change.run) : undefined;
+    const cited = revision.payload.evidence.filter((id) => id !== started?.id);
+    const decisions = review.decisions
+      .filter(({ payload }) => payload.revision === revision.id)
+      .map((decision) => ({
+        ...verdictOf(review, decision),
+        versions: versionsAppendedBy(db, decision).map(({ id, payload }) => ({
+          id,
+          number: numberOf(id),
+          reverts: payload.judgment?.reverts !== undefined,
+        })),
+      }));
+    const baseTitle = versions.find(({ id }) => id === change.base)?.payload.content.title;
+    return {
+      documentId: change.document,
+      sources: await summarizeEvents(workspace, sourcesOf(versions)),
+      base: {
+        id: change.base,
+        number: numberOf(change.base),
+        title: await ledger.text(baseTitle ?? change.title),
+        stale: !headIdsOf(db, change.document).includes(change.base),
+      },
+      context: await summarizeEvents(workspace, cited),
+      run: started ? await summarise(workspace, started) : null,
+      revision: {
+        ...authorship(revision),
+        proposalId: review.id,
+        number: review.revisions.indexOf(revision) + 1,
+        title: await ledger.text(revision.payload.title),
+      },
+      decisions,
+    };
+  },
+});

@@ -3,8 +3,9 @@ import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { mergeLines, mergeWhole } from "../../review/merge.ts";
 import { mergeBase } from "../../review/versions.ts";
+import type { Ledger } from "../../store/ledger/ledger.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { bareText, inLineStyleOf, lineStyleOf } from "./conform.ts";
+import { bareText, inLineStyleOf, lineStyleOf } from "./hunks.ts";
 import { exactText, isDocumentVersion, type Text, versionsOf } from "./load.ts";
 import type { DocumentVersion, Wording } from "./schema.ts";
 
@@ -38,18 +39,13 @@ export async function mergeVersions(
 ): Promise<MergedText> {
   const found = mergeBase(workspace.db, [ours, theirs]);
   const base = isDocumentVersion(found) ? found.payload.content : undefined;
-  if (body === undefined)
-    return mergeTexts(workspace, base, sideOf(workspace, ours), sideOf(workspace, theirs));
-  const titles = await mergeTitles(workspace, base, ours.payload.content, theirs.payload.content);
+  const [mine, other] = [sideOf(workspace, ours), sideOf(workspace, theirs)];
+  if (body === undefined) return mergeTexts(workspace, base, mine, other);
+  const titles = await mergeTitles(workspace.ledger, mine.wording, other.wording, base);
   return { titles, body, collisions: 0 };
 }
 
-async function mergeTitles(
-  { ledger }: Workspace,
-  base: Wording | undefined,
-  ours: Wording,
-  theirs: Wording,
-) {
+async function mergeTitles(ledger: Ledger, ours: Wording, theirs: Wording, base?: Wording) {
   const [mine, other] = [await ledger.text(ours.title), await ledger.text(theirs.title)];
   const title = mergeWhole((await ledger.text(base?.title)) ?? "", mine, other);
   return title === undefined ? [mine, other] : [title];
@@ -78,7 +74,7 @@ export async function mergeTexts(
   const model = lineStyleOf(mine.body) === lineStyleOf(was.body) ? other : mine;
   const body = marked.join("");
   return {
-    titles: await mergeTitles(workspace, base, ours.wording, theirs.wording),
+    titles: await mergeTitles(ledger, ours.wording, theirs.wording, base),
     body: inLineStyleOf(isEnded ? body : body.slice(0, -1), model.body),
     collisions: regions.filter((region) => typeof region !== "string").length,
   };

@@ -3,14 +3,19 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
 import { decodeText } from "../../base/text.ts";
-import { describeProposed } from "../../review/propose.ts";
 import { isAcceptance } from "../../review/settle.ts";
 import { act } from "../../store/workspace/action.ts";
 import { titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Call } from "../../store/workspace/workspace.ts";
+import type { Action, Call } from "../../store/workspace/workspace.ts";
 import { findDocument, isSameText, loadDocument, shownText } from "./load.ts";
-import { findDocumentProposal, proposalsOn, proposeDocument, proposeText } from "./propose.ts";
+import {
+  describeEdit,
+  findDocumentProposal,
+  proposalsOn,
+  proposeDocument,
+  proposeText,
+} from "./propose.ts";
 import { append } from "./save.ts";
 import { bodyInput } from "./schema.ts";
 import { pathInput, readTextFile, titleOf } from "./working-copy.ts";
@@ -58,17 +63,14 @@ async function proposeNamed(call: Call, { name, body, ...input }: z.output<typeo
   const documentId = input.revises
     ? (await findDocumentProposal(workspace, input.revises)).change.document
     : hashJson(["plan", actor, conversation?.key ?? "", name, input.new ? call.requestId : ""]);
-  await act(
-    call,
-    async (action) => {
-      action.guard(documentId);
-      const content = () => ({ title: action.text(text.title), body: action.text("") });
-      return (
-        loadDocument(workspace.db, documentId)?.head ?? append(action, documentId, [], content())
-      );
-    },
-    "document",
-  );
+  const startDocument = (action: Action) => {
+    action.guard(documentId);
+    const content = () => ({ title: action.text(text.title), body: action.text("") });
+    return (
+      loadDocument(workspace.db, documentId)?.head ?? append(action, documentId, [], content())
+    );
+  };
+  await act(call, startDocument, "document");
   const outcome = await act(call, async (action) => {
     const { head } = findDocument(workspace, documentId).document;
     action.guard(documentId);
@@ -79,5 +81,5 @@ async function proposeNamed(call: Call, { name, body, ...input }: z.output<typeo
     const revises = input.revises ?? (isAccepted ? undefined : last?.id);
     return proposeText(action, head, text, { ...input, title: text.title, revises });
   });
-  return { ...(await describeProposed(workspace, outcome)), documentId };
+  return describeEdit(workspace, outcome);
 }

@@ -4,7 +4,7 @@ import { hashJson } from "../../base/hash.ts";
 import { shortId } from "../../base/ids.ts";
 import { type Revision, revisionProposed } from "../../review/events.ts";
 import { diffLines } from "../../review/lines.ts";
-import { findTarget, loadReview } from "../../review/load.ts";
+import { findChange, findTarget, loadReview } from "../../review/load.ts";
 import { carryOver } from "../../review/merge.ts";
 import { describeProposed, type Proposal, recordRevision } from "../../review/propose.ts";
 import { requireAuthor } from "../../review/revise.ts";
@@ -12,7 +12,7 @@ import { proposed } from "../../review/schema.ts";
 import type { Review } from "../../review/settle.ts";
 import { requireHeads } from "../../review/versions.ts";
 import type { View } from "../../store/views/view.ts";
-import { act } from "../../store/workspace/action.ts";
+import { act, type Outcome } from "../../store/workspace/action.ts";
 import { foldEach } from "../../store/workspace/feature.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
@@ -80,10 +80,13 @@ export const proposeDocument = defineOperation({
       const revises = input.revises ?? (input.new ? undefined : await sentBack(action, base));
       return proposeText(action, base, { title, body }, { ...input, title: summary, revises });
     });
-    const documentId = changeOf(outcome).document;
-    return { ...(await describeProposed(call.workspace, outcome)), documentId };
+    return describeEdit(call.workspace, outcome);
   },
 });
+
+export async function describeEdit(workspace: Workspace, made: Outcome<Revision["payload"]>) {
+  return { ...(await describeProposed(workspace, made)), documentId: changeOf(made).document };
+}
 
 type Framing = Pick<Proposal, "title" | "description" | "evidence" | "revises" | "new" | "lane"> &
   Pick<DocumentChange, "run" | "madeFrom">;
@@ -135,15 +138,8 @@ async function withSecretsKept(
 }
 
 /** Takes the id of a document proposal, or of anything in one. */
-export async function findDocumentProposal(workspace: Workspace, id: string) {
-  const target = await findTarget(workspace, id);
-  const { kind } = target.revision.payload;
-  if (kind === DOCUMENT) return { ...target, change: changeOf(target.revision) };
-  return fail(
-    "INVALID_INPUT",
-    `${shortId(target.review.id)} is a ${kind} proposal, not one on a document.`,
-    "`countersign inbox` shows the kind of each.",
-  );
+export function findDocumentProposal(workspace: Workspace, id: string) {
+  return findChange(workspace, id, DOCUMENT, documentChange);
 }
 
 export async function findProposalOn(workspace: Workspace, documentId: string, id: string) {

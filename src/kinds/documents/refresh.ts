@@ -2,9 +2,7 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { loadReview } from "../../review/load.ts";
-import { describeProposed } from "../../review/propose.ts";
 import { asAuthorOf, requireRefreshable, settledDescription } from "../../review/revise.ts";
-import { proposed } from "../../review/schema.ts";
 import { requireHeads } from "../../review/versions.ts";
 import { act } from "../../store/workspace/action.ts";
 import { idInput, titleInput } from "../../store/workspace/fields.ts";
@@ -14,7 +12,7 @@ import type { Workspace } from "../../store/workspace/workspace.ts";
 import { baseOf } from "./kind.ts";
 import { findDocument } from "./load.ts";
 import { mergedText, mergeTexts, mergeVersions, settleText, sideOf } from "./merge.ts";
-import { findDocumentProposal, proposeText } from "./propose.ts";
+import { describeEdit, findDocumentProposal, proposeDocument, proposeText } from "./propose.ts";
 import { bodyInput } from "./schema.ts";
 
 export const previewMerge = defineOperation({
@@ -36,13 +34,11 @@ export const previewMerge = defineOperation({
       return { ...merged, ...ids, proposalId: review.id };
     }
     const { document, version } = findDocument(workspace, id);
-    const other =
-      (document.heads.length > 1 && document.heads.find((head) => head.id !== version.id)) ||
-      fail(
-        "INVALID_INPUT",
-        `No versions of ${shortId(document.id)} compete.`,
-        "Nothing needs merging.",
-      );
+    const other = document.heads.find((head) => head.id !== version.id);
+    if (!other || document.heads.length === 1) {
+      const message = `No versions of ${shortId(document.id)} compete.`;
+      fail("INVALID_INPUT", message, "Nothing needs merging.");
+    }
     const ids = { documentId: document.id, base: version.id, joins: other.id, proposalId: null };
     return { ...(await mergeVersions(workspace, version, other)), ...ids };
   },
@@ -58,7 +54,7 @@ export const refreshProposal = defineOperation({
     body: bodyInput.optional().describe("The merged body, where lines collide"),
     title: titleInput.optional().describe("The title, where two collide"),
   }),
-  output: proposed.extend({ documentId: z.string() }),
+  output: proposeDocument.output,
   async run(call, { proposal, base, ...given }) {
     const { workspace } = call;
     if (given.body !== undefined && !base)
@@ -67,24 +63,19 @@ export const refreshProposal = defineOperation({
       const { review, revision, change, head, merged } = await mergeProposal(workspace, proposal);
       requireRefreshable(action, review, revision);
       action.guard(head.subject);
-      if (base) {
-        const { db, version } = findDocument(workspace, base);
-        requireHeads(db, head.subject, [version.id]);
-      }
+      const mergedWith = base && findDocument(workspace, base).version;
+      if (mergedWith) requireHeads(workspace.db, head.subject, [mergedWith.id]);
       const text = settleText(merged, given, review.id);
+      const isChosen = given.body !== undefined || given.title !== undefined;
       return proposeText(asAuthorOf(action, revision), head, text, {
         revises: review.id,
-        description:
-          (given.body ?? given.title) === undefined
-            ? undefined
-            : await settledDescription(action, revision),
+        description: isChosen ? await settledDescription(action, revision) : undefined,
         evidence: revision.payload.evidence,
         run: change.run,
         madeFrom: [...(change.madeFrom ?? []), change.body, head.payload.content.body],
       });
     });
-    const { change } = await findDocumentProposal(workspace, outcome.id);
-    return { ...(await describeProposed(workspace, outcome)), documentId: change.document };
+    return describeEdit(workspace, outcome);
   },
 });
 

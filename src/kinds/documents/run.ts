@@ -14,7 +14,7 @@ import { isPerson } from "../../store/workspace/actor.ts";
 import { idInput, messageInput, titleInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call, Workspace } from "../../store/workspace/workspace.ts";
-import { conform } from "./conform.ts";
+import { conform } from "./hunks.ts";
 import { exactText, findDocument, findVersion } from "./load.ts";
 import { feedbackParts, selectedParts } from "./parts.ts";
 import { changeOf, findProposalOn, proposalsOn, proposeText } from "./propose.ts";
@@ -126,10 +126,8 @@ async function findRevised(
   }
   if (isNew) return undefined;
   if (!revises) {
-    for (const review of (await proposalsOn(call.workspace, documentId)).toReversed()) {
-      if (review.status.startsWith("needs_") && mayRerun(call, review)) return review;
-    }
-    return undefined;
+    const all = await proposalsOn(call.workspace, documentId);
+    return all.findLast((review) => review.status.startsWith("needs_") && mayRerun(call, review));
   }
   const { review } = await findProposalOn(call.workspace, documentId, revises);
   if (mayRerun(call, review)) return review;

@@ -170,10 +170,8 @@ export function append(
   return { ...appendVersion(action, { subject, ...payload }), payload };
 }
 
-async function describeSaved(
-  { ledger }: Workspace,
-  { id, subject, payload, reused }: Outcome<DocumentVersion["payload"]>,
-): Promise<z.output<typeof saved>> {
+async function describeSaved({ ledger }: Workspace, made: Outcome<DocumentVersion["payload"]>) {
+  const { id, subject, payload, reused } = made;
   const title = await ledger.text(payload.content.title);
   return { documentId: subject, versionId: id, title, unchanged: reused };
 }

@@ -1,10 +1,9 @@
 import * as z from "zod";
-import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
 import { eventSummary } from "../../evidence/stream/log.ts";
 import { summarizeEvents } from "../../evidence/stream/summaries.ts";
 import { lineRange } from "../../review/events.ts";
-import { findTarget } from "../../review/load.ts";
+import { findChange } from "../../review/load.ts";
 import { describeProposed } from "../../review/propose.ts";
 import { asAuthorOf, requireRefreshable, settledDescription } from "../../review/revise.ts";
 import { proposed, status } from "../../review/schema.ts";
@@ -72,7 +71,7 @@ export const changes = defineOperation({
   }),
   async run({ workspace }, { proposal }) {
     const { ledger, db } = workspace;
-    const { review, revision, change } = await findStateProposal(workspace, proposal);
+    const { review, revision, change } = await findChange(workspace, proposal, STATE, stateChange);
     const status = statusOf(review, revision);
     const moved = isFinished(status) ? [] : movedIn(db, change);
     const edits = (await sidesOf(workspace, change)).map(
@@ -108,17 +107,6 @@ function placedChanges(sides: Sides) {
     ...change,
     lines: { before: before.get(change.field), after: after.get(change.field) },
   }));
-}
-
-async function findStateProposal(workspace: Workspace, id: string) {
-  const target = await findTarget(workspace, id);
-  const { kind, change } = target.revision.payload;
-  if (kind === STATE) return { ...target, change: stateChange.parse(change) };
-  return fail(
-    "INVALID_INPUT",
-    `${shortId(target.review.id)} is a ${kind} proposal.`,
-    "`countersign inbox --kind state` lists those of state.",
-  );
 }
 
 /** What the change asks for, merged with whatever became of its subjects since. */
@@ -177,7 +165,12 @@ export const refresh = defineOperation({
   async run(call, { proposal, ...chosen }) {
     const { workspace } = call;
     const outcome = await act(call, async (action) => {
-      const { review, revision, change } = await findStateProposal(workspace, proposal);
+      const { review, revision, change } = await findChange(
+        workspace,
+        proposal,
+        STATE,
+        stateChange,
+      );
       requireRefreshable(action, review, revision);
       action.guard(...change.edits.map(({ subject }) => subject));
       const merge = new Merge(chosen);

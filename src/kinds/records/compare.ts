@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
-import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from "diff";
 import * as z from "zod";
 import type { Base } from "../../review/events.ts";
-import type { LineRange } from "../../review/lines.ts";
+import { diffLines, type LineRange } from "../../review/lines.ts";
 import { hasMoved } from "../../review/overtaken.ts";
+import { formatPatch } from "../../review/patch.ts";
 import { eventById } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -70,9 +70,6 @@ export function movedIn(db: Database, change: StateChange): string[] {
     .map(({ subject }) => subject);
 }
 
-/** Finding the least edit is quadratic, so past this many lines a value is shown replaced whole. */
-const MOST_EDITS = 2_000;
-
 export function linesOf(value: Fields | undefined): string {
   return value ? `${JSON.stringify(value, null, 2)}\n` : "";
 }
@@ -90,30 +87,5 @@ export function fieldLines(value: Fields = {}): Map<string, LineRange> {
 }
 
 export function patchOf({ id, before, after }: Sides & { id: string }): string {
-  const [oldFileName, newFileName] = [before ? `a/${id}` : "/dev/null", `b/${id}`];
-  const [was, is] = [linesOf(before), linesOf(after)];
-  const patch = structuredPatch(oldFileName, newFileName, was, is, undefined, undefined, {
-    maxEditLength: MOST_EDITS,
-  });
-  const hunks = patch?.hunks ?? [wholeHunk(was, is)];
-  return formatPatch(
-    { oldFileName, newFileName, oldHeader: undefined, newHeader: undefined, hunks },
-    FILE_HEADERS_ONLY,
-  );
-}
-
-function wholeHunk(was: string, is: string) {
-  const marked = (text: string, mark: string) =>
-    text
-      .split("\n")
-      .slice(0, -1)
-      .map((line) => mark + line);
-  const [removed, added] = [marked(was, "-"), marked(is, "+")];
-  return {
-    oldStart: 1,
-    oldLines: removed.length,
-    newStart: 1,
-    newLines: added.length,
-    lines: [...removed, ...added],
-  };
+  return formatPatch(diffLines(linesOf(before), linesOf(after)), id, { isNew: !before });
 }

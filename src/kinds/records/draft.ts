@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { headsOf } from "../../review/versions.ts";
+import { headIdsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import type { Action } from "../../store/workspace/workspace.ts";
 import { describeRequest, type Request } from "./change.ts";
@@ -109,7 +109,7 @@ export class Draft {
     if (!this.#read.has(subject)) {
       const { workspace } = this.#action;
       this.#action.guard(subject);
-      const parents = headsOf(workspace.db, subject).map((head) => head.id);
+      const parents = headIdsOf(workspace.db, subject);
       const { body: base, value } = (await readCurrent(workspace, collection, id)) ?? {};
       this.#read.set(subject, { subject, parents, base, value, journal: [] });
     }

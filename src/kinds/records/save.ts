@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { requireJson } from "../../base/json.ts";
 import { limits, requireSize } from "../../base/limits.ts";
-import { appendVersion, headsOf } from "../../review/versions.ts";
+import { appendVersion, headIdsOf } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
 import type { Action } from "../../store/workspace/workspace.ts";
 import {
@@ -34,7 +34,7 @@ export async function saveAsIs<Name extends Collection>(
   const current = await readCurrent(action.workspace, collection, value.id);
   if (current?.heads.length === 1 && isDeepStrictEqual(current.value, value))
     return current.version;
-  const parents = headsOf(action.workspace.db, subject).map(({ id }) => id);
+  const parents = headIdsOf(action.workspace.db, subject);
   return appendState(action, subject, parents, { body: keepJson(action, value), madeFrom: [] });
 }
 

@@ -12,7 +12,7 @@ import { proposal } from "../proposal.ts";
 import { isAcceptance } from "../settle.ts";
 import { submitReview } from "../submit.ts";
 import { withdraw } from "../withdraw.ts";
-import { statusWords } from "./words.ts";
+import { decisionWords, statusWords } from "./words.ts";
 
 type Decided = ResultOf<typeof decide>;
 
@@ -143,9 +143,9 @@ async function stepAfter(session: Session, { status, proposalId, revisionId }: D
 }
 
 function renderDecided(made: Decided, value: DecisionValue): Lines {
-  const { decisionId, revisionId, status, counts } = made;
+  const { status, counts } = made;
   return [
-    `Revision ${shortId(revisionId)}: ${statusWords(value)} (decision ${shortId(decisionId)}).`,
+    decisionWords(made, value),
     !counts && paint.warning("It does not count here until your key is enrolled."),
     status === "ambiguous" &&
       `The proposal is ${statusWords(status)} until a decision names what it replaces.`,

@@ -1,5 +1,5 @@
 import { shortId } from "../../base/ids.ts";
-import { indent, type Lines, next, paint, table } from "../../base/terminal.ts";
+import { indent, type Lines, next, paint, section, table } from "../../base/terminal.ts";
 import type { Session } from "../../store/workspace/command.ts";
 import type { Standing } from "../../store/workspace/standing.ts";
 import type { Steps } from "../../store/workspace/workspace.ts";
@@ -10,6 +10,8 @@ import { sizeWords, statusWords } from "./words.ts";
 
 type Part<Name extends "comments" | "questions" | "checks" | "decisions"> =
   ProposalDetail[Name][number];
+
+type Resemblances = { earlierRejections: EarlierRejection[]; related?: Related[] };
 
 const FAILED_OUTPUT_LINES = 12;
 
@@ -31,19 +33,15 @@ function renderStanding(proposal: Pick<ProposalDetail, "id"> & Partial<Standing>
   const { landed, landsOn, stack = [], overlaps = [] } = proposal;
   const at = (branch: string, commit: string) => `on ${branch} as ${commit.slice(0, 7)}`;
   const members = stack.map(({ id, title }) => [id === proposal.id ? "this" : shortId(id), title]);
+  const rivals = overlaps.map(({ id, title, accepted, paths }) => [
+    shortId(id),
+    accepted ? "accepted" : "",
+    title,
+    paint.faint(paths.join(", ")),
+  ]);
   return [
     ...section("Stack, from the bottom up", table(members)),
-    ...section(
-      "Changes the same lines as",
-      table(
-        overlaps.map(({ id, title, accepted, paths }) => [
-          shortId(id),
-          accepted ? "accepted" : "",
-          title,
-          paint.faint(paths.join(", ")),
-        ]),
-      ),
-    ),
+    ...section("Changes the same lines as", table(rivals)),
     landed &&
       `\nLanded ${at(landed.branch, landed.commit)}${landed.undone ? ", and undone since" : ""}.`,
     landsOn &&
@@ -55,10 +53,15 @@ function renderStanding(proposal: Pick<ProposalDetail, "id"> & Partial<Standing>
 export function renderRecord(proposal: ProposalDetail, steps?: Steps): Lines {
   const { id, title, kind, status, revisions, revisionId } = proposal;
   const numbers = new Map(revisions.map((revision) => [revision.id, revision.number]));
-  const by = (part: { id: string; actor: string; revisionId: string }) =>
-    paint.faint(
-      `${shortId(part.id)}, ${part.actor}, revision ${numbers.get(part.revisionId) ?? "?"}`,
-    );
+  const by = ({ id, actor, revisionId }: Part<"comments" | "questions" | "checks" | "decisions">) =>
+    paint.faint(`${shortId(id)}, ${actor}, revision ${numbers.get(revisionId) ?? "?"}`);
+  const prompts = revisions.flatMap(({ number, conversation }) =>
+    conversation?.prompt ? `Revision ${number}:\n${indent(conversation.prompt)}` : [],
+  );
+  const checks = proposal.checks.map((check) => renderCheck(check, by(check)));
+  const questions = proposal.questions.map((question) => renderQuestion(question, by(question)));
+  const decisions = proposal.decisions.map((made) => renderDecision(made, by(made)));
+  const unverified = proposal.unverified.map((made) => renderDecision(made, by(made)));
   const { description, origin } = revisions.find((revision) => revision.id === revisionId) ?? {};
 
   return [
@@ -68,38 +71,18 @@ export function renderRecord(proposal: ProposalDetail, steps?: Steps): Lines {
     description && `\n${indent(description)}`,
     ...renderRelated(proposal),
     ...section("Revisions", renderRevisions(proposal)),
-    ...section(
-      "Prompts",
-      revisions.flatMap(({ number, conversation }) =>
-        conversation?.prompt ? [`Revision ${number}:\n${indent(conversation.prompt)}`] : [],
-      ),
-    ),
-    ...section(
-      "Checks",
-      proposal.checks.map((check) => renderCheck(check, by(check))),
-    ),
-    ...section(
-      "Questions",
-      proposal.questions.map((question) => renderQuestion(question, by(question))),
-    ),
+    ...section("Prompts", prompts),
+    ...section("Checks", checks),
+    ...section("Questions", questions),
     ...section("Comments", renderThreads(proposal, by, steps)),
-    ...section(
-      "Decisions",
-      proposal.decisions.map((decision) => renderDecision(decision, by(decision))),
-    ),
-    ...section(
-      "Unverified decisions, which do not count (see `countersign trust`)",
-      proposal.unverified.map((decision) => renderDecision(decision, by(decision))),
-    ),
+    ...section("Decisions", decisions),
+    ...section("Unverified decisions, which do not count (see `countersign trust`)", unverified),
   ];
 }
 
 /** What was rejected before, and the facts that bear on a change, less those `listed` elsewhere. */
 export function renderRelated(
-  {
-    earlierRejections,
-    related = [],
-  }: { earlierRejections: EarlierRejection[]; related?: Related[] },
+  { earlierRejections, related = [] }: Resemblances,
   listed: { id: string }[] = [],
 ): string[] {
   const because = (reason: string | null) => (reason ? `:\n${indent(reason)}` : ".");
@@ -120,12 +103,6 @@ export function renderRelated(
     ...section("Rejected before", [...identical, ...alike]),
     ...section("Facts that bear on it", table(facts)),
   ];
-}
-
-function section(heading: string, entries: string[]): string[] {
-  return entries.length > 0
-    ? [`\n${paint.strong(heading)}`, ...entries.map((entry) => indent(entry))]
-    : [];
 }
 
 function renderRevisions({ revisions, heads }: ProposalDetail): string[] {
@@ -149,20 +126,15 @@ function renderRevisions({ revisions, heads }: ProposalDetail): string[] {
   );
 }
 
-function renderCheck(
-  { name, exitCode, observed, note, output }: Part<"checks">,
-  by: string,
-): string {
+function renderCheck(check: Part<"checks">, by: string): string {
+  const { name, exitCode, observed, note, output } = check;
   const result = exitCode === 0 ? paint.good("passed") : paint.bad(`failed (exit ${exitCode})`);
   const tail = exitCode === 0 ? [] : output.trimEnd().split("\n").slice(-FAILED_OUTPUT_LINES);
   const details = [note, ...tail].filter(Boolean).map((line) => `\n  ${line}`);
   return `${name}: ${result}, ${observed ? "observed" : "reported"}  ${by}${details.join("")}`;
 }
 
-function renderQuestion(
-  { blocking, status, body, answers }: Part<"questions">,
-  by: string,
-): string {
+function renderQuestion({ blocking, status, body, answers }: Part<"questions">, by: string) {
   const given = answers.map(
     (answer) =>
       `\n  ${answer.replaced ? "replaced answer" : "answer"}  ${paint.faint(`${shortId(answer.id)}, ${answer.actor}`)}\n${indent(answer.body, "    ")}`,
@@ -225,10 +197,7 @@ function renderBody({ quote, body, wordings }: Part<"comments">): string {
   return `${quote === null ? "" : `${paint.faint(indent(quote, "  | "))}\n`}${indent(text)}`;
 }
 
-function renderDecision(
-  { value, body, replaced, provenance }: Part<"decisions">,
-  by: string,
-): string {
+function renderDecision({ value, body, replaced, provenance }: Part<"decisions">, by: string) {
   return `${statusWords(value)}${replaced ? " (replaced)" : ""}  ${by}, ${provenanceWords(provenance)}${body ? `\n${indent(body)}` : ""}`;
 }
 
@@ -248,10 +217,10 @@ function nextStep(proposal: ProposalDetail, steps?: Steps) {
   }
   const revision = shortId(revisionId);
   const thenDecide = `\n${paint.faint("Then:")} countersign accept|request-changes|reject ${revision}`;
-  if (isUndecided(status) && steps?.read) return next(`${steps.read} ${revision}`) + thenDecide;
   const isNextRound = decisions.some((each) => each.revisionId !== revisionId);
+  const diff = `diff ${revision}${isNextRound ? " --since-review" : ""}`;
   if (isUndecided(status))
-    return next(`diff ${revision}${isNextRound ? " --since-review" : ""}`) + thenDecide;
+    return next(steps?.read ? `${steps.read} ${revision}` : diff) + thenDecide;
   const { landable } = revisions.find((each) => each.id === revisionId) ?? {};
   if (isAcceptance(status)) return landable && next(`land ${shortId(id)}`);
   if (status === "needs_clarification") return next(`comment ${shortId(id)} -m "…"`);

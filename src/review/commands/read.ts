@@ -1,6 +1,6 @@
 import type * as z from "zod";
 import { shortId } from "../../base/ids.ts";
-import { paint, printable } from "../../base/terminal.ts";
+import { printable } from "../../base/terminal.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import { command, type Session } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
@@ -10,6 +10,7 @@ import { findTarget } from "../load.ts";
 import { isAcceptance, isUndecided } from "../settle.ts";
 import { wait } from "../wait.ts";
 import { printProposal } from "./print.ts";
+import { paintPatch } from "./words.ts";
 
 const EXIT = { acceptedOrAnswered: 0, decidedOtherwise: 3, stillOpen: 4 };
 
@@ -22,9 +23,7 @@ export default [
         session.note(`Nothing has changed since revision ${shortId(result.since)}.`);
       const patch = Buffer.from(result.patch, result.encoding);
       if (patch.includes("\nGIT binary patch\n")) await guardBinary(session, result.revisionId);
-      await session.printExact(patch, result, () =>
-        printable(patch.toString()).trimEnd().split("\n").map(paintPatchLine),
-      );
+      await session.printExact(patch, result, () => paintPatch(printable(patch.toString())));
     },
   }),
 
@@ -56,11 +55,4 @@ function exitCodeOf({ status, spent, questions, questionId }: ResultOf<typeof wa
   if (spent || status === "rejected" || status === "withdrawn") return EXIT.decidedOtherwise;
   if (question || isUndecided(status)) return EXIT.stillOpen;
   return isAcceptance(status) ? EXIT.acceptedOrAnswered : EXIT.decidedOtherwise;
-}
-
-function paintPatchLine(line: string): string {
-  if (/^(diff |--- |\+\+\+ )/.test(line)) return paint.strong(line);
-  if (line.startsWith("@@")) return paint.accent(line);
-  if (line.startsWith("+")) return paint.good(line);
-  return line.startsWith("-") ? paint.bad(line) : line;
 }

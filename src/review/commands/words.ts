@@ -1,3 +1,4 @@
+import { shortId } from "../../base/ids.ts";
 import { paint, plural } from "../../base/terminal.ts";
 import type { InboxItem, Status } from "../schema.ts";
 import { isAcceptance } from "../settle.ts";
@@ -14,4 +15,19 @@ export function sizeWords(size: InboxItem["size"]): string {
   if (!size) return "";
   const lines = `${paint.good(`+${size.additions}`)} ${paint.bad(`-${size.deletions}`)}`;
   return size.files === undefined ? lines : `${plural(size.files, "file")} ${lines}`;
+}
+
+export function decisionWords(made: { revisionId: string; decisionId: string }, status: Status) {
+  return `Revision ${shortId(made.revisionId)}: ${statusWords(status)} (decision ${shortId(made.decisionId)}).`;
+}
+
+export function paintPatch(patch: string): string[] {
+  return patch.trimEnd().split("\n").map(paintPatchLine);
+}
+
+function paintPatchLine(line: string): string {
+  if (/^(diff |--- |\+\+\+ )/.test(line)) return paint.strong(line);
+  if (line.startsWith("@@")) return paint.accent(line);
+  if (line.startsWith("+")) return paint.good(line);
+  return line.startsWith("-") ? paint.bad(line) : line;
 }

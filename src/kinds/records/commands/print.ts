@@ -6,6 +6,7 @@ import {
   nextPage,
   paint,
   printable,
+  section,
   table,
 } from "../../../base/terminal.ts";
 import { statusWords } from "../../../review/commands/words.ts";
@@ -242,12 +243,6 @@ function itemsOf(field: string, value: unknown): string[] {
 
 function citedRow({ id, type, headline }: Cited): string[] {
   return [`${shortId(id)} ${paint.faint(type)}`, headline];
-}
-
-function section(heading: string, lines: string[]): string[] {
-  return lines.length > 0
-    ? [`\n${paint.strong(heading)}`, ...lines.map((line) => indent(line))]
-    : [];
 }
 
 function clipped(text: string): string {

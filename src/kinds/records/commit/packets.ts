@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { fail } from "../../../base/errors.ts";
 import { canonicalJson } from "../../../base/json.ts";
-import { headsOf } from "../../../review/versions.ts";
+import { headIdsOf } from "../../../review/versions.ts";
 import type { ContentRef } from "../../../store/ledger/content.ts";
 import { eventsOf } from "../../../store/views/events.ts";
 import type { Action, Workspace } from "../../../store/workspace/workspace.ts";
@@ -81,7 +81,7 @@ function basesOf({ db }: Workspace, { state_context, memory_context }: ReviewPac
   return [
     ...state_context.snapshots.map(({ id }) => subjectOf("record", String(id))),
     ...memory_context.entries.map(({ id }) => subjectOf("memory", String(id))),
-  ].map((subject) => ({ subject, heads: headsOf(db, subject).map(({ id }) => id) }));
+  ].map((subject) => ({ subject, heads: headIdsOf(db, subject) }));
 }
 
 const ENTRIES_FOR_A_RECORD = 20;
