@@ -24,6 +24,3 @@ async function enter(): Promise<void> {
 void Promise.all([Promise.allSettled([enter()]), readAhead(), import("./app/start.tsx")]).then(
   ([[entered], ahead, { start }]) => start(entered, ahead),
 );
-
-// The diff library needs locale data as it loads, and the first use of that is slow. Now is idle.
-new Intl.PluralRules("en").select(1);

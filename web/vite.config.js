@@ -17,6 +17,18 @@ const trimHighlighter = (bundled) => ({
   },
 });
 
+/** The diff library loads locale data as it starts, only to count lines in English. */
+const countInEnglish = {
+  name: "count-in-english",
+  transform: {
+    filter: { id: /@pierre.diffs.dist.i18n.I18n\.js$/ },
+    handler: (code) =>
+      `import { formatNumber } from "/ui/format.ts";\n${code}`
+        .replace('new Intl.NumberFormat("en")', "{ format: formatNumber }")
+        .replace("new Intl.PluralRules(locale)", '{ select: (n) => (n === 1 ? "one" : "other") }'),
+  },
+};
+
 /**
  * From loopback a request costs more than its bytes do, so all but the editor and the grammars
  * loads at once, in a few files that the browser can parse side by side.
@@ -44,12 +56,14 @@ const preloadWorkbench = {
 
 export default defineConfig({
   root: import.meta.dirname,
-  plugins: [trimHighlighter(grammars), preloadWorkbench],
+  plugins: [trimHighlighter(grammars), countInEnglish, preloadWorkbench],
   // The worker is handed its grammars by the page.
   worker: { format: "es", plugins: () => [trimHighlighter([])] },
   build: {
     outDir: "../dist/web",
     emptyOutDir: true,
+    // A chunk with styles of its own would ask for them only as it starts, and wait.
+    cssCodeSplit: false,
     target: ["chrome123", "firefox128", "safari17.5"],
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { buffer, text } from "node:stream/consumers";
+import type { Readable } from "node:stream";
 import { installed } from "./child.ts";
 import { CountersignError, unless } from "./errors.ts";
 import { splitter } from "./text.ts";
@@ -39,14 +39,14 @@ export function spawnGit(args: readonly string[], { cwd, env, input, detached }:
   });
   // A git that exits early closes its input; its exit code reports the failure.
   child.stdin.on("error", () => {}).end(input);
-  const complaint = text(child.stderr);
+  const complaint = gather(child.stderr);
   const done = new Promise<number | null>((resolve, reject) => {
     child.on("close", resolve).on("error", (cause) => reject(cannotStart(cause)));
   }).then(async (exitCode) => {
     if (exitCode === 0) return;
     throw new CountersignError(
       "GIT_FAILED",
-      `git failed: ${(await complaint).trim() || `exit code ${exitCode}`}`,
+      `git failed: ${String(complaint()).trim() || `exit code ${exitCode}`}`,
       "Nothing was stored. Mend what git reports, then try again.",
     );
   });
@@ -56,8 +56,16 @@ export function spawnGit(args: readonly string[], { cwd, env, input, detached }:
 
 export async function git(args: readonly string[], options: GitOptions): Promise<Buffer> {
   const { stdout, done } = spawnGit(args, options);
-  const [output] = await Promise.all([buffer(stdout), done]);
-  return output;
+  const output = gather(stdout);
+  await done;
+  return output();
+}
+
+/** Gives what the stream has sent so far. `stream/consumers` adds a millisecond to each git. */
+function gather(stream: Readable): () => Buffer {
+  const chunks: Buffer[] = [];
+  stream.on("data", (chunk: Buffer) => chunks.push(chunk));
+  return () => Buffer.concat(chunks);
 }
 
 /** Git's output without its last newline, or nothing if git fails or is missing. */

@@ -1,8 +1,9 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { serveStatic } from "@hono/node-server/serve-static";
-import { Hono } from "hono";
+import { type Context, Hono } from "hono";
+import { getMimeType } from "hono/utils/mime";
+import { hasCode } from "../../base/errors.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { api } from "./api.ts";
 import { answerError } from "./errors.ts";
@@ -10,8 +11,7 @@ import { type Access, type Env, onlyThisOrigin, refuseForeign, requireIdentity }
 import { signIn } from "./sign-in.ts";
 
 // The build puts the pages in `web`, beside the bundle.
-const root = fileURLToPath(new URL(".", import.meta.url));
-const files = serveStatic({ root, rewriteRequestPath: (path) => `/web${path}` });
+const root = join(fileURLToPath(new URL(".", import.meta.url)), "web");
 
 /** The API and the pages behind their guards. `extra` sees what has passed those, and sees it first. */
 export function guardedApp(
@@ -26,16 +26,28 @@ export function guardedApp(
       await next();
       // Only the built assets have a hash in their names; all else is private, or changes.
       const isAsset = c.req.path.startsWith("/assets/") && c.res.ok;
-      c.header("cache-control", isAsset ? "max-age=31536000, immutable" : "no-store");
+      c.res.headers.set("cache-control", isAsset ? "max-age=31536000, immutable" : "no-store");
     })
     .use("/api/*", requireIdentity(access))
     .route("/", extra)
     .route("/api", api(workspace, access.storeId, closing))
     .route("/", signIn(access))
-    .on("GET", ["/assets/*", "/LICENSES.md"], files)
+    .on("GET", ["/assets/:name{\\w[\\w.-]*}", "/LICENSES.md"], builtFile)
     .get("/assets/*", (c) => c.notFound())
-    .get("*", async (c) => {
-      const page = await readFile(join(root, "web/index.html"), "utf8");
+    .get("*", (c) => {
+      const page = readFileSync(join(root, "index.html"), "utf8");
       return c.html(access.personal ? page : page.replace("<html", "<html data-shared"));
     });
+}
+
+/** In one write, so that the browser parses a script while the others are sent. */
+function builtFile(c: Context) {
+  const { path } = c.req;
+  try {
+    const type = getMimeType(path) ?? "text/plain; charset=utf-8";
+    return c.body(readFileSync(join(root, path)), 200, { "content-type": type });
+  } catch (error) {
+    if (!hasCode(error, "ENOENT", "ENAMETOOLONG")) throw error;
+    return c.notFound();
+  }
 }
