@@ -8,6 +8,7 @@ import { describeProposed } from "../../review/propose.ts";
 import { asAuthorOf, requireRefreshable, settledDescription } from "../../review/revise.ts";
 import { proposed, status } from "../../review/schema.ts";
 import { isFinished, statusOf } from "../../review/settle.ts";
+import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { eventById } from "../../store/views/events.ts";
 import { act } from "../../store/workspace/action.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
@@ -119,12 +120,10 @@ async function requestsOnCurrent(workspace: Workspace, change: StateChange, merg
     const edit = edits.find(({ subject }) => subject === subjectOf(name, id));
     const base = await valueOn(workspace, edit?.parents ?? []);
     // A patch says nothing of the fields that it leaves out.
+    const isMeant = ([field]: [string, unknown]) =>
+      name === "memory" || Object.hasOwn(wanted, field);
     const within = (value: Fields = {}) =>
-      Object.fromEntries(
-        Object.entries(value).filter(
-          ([field]) => name === "memory" || Object.hasOwn(wanted, field),
-        ),
-      );
+      Object.fromEntries(Object.entries(value).filter(isMeant));
     return merge.of(
       within(base),
       { name: "proposed", value: wanted },
@@ -148,11 +147,9 @@ async function requestsOnCurrent(workspace: Workspace, change: StateChange, merg
 
 async function resolvedIn({ db, ledger }: Workspace, evidence: readonly string[]) {
   const built = evidence
-    .map((id) => eventById(db, id))
+    .map((id): LedgerEvent | undefined => eventById(db, id))
     .find((event) => isOfType(event, packetBuilt));
-  const packet = isOfType(built, packetBuilt)
-    ? await ledger.findJson<ReviewPacket>(built.payload.packet)
-    : undefined;
+  const packet = await ledger.findJson<ReviewPacket>(built?.payload.packet);
   return packet?.evidence_packet.resolved_evidence ?? [];
 }
 

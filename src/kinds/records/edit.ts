@@ -21,6 +21,8 @@ import { appendState } from "./save.ts";
 import { type Fields, fields, name, texts } from "./schema/fields.ts";
 import { type JournalEntry, type StateRecord, updateClass } from "./schema/record.ts";
 
+type Additions = Record<string, unknown[]>;
+
 export const propose = defineOperation({
   name: "state.propose",
   summary: "Propose a change to a record, or a new record",
@@ -85,11 +87,7 @@ export const propose = defineOperation({
   },
 });
 
-function patchFor(
-  current: Current<StateRecord> | undefined,
-  set: Fields,
-  add: Record<string, unknown[]>,
-): Fields {
+function patchFor(current: Current<StateRecord> | undefined, set: Fields, add: Additions): Fields {
   const before = new Map(Object.entries(current?.value ?? {}));
   const patch = new Map<string, unknown>();
   for (const [path, value] of Object.entries(set)) {
@@ -113,10 +111,8 @@ function patchFor(
   }
   // Competing heads are worth joining even where no field changes.
   const isJoin = (current?.heads.length ?? 0) > 1;
-  if (
-    !isJoin &&
-    [...patch].every(([field, value]) => isDeepStrictEqual(before.get(field), value))
-  ) {
+  const isSame = [...patch].every(([field, value]) => isDeepStrictEqual(before.get(field), value));
+  if (isSame && !isJoin) {
     fail(
       "NOTHING_TO_PROPOSE",
       patch.size > 0 ? "The record already has these values." : "No field is set.",

@@ -76,10 +76,7 @@ function citedByAncestor(db: Database, version: StateVersion, named: Placed[]): 
 }
 
 /** What someone typed as evidence, with the ref that a journal keeps for it. */
-export async function cite(
-  workspace: Workspace,
-  given: string,
-): Promise<{ ref: string; eventId: string }> {
+export async function cite(workspace: Workspace, given: string) {
   const named = await eventBehind(workspace, given);
   if (named) return { ref: given, eventId: named };
   const [eventId = given] = findEvidence(workspace, [given]);

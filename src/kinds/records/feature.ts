@@ -10,14 +10,13 @@ import { history } from "./history.ts";
 import { importState } from "./import.ts";
 import { stateKind } from "./kind.ts";
 import { counts, list } from "./list.ts";
-import { lifetimesView } from "./point.ts";
 import { heads, resolve } from "./resolve.ts";
 import { read, show, stateProposalsView } from "./show.ts";
 import { review } from "./worker/review.ts";
 
 export const state = {
   events: [packetBuilt, outputCommitted, rollupRequested],
-  views: [stateHeadsView, lifetimesView, stateProposalsView, commitsView],
+  views: [stateHeadsView, stateProposalsView, commitsView],
   kinds: [{ ...stateKind, read }],
   operations: [
     list,

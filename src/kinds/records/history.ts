@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { eventSummary } from "../../evidence/stream/log.ts";
 import { summarizeEvents } from "../../evidence/stream/summaries.ts";
+import type { Decision } from "../../review/events.ts";
 import { authored, authorship, paged, pageSize } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -46,21 +47,13 @@ export const history = defineOperation({
   },
 });
 
-async function describeVersion(
-  workspace: Workspace,
-  each: StateVersion,
-): Promise<z.output<typeof version>> {
+async function describeVersion(workspace: Workspace, each: StateVersion) {
   const { db, ledger } = workspace;
   const { parents, content, judgment, evidence } = each.payload;
   const decision = decisionBehind(db, each);
-  const isRetirement = decision?.payload.value === "rejected" && !judgment?.reverts;
-  const byReview = judgment?.reverts ? "reverted" : "accepted";
-  const alone = content ? "imported" : "removed";
-  const directly = parents.length > 1 ? "resolved" : alone;
-  const how = judgment ? byReview : directly;
   return {
     ...authorship(each),
-    how: isRetirement ? "retired" : how,
+    how: howOf(each, decision),
     parents,
     proposalId: decision?.subject ?? judgment?.proposal ?? null,
     decidedBy: decision?.actor ?? null,
@@ -72,4 +65,12 @@ async function describeVersion(
     journal: (await journalOf(db, ledger, each)).map(({ entry }) => entry),
     evidence: await summarizeEvents(workspace, evidence),
   };
+}
+
+function howOf({ payload }: StateVersion, decision?: Decision): z.output<typeof version>["how"] {
+  if (payload.judgment?.reverts) return "reverted";
+  if (decision?.payload.value === "rejected") return "retired";
+  if (payload.judgment) return "accepted";
+  if (payload.parents.length > 1) return "resolved";
+  return payload.content ? "imported" : "removed";
 }

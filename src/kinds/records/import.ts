@@ -2,11 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import type { Located } from "../../evidence/ingest/records.ts";
-import type { LedgerEvent } from "../../store/ledger/event.ts";
-import { act } from "../../store/workspace/action.ts";
+import { actOnEach } from "../../store/workspace/action.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Action, Call } from "../../store/workspace/workspace.ts";
-import { nounOf, type Values } from "./collections.ts";
+import type { Action } from "../../store/workspace/workspace.ts";
+import { nounOf } from "./collections.ts";
 import { findSamePacket, keepPacket } from "./commit/packets.ts";
 import { stateHeadsView } from "./heads-view.ts";
 import { parseLocated } from "./json-file.ts";
@@ -78,10 +77,8 @@ export const importState = defineOperation({
     const packets = unique.filter((each) => each.collection === "packet");
     for (const { value } of packets) await findSamePacket(call.workspace, value);
     // Packets go second, because each notes the versions of what it shows.
-    await saveAll(call, "values", values, (action, each) =>
-      save(action, each.collection, each.value, replace),
-    );
-    await saveAll(call, "packets", packets, (action, { value }) => keepPacket(action, value));
+    await actOnEach(call, values, (action, each) => save(action, each, replace), "values");
+    await actOnEach(call, packets, (action, { value }) => keepPacket(action, value), "packets");
 
     // Folded now, so that the first list after a large import does not pay for it.
     const db = await call.workspace.db.including(stateHeadsView);
@@ -96,28 +93,9 @@ export const importState = defineOperation({
   },
 });
 
-async function saveAll<Each>(
-  call: Call,
-  step: string,
-  items: Each[],
-  saveOne: (action: Action, each: Each) => Promise<LedgerEvent>,
-) {
-  const [first, ...rest] = items;
-  if (!first) return;
-  const saveEach = async (action: Action) => {
-    const event = await saveOne(action, first);
-    for (const each of rest) await saveOne(action, each);
-    return event;
-  };
-  await act(call, saveEach, step);
-}
+type Value = Exclude<Imported, { collection: "packet" }>;
 
-async function save<Name extends keyof Values>(
-  action: Action,
-  collection: Name,
-  value: Values[Name],
-  replace: boolean,
-) {
+async function save(action: Action, { collection, value }: Value, replace: boolean) {
   const current = replace ? undefined : await readCurrent(action.workspace, collection, value.id);
   if (current && !isDeepStrictEqual(current.value, value)) {
     fail(

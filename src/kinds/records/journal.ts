@@ -50,10 +50,7 @@ export async function journalOf(
 }
 
 /** The first release named the decision that retired a fact only as the version's evidence. */
-export function decisionBehind(
-  db: Database,
-  { actor, payload }: StateVersion,
-): Decision | undefined {
+export function decisionBehind(db: Database, { actor, payload }: StateVersion) {
   const id = payload.judgment?.decision ?? (actor.startsWith("source:") && payload.evidence[0]);
   const decision = id ? eventById(db, id) : undefined;
   return isOfType(decision, decisionMade) ? decision : undefined;
@@ -72,21 +69,10 @@ export function judgmentOf(
   return parent && body && content?.madeFrom.includes(body) ? judgmentOf(db, parent) : judgment;
 }
 
-/** Newest first. */
-export function versionsBefore(
-  db: Database,
-  subject: string,
-  limit: number,
-  position = Number.MAX_SAFE_INTEGER,
-) {
+/** Newest first. By default, all of them. */
+export function versionsBefore(db: Database, subject: string, limit = -1, before = Infinity) {
   const clauses =
     "WHERE subject = ? AND type = ? AND counts AND position < ? ORDER BY position DESC LIMIT ?";
-  return selectEvents<StateVersion["payload"]>(
-    db,
-    clauses,
-    subject,
-    versionRecorded.type,
-    position,
-    limit,
-  );
+  const values = [subject, versionRecorded.type, before, limit];
+  return selectEvents<StateVersion["payload"]>(db, clauses, ...values);
 }

@@ -6,19 +6,14 @@ import { type Located, parseValue, readRecords } from "../../evidence/ingest/rec
 import type { Call } from "../../store/workspace/workspace.ts";
 
 /** Every value of a file that holds an object, an array or JSON Lines. `name` is for errors. */
-export async function readJsonValues(
-  source: string | Call["body"],
-  name: string,
-): Promise<Located[]> {
+export async function readJsonValues(source: string | Call["body"], name: string) {
   const values: Located[] = [];
   const body = typeof source === "string" ? createReadStream(source) : source;
   for await (const { records, fault } of readRecords(body)) {
-    if (fault)
-      fail(
-        fault.error.code,
-        `${name}, line ${fault.line}: ${fault.error.message}`,
-        fault.error.hint,
-      );
+    if (fault) {
+      const { code, message, hint } = fault.error;
+      fail(code, `${name}, line ${fault.line}: ${message}`, hint);
+    }
     for (const record of records) values.push(record);
     if (values.length > limits.importedValues)
       fail(
@@ -43,10 +38,6 @@ export async function readJsonFile<Value>(
   return fail("INVALID_INPUT", `${name} holds more than one value.`, "Give one JSON object.");
 }
 
-export function parseLocated<Value>(
-  schema: z.ZodType<Value>,
-  { line, value }: Located,
-  name: string,
-): Value {
-  return parseValue(schema, value, `${name}, line ${line}: `);
+export function parseLocated<Value>(schema: z.ZodType<Value>, located: Located, name: string) {
+  return parseValue(schema, located.value, `${name}, line ${located.line}: `);
 }

@@ -8,7 +8,7 @@ import { addressOf, headlineOf, STATE, type StateContent, stateContent } from ".
 import { changedFields, linesOf, movedIn, patchOf, type Sides, sidesOf } from "./compare.ts";
 import { govern } from "./governance.ts";
 import type { Fields } from "./schema/fields.ts";
-import { memoryEntry } from "./schema/memory.ts";
+import { citationsIn } from "./schema/memory.ts";
 
 const UNWRITTEN =
   /^(id|type|scope|as_of|layer|memory_key|memory_type|state_traits|promotion_status|latest_journal_entry_id|(evidence|agent|supersedes|superseded_by)_refs?|\w+_at|\w+_famil(y|ies))$/;
@@ -46,9 +46,7 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
     const edits = (await sidesOf(workspace, change)).filter(
       ({ after }) => !after?.superseded_by_ref,
     );
-    const citations = edits.flatMap(
-      ({ after }) => memoryEntry.shape.citations.safeParse(after?.citations).data ?? [],
-    );
+    const citations = edits.flatMap(({ after }) => citationsIn(after));
     const said = (edit: Sides) =>
       edit.collection === "memory" ? [edit.after?.summary, edit.after?.content] : changedIn(edit);
     return {
@@ -68,12 +66,8 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
     async text({ ledger }, { body, journal }) {
       const value = await ledger.json<Fields>(body);
       const entries = (await ledger.findJson<Fields[]>(journal)) ?? [];
-      return wordsOf([
-        headlineOf(value),
-        value,
-        entries.map((entry) => entry.interpretation),
-        value.id,
-      ]);
+      const reasons = entries.map((entry) => entry.interpretation);
+      return wordsOf([headlineOf(value), value, reasons, value.id]);
     },
   },
 };

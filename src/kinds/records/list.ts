@@ -4,8 +4,7 @@ import { defineOperation } from "../../store/workspace/operation.ts";
 import { collection, headlineOf, subjectOf } from "./collections.ts";
 import { stateHeadsView } from "./heads-view.ts";
 import { readCurrent, staleAmong, staleness } from "./read.ts";
-import type { Fields } from "./schema/fields.ts";
-import { memoryEntry } from "./schema/memory.ts";
+import { citationsIn } from "./schema/memory.ts";
 import { family } from "./schema/record.ts";
 
 const MOST_COUNTS = 200;
@@ -58,7 +57,7 @@ export const list = defineOperation({
       return {
         ...row,
         summary: current ? headlineOf(current.value) : "[content unavailable]",
-        paths: pathsIn(current?.value),
+        paths: [...new Set(citationsIn(current?.value).map(({ path }) => path))],
         changedAt: current?.version.occurredAt ?? null,
         disputed: (current?.heads.length ?? 0) > 1,
         stale: stale.get(subjectOf(collection, row.id)) ?? null,
@@ -81,8 +80,3 @@ export const counts = defineOperation({
     return { counts: db.all<z.output<typeof count>>(sql, input.collection, MOST_COUNTS) };
   },
 });
-
-function pathsIn(value: Fields = {}): string[] {
-  const citations = memoryEntry.shape.citations.safeParse(value.citations).data ?? [];
-  return [...new Set(citations.map(({ path }) => path))];
-}

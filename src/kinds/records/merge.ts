@@ -28,7 +28,6 @@ export const choices = z.object({
   take: z.record(z.string(), z.string()).default({}).describe("By collision, the side that stands"),
   set: fields.default({}).describe("By collision, a value of your own"),
 });
-type Choices = z.output<typeof choices>;
 
 interface Side {
   name: string;
@@ -37,14 +36,12 @@ interface Side {
 
 /** Merges values by the same choices, and gathers their collisions. */
 export class Merge {
-  readonly #choices: Map<string, { take?: string; value?: unknown }>;
+  readonly #choices = new Map<string, { take?: string; value?: unknown }>();
   readonly #found = new Map<string, Collision>();
 
-  constructor({ take, set }: Choices = { take: {}, set: {} }) {
-    this.#choices = new Map<string, { take?: string; value?: unknown }>([
-      ...Object.entries(take).map(([path, name]) => [path, { take: name }] as const),
-      ...Object.entries(set).map(([path, value]) => [path, { value }] as const),
-    ]);
+  constructor({ take, set }: z.output<typeof choices> = { take: {}, set: {} }) {
+    for (const [path, name] of Object.entries(take)) this.#choices.set(path, { take: name });
+    for (const [path, value] of Object.entries(set)) this.#choices.set(path, { value });
   }
 
   get collisions(): Collision[] {
@@ -89,11 +86,7 @@ export class Merge {
 }
 
 /** Competing versions as one value. Nothing, where one is a removal or is unavailable. */
-export async function mergeHeads(
-  { db, ledger }: Workspace,
-  merge: Merge,
-  heads: StateVersion[],
-): Promise<Fields | undefined> {
+export async function mergeHeads({ db, ledger }: Workspace, merge: Merge, heads: StateVersion[]) {
   const base = await readVersion<Fields>(ledger, mergeBase(db, heads));
   let merged: Side | undefined;
   for (const head of heads) {

@@ -39,10 +39,8 @@ export async function readCurrent<Name extends Collection>(
   id: string,
 ): Promise<Current<Values[Name]> | undefined> {
   const heads = headsOf<StateContent>(db, subjectOf(collection, id));
-  const item = await readVersion<Values[Name]>(
-    ledger,
-    heads.findLast(({ payload }) => payload.content),
-  );
+  const inUse = heads.findLast(({ payload }) => payload.content);
+  const item = await readVersion<Values[Name]>(ledger, inUse);
   return item && { heads: heads.map((head) => head.id), ...item };
 }
 
@@ -145,10 +143,7 @@ export const staleness = z
   .describe("Why a fact waits to be reconfirmed");
 
 /** By subject. Only facts cite code, so other subjects are not checked. */
-export async function staleAmong(
-  workspace: Workspace,
-  subjects: readonly string[],
-): Promise<Map<string, Staleness>> {
+export async function staleAmong(workspace: Workspace, subjects: readonly string[]) {
   const memories = subjects.filter((subject) => addressOf(subject).collection === "memory");
-  return memories.length > 0 ? staleSubjects(workspace, memories) : new Map();
+  return memories.length > 0 ? staleSubjects(workspace, memories) : new Map<string, Staleness>();
 }

@@ -1,21 +1,29 @@
 import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { loadReview, SETTLING_TYPES } from "../../review/load.ts";
-import { waitsForPerson } from "../../review/settle.ts";
-import { headsOf } from "../../review/versions.ts";
+import { findEvidence } from "../../review/propose.ts";
+import { unreplaced, waitsForPerson } from "../../review/settle.ts";
+import { headsOf, versionsAppendedBy } from "../../review/versions.ts";
 import type { TextRef } from "../../store/ledger/content.ts";
-import type { View } from "../../store/views/view.ts";
+import { eventById } from "../../store/views/events.ts";
+import type { PlacedEvent, View } from "../../store/views/view.ts";
 import { authored, authorship, idInput } from "../../store/workspace/fields.ts";
 import { defineOperation, invoke } from "../../store/workspace/operation.ts";
 import type { Caller, Reading, Target, Workspace } from "../../store/workspace/workspace.ts";
-import { addressOf, collection, STATE, type StateContent } from "./collections.ts";
+import {
+  addressOf,
+  collection,
+  STATE,
+  type StateContent,
+  type StateVersion,
+} from "./collections.ts";
 import { describeQueued, openTrigger } from "./commit/operations.ts";
 import { openRollupsOf } from "./commit/queue.ts";
 import { citedRef, describeRefs } from "./evidence.ts";
-import { headsAt } from "./point.ts";
+import { versionsBefore } from "./journal.ts";
 import { findSubject, staleAmong, staleness } from "./read.ts";
 import { citedBy } from "./record.ts";
-import { type Fields, fields, texts } from "./schema/fields.ts";
+import { type Fields, fields, texts, time } from "./schema/fields.ts";
 
 /** The proposals that wait on each subject. Decided ones leave, so a long history costs nothing. */
 export const stateProposalsView: View = {
@@ -76,7 +84,7 @@ export const show = defineOperation({
     const subject = findSubject(db, id, collection);
     const stale = await staleAmong(workspace, [subject]);
     const now = headsOf<StateContent>(db, subject);
-    const heads = at ? await headsAt(workspace, subject, at) : now;
+    const heads = at ? headsAt(workspace, subject, at) : now;
     const version = heads.findLast(({ payload }) => payload.content);
     if (!version?.payload.content) {
       const why = at ? `did not exist at ${at}` : "is no longer in use";
@@ -88,6 +96,7 @@ export const show = defineOperation({
     }
     const state = await workspace.ledger.json<Fields>(version.payload.content.body);
     const refs = citedBy(state);
+    const rollups = await openRollupsOf(workspace, subject);
     return {
       ...addressOf(subject),
       state,
@@ -98,10 +107,7 @@ export const show = defineOperation({
       stale: stale.get(subject) ?? null,
       evidence: await describeRefs(workspace, refs.slice(-MOST_LISTED), version),
       proposals: await waitingOn(workspace, subject),
-      rollups: await describeQueued(
-        workspace,
-        (await openRollupsOf(workspace, subject)).slice(0, MOST_LISTED),
-      ),
+      rollups: await describeQueued(workspace, rollups.slice(0, MOST_LISTED)),
     };
   },
 });
@@ -118,11 +124,43 @@ async function waitingOn({ db, ledger }: Workspace, subject: string) {
 export async function read(caller: Caller, target: Target): Promise<Reading | undefined> {
   if ("version" in target) return undefined;
   const id = "name" in target ? target.name : target.subject;
-  const { collection, versionId, heads, stale, proposals, state } = await invoke(show, caller, {
-    id,
-  });
+  const shown = await invoke(show, caller, { id });
+  const { collection, versionId, heads, stale, proposals, state } = shown;
   return {
     about: { collection, versionId, heads: heads.length > 1 && heads, stale, proposals },
     content: state,
   };
+}
+
+const DAY = /^\d{4}-\d\d-\d\d$/;
+
+/** A subject's heads as they were at a version, after an event, or at a time. */
+function headsAt(workspace: Workspace, subject: string, point: string): StateVersion[] {
+  const { db } = workspace;
+  const versions = versionsBefore(db, subject).reverse();
+  const headsAmong = (isEarlier: (version: PlacedEvent) => boolean) =>
+    unreplaced(versions.filter(isEarlier), ({ payload }) => payload.parents);
+  if (!/^[0-9a-f]+$/i.test(point)) {
+    const moment = momentOf(point);
+    return headsAmong(({ occurredAt }) => Date.parse(occurredAt) <= moment);
+  }
+
+  const [id = ""] = findEvidence(workspace, [point]);
+  const own = versions.filter((version) => version.id === id);
+  const event = eventById(db, id);
+  if (!event || own.length > 0) return own;
+  // A decision and its versions are one commit, though they follow it in the log.
+  const last = versionsAppendedBy(db, event).at(-1)?.position ?? 0;
+  return headsAmong(({ position }) => position <= Math.max(event.position, last));
+}
+
+/** A day alone stands for its end, in UTC. */
+function momentOf(point: string): number {
+  const parsed = time.safeParse(DAY.test(point) ? `${point}T23:59:59.999Z` : point);
+  if (parsed.success) return Date.parse(parsed.data);
+  return fail(
+    "INVALID_INPUT",
+    `"${point}" is neither an id nor a time.`,
+    "Give a version or event id, a day such as 2026-04-28, or a time with its zone such as 2026-04-28T16:05:00Z.",
+  );
 }

@@ -43,6 +43,22 @@ export async function act<Payload>(
   }
 }
 
+/** As `act`, for several items in one commit. With no items, it does nothing. */
+export async function actOnEach<Item>(
+  call: Call,
+  [first, ...rest]: readonly Item[],
+  decide: (action: Action, item: Item) => Promise<LedgerEvent>,
+  step = "",
+): Promise<void> {
+  if (first === undefined) return;
+  const decideAll = async (action: Action) => {
+    const event = await decide(action, first);
+    for (const item of rest) await decide(action, item);
+    return event;
+  };
+  await act(call, decideAll, step);
+}
+
 /** Lets one touch of a passkey sign what several steps will record, so that none asks again. */
 export async function signTogether(
   call: Call,

@@ -156,17 +156,14 @@ function readinessOf(pack: CapabilityPack, connector: Connector, source: Finding
     ...(freshness === "fresh" ? [] : [`freshness_${freshness}`]),
     ...(index === "declared" ? [] : [`index_${index}`]),
   ];
-  const statuses = {
-    access_status: access,
-    freshness_status: freshness,
-    index_status: index,
-  } as const;
   return {
     connector_ref: connector.id,
     connector_type: connector.connector_type,
     source_ref: connector.source_ref,
-    ...statuses,
-    understanding_status: understandingOf(statuses),
+    access_status: access,
+    freshness_status: freshness,
+    index_status: index,
+    understanding_status: understandingOf(index, access === "passed", freshness === "fresh"),
     checked_at: source.checkedAt ?? undefined,
     source_watermark: source.watermark ?? undefined,
     stale_after: source.staleAfter ?? undefined,
@@ -183,11 +180,9 @@ function accessOf(source: SourceHealth): Reported["access"] {
   return source.status === "fresh" || age < ACCESS_HOLDS_MS ? "passed" : "expired";
 }
 
-function understandingOf(
-  source: Pick<Readiness, "access_status" | "freshness_status" | "index_status">,
-): Readiness["understanding_status"] {
-  if (source.index_status === "planned") return "planned";
-  if (source.index_status !== "declared") return "gap";
-  if (source.access_status !== "passed") return "searchable_access_unproven";
-  return source.freshness_status === "fresh" ? "ready" : "usable_with_freshness_gap";
+function understandingOf(index: Readiness["index_status"], hasAccess: boolean, isFresh: boolean) {
+  if (index === "planned") return "planned";
+  if (index !== "declared") return "gap";
+  if (!hasAccess) return "searchable_access_unproven";
+  return isFresh ? "ready" : "usable_with_freshness_gap";
 }

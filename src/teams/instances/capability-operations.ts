@@ -81,13 +81,9 @@ export const importResults = defineOperation({
     const { instance } = await requireInstance(workspace);
     const { pack, sources } = await surveyOf(workspace, instance);
     const results = [
-      ...preflights.map((result) => ({ result, check: accessCheck(result) })),
-      ...freshness.map((result) => ({ result, check: freshnessCheck(result) })),
-    ].map(({ result, check }) => ({
-      connector: connectorOf(pack, result),
-      scope: result.scope_key,
-      check,
-    }));
+      ...preflights.map((result) => ({ ...placeOf(pack, result), check: accessCheck(result) })),
+      ...freshness.map((result) => ({ ...placeOf(pack, result), check: freshnessCheck(result) })),
+    ];
 
     let kept = 0;
     for (const { connector, scope, check } of results) {
@@ -102,13 +98,10 @@ export const importResults = defineOperation({
 });
 
 /** Refuses a result that does not belong to this pack, or that would outrank every later one. */
-function connectorOf(pack: CapabilityPack, result: PreflightResult | FreshnessResult): string {
+function placeOf(pack: CapabilityPack, result: PreflightResult | FreshnessResult) {
+  const scope = result.scope_key;
   const refuse = (why: string, hint: string) =>
-    fail(
-      "INVALID_INPUT",
-      `The result for ${result.scope_key} ${why}.`,
-      `Nothing was stored. ${hint}`,
-    );
+    fail("INVALID_INPUT", `The result for ${scope} ${why}.`, `Nothing was stored. ${hint}`);
   if (result.instance_ref !== pack.instance_ref) {
     return refuse(`is not for ${pack.instance_ref}`, "Import it into its own instance.");
   }
@@ -119,12 +112,11 @@ function connectorOf(pack: CapabilityPack, result: PreflightResult | FreshnessRe
     result.connector_ref ??
     pack.connector_preflight.required_checks.find(({ id }) => id === result.preflight_ref)
       ?.connector_ref;
-  return (
+  const connector =
     pack.source_connectors.find(({ id, source_ref }) =>
       named ? id === named : source_ref === result.source_ref,
-    )?.id ??
-    refuse("names no connector of the capability pack", "Import the pack that has it first.")
-  );
+    ) ?? refuse("names no connector of the capability pack", "Import the pack that has it first.");
+  return { connector: connector.id, scope };
 }
 
 async function currentPack({ workspace }: Call) {

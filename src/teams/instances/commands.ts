@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { shortId } from "../../base/ids.ts";
-import { next } from "../../base/terminal.ts";
+import { type Lines, next, paint, plural, table } from "../../base/terminal.ts";
 import { command, group, optional } from "../../store/workspace/command.ts";
+import type { ResultOf } from "../../store/workspace/operation.ts";
 import { importCapabilities, importResults, showCapabilities } from "./capability-operations.ts";
 import { askInstances, keepAnswer, noteSubject } from "./federation/ask.ts";
 import * as packs from "./federation/pack-operations.ts";
@@ -9,7 +10,8 @@ import { renderAsked, renderPacks } from "./federation/print.ts";
 import { readEntries, readInstanceFiles } from "./files.ts";
 import { initInstance, showInstance } from "./instance.ts";
 import { showPackage } from "./package.ts";
-import { renderCapabilities, renderInstance, renderResults } from "./print.ts";
+import { nameIn } from "./refs.ts";
+import type { CapabilityPack } from "./schema/capability-pack.ts";
 import { federationPack, federationRegistry } from "./schema/federation-pack.ts";
 
 const file = z.string();
@@ -37,7 +39,14 @@ export default [
     async run(session, { files }) {
       const { pack, results } = await readInstanceFiles(session.cwd, files);
       if (pack) return session.run(importCapabilities, { pack });
-      await session.print(await session.run(importResults, results), renderResults);
+      const imported = await session.run(importResults, results);
+      await session.print(imported, ({ kept, outdated, readiness }) => [
+        `Kept ${plural(kept, "result")}${outdated > 0 ? `, and left out ${outdated} no newer than what is here` : ""}.`,
+        ...table(
+          readiness.map((it) => [it.connector_ref, it.understanding_status.replaceAll("_", " ")]),
+        ),
+        next("instance package"),
+      ]);
     },
     print: renderCapabilities,
   }),
@@ -104,3 +113,29 @@ export default [
     ],
   }),
 ];
+
+function renderInstance({ instance, disputed }: ResultOf<typeof showInstance>): Lines {
+  return [
+    ...table([
+      ["instance", paint.strong(nameIn(instance.instance_ref))],
+      ["title", instance.display_name],
+      ["kind", instance.kind],
+      ["entity", instance.primary_entity_ref],
+      ["sensitivity", instance.sensitivity_default],
+      ["governance", instance.governance_refs.join(", ") || "the ledger's own policies"],
+    ]),
+    disputed && paint.warning("Another declaration competes with this one."),
+    next(disputed ? "instance init" : "instance package"),
+  ];
+}
+
+function renderCapabilities({ pack }: { pack: CapabilityPack }): Lines {
+  const connectors = pack.source_connectors;
+  return [
+    `${paint.strong(pack.identity.name)} declares ${plural(connectors.length, "connector")}.`,
+    ...table(
+      connectors.map(({ id, connector_type, source_ref }) => [id, connector_type, source_ref]),
+    ),
+    next(connectors.length > 0 ? "instance package" : "source add git"),
+  ];
+}

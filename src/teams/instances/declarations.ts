@@ -94,10 +94,6 @@ function headsOf({ db }: Workspace, kind: Kind): Revision[] {
   return unreplaced(revisions, ({ payload }) => payload.replaces);
 }
 
-async function valueIn<Name extends Kind>(
-  { ledger }: Workspace,
-  kind: Name,
-  { payload }: Revision,
-) {
-  return schemas[kind].safeParse(await ledger.findJson(payload.declaration)).data;
+async function valueIn<Name extends Kind>({ ledger }: Workspace, kind: Name, head: Revision) {
+  return schemas[kind].safeParse(await ledger.findJson(head.payload.declaration)).data;
 }

@@ -18,28 +18,20 @@ export function toolCallsOf({ id, tool_refs }: QuestionRoute): string | undefine
 
 /** The package as an agent reads it. Terms common to all routes are listed once. */
 export function agentPackageText(given: AgentPackage, stepsOf = commandsOf): string {
-  const {
-    source_context: sources,
-    governance_context: governance,
-    question_routes: routes,
-  } = given;
+  const { source_context: sources, question_routes: routes } = given;
+  const { constraints, governance_refs } = given.governance_context;
   const common = (routes[0]?.answer_contract ?? []).filter((term) =>
     routes.every(({ answer_contract }) => answer_contract.includes(term)),
   );
+  const ways = routes.flatMap((route) => routeLines(route, stepsOf(route), common));
   return [
     `# Countersign instance ${given.instance_ref}, for ${named(given.agent_context.agent_ref)}`,
     `Goal: ${oneLine(given.review_goal)}`,
     ...(given.freshness.requires_refresh_before_external_action ? [`Note: ${REFRESH_NOTICE}`] : []),
     ...headed("Sources", bullets(sources.source_readiness.map(sourceLine))),
-    ...headed(
-      "Question routes",
-      routes.flatMap((route) => routeLines(route, stepsOf(route), common)),
-    ),
+    ...headed("Question routes", ways),
     ...headed("Every answer", bullets(common)),
-    ...headed(
-      "Governance",
-      bullets([...governance.constraints, listed("Policies", governance.governance_refs)]),
-    ),
+    ...headed("Governance", bullets([...constraints, listed("Policies", governance_refs)])),
     ...headed("Gaps", bullets(sources.source_gap_refs)),
     ...headed("Open questions", bullets(given.open_questions)),
   ].join("\n");

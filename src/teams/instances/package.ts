@@ -200,7 +200,7 @@ function sourceRoutes({ pack, sources }: Survey, readiness: Readiness): Question
     id: `question_route.${nameIn(connector)}.${nameIn(id)}`,
     intent: question,
     source_order: [connector],
-    tool_refs: [...new Set([...indexTools, ...bindings.map(({ tool_ref }) => tool_ref)])],
+    tool_refs: distinct([...indexTools, ...bindings.map(({ tool_ref }) => tool_ref)]),
     tool_action_refs: [
       ...toolActions.map((action) => `tool_action.${action}`),
       ...bindings.map(({ action_ref }) => action_ref),

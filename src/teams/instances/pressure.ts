@@ -2,6 +2,7 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { texts } from "../../kinds/records/schema/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { allowsCopies } from "./federation/packs.ts";
 import { readEntries } from "./files.ts";
 import { agentPackages } from "./package.ts";
 import { nameIn, refOf } from "./refs.ts";
@@ -31,8 +32,7 @@ const assertions = z
     required_source_status: z.array(sourceStatus),
   })
   .partial();
-export type Assertions = z.output<typeof assertions>;
-const assertionNames: readonly string[] = Object.keys(assertions.shape);
+type Assertions = z.output<typeof assertions>;
 
 /** What an agent package must hold for a question to be answerable from it. */
 const pressureQuestion = z.looseObject({
@@ -91,11 +91,9 @@ export const testPackages = defineOperation({
 
 function put({ id, question, package_id, assertions }: PressureQuestion, packages: AgentPackage[]) {
   const given = packages.find((each) => each.id === package_id);
-  const missing = given
-    ? missingFrom(given, assertions)
-    : [
-        `the package ${package_id}; this instance has ${packages.map((each) => each.id).join(", ")}`,
-      ];
+  const held = packages.map((each) => each.id).join(", ");
+  const absent = `the package ${package_id}; this instance has ${held}`;
+  const missing = given ? missingFrom(given, assertions) : [absent];
   const status = missing.length > 0 ? ("failed" as const) : ("passed" as const);
   return { id, question, status, missing };
 }
@@ -131,7 +129,7 @@ function missingFrom(given: AgentPackage, wanted: Assertions): string[] {
     Object.keys(policy).filter((flag) => policy[flag]),
   );
   const idsOf = (items: { id: string }[]) => items.map(({ id }) => id);
-  const keepingNothing = packs.filter((pack) => !pack.materialization_policy.local_materialization);
+  const copyless = idsOf(packs.filter((pack) => !allowsCopies(pack)));
   const remotes = given.evidence_context.federated_instance_refs;
   const tools = routes.flatMap(({ tool_refs }) => tool_refs);
   return [
@@ -142,18 +140,14 @@ function missingFrom(given: AgentPackage, wanted: Assertions): string[] {
     ...absent("the gap", wanted.required_source_gap_refs, given.source_context.source_gap_refs),
     ...absent("the federation pack", wanted.required_federation_pack_ids, idsOf(packs)),
     ...absent("the remote instance", wanted.required_remote_instance_refs, remotes),
-    ...absent(
-      "a ban on copies in",
-      wanted.materialization_false_for_pack_ids,
-      idsOf(keepingNothing),
-    ),
+    ...absent("a ban on copies in", wanted.materialization_false_for_pack_ids, copyless),
     ...absent("the answer policy", wanted.required_answer_policy_flags, flags),
     ...(wanted.required_open_question_fragments ?? [])
       .filter((fragment) => !given.open_questions.some((question) => question.includes(fragment)))
       .map((fragment) => `an open question with "${fragment}"`),
     ...missingStatuses(given, wanted),
     // A misspelt assertion must not pass for one that holds.
-    ...absent("a way to check", Object.keys(wanted), [...assertionNames]),
+    ...absent("a way to check", Object.keys(wanted), Object.keys(assertions.shape)),
   ];
 }
 

@@ -81,12 +81,8 @@ type Check = { checkedAt: number; staleAfter: number } & (
   | { of: "freshness"; status: FreshnessResult["status"]; watermark: string; isIndirect: boolean }
 );
 
-export function accessCheck({
-  status,
-  checked_at,
-  stale_after,
-  ttl_seconds,
-}: PreflightResult): Check {
+export function accessCheck(result: PreflightResult): Check {
+  const { status, checked_at, stale_after, ttl_seconds } = result;
   const checkedAt = Date.parse(checked_at);
   const holdsMs = ttl_seconds === undefined ? ACCESS_HOLDS_MS : ttl_seconds * 1000;
   const staleAfter = stale_after ? Date.parse(stale_after) : checkedAt + holdsMs;

@@ -23,11 +23,7 @@ export function sourceOf({ cwd }: Session, file: string) {
   );
 }
 
-export async function readItems(
-  session: Session,
-  files: string[],
-  only?: Imported["collection"],
-): Promise<Imported[]> {
+export async function readItems(session: Session, files: string[], only?: Imported["collection"]) {
   const items: Imported[] = [];
   for (const file of files) {
     const source = sourceOf(session, file);
@@ -40,17 +36,14 @@ export async function readItems(
 
 export function renderImported({ items }: ResultOf<typeof importState>, noun: string): Lines {
   const made = items.filter(({ created }) => created).length;
+  const rows = items.map(({ collection, id, versionId, created }) => [
+    shortId(versionId),
+    created ? paint.good("stored") : "unchanged",
+    nounOf(collection),
+    id,
+  ]);
   return [
-    ...table(
-      items
-        .slice(0, LISTED)
-        .map(({ collection, id, versionId, created }) => [
-          shortId(versionId),
-          created ? paint.good("stored") : "unchanged",
-          nounOf(collection),
-          id,
-        ]),
-    ),
+    ...table(rows.slice(0, LISTED)),
     items.length > 1 && `${plural(made, "item")} stored, ${items.length - made} unchanged.`,
     next(`${noun} list`),
   ];

@@ -15,7 +15,7 @@ import { isUndecided } from "../../../review/settle.ts";
 import type { ResultOf } from "../../../store/workspace/operation.ts";
 import type { changes } from "../changes.ts";
 import { nounOf, subjectOf } from "../collections.ts";
-import type { showCommit } from "../commit/operations.ts";
+import type { Committed } from "../commit/results.ts";
 import { changedFields, type FieldChange } from "../compare.ts";
 import type { history } from "../history.ts";
 import type { list } from "../list.ts";
@@ -25,16 +25,11 @@ import { memoryEntry } from "../schema/memory.ts";
 import type { JournalEntry } from "../schema/record.ts";
 import type { show } from "../show.ts";
 
-type Cited = ResultOf<typeof changes>["evidence"][number];
-
 const SHOWN_ELSEWHERE = ["id", "summary", "evidence_refs", "latest_journal_entry_id"];
 const SUMMARY_CHARACTERS = 100;
 
-export function renderList(
-  { items, next: more }: ResultOf<typeof list>,
-  noun: string,
-  whenEmpty: string,
-): Lines {
+export function renderList(listed: ResultOf<typeof list>, noun: string, whenEmpty: string): Lines {
+  const { items, next: more } = listed;
   const rows = items.map(({ id, family, status, summary, disputed, stale }) => [
     id,
     paint.faint(family ?? ""),
@@ -54,6 +49,16 @@ export function renderItem(shown: ResultOf<typeof show>): Lines {
     ([field, value]) =>
       !SHOWN_ELSEWHERE.includes(field) && !(Array.isArray(value) && value.length === 0),
   );
+  const fields = rest.flatMap(([field, value]) =>
+    itemsOf(field, value)
+      .flatMap((item) => item.split("\n"))
+      .map((line, index) => [index === 0 ? paint.faint(printable(field)) : "", line]),
+  );
+  const cited = evidence.map(({ ref, event }) => [
+    shortId(ref),
+    event?.headline ?? paint.faint("not in this ledger"),
+  ]);
+  const waiting = proposals.map((each) => [shortId(each.id), each.title]);
   return [
     `${paint.strong(id)}  ${paint.faint(`${nounOf(collection)}, version ${shortId(version.id)}`)}`,
     !shown.current && paint.warning(`This is an earlier version, of ${version.occurredAt}.`),
@@ -62,26 +67,9 @@ export function renderItem(shown: ResultOf<typeof show>): Lines {
       paint.warning(`Disputed: versions ${heads.map(shortId).join(" and ")} compete.`),
     typeof state.summary === "string" && `\n${indent(state.summary)}`,
     "",
-    ...table(
-      rest.flatMap(([field, value]) =>
-        itemsOf(field, value)
-          .flatMap((item) => item.split("\n"))
-          .map((line, index) => [index === 0 ? paint.faint(printable(field)) : "", line]),
-      ),
-    ).map((line) => `  ${line}`),
-    ...section(
-      "Evidence",
-      table(
-        evidence.map(({ ref, event }) => [
-          shortId(ref),
-          event?.headline ?? paint.faint("not in this ledger"),
-        ]),
-      ),
-    ),
-    ...section(
-      "Waiting for a decision",
-      table(proposals.map((each) => [shortId(each.id), each.title])),
-    ),
+    ...table(fields).map((line) => `  ${line}`),
+    ...section("Evidence", table(cited)),
+    ...section("Waiting for a decision", table(waiting)),
     ...section("Open rollups", table(rollups.map((each) => [each.id, each.summary]))),
     next(
       proposals[0]
@@ -145,6 +133,10 @@ export function renderHistory({ id, versions, next: more }: ResultOf<typeof hist
 export function renderChanges(shown: ResultOf<typeof changes>): Lines {
   const { proposalId, revisionId, status, edits, evidence, resolvedEvidence } = shown;
   const isStale = edits.some(({ stale }) => stale);
+  const cited = [
+    ...resolvedEvidence.map(({ ref, summary }) => [ref, summary]),
+    ...evidence.map(({ id, type, headline }) => [`${shortId(id)} ${paint.faint(type)}`, headline]),
+  ];
   return [
     paint.strong(shown.title),
     `${statusWords(status)}  ${paint.faint(`state proposal ${shortId(proposalId)}`)}`,
@@ -154,13 +146,7 @@ export function renderChanges(shown: ResultOf<typeof changes>): Lines {
         [...journal.flatMap(renderEntry), ...renderFields(changes)],
       ),
     ),
-    ...section(
-      "Evidence",
-      table([
-        ...resolvedEvidence.map(({ ref, summary }) => [ref, summary]),
-        ...evidence.map(citedRow),
-      ]),
-    ),
+    ...section("Evidence", table(cited)),
     ...renderCollisions(shown.collisions),
     evidence.length === 0 && paint.warning("\nIt cites no evidence."),
     isStale
@@ -169,12 +155,10 @@ export function renderChanges(shown: ResultOf<typeof changes>): Lines {
   ];
 }
 
-export function renderCommit({
-  status,
-  commit,
-  proposalId,
-  missingEvidence,
-}: ResultOf<typeof showCommit>): Lines {
+export function renderCommit({ status, commit, proposalId, missingEvidence }: Committed): Lines {
+  const written = [...commit.materialized_snapshot_refs, ...commit.accepted_memory_entry_refs];
+  const rollups = commit.queued_rollup_requests.map((each) => [each.state_object_id, each.reason]);
+  const missing = missingEvidence.map((each) => [each.needed_ref_or_source, each.summary]);
   const objections = (list: typeof commit.pending_approvals) =>
     list.map(
       ({ proposal_type, target_ref, summary, reason }) =>
@@ -184,28 +168,14 @@ export function renderCommit({
     `${commit.id}: ${paint.strong(status.replace("_", " "))}`,
     ...section("Refused", objections(commit.rejected_proposals)),
     ...section("Needs approval", status === "rejected" ? [] : objections(commit.pending_approvals)),
-    ...section("Written", [
-      ...commit.materialized_snapshot_refs,
-      ...commit.accepted_memory_entry_refs,
-    ]),
-    ...section(
-      "Rollups",
-      table(commit.queued_rollup_requests.map((each) => [each.state_object_id, each.reason])),
-    ),
-    ...section(
-      "Missing evidence",
-      table(missingEvidence.map((each) => [each.needed_ref_or_source, each.summary])),
-    ),
+    ...section("Written", written),
+    ...section("Rollups", table(rollups)),
+    ...section("Missing evidence", table(missing)),
     proposalId && next(`state changes ${shortId(proposalId)}`),
   ];
 }
 
-function renderEntry({
-  interpretation,
-  actor_ref,
-  update_class,
-  uncertainty,
-}: JournalEntry): string[] {
+function renderEntry({ interpretation, actor_ref, update_class, uncertainty }: JournalEntry) {
   return [
     `${interpretation}  ${paint.faint(`${update_class}, ${actor_ref}`)}`,
     ...uncertainty.map((warning) => `${paint.warning("uncertain:")} ${warning}`),
@@ -219,10 +189,8 @@ function renderFields(changes: FieldChange[]): string[] {
     .flatMap(({ field, before, after }) => {
       const [was, is] = [itemsOf(field, before), itemsOf(field, after)];
       const [wasThere, isThere] = [new Set(was), new Set(is)];
-      const [gone, come] = [
-        was.filter((line) => !isThere.has(line)),
-        is.filter((line) => !wasThere.has(line)),
-      ];
+      const gone = was.filter((line) => !isThere.has(line));
+      const come = is.filter((line) => !wasThere.has(line));
       const [removed, added] = gone.length + come.length > 0 ? [gone, come] : [was, is];
       const lines = [
         ...removed.map((line) => paint.bad(indent(line, "  - "))),
@@ -239,10 +207,6 @@ function itemsOf(field: string, value: unknown): string[] {
   return (Array.isArray(value) ? value : [value]).map((item) =>
     typeof item === "string" ? item : printable(JSON.stringify(item)),
   );
-}
-
-function citedRow({ id, type, headline }: Cited): string[] {
-  return [`${shortId(id)} ${paint.faint(type)}`, headline];
 }
 
 function clipped(text: string): string {

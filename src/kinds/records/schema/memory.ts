@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { lineRange } from "../../../review/events.ts";
-import { name, texts, time } from "./fields.ts";
+import { type Fields, name, texts, time } from "./fields.ts";
 
 /** Code that a fact rests on, as it read when the fact was proposed. No lines means the whole file. */
 const citation = z.looseObject({
@@ -59,3 +59,8 @@ export const memoryEntry = memoryFields.extend({
   imported_from: z.array(origin).optional(),
 });
 export type MemoryEntry = z.output<typeof memoryEntry>;
+
+/** Of a value from any collection, which need not be a valid fact. */
+export function citationsIn(value: Fields = {}) {
+  return memoryEntry.shape.citations.safeParse(value.citations).data ?? [];
+}

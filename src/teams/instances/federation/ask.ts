@@ -13,8 +13,7 @@ import { declare, readDeclarations } from "../declarations.ts";
 import { requireInstance } from "../instance.ts";
 import { instanceInput, nameIn } from "../refs.ts";
 import { type SubjectNote, subjectNote } from "../schema/instance.ts";
-import { answerFor } from "./answer.ts";
-import { type Consulted, consult } from "./consult.ts";
+import { type Consulted, consult } from "./answer.ts";
 import { allowsCopies, packsOf } from "./packs.ts";
 import { answer, describeGap, gap, question, summary } from "./reply.ts";
 
@@ -47,7 +46,7 @@ export const askInstances = defineOperation({
 async function ask(call: Call, input: z.output<typeof askInput>): Promise<Asked> {
   const own = (await requireInstance(call.workspace)).instance.instance_ref;
   const route = await routeNamed(call, own, input.route);
-  const { answers, gaps } = await consult(call, own, { ...input, route, via: [] }, answerFor);
+  const { answers, gaps } = await consult(call, own, { ...input, route, via: [] });
   const notes = (await readDeclarations(call.workspace, "subject_note")).map(({ value }) => value);
   return {
     route,

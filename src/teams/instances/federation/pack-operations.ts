@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { fail } from "../../../base/errors.ts";
 import { recordType } from "../../../kinds/records/schema/record.ts";
-import { act } from "../../../store/workspace/action.ts";
+import { act, actOnEach } from "../../../store/workspace/action.ts";
 import { idInput } from "../../../store/workspace/fields.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Call } from "../../../store/workspace/workspace.ts";
@@ -157,10 +157,5 @@ async function record(call: Call, packs: FederationPack[]): Promise<void> {
   }
   if (new Set(packs.map(({ id }) => id)).size < packs.length)
     fail("INVALID_INPUT", "Two of the packs have one id.", "Nothing was stored. Keep one of them.");
-  await act(call, async (action) => {
-    const revisions = [];
-    for (const pack of packs)
-      revisions.push(await declare(action, "federation_pack", pack.id, pack));
-    return revisions.reduce((first) => first);
-  });
+  await actOnEach(call, packs, (action, pack) => declare(action, "federation_pack", pack.id, pack));
 }

@@ -8,6 +8,7 @@ import type { FederationPack } from "../schema/federation-pack.ts";
 import type { Asked } from "./ask.ts";
 import { tokenVariable } from "./locations.ts";
 import type { listPacks } from "./pack-operations.ts";
+import { allowsCopies } from "./packs.ts";
 
 type Listed = ResultOf<typeof listPacks>;
 type Answer = Asked["answers"][number];
@@ -48,7 +49,7 @@ function termsOf(pack: FederationPack, isGrant: boolean): string {
     `on ${pack.route_refs.map(nameIn).join(", ")}`,
     isGrant && `shares ${[...types, ...ids].join(", ") || "no record"}`,
     isGrant && pack.asks_onward && "asks onward",
-    pack.materialization_policy.local_materialization && "copies allowed",
+    allowsCopies(pack) && "copies allowed",
   ]
     .filter(Boolean)
     .join("; ");
