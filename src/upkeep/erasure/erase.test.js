@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { scratchFolder } from "../../../test/support/folders.js";
 import { openReview } from "../../../test/support/review.js";
 import { openTestStore, refusal } from "../../../test/support/store.js";
-import { sealBytes } from "../../store/ledger/content.ts";
+import { sealBytes, sealTree } from "../../store/ledger/content.ts";
 import { sealEvent } from "../../store/ledger/event.ts";
 
 // The search index stores words by what they add to the one before, so look for the end of it.
@@ -119,6 +119,23 @@ test("an event that shares only a copy is named too", async () => {
     copiedIn: [{ id: events[1].id }],
     sharedWith: [{ id: events[3].id }],
   });
+});
+
+test("a holder is found though it came after an earlier look, or its file list came late", async () => {
+  const { workspace, person } = await openTestStore();
+  const file = sealBytes(Buffer.from("Source"));
+  const list = sealTree([file.ref]);
+  const common = { type: "file.seen", subject: "file", actor: "source:disk", source: "disk" };
+  const append = async (key, payload, contents) => {
+    const event = sealEvent({ ...common, key, occurredAt: "2026-03-02T09:00:00Z", payload });
+    await workspace.ledger.append({ events: [{ event, tags: [] }], contents });
+    return { id: event.id };
+  };
+  const named = await append("named", { file: file.ref }, [file]);
+  const early = await append("early", { files: list.ref });
+  expect((await person("erase.preview", named)).sharedWith).toEqual([]);
+  const late = await append("late", { files: list.ref }, [list]);
+  expect((await person("erase.preview", named)).sharedWith).toMatchObject([early, late]);
 });
 
 test("no status depends on content: a wholly erased proposal keeps its own", async () => {

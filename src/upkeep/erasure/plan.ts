@@ -12,16 +12,13 @@ import {
 import { isReadable, type LedgerEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { RecentRefs, reach } from "../../store/ledger/reach.ts";
-import { foldedSet, selectEvents } from "../../store/views/events.ts";
+import { selectEvents } from "../../store/views/events.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { exposure, exposuresOf } from "./exposure.ts";
-
-const RANGE_EVENTS = 10_000;
-/** For more targets than this, reading every event is quicker than looking for each in it. */
-const MOST_SEARCHED = 50;
+import { mentionsOf, mentionsView, unindexed } from "./mentions-view.ts";
 
 const holder = z.object({ id: z.string(), type: z.string(), subject: z.string() });
 
@@ -34,7 +31,7 @@ export const erasurePlan = z.object({
     .describe("How it has left this store already; a secret then needs revoking"),
 });
 
-/** One pass over the log is enough, since a copy is written after what it copies. */
+/** One pass in the order of the log is enough, since a copy is written after what it copies. */
 export async function planErasure(
   call: Call,
   given: Wanted,
@@ -53,7 +50,11 @@ export async function planErasure(
   const holding = new Set<string>();
   const [sharedWith, copiedIn]: [LedgerEvent[], LedgerEvent[]] = [[], []];
 
-  for await (const event of candidates(call, refs)) {
+  const db = await call.workspace.db.including(mentionsView);
+  let due = latestFirst([...unindexed(db), ...mentionsOf(db, [...refs], 0)]);
+  while (due.length > 0) {
+    const [event] = selectEvents(db, "WHERE position = ?", due.pop() ?? 0);
+    if (!event) continue;
     if (await holds(ownRefs(event))) {
       holding.add(event.id);
       if (!namedIds.has(event.id)) sharedWith.push(event);
@@ -61,6 +62,9 @@ export async function planErasure(
     const copies = (await copiesIn(event)).filter((ref) => !refs.has(ref));
     for (const ref of copies) refs.add(ref);
     if (copies.length > 0) copiedIn.push(event);
+    const sought = holding.has(event.id) ? [event.id, ...copies] : copies;
+    const later = mentionsOf(db, sought, event.position);
+    if (later.length > 0) due = latestFirst([...due, ...later]);
   }
   return {
     erased: [...refs],
@@ -81,26 +85,8 @@ export async function planErasure(
   }
 }
 
-/**
- * In order, the events that name a target, a tree or what they were made from, or that quote. SQLite
- * passes over the others unparsed. The targets may grow meanwhile.
- */
-async function* candidates({ workspace, report }: Call, targets: ReadonlySet<ContentRef>) {
-  const { db } = workspace;
-  const [end, looked] = [foldedSet(db).position, progress(report, "Looking for copies")];
-  const sql = `WHERE position > ? AND position <= ?
-    AND EXISTS (SELECT 1 FROM json_each(?) WHERE instr(payload, value)) ORDER BY position`;
-  for (let after = 0; after < end; looked(Math.min(after, end), end)) {
-    const { size } = targets;
-    const sought = size > MOST_SEARCHED ? ["{"] : ['"tree:', '"madeFrom"', '"quote"', ...targets];
-    const events = selectEvents(db, sql, after, (after += RANGE_EVENTS), JSON.stringify(sought));
-    for (const event of events) {
-      yield event;
-      if (targets.size === size || size > MOST_SEARCHED) continue;
-      after = event.position;
-      break;
-    }
-  }
+function latestFirst(positions: number[]): number[] {
+  return [...new Set(positions)].sort((one, other) => other - one);
 }
 
 /** Whether any of some refs is a target, or a tree above one. Each tree is read once. */
