@@ -2,7 +2,7 @@ import type { Feature } from "../../store/workspace/feature.ts";
 import { changes, refresh } from "./changes.ts";
 import { outputCommitted, packetBuilt, rollupRequested } from "./commit/events.ts";
 import { commit, packet, showCommit, triggers } from "./commit/operations.ts";
-import { commitsView } from "./commit/queue.ts";
+import { commitsView, unreviewedView } from "./commit/queue.ts";
 import { propose, remove } from "./edit.ts";
 import { follow } from "./evidence.ts";
 import { stateHeadsView } from "./heads-view.ts";
@@ -16,7 +16,7 @@ import { review } from "./worker/review.ts";
 
 export const state = {
   events: [packetBuilt, outputCommitted, rollupRequested],
-  views: [stateHeadsView, stateProposalsView, commitsView],
+  views: [stateHeadsView, stateProposalsView, commitsView, unreviewedView],
   kinds: [{ ...stateKind, read }],
   operations: [
     list,

@@ -1,4 +1,4 @@
-import { selectRows } from "../../../evidence/ingest/read.ts";
+import { sourceObserved } from "../../../evidence/ingest/observation.ts";
 import { sourceEventsView } from "../../../evidence/ingest/view.ts";
 import type { View } from "../../../store/views/view.ts";
 import { isOfType } from "../../../store/workspace/feature.ts";
@@ -40,6 +40,35 @@ export const commitsView: View = {
   },
 };
 
+/**
+ * The source events, less those that a later commit has answered, so that the queue need not pass
+ * over them. `tried` ones have had an empty review by the fixture runner.
+ */
+export const unreviewedView: View = {
+  name: "unreviewed",
+  version: 1,
+  types: [sourceObserved.type, outputCommitted.type],
+  foldSize: 5_000,
+  tables: {
+    unreviewed: `
+      CREATE TABLE unreviewed (position INTEGER PRIMARY KEY, tried INTEGER);
+      CREATE INDEX unreviewed_by_trial ON unreviewed (tried)`,
+  },
+  fold: (events) => (db) => {
+    const ofTrigger = "WHERE position = (SELECT position FROM events WHERE id = ?)";
+    for (const event of events) {
+      if (!isOfType(event, outputCommitted))
+        db.run("INSERT INTO unreviewed VALUES (?, 0)", event.position);
+      else {
+        const change = event.payload.trial
+          ? "UPDATE unreviewed SET tried = 1"
+          : "DELETE FROM unreviewed";
+        db.run(`${change} ${ofTrigger}`, event.payload.trigger ?? null);
+      }
+    }
+  },
+};
+
 export interface Queued {
   eventId: string;
   /** The log position from which it is due. For a rollup, that is when its cause was accepted. */
@@ -59,11 +88,18 @@ export async function queuedAfter(
   { db }: Workspace,
   after: number,
   limit: number,
+  byFixture = false,
 ): Promise<Queued[]> {
-  await db.including(sourceEventsView, commitsView);
-  const unreviewed = `it.position > ? AND it.reason IS NULL
-    AND NOT EXISTS (SELECT 1 FROM commits WHERE trigger_event = held.id AND NOT trial) ORDER BY it.position LIMIT ?`;
-  const observed = selectRows(db, unreviewed, after, limit).map((row) => ({ ...row, held: false }));
+  await db.including(sourceEventsView, commitsView, unreviewedView);
+  const observed = db.all<Queued>(
+    `SELECT id AS eventId, position, 0 AS held
+     FROM unreviewed CROSS JOIN source_events USING (position) CROSS JOIN events USING (position)
+     WHERE position > ? AND reason IS NULL ${byFixture ? "AND tried = 0" : ""}
+       AND NOT EXISTS (SELECT 1 FROM commits WHERE trigger_event = events.id AND NOT trial)
+     ORDER BY position LIMIT ?`,
+    after,
+    limit,
+  );
   const rollups = db.all<Queued>(`SELECT * FROM (${OPEN_ROLLUPS}) WHERE position > ?`, after);
   const all = [...observed, ...rollups].sort((one, other) => one.position - other.position);
   const last = all[limit - 1]?.position ?? Number.POSITIVE_INFINITY;

@@ -112,6 +112,7 @@ async function reviewQueue(
 ) {
   const { call, runner } = reviewer;
   const { workspace, signal } = call;
+  const byFixture = runner.kind === "fixture";
   const cursorName = `state.review:${runner.name}`;
   const resumedAt = (await readCursor<number>(workspace.ledger.log, cursorName)) ?? 0;
   let cursor = resumedAt;
@@ -121,7 +122,7 @@ async function reviewQueue(
   async function sweep(from: number, to = Infinity): Promise<void> {
     for (let after = from; ; ) {
       await workspace.db.refresh();
-      const page = await queuedAfter(workspace, after, PAGE);
+      const page = await queuedAfter(workspace, after, PAGE, byFixture);
       if (page.length === 0) return;
       for (const queued of page) {
         if (isOver() || queued.position > to) return;
@@ -134,7 +135,7 @@ async function reviewQueue(
 
   async function take({ eventId, held }: Queued): Promise<void> {
     await workspace.db.refresh();
-    if (held || (await isReviewed(workspace, eventId, runner.kind === "fixture"))) return;
+    if (held || (await isReviewed(workspace, eventId, byFixture))) return;
     const stored = await triggerOfEvent(workspace, eventId);
     if (!stored) return;
     if (!(await maySend(workspace, runner, stored.source))) {
