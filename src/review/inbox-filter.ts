@@ -65,11 +65,11 @@ export async function filteredIds(
   filter: z.output<typeof inboxFilter>,
 ): Promise<string[] | undefined> {
   if (!Object.values(filter).some(folded)) return undefined;
-  const drafted = drafts.map(async (draft) => [
-    draft.proposalId,
-    ...(await labelsOf(workspace.ledger, openDraft(workspace, draft) as Revision)),
-  ]);
-  const draftRows = JSON.stringify(await Promise.all(drafted));
+  const drafted = drafts.map(async (draft) => {
+    const revision = (await openDraft(workspace, draft)) as Revision | undefined;
+    return revision ? [[draft.proposalId, ...(await labelsOf(workspace.ledger, revision))]] : [];
+  });
+  const draftRows = JSON.stringify((await Promise.all(drafted)).flat());
   const db = await workspace.db.including(revisionLabelsView);
   const exact = [filter.agent, filter.branch, filter.status].map(folded);
   const words = JSON.stringify(folded(filter.words).match(/\S+/g) ?? []);

@@ -70,10 +70,8 @@ export const inbox = defineOperation({
     const { page, next } =
       landing ??
       (all || filter.status ? newestPage(db, range) : waitingPage(db, range, [...blocked.keys()]));
-    const reviews = page.flatMap(({ id }) => {
-      const draft = draftOf.get(id);
-      return loadReview(db, id, draft && openDraft(workspace, draft)) ?? [];
-    });
+    const opened = await Promise.all(page.map(({ id }) => openDraft(workspace, draftOf.get(id))));
+    const reviews = page.flatMap(({ id }, index) => loadReview(db, id, opened[index]) ?? []);
     const overlaps = await overlapsOf(workspace, reviews);
     const items = reviews.map(async (review) => ({
       ...(await describeItem(workspace, review)),

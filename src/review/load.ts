@@ -59,7 +59,7 @@ export async function loadWithDraft(workspace: Workspace, proposalId: string) {
   const review = loadReview(db, proposalId);
   if (review && (isFinished(review.status) || !watcherOf(workspace, review.latest))) return review;
   const [draft] = await draftRevisions(workspace, proposalId);
-  return draft ? loadReview(db, proposalId, openDraft(workspace, draft)) : review;
+  return draft ? loadReview(db, proposalId, await openDraft(workspace, draft)) : review;
 }
 
 export interface Target {

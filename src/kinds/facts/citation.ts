@@ -86,14 +86,26 @@ export async function citeGiven(
 
 /** The code as it reads now, unless its file is withheld. No span means the whole file. */
 export async function cite(tree: CodeTree, path: string, span?: Span) {
+  const cited = await citeWithoutCopies(tree, path, span);
+  if (!cited) return undefined;
+  const { quote } = passageOf(cited);
+  const copies = (await tree.filesHolding(telling(quote, 1))).filter(
+    (other) => other !== path && startsOf(quote, tree.file(other).lines ?? []).length > 0,
+  );
+  return copies.length > 0 ? { ...cited, copies } : cited;
+}
+
+/** For a citation that is only compared, since to find copies takes a search of the project. */
+export async function citeWithoutCopies(
+  tree: CodeTree,
+  path: string,
+  span?: Span,
+): Promise<Citation | undefined> {
   if (await tree.whyWithheld(path)) return undefined;
   const { lines = [] } = tree.file(path);
   const { quote, above, below, occurrences } = passageAt(
     lines,
     span ?? { start: 0, end: lines.length },
-  );
-  const copies = (await tree.filesHolding(telling(quote, 1))).filter(
-    (other) => other !== path && startsOf(quote, tree.file(other).lines ?? []).length > 0,
   );
   return {
     path,
@@ -101,9 +113,8 @@ export async function cite(tree: CodeTree, path: string, span?: Span) {
     quote: quote.join("\n"),
     ...(span && { above, below }),
     ...(occurrences > 1 && { occurrences }),
-    ...(copies.length > 0 && { copies }),
     ...(await tree.checkout()),
-  } satisfies Citation;
+  };
 }
 
 /** The longest lines, as those least likely to stand anywhere else. */

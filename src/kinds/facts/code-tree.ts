@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { askGit } from "../../base/git.ts";
 import { sha256 } from "../../base/hash.ts";
 import { limits } from "../../base/limits.ts";
+import { memoize } from "../../base/memoize.ts";
 import { pathWithin } from "../../base/paths.ts";
 import { decodeText, isText } from "../../base/text.ts";
 import { Batcher } from "../../store/log/batcher.ts";
@@ -36,6 +37,9 @@ export class CodeTree {
     const reasons = await withheldAmong(files);
     return files.map((file) => reasons.get(file));
   });
+  readonly #reasons = memoize(String, (path: string) =>
+    this.#withheld.submit(realpathSync.native(join(this.root, path))),
+  );
   readonly #histories = new Batcher((paths: string[]) => this.#hadAll(paths), ARGUMENTS);
   #lastQuestion: Promise<unknown> = Promise.resolve();
 
@@ -112,7 +116,7 @@ export class CodeTree {
 
   /** Why the file's text must not be stored, if it must not. */
   whyWithheld(path: string): Promise<string | undefined> {
-    return this.#withheld.submit(realpathSync.native(join(this.root, path)));
+    return this.#reasons(path);
   }
 
   /** The files, ignored ones aside, that hold any of the texts. */

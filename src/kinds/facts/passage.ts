@@ -42,7 +42,7 @@ export function passageAt(lines: string[], { start, end }: Span): Passage {
 export function startsOf(quote: string[], lines: string[]): number[] {
   const shape = outdented(quote);
   const bare = quote.map((line) => line.trim());
-  return [...lines.keys()].filter(
+  return placesOf(lines, quote[0]).filter(
     (start) =>
       start + quote.length <= lines.length &&
       bare.every((line, offset) => line === lines[start + offset]?.trim()) &&
@@ -66,23 +66,16 @@ export function findIntact(passage: Passage, lines: string[]): Span | undefined 
  */
 export function findChanged(passage: Passage, lines: string[]) {
   const { quote, above, below } = passage;
-  const places = new Map<string, number[]>();
-  for (const [index, line] of lines.entries()) {
-    const known = places.get(line.trim());
-    if (known) known.push(index);
-    else places.set(line.trim(), [index]);
-  }
-  const placesOf = (line = "") => places.get(line.trim()) ?? [];
-
   // Each line that survives votes for where the passage starts, and a rare line counts for more.
   const votes = new Map<number, number>();
   const voters = [...[...above, ...quote, ...below].entries()].filter(([, line]) =>
     WORDY.test(line),
   );
   for (const [offset, line] of voters) {
-    for (const index of placesOf(line).slice(0, SLACK_LINES)) {
+    const places = placesOf(lines, line);
+    for (const index of places.slice(0, SLACK_LINES)) {
       const start = index - offset + above.length;
-      votes.set(start, (votes.get(start) ?? 0) + 1 / placesOf(line).length);
+      votes.set(start, (votes.get(start) ?? 0) + 1 / places.length);
     }
   }
   const distance = (start: number) => Math.abs(start - passage.start);
@@ -91,7 +84,7 @@ export function findChanged(passage: Passage, lines: string[]) {
   );
 
   const near = (line: string | undefined, expected: number) => {
-    const found = line ? nearest(placesOf(line), expected) : undefined;
+    const found = line ? nearest(placesOf(lines, line), expected) : undefined;
     const isNear = found !== undefined && Math.abs(found - expected) <= quote.length + SLACK_LINES;
     return isNear ? found - expected : undefined;
   };
@@ -100,15 +93,30 @@ export function findChanged(passage: Passage, lines: string[]) {
   const top = guess + (near(above[up], guess - above.length + up) ?? 0);
   const bottom = guess + quote.length + (near(below[down], guess + quote.length + down) ?? 0);
   const span = { start: Math.max(0, top), end: Math.min(lines.length, bottom) };
-  const survivors = voters.filter(([, line]) => placesOf(line).length > 0);
+  const survivors = voters.filter(([, line]) => placesOf(lines, line).length > 0);
   return {
     span: lines.slice(span.start, Math.max(0, span.end)).some(Boolean) ? span : undefined,
     likeness: survivors.length / Math.max(1, voters.length),
   };
 }
 
-function nearest(indexes: number[], to: number): number | undefined {
-  return indexes.toSorted((one, other) => Math.abs(one - to) - Math.abs(other - to))[0];
+/** A file's lines are indexed once, however many facts cite it. */
+const indexes = new WeakMap<string[], Map<string, number[]>>();
+
+/** Where a line stands, at any depth of indentation. */
+function placesOf(lines: string[], wanted = ""): number[] {
+  let places = indexes.get(lines);
+  if (!places) {
+    indexes.set(lines, (places = new Map()));
+    for (const [index, line] of lines.entries()) {
+      if (!places.get(line.trim())?.push(index)) places.set(line.trim(), [index]);
+    }
+  }
+  return places.get(wanted.trim()) ?? [];
+}
+
+function nearest(places: number[], to: number): number | undefined {
+  return places.toSorted((one, other) => Math.abs(one - to) - Math.abs(other - to))[0];
 }
 
 function outdented(lines: string[]): string {

@@ -1,4 +1,4 @@
-import { hashJson } from "../../base/hash.ts";
+import { hashJson, sha256 } from "../../base/hash.ts";
 import { loadReview } from "../../review/load.ts";
 import { isFinished, type Review } from "../../review/settle.ts";
 import { versionsFrom } from "../../review/versions.ts";
@@ -11,7 +11,7 @@ import { Draft } from "../records/draft.ts";
 import { asTitle, recordDraft } from "../records/propose.ts";
 import { readCurrent, readEach } from "../records/read.ts";
 import type { MemoryEntry } from "../records/schema/memory.ts";
-import { type Citation, citationsOf } from "./citation.ts";
+import { type Citation, citationsOf, cite, citeWithoutCopies } from "./citation.ts";
 import { CodeTree } from "./code-tree.ts";
 import { type Fact, isInUse, retirementOf } from "./retire.ts";
 import { survey } from "./survey.ts";
@@ -20,25 +20,37 @@ import { WATCHER, watchedView } from "./watched-view.ts";
 
 const AS_IT_WAS = "The cited code had changed, and is again as it was.";
 
-/** Compares facts with this worktree's code, all at once, so that they share their searches. */
-export async function examine(workspace: Workspace, due: readonly Watched[]) {
+/**
+ * Compares facts with this worktree's code, all at once, so that they share their searches.
+ * Drafting a question takes most of the time, so it waits until someone is to read it.
+ */
+export async function examine(workspace: Workspace, due: readonly Watched[], isRead: boolean) {
   const tree = new CodeTree(workspace.place.root);
-  return Promise.all(
-    due.map(async (each) => ({ ...each, ...(await examineFact(workspace, tree, each.subject)) })),
-  );
+  await workspace.db.including(watchedView);
+  const verdicts = due.map(async ({ subject, touched }) => ({
+    subject,
+    touched,
+    ...(await examineFact(workspace, tree, subject, isRead)),
+  }));
+  return Promise.all(verdicts);
 }
 
 async function examineFact(
   workspace: Workspace,
   tree: CodeTree,
   subject: string,
+  isRead: boolean,
 ): Promise<Verdict> {
+  const { db } = workspace;
   const fact = await readCurrent(workspace, "memory", addressOf(subject).id);
   if (!fact || !isInUse(fact.value)) return { stamps: {}, reason: null };
-  const { stamps, reason, renewed } = await survey(tree, citationsOf(fact.value));
+  const { stamps, reason, renewed } = await survey(
+    tree,
+    citationsOf(fact.value),
+    isRead ? cite : citeWithoutCopies,
+  );
   if (!renewed) return { stamps, reason };
 
-  const db = await workspace.db.including(watchedView);
   const sql = "SELECT proposal FROM reconfirmations WHERE subject = ? ORDER BY rowid";
   const asked = db
     .all<{ proposal: string }>(sql, subject)
@@ -56,18 +68,16 @@ async function examineFact(
 
   // Code that only moves keeps its draft, and with it the ids that a person may have read.
   const basis = hashJson([fact.heads, asked.map(({ latest }) => latest.id), quotesOf(renewed)]);
-  const draft =
-    lastDraft(db, tree.root, subject, basis) ??
-    (await draftQuestion(workspace, fact, {
-      basis,
-      reason: reason ?? AS_IT_WAS,
-      renewed,
-      isNew: !open,
-    }));
-  return { stamps, reason, proposalId: draft?.event.subject, basis, draft };
+  const proposalId = open?.id ?? sha256(JSON.stringify([tree.id, fact.value, basis]));
+  const kept = lastDraft(db, tree.root, subject, basis);
+  if (kept || !isRead) return { stamps, reason, proposalId, basis, draft: kept };
+  const question = { proposalId, basis, reason: reason ?? AS_IT_WAS, renewed, isNew: !open };
+  const draft = await draftQuestion(workspace, fact, question);
+  return draft ? { stamps, reason, proposalId, basis, draft } : { stamps, reason };
 }
 
 interface Question {
+  proposalId: string;
   basis: string;
   reason: string;
   renewed: Citation[];
@@ -76,8 +86,8 @@ interface Question {
 
 /** Any process that finds the same code drafts the same event, so each knows the other's ids. */
 function draftQuestion(workspace: Workspace, fact: Fact, question: Question) {
-  const { reason, renewed, isNew } = question;
-  const requestId = JSON.stringify([fact.value, question]);
+  const { proposalId, reason, renewed, isNew } = question;
+  const requestId = sha256(JSON.stringify([fact.value, question]));
   return dryRun({ workspace, actor: WATCHER, requestId }, async (action) => {
     const draft = new Draft(action);
     const concerns = fact.value.citations?.filter(({ quote }) => quote === undefined) ?? [];
@@ -85,7 +95,7 @@ function draftQuestion(workspace: Workspace, fact: Fact, question: Question) {
     await draft.add({ type: "memory", memory });
     // No policy is asked: none may reconfirm a fact, or keep it out of the inbox.
     const verdict = { refused: [], waiting: [], governedBy: [] };
-    return recordDraft(action, draft, verdict, {
+    return recordDraft({ ...action, newSubject: () => proposalId }, draft, verdict, {
       title: asTitle(`Still true? ${fact.value.summary}`),
       description: `${reason}\n\nAccept to reconfirm the fact on the code as it is now. Reject to retire it.`,
       evidence: [fact.version.id],

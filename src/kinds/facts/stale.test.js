@@ -278,6 +278,18 @@ describe("a reconfirmation", () => {
     ]);
   });
 
+  test("has one id whether it is only named or read, and its revision outlasts the views", async () => {
+    const { repo, workspace, factId, waiting, person } = await remembered();
+    repo.write({ "pay.js": FIVE, "twin.js": FIVE });
+    const { proposalId } = (await staleFacts(workspace)).get(factId);
+    const [{ id, revisionId }] = await waiting();
+    expect(id).toBe(proposalId);
+    await person("rebuild");
+    await person("decide", { revision: revisionId.slice(0, 10), value: "accepted" });
+    const { value } = await readCurrent(workspace, "memory", factId);
+    expect(value.citations).toMatchObject([{ path: "pay.js", copies: ["twin.js"] }]);
+  });
+
   test("is made once, however many look at the same time", async () => {
     const { repo, factId, waiting } = await remembered();
     const others = await Promise.all([1, 2, 3].map(() => openTestStore(repo.root)));

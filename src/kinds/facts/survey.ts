@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { limits } from "../../base/limits.ts";
 import { placeOf } from "../../review/lines.ts";
-import { type Citation, cite } from "./citation.ts";
+import type { Citation, cite } from "./citation.ts";
 import type { CodeTree } from "./code-tree.ts";
 import { type Stamps, stampOf } from "./stamp.ts";
 import { type Finding, traceCitation } from "./trace-citation.ts";
@@ -14,7 +14,11 @@ export interface Survey {
   renewed?: Citation[];
 }
 
-export async function survey(tree: CodeTree, citations: Citation[]): Promise<Survey> {
+export async function survey(
+  tree: CodeTree,
+  citations: Citation[],
+  citeAgain: typeof cite,
+): Promise<Survey> {
   const stamps: Stamps = {};
   const traced: { cited: Citation; finding: Finding }[] = [];
   for (const cited of citations) {
@@ -36,17 +40,12 @@ export async function survey(tree: CodeTree, citations: Citation[]): Promise<Sur
     const isIntact = traced.every(({ finding }) => finding.state === "intact");
     return { stamps, reason, renewed: isIntact ? citations : undefined };
   }
-  const renewed = await Promise.all(
-    traced.map(({ cited, finding }) => renew(tree, cited, finding)),
-  );
-  return { stamps, reason, renewed: renewed.flat() };
-}
-
-async function renew(tree: CodeTree, cited: Citation, finding: Finding): Promise<Citation[]> {
-  if (finding.state === "absent" || finding.state === "unknown") return [cited];
-  if (finding.state === "gone") return [];
-  const renewed = await cite(tree, finding.path, finding.span);
-  return renewed && Buffer.byteLength(renewed.quote) <= limits.commentBytes ? [renewed] : [];
+  const renewed = traced.map(async ({ cited, finding: { state, path, span } }) => {
+    if (state === "absent" || state === "unknown") return cited;
+    const now = state === "gone" ? undefined : await citeAgain(tree, path, span);
+    return now && Buffer.byteLength(now.quote) <= limits.commentBytes ? now : [];
+  });
+  return { stamps, reason, renewed: (await Promise.all(renewed)).flat() };
 }
 
 function describe(cited: Citation, { state, path }: Finding): string | undefined {

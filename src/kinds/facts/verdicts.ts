@@ -1,7 +1,6 @@
 import type { HeldEvent } from "../../store/ledger/held.ts";
 import type { Database } from "../../store/views/view.ts";
-import type { DraftRevision, Staleness } from "../../store/workspace/workspace.ts";
-import { STATE } from "../records/collections.ts";
+import type { Staleness } from "../../store/workspace/workspace.ts";
 import { type Stamps, stampOf } from "./stamp.ts";
 
 /** What one worktree last found of the facts that cite its code. `db` needs `watchedView`. */
@@ -17,10 +16,12 @@ export interface Verdict {
   stamps: Stamps;
   reason: string | null;
   proposalId?: string;
-  /** The question, while it is not recorded, and a hash of what it was drafted from. */
-  draft?: HeldEvent;
+  /** While a question is due and not recorded: a hash of what it asks, and its draft once read. */
   basis?: string;
+  draft?: HeldEvent;
 }
+
+type Question = Watched & { proposalId: string; revisionId: string | null; basis: string };
 
 /** With `among`, only those subjects are of interest. */
 export function verdictsIn(db: Database, root: string, among?: readonly string[]) {
@@ -84,22 +85,15 @@ export function verdictsIn(db: Database, root: string, among?: readonly string[]
       return new Map(rows.map(({ subject, ...why }) => [subject, why]));
     },
 
-    drafts(idPrefix = "") {
-      const rows = select<
-        Omit<DraftRevision, "kind" | "load"> & { subject: string; draft: string }
-      >(
-        `SELECT subject, proposal AS proposalId, revision AS revisionId, touched AS "order", draft
-         FROM looks WHERE root = ?1 AND draft NOTNULL AND ${wanted}
+    /** Those that are not recorded. One that nobody has read has no revision yet. */
+    questions: (idPrefix = "") =>
+      select<Question>(
+        `SELECT subject, touched, proposal AS proposalId, revision AS revisionId, basis
+         FROM looks WHERE root = ?1 AND basis NOTNULL AND ${wanted}
          AND (proposal BETWEEN ?3 AND ?4 OR revision BETWEEN ?3 AND ?4)`,
         idPrefix,
         `${idPrefix}g`,
-      );
-      return rows.map(({ draft, ...row }) => ({
-        ...row,
-        kind: STATE,
-        load: (): HeldEvent => JSON.parse(draft),
-      }));
-    },
+      ),
   };
 }
 

@@ -35,7 +35,7 @@ export const watchedView: View = {
         PRIMARY KEY (root, subject)
       );
       CREATE INDEX looks_stale ON looks (root) WHERE reason NOTNULL;
-      CREATE INDEX looks_drafted ON looks (root) WHERE draft NOTNULL`,
+      CREATE INDEX looks_asking ON looks (root) WHERE basis NOTNULL`,
     look_stamps: `
       CREATE TABLE look_stamps (
         root TEXT, path TEXT, stamp TEXT, subject TEXT, PRIMARY KEY (root, path, stamp, subject)

@@ -14,8 +14,9 @@ export async function draftRevisions(workspace: Workspace, idPrefix?: string) {
 }
 
 /** Makes the draft's content readable, and lets a write refer to it. */
-export function openDraft({ ledger }: Workspace, draft: DraftRevision): LedgerEvent {
-  return ledger.held.add(draft.load());
+export async function openDraft({ ledger }: Workspace, draft: DraftRevision | undefined) {
+  const held = await draft?.load();
+  return held && ledger.held.add(held);
 }
 
 /** The watcher that answers for a revision after it is recorded. */
@@ -34,7 +35,9 @@ export async function lookUpWithDrafts(workspace: Workspace, given: string): Pro
       : [];
     if (!draft) throw error;
     if (other) fail("INVALID_INPUT", `"${given}" starts more than one id.`, "Type more of the id.");
-    const event = draft.revisionId.startsWith(prefix) ? openDraft(workspace, draft) : undefined;
+    const event = draft.revisionId?.startsWith(prefix)
+      ? await openDraft(workspace, draft)
+      : undefined;
     return { subject: draft.proposalId, event };
   }
 }

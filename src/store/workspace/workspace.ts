@@ -321,11 +321,13 @@ export interface Staleness {
 
 export interface DraftRevision {
   proposalId: string;
-  revisionId: string;
+  /** Null until it is first loaded. */
+  revisionId: string | null;
   kind: string;
   /** Its place among the drafts. */
   order: number;
-  load(): HeldEvent;
+  /** Drafts that are loaded at once share their work. Nothing, if it is no longer due. */
+  load(): Promise<HeldEvent | undefined>;
 }
 
 export interface Answer {

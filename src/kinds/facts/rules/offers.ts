@@ -13,7 +13,7 @@ export const commentWatcher: Watcher = {
         revisionId: held.event.id,
         kind: STATE,
         order: workspace.db.position + 1 + order,
-        load: () => held,
+        load: async () => held,
       }))
       .filter(
         (each) => each.proposalId.startsWith(idPrefix) || each.revisionId.startsWith(idPrefix),
