@@ -23,6 +23,22 @@ test("a comment keeps its place, the lines that it is about, and its track", asy
   ]);
 });
 
+test("show gives the last comments with the starts of their threads, and pages back", async () => {
+  const { person, proposal } = await openReview();
+  const { commentId: replyTo } = await person("comment", { proposal, message: "Start" });
+  for (const message of ["Second", "Third"]) await person("comment", { proposal, message });
+  await person("comment", { proposal, message: "Reply", replyTo });
+  await person("comment.resolve", { comment: replyTo });
+  const page = async (input) => {
+    const { comments, next } = await person("show", { id: proposal, ...input });
+    return [comments.map(({ body, resolved }) => (resolved ? `${body}, resolved` : body)), next];
+  };
+  const [last, before] = await page({ limit: 2 });
+  expect(last).toEqual(["Start, resolved", "Third", "Reply, resolved"]);
+  expect(await page({ limit: 2, before })).toEqual([["Start, resolved", "Second"], undefined]);
+  expect((await page())[0]).toHaveLength(4);
+});
+
 test.each([
   ["a file outside the change", { path: "other.js" }, "NOT_FOUND"],
   ["a line past the end", { path: "pay.js", line: 5 }, "INVALID_INPUT"],

@@ -2,14 +2,12 @@ import * as z from "zod";
 import { fail } from "../base/errors.ts";
 import { shortId } from "../base/ids.ts";
 import { limits, requireSize } from "../base/limits.ts";
-import type { LedgerEvent } from "../store/ledger/event.ts";
-import { eventsOf } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
 import { act } from "../store/workspace/action.ts";
 import { idInput, messageInput } from "../store/workspace/fields.ts";
 import { lookUpEvent } from "../store/workspace/lookup.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
-import type { Action } from "../store/workspace/workspace.ts";
+import type { Action, EventType } from "../store/workspace/workspace.ts";
 import { anchorAt } from "./anchor.ts";
 import {
   type Comment,
@@ -22,6 +20,7 @@ import {
 import { findTarget, type Target } from "./load.ts";
 import { trackInput } from "./schema.ts";
 import { type Review, unclarified, unreplaced } from "./settle.ts";
+import { amendmentsOf } from "./threads.ts";
 
 const suggestionInput = z.string().refine((text) => {
   requireSize("The suggestion", Buffer.byteLength(text), limits.commentBytes);
@@ -91,9 +90,7 @@ export const correctComment = defineOperation({
         );
       }
       action.guard(subject);
-      const supersedes = latestOn(id, eventsOf(db, subject, commentCorrected)).map(
-        (each) => each.id,
-      );
+      const supersedes = latestOn(db, subject, commentCorrected, id);
       return action.record(commentCorrected, subject, {
         comment: id,
         body: action.text(input.message),
@@ -115,9 +112,7 @@ export const resolveComment = defineOperation({
       const { db } = call.workspace;
       const { id, subject } = threadOf(db, comment);
       action.guard(subject);
-      const supersedes = latestOn(id, eventsOf(db, subject, commentResolved)).map(
-        (each) => each.id,
-      );
+      const supersedes = latestOn(db, subject, commentResolved, id);
       return action.record(commentResolved, subject, { comment: id, resolved, supersedes });
     });
     return { commentId: payload.comment, proposalId: subject, resolved };
@@ -204,9 +199,13 @@ function threadOf(db: Database, id: string): Comment {
   return found.payload.replyTo ? lookUpEvent(db, found.payload.replyTo, commentAdded) : found;
 }
 
-type Amendment = LedgerEvent<{ comment: string; supersedes: string[] }>;
-
-function latestOn<F extends Amendment>(commentId: string, events: F[]): F[] {
-  const own = events.filter(({ payload }) => payload.comment === commentId);
-  return unreplaced(own, ({ payload }) => payload.supersedes);
+/** The ids of a comment's corrections or resolutions that nothing supersedes. */
+function latestOn<Payload extends { comment: string; supersedes: string[] }>(
+  db: Database,
+  proposalId: string,
+  type: EventType<Payload>,
+  commentId: string,
+): string[] {
+  const own = amendmentsOf(db, proposalId, type, [commentId]).get(commentId) ?? [];
+  return unreplaced(own, ({ payload }) => payload.supersedes).map(({ id }) => id);
 }

@@ -9,7 +9,7 @@ import { authorship, idInput } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
 import type { Workspace } from "../store/workspace/workspace.ts";
 import { provenanceOf } from "../trust/provenance.ts";
-import { checkRecorded, type Decision, decisionMade } from "./events.ts";
+import { type Comment, checkRecorded, type Decision, decisionMade } from "./events.ts";
 import { placeComments } from "./follow.ts";
 import { findTarget } from "./load.ts";
 import { statusOfQuestion } from "./question.ts";
@@ -50,8 +50,9 @@ export async function describeWithRelated(
   workspace: Workspace,
   review: Review,
   placedIn = review.latest,
+  only?: Comment[],
 ) {
-  const detail = await describeProposal(workspace, review, placedIn);
+  const detail = await describeProposal(workspace, review, placedIn, only);
   return { ...detail, related: await findRelated(workspace, placedIn, detail.earlierRejections) };
 }
 
@@ -59,6 +60,7 @@ export async function describeProposal(
   workspace: Workspace,
   review: Review,
   placedIn = review.latest,
+  only?: Comment[],
 ): Promise<ProposalDetail> {
   const { ledger, db } = workspace;
   const unverified = selectEvents<Decision["payload"]>(
@@ -67,7 +69,7 @@ export async function describeProposal(
     review.id,
     decisionMade.type,
   );
-  const comments = await describeComments(db, ledger, review.id);
+  const comments = await describeComments(db, ledger, review.id, only);
   const rejections = await findRejections(workspace, placedIn);
   const describeEach = (decisions: Decision[]) =>
     Promise.all(describeDecisions(workspace, review, decisions));

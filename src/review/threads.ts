@@ -1,8 +1,9 @@
 import type { LedgerEvent } from "../store/ledger/event.ts";
 import type { Ledger } from "../store/ledger/ledger.ts";
-import { eventsOf } from "../store/views/events.ts";
+import { eventsOf, selectEvents } from "../store/views/events.ts";
 import type { Database } from "../store/views/view.ts";
-import { authorship } from "../store/workspace/fields.ts";
+import { authorship, paged } from "../store/workspace/fields.ts";
+import type { EventType } from "../store/workspace/workspace.ts";
 import { type Comment, commentAdded, commentCorrected, commentResolved } from "./events.ts";
 import type { WrittenComment } from "./schema.ts";
 import { unreplaced } from "./settle.ts";
@@ -14,8 +15,9 @@ export function describeComments(
   proposalId: string,
   comments: Comment[] = eventsOf(db, proposalId, commentAdded),
 ): Promise<WrittenComment[]> {
-  const corrections = byComment(eventsOf(db, proposalId, commentCorrected));
-  const resolutions = byComment(eventsOf(db, proposalId, commentResolved));
+  const ids = comments.flatMap(({ id, payload }) => [id, payload.replyTo ?? []].flat());
+  const corrections = amendmentsOf(db, proposalId, commentCorrected, ids);
+  const resolutions = amendmentsOf(db, proposalId, commentResolved, ids);
 
   return Promise.all(
     comments.map(async (comment) => {
@@ -52,12 +54,58 @@ export function describeComments(
   );
 }
 
-function byComment<F extends LedgerEvent<{ comment: string }>>(events: F[]): Map<string, F[]> {
-  const groups = new Map<string, F[]>();
-  for (const event of events) {
-    const group = groups.get(event.payload.comment) ?? [];
-    group.push(event);
-    groups.set(event.payload.comment, group);
+/** The corrections or resolutions of some comments. SQLite passes over the others unparsed. */
+export function amendmentsOf<Payload extends { comment: string }>(
+  db: Database,
+  proposalId: string,
+  { type }: EventType<Payload>,
+  commentIds: string[],
+) {
+  const clauses = `WHERE subject = ? AND type = ? AND counts
+    AND payload ->> 'comment' IN (SELECT value FROM json_each(?)) ORDER BY position`;
+  const groups = new Map<string, LedgerEvent<Payload>[]>();
+  for (const event of selectEvents<Payload>(
+    db,
+    clauses,
+    proposalId,
+    type,
+    JSON.stringify(commentIds),
+  )) {
+    if (!groups.get(event.payload.comment)?.push(event)) groups.set(event.payload.comment, [event]);
   }
   return groups;
+}
+
+/** A proposal's last comments before a position, with the earlier ones that start their threads. */
+export function pageOfComments(
+  db: Database,
+  proposalId: string,
+  { limit, before = Number.MAX_SAFE_INTEGER }: { limit: number; before?: number },
+) {
+  const clauses =
+    "WHERE subject = ? AND type = ? AND counts AND position < ? ORDER BY position DESC LIMIT ?";
+  const rows = selectEvents<Comment["payload"]>(
+    db,
+    clauses,
+    proposalId,
+    commentAdded.type,
+    before,
+    limit + 1,
+  );
+  const { page, next } = paged(rows, limit, ({ position }) => position);
+  const missing = new Set(page.flatMap(({ payload }) => payload.replyTo ?? []));
+  for (const { id } of page) missing.delete(id);
+  const starts = [...missing].flatMap((id) =>
+    selectEvents<Comment["payload"]>(
+      db,
+      "WHERE id = ? AND +subject = ? AND +type = ? AND counts",
+      id,
+      proposalId,
+      commentAdded.type,
+    ),
+  );
+  return {
+    comments: [...starts, ...page].sort((one, other) => one.position - other.position),
+    next,
+  };
 }

@@ -50,12 +50,12 @@ export const showTool = defineTool({
   name: "show",
   description: "Read a proposal with its discussion, a document, a record or an event.",
   operations: [show, diff, showDocument, showState],
-  input: show.input.extend({
+  input: show.input.omit({ limit: true }).extend({
     diff: z.boolean().optional().describe("A proposal's patch instead"),
     offset: z.int().min(0).optional().describe("Goes on with a long result"),
   }),
-  async run(caller, { id, offset, ...wanted }) {
-    return pageOf(await (wanted.diff ? patchOf : textOf)(caller, id), offset);
+  async run(caller, { id, before, offset, ...wanted }) {
+    return pageOf(await (wanted.diff ? patchOf(caller, id) : textOf(caller, id, before)), offset);
   },
 });
 
@@ -65,8 +65,8 @@ async function patchOf(caller: Caller, proposal: string): Promise<string> {
   return forModel(caller.workspace, text);
 }
 
-async function textOf(caller: Caller, id: string): Promise<string> {
-  const shown = await invokeForModel(show, caller, { id }).catch((error: unknown) => {
+async function textOf(caller: Caller, id: string, before?: number): Promise<string> {
+  const shown = await invokeForModel(show, caller, { id, before }).catch((error: unknown) => {
     // Records and facts go by names of their own, which are not ids in the ledger.
     if (hasCode(error, "NOT_FOUND") && !/^[0-9a-f]+$/i.test(id)) return undefined;
     throw error;

@@ -13,7 +13,14 @@ export default [
     example: "3f9a",
     async run(session, input) {
       const shown = await session.run(show, input);
-      if (shown.object === "proposal") return printProposal(session, shown);
+      if (shown.object === "proposal") {
+        await printProposal(session, shown);
+        if (shown.next)
+          session.note(
+            `It has earlier comments: countersign show ${shortId(shown.id)} --before ${shown.next}`,
+          );
+        return;
+      }
       if (shown.object === "event") return session.print(shown, renderEvent);
       await session.print(shown, ({ kind, id, heads, events }) => [
         `${paint.accent(kind ?? "subject")} ${shortId(id)}`,

@@ -3,9 +3,10 @@ import { revisionProposed } from "../../review/events.ts";
 import { loadWithDraft } from "../../review/load.ts";
 import { describeWithRelated } from "../../review/proposal.ts";
 import { proposalWithRelated } from "../../review/schema.ts";
+import { pageOfComments } from "../../review/threads.ts";
 import { headsOf } from "../../review/versions.ts";
 import { findKind } from "../../store/workspace/feature.ts";
-import { idInput } from "../../store/workspace/fields.ts";
+import { idInput, pageSize } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { standing } from "../../store/workspace/standing.ts";
 import { lookUpWithDrafts } from "../../store/workspace/watcher.ts";
@@ -27,13 +28,21 @@ export const show = defineOperation({
   summary: "Read whatever an id names: a proposal, another subject or an event",
   access: "read",
   anonymous: true,
-  input: z.object({ id: idInput }),
+  input: z.object({
+    id: idInput,
+    limit: pageSize(500).describe("How many of a proposal's last comments to give"),
+    before: z.int().optional().describe("For earlier comments: the `next` of the page before"),
+  }),
   output: z.discriminatedUnion("object", [
-    proposalWithRelated.extend({ object: z.literal("proposal"), ...standing.partial().shape }),
+    proposalWithRelated.extend({
+      object: z.literal("proposal"),
+      next: z.int().optional().describe("Present if it has earlier comments"),
+      ...standing.partial().shape,
+    }),
     subjectDetail.extend({ object: z.literal("subject") }),
     eventDetail.extend({ object: z.literal("event") }),
   ]),
-  async run(call, { id }) {
+  async run(call, { id, ...page }) {
     const { workspace } = call;
     const { db } = workspace;
     const { subject, event } = await lookUpWithDrafts(workspace, id);
@@ -44,9 +53,11 @@ export const show = defineOperation({
     if (review) {
       const kind = await findKind(workspace, review.latest.payload.kind);
       const stands = await kind?.landing?.standingOf(call, review.id);
+      const { comments, next } = pageOfComments(db, review.id, page);
       return {
         object: "proposal" as const,
-        ...(await describeWithRelated(workspace, review)),
+        next: next ?? undefined,
+        ...(await describeWithRelated(workspace, review, review.latest, comments)),
         ...stands,
       };
     }
