@@ -154,20 +154,28 @@ async function isOnlyBranch(worktree: Worktree): Promise<boolean> {
 
 /** The default branch's name, with its local and remote refs. */
 export async function defaultBranch(worktree: Worktree) {
-  const [remoteHead, configured] = await Promise.all([
-    ask(worktree, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"),
-    ask(worktree, "config", "init.defaultBranch"),
-  ]);
-  const names = [remoteHead?.replace("refs/remotes/origin/", ""), configured, ...USUAL_NAMES];
-  const candidates = names
-    .filter((name) => name !== undefined)
-    .map((name) => ({ name, refs: REF_FOLDERS.map((folder) => `${folder}/${name}`) }));
-  const wanted = candidates.flatMap(({ refs }) => refs);
-  const listed = await ask(worktree, "for-each-ref", "--format=%(refname)", ...wanted);
-  const existing = new Set(listed?.split("\n"));
-  return (
-    candidates
-      .map(({ name, refs }) => ({ name, refs: refs.filter((ref) => existing.has(ref)) }))
-      .find(({ refs }) => refs.length > 0) ?? { name: undefined, refs: [] }
-  );
+  const usual = await listRefs(worktree, ["HEAD", ...USUAL_NAMES]);
+  async function named(name: string | undefined) {
+    if (!name) return undefined;
+    const listed = USUAL_NAMES.includes(name) ? usual : await listRefs(worktree, [name]);
+    const found = refsNamed(name).flatMap((ref) => listed.find((each) => each.ref === ref) ?? []);
+    return found.length > 0 ? { name, refs: found.map(({ ref }) => ref), tips: found } : undefined;
+  }
+  const remoteHead = usual.find(({ ref }) => ref === "refs/remotes/origin/HEAD")?.target;
+  let found =
+    (await named(remoteHead?.replace("refs/remotes/origin/", ""))) ??
+    (await named(await ask(worktree, "config", "init.defaultBranch")));
+  for (const name of USUAL_NAMES) found ??= await named(name);
+  return found ?? { name: undefined, refs: [], tips: [] };
+}
+
+const refsNamed = (name: string) => REF_FOLDERS.map((folder) => `${folder}/${name}`);
+
+async function listRefs(worktree: Worktree, names: string[]) {
+  const format = "--format=%(refname) %(objectname) %(symref)";
+  const listed = await ask(worktree, "for-each-ref", format, ...names.flatMap(refsNamed));
+  return (listed?.match(/.+/g) ?? []).map((line) => {
+    const [ref = "", commit = "", target] = line.split(" ");
+    return { ref, commit, target };
+  });
 }

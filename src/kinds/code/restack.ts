@@ -36,7 +36,7 @@ export async function planStack(workspace: Workspace, branch: Branch, earlierIds
   const commits = await readCommits(branch);
   const read = await Promise.all(earlierIds.map((id) => readProposal(workspace, id)));
   const earlier = read.filter((each) => each !== undefined);
-  const tips = await destinations(worktree, history);
+  const tips = await destinations(worktree);
   const found = await survey(workspace, { history, head: base, tips }, earlier);
 
   const below: string[] = [];

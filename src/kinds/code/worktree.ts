@@ -24,36 +24,37 @@ export function inFolder(cwd: string, env?: NodeJS.ProcessEnv): GitOptions {
 
 export async function findWorktree(cwd: string): Promise<Worktree> {
   const options = inFolder(cwd);
-  const [layout, branch, head] = await Promise.all([
-    readLayout(options),
-    askGit(["symbolic-ref", "--quiet", "HEAD"], options),
-    askGit(["rev-parse", "--quiet", "--verify", "HEAD^{commit}"], options),
-  ]);
-  return { ...layout, branch: branch?.replace("refs/heads/", "") ?? null, head: head ?? null };
-}
-
-async function readLayout(options: GitOptions) {
-  const questions = "--show-object-format --show-cdup --git-path index --git-path objects";
-  const answers = await git(
-    ["rev-parse", "--is-inside-work-tree", ...questions.split(" ")],
-    options,
-  )
+  const questions = [
+    "--is-inside-work-tree --show-object-format --show-cdup --git-path index --git-path objects",
+    "--revs-only HEAD^{commit} --symbolic-full-name HEAD",
+  ];
+  const answers = await git(["rev-parse", ...questions.join(" ").split(" ")], options)
     .then((output) => output.toString().split("\n"))
     .catch((error: unknown) => {
       if (hasCode(error, "GIT_FAILED") && messageOf(error).includes("not a git repo")) return [];
       throw error;
     });
-  const [inside, objectFormat = "", up = "", index = "", objects = ""] = answers;
+  const [inside, objectFormat = "", up = "", index = "", objects = "", head, name] = answers;
   if (inside !== "true") {
     fail(
       "NOT_A_REPOSITORY",
-      `${options.cwd} is not inside a git working tree.`,
+      `${cwd} is not inside a git working tree.`,
       "Run this in a checkout, name one with -C, or start one with `git init`.",
     );
   }
-  const folder = await realpath(options.cwd);
+  const folder = await realpath(cwd);
   const from = (path: string) => resolve(folder, path);
-  return { root: from(up), folder, index: from(index), objects: from(objects), objectFormat };
+  // Before the first commit, git leaves out the last two answers.
+  const ref = name || (await askGit(["symbolic-ref", "--quiet", "HEAD"], options));
+  return {
+    root: from(up),
+    folder,
+    index: from(index),
+    objects: from(objects),
+    objectFormat,
+    branch: ref && ref !== "HEAD" ? ref.replace("refs/heads/", "") : null,
+    head: head || null,
+  };
 }
 
 /** A path as the user typed it, relative to the root and with git's separator. */

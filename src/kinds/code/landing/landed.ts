@@ -21,15 +21,11 @@ export interface Tip {
 }
 
 /** Where work is bound: the default branch, here and on its remotes, or else the current one. */
-export async function destinations(worktree: Worktree, history: History): Promise<Tip[]> {
+export async function destinations(worktree: Worktree): Promise<Tip[]> {
   const { branch, head } = worktree;
-  const { refs } = await defaultBranch(worktree);
-  if (refs.length === 0) return head ? [{ branch: branch ?? "HEAD", commit: head }] : [];
-  const commits = String(await history.ask(["rev-parse", ...refs])).split("\n");
-  return refs.map((ref, index) => ({
-    branch: ref.replace(/^refs\/\w+\//, ""),
-    commit: commits[index] ?? "",
-  }));
+  const { tips } = await defaultBranch(worktree);
+  if (tips.length === 0) return head ? [{ branch: branch ?? "HEAD", commit: head }] : [];
+  return tips.map(({ ref, commit }) => ({ branch: ref.replace(/^refs\/\w+\//, ""), commit }));
 }
 
 /** A proposal's latest revision with its edits, whether or not it is accepted. */

@@ -72,6 +72,27 @@ test("what is accepted lands in order on a main that moved, and a conflict goes 
   expect(await toLand()).toEqual(["one", "two", "twin"]);
 });
 
+test("show follows every move of a branch, however often it was asked before", async () => {
+  const { repo, person, accepted } = await openTeam();
+  const { proposalId: id } = await accepted("one", { "b.txt": "B\n" });
+  async function shown() {
+    const [once, again] = [await person("show", { id }), await person("show", { id })];
+    expect(again).toEqual(once);
+    return [once.landed?.undone, Boolean(once.landsOn?.commit), once.spent];
+  }
+  expect(await shown()).toEqual([undefined, false, undefined]);
+  repo.git("switch", "--create", "side");
+  await person("land", { proposal: id });
+  expect(await shown()).toEqual([undefined, true, undefined]);
+  repo.git("branch", "--force", "main");
+  expect(await shown()).toEqual([false, false, undefined]);
+  repo.git("switch", "main");
+  repo.git("revert", "--no-edit", "HEAD");
+  expect(await shown()).toEqual([true, false, true]);
+  repo.git("reset", "--hard", "HEAD~");
+  expect(await shown()).toEqual([false, false, undefined]);
+});
+
 test("a plain commit or a squash counts as landed, and another file of its name does not", async () => {
   const { repo, person, accepted, toLand, landAll, workspace } = await openTeam();
   const plain = await accepted("plain", { "b.txt": "B\n" });

@@ -55,7 +55,7 @@ export async function landInOrder(call: Call, request: Request) {
   const branch = await branchToLandOn(worktree);
   return withScratch(async (scratch) => {
     const history = historyOf(worktree, await borrowRepository(worktree, scratch));
-    const tips = await destinations(worktree, history);
+    const tips = await destinations(worktree);
     const chosen = await request.choose(history, tips);
     const outcomes = new Map<Accepted, Outcome>();
     if (chosen.length === 0) return { branch, outcomes };

@@ -10,7 +10,9 @@ import { findOverlaps } from "../overlaps.ts";
 import { stackOf } from "../stack.ts";
 import { findWorktree } from "../worktree.ts";
 import { NO_HISTORY, withHistory } from "./history.ts";
-import { destinations, readProposal, survey } from "./landed.ts";
+import { destinations, readProposal } from "./landed.ts";
+import { objectionFinder } from "./objections.ts";
+import { progressOf } from "./progress.ts";
 import { isSpentIn } from "./spent.ts";
 import { findUnlanded } from "./unlanded.ts";
 
@@ -48,15 +50,17 @@ async function placeOf({ workspace, cwd }: Call, { id }: Review) {
   const worktree = await findWorktree(cwd);
   const each = await readProposal(workspace, id);
   if (!each) return undefined;
-  return withHistory(worktree, async (history) => {
-    const { branch, head } = worktree;
-    const tips = await destinations(worktree, history);
-    const found = await survey(workspace, { history, head, tips, quick: true }, [each]);
-    const landed = await found.landed(each);
-    const commit = (await found.committed(each)) ?? null;
-    const spent = await unless(NO_HISTORY, found.isSpent(each));
-    return { landed, spent, landsOn: landed || !branch ? null : { branch, commit } };
-  });
+  const { landed, committed = null, spent } = await progressOf(workspace, worktree, each);
+  const { everMade, unsettled } = await objectionFinder(workspace);
+  const isOpposed = async () =>
+    (await everMade(each)).length > 0 &&
+    (await withHistory(worktree, (history) => unsettled(each, history))).length > 0;
+  const { branch } = worktree;
+  return {
+    landed,
+    spent: spent || (await unless(NO_HISTORY, isOpposed())),
+    landsOn: landed || !branch ? null : { branch, commit: committed },
+  };
 }
 
 export async function isSpentHere({ workspace, cwd }: Call, revisionId: string): Promise<boolean> {
@@ -70,7 +74,7 @@ export async function toLand({ workspace, cwd }: Call) {
   const worktree = await unless(["NOT_A_REPOSITORY"], findWorktree(cwd));
   if (!worktree) return { ids: [], branch: null };
   const ids = await withHistory(worktree, async (history) =>
-    findUnlanded(workspace, { history, tips: await destinations(worktree, history), quick: true }),
+    findUnlanded(workspace, { history, tips: await destinations(worktree), quick: true }),
   );
   return { ids, branch: worktree.branch };
 }
