@@ -116,15 +116,18 @@ async function acceptEdit(caller, commits, edit) {
   await invokeNamed("decide", person, { revision: id, value: "accepted" });
 }
 
-async function editedRepository(root, edits) {
+export async function withAcceptedEdits(root, edits, store) {
   mkdirSync(root);
   const commits = importHistory(root, edits);
-  const store = `${root}-store`;
   const workspace = await openStore(root, store);
   for (let edit = 1; edit <= edits; edit++)
     await acceptEdit({ workspace, cwd: root }, commits, edit);
   await workspace.close();
+}
 
+async function editedRepository(root, edits) {
+  const store = `${root}-store`;
+  await withAcceptedEdits(root, edits, store);
   const run = cleanRun(root, `${root}-home`);
   function ask(...args) {
     try {
