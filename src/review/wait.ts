@@ -3,8 +3,8 @@ import { countOf } from "../store/views/events.ts";
 import { isPerson } from "../store/workspace/actor.ts";
 import { findKind } from "../store/workspace/feature.ts";
 import { idInput } from "../store/workspace/fields.ts";
+import { landingStatus } from "../store/workspace/landing-status.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
-import { standing } from "../store/workspace/standing.ts";
 import { positions } from "../store/workspace/watch.ts";
 import { lookUpWithDrafts } from "../store/workspace/watcher.ts";
 import type { Call } from "../store/workspace/workspace.ts";
@@ -32,7 +32,7 @@ export const wait = defineOperation({
   }),
   output: proposalDetail.extend({
     questionId: z.string().optional().describe("The question that was waited for"),
-    spent: standing.shape.spent,
+    spent: landingStatus.shape.spent,
   }),
   async run(call, { proposal, timeout, untilDecided }) {
     const { workspace } = call;

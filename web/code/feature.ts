@@ -1,11 +1,11 @@
 import { FileCode } from "lucide-react";
 import type { Feature } from "../app/feature.ts";
 import { CodeBody } from "./code-body.tsx";
-import { Standing } from "./standing.tsx";
+import { LandingStatus } from "./landing-status.tsx";
 import { UnreadFiles } from "./unread.tsx";
 
 export const code: Feature = {
   kinds: {
-    code: { icon: FileCode, Body: CodeBody, Notices: Standing, Unread: UnreadFiles },
+    code: { icon: FileCode, Body: CodeBody, Notices: LandingStatus, Unread: UnreadFiles },
   },
 };

@@ -7,8 +7,8 @@ import { pageOfComments } from "../../review/threads.ts";
 import { headsOf } from "../../review/versions.ts";
 import { findKind } from "../../store/workspace/feature.ts";
 import { idInput, pageSize } from "../../store/workspace/fields.ts";
+import { landingStatus } from "../../store/workspace/landing-status.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import { standing } from "../../store/workspace/standing.ts";
 import { lookUpWithDrafts } from "../../store/workspace/watcher.ts";
 import { describeEvent, eventDetail, subjectKindOf } from "./event.ts";
 import { eventSummary, log } from "./log.ts";
@@ -37,7 +37,7 @@ export const show = defineOperation({
     proposalWithRelated.extend({
       object: z.literal("proposal"),
       next: z.int().optional().describe("Present if it has earlier comments"),
-      ...standing.partial().shape,
+      ...landingStatus.partial().shape,
     }),
     subjectDetail.extend({ object: z.literal("subject") }),
     eventDetail.extend({ object: z.literal("event") }),
@@ -52,13 +52,13 @@ export const show = defineOperation({
     const review = await loadWithDraft(workspace, subject);
     if (review) {
       const kind = await findKind(workspace, review.latest.payload.kind);
-      const stands = await kind?.landing?.standingOf(call, review.id);
+      const landing = await kind?.landing?.statusOf(call, review.id);
       const { comments, next } = pageOfComments(db, review.id, page);
       return {
         object: "proposal" as const,
         next: next ?? undefined,
         ...(await describeWithRelated(workspace, review, review.latest, comments)),
-        ...stands,
+        ...landing,
       };
     }
 

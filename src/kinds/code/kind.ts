@@ -9,7 +9,7 @@ import { readFileList } from "./file-list.ts";
 import { patchOfHunks } from "./hunk-patch.ts";
 import { opposedBy } from "./landing/objections.ts";
 import { overruledBy } from "./landing/overruled.ts";
-import { isSpentHere, standingOf, toLand } from "./landing/standing.ts";
+import { isSpentHere, statusOf, toLand } from "./landing/status.ts";
 import { findOverlaps } from "./overlaps.ts";
 import { makePatch, type Patch } from "./patch.ts";
 import { listPaths } from "./paths.ts";
@@ -34,7 +34,7 @@ export const codeKind: SubjectKind<CodeChange> = {
   canLand,
   overruledBy,
   opposedBy,
-  landing: { toLand, overlaps: findOverlaps, standingOf, isSpent: isSpentHere },
+  landing: { toLand, overlaps: findOverlaps, statusOf, isSpent: isSpentHere },
 
   async diff(call, change, brief) {
     const { ledger } = call.workspace;

@@ -3,7 +3,7 @@ import { loadReview } from "../../review/load.ts";
 import { isAcceptance, type Review } from "../../review/settle.ts";
 import { ifThere } from "../../review/texts.ts";
 import type { BytesRef } from "../../store/ledger/content.ts";
-import type { Overlap } from "../../store/workspace/standing.ts";
+import type { Overlap } from "../../store/workspace/landing-status.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { readFileList } from "./file-list.ts";
 import { stateIn } from "./landing/trace.ts";

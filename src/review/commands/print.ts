@@ -1,7 +1,7 @@
 import { shortId } from "../../base/ids.ts";
 import { indent, type Lines, next, paint, section, table } from "../../base/terminal.ts";
 import type { Session } from "../../store/workspace/command.ts";
-import type { Standing } from "../../store/workspace/standing.ts";
+import type { LandingStatus } from "../../store/workspace/landing-status.ts";
 import type { Steps } from "../../store/workspace/workspace.ts";
 import { provenanceWords } from "../../trust/print.ts";
 import type { EarlierRejection, ProposalDetail, Related } from "../schema.ts";
@@ -17,19 +17,19 @@ const FAILED_OUTPUT_LINES = 12;
 
 export async function printProposal(
   session: Session,
-  proposal: ProposalDetail & Partial<Standing>,
+  proposal: ProposalDetail & Partial<LandingStatus>,
 ): Promise<void> {
   const steps = await session.stepsOf(proposal.kind);
   await session.print(proposal, (safe) => [
     ...renderRecord(safe, steps),
-    ...renderStanding(safe),
+    ...renderLanding(safe),
     safe.spent
       ? `\nIt has landed and been undone, or the same change was refused, so it needs a new review.\n${next("propose")}`
       : !safe.landed && !safe.landsOn?.commit && nextStep(safe, steps),
   ]);
 }
 
-function renderStanding(proposal: Pick<ProposalDetail, "id"> & Partial<Standing>): Lines {
+function renderLanding(proposal: Pick<ProposalDetail, "id"> & Partial<LandingStatus>): Lines {
   const { landed, landsOn, stack = [], overlaps = [] } = proposal;
   const at = (branch: string, commit: string) => `on ${branch} as ${commit.slice(0, 7)}`;
   const members = stack.map(({ id, title }) => [id === proposal.id ? "this" : shortId(id), title]);

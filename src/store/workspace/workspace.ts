@@ -11,9 +11,9 @@ import type { IndexEntry } from "../views/text-index.ts";
 import type { CoreView, View } from "../views/view.ts";
 import type { Views } from "../views/views.ts";
 import type { Acting } from "./actor.ts";
+import type { LandingStatus, Overlap } from "./landing-status.ts";
 import type { InPlace } from "./log-in-place.ts";
 import type { Place } from "./place.ts";
-import type { Overlap, Standing } from "./standing.ts";
 import type { PasskeyPrompt, PasskeySigner, TrustSource } from "./trust.ts";
 
 // What the store gives a feature, and what a feature declares. Each refers to the others.
@@ -208,7 +208,7 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
     /** The accepted proposals that have not landed, in order, and the branch that `land` would move. */
     toLand(call: Call): Promise<{ ids: string[]; branch: string | null }>;
     overlaps(workspace: Workspace, proposalIds: string[]): Promise<Map<string, Overlap[]>>;
-    standingOf(call: Call, proposalId: string): Promise<Standing>;
+    statusOf(call: Call, proposalId: string): Promise<LandingStatus>;
     isSpent(call: Call, revisionId: string): Promise<boolean>;
   };
   /** The ids of the accepted revisions that fall with this one when it is rejected. */

@@ -1,9 +1,9 @@
 import type { Feature } from "../../../store/workspace/feature.ts";
 import { gate } from "./gate.ts";
 import { land, landAll, landEach } from "./land.ts";
-import { showStanding } from "./standing.ts";
+import { codeStatus } from "./status.ts";
 import { why } from "./why.ts";
 
 export const landing = {
-  operations: [land, landAll, landEach, showStanding, gate, why],
+  operations: [land, landAll, landEach, codeStatus, gate, why],
 } satisfies Feature;

@@ -1,6 +1,6 @@
 import { memoize } from "../../../base/memoize.ts";
 import { loadReview } from "../../../review/load.ts";
-import type { Landed } from "../../../store/workspace/standing.ts";
+import type { Landed } from "../../../store/workspace/landing-status.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { defaultBranch } from "../bases.ts";
 import { withoutRenames } from "../raw-diff.ts";

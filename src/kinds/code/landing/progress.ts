@@ -1,7 +1,7 @@
 import { unless } from "../../../base/errors.ts";
 import { decisionMade, revisionProposed } from "../../../review/events.ts";
 import type { View } from "../../../store/views/view.ts";
-import type { Landed } from "../../../store/workspace/standing.ts";
+import type { Landed } from "../../../store/workspace/landing-status.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { isShallow } from "../shallow.ts";
 import type { Worktree } from "../worktree.ts";

@@ -10,7 +10,7 @@ export type Overlap = z.output<typeof overlap>;
 const landed = z.object({ branch: z.string(), commit: z.string(), undone: z.boolean() });
 export type Landed = z.output<typeof landed>;
 
-export const standing = z.object({
+export const landingStatus = z.object({
   landed: landed.nullable().describe("Where the default branch got it, judged by content"),
   spent: z
     .literal(true)
@@ -23,4 +23,4 @@ export const standing = z.object({
   stack: z.array(named).describe("From the bottom up: each rests on the one before"),
   overlaps: z.array(overlap).describe("Other proposals that change the same lines"),
 });
-export type Standing = z.output<typeof standing>;
+export type LandingStatus = z.output<typeof landingStatus>;

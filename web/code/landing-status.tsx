@@ -8,16 +8,16 @@ import { Notice } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
 import { Link, useGo } from "../ui/link.tsx";
 
-type Stands = Output<"code.standing">;
+type Status = Output<"code.status">;
 
 const hrefOf = ({ id }: { id: string }) => `/proposals/${id}`;
 
 /** Its place in a stack, the others that touch its lines, and whether it has landed. */
-export function Standing() {
+export function LandingStatus() {
   const { proposal } = useReview();
   // No event says that git has a new commit.
   const polled = proposal.status.startsWith("accepted");
-  const { data } = useRead("code.standing", { proposal: proposal.id }, { polled });
+  const { data } = useRead("code.status", { proposal: proposal.id }, { polled });
   const { action, outcome } = useLanding(proposal.id);
   if (!data) return null;
   const { stack, overlaps, landed, landsOn } = data;
@@ -52,7 +52,7 @@ export function Standing() {
   );
 }
 
-function Stack({ stack }: Pick<Stands, "stack">) {
+function Stack({ stack }: Pick<Status, "stack">) {
   const { proposal } = useReview();
   const go = useGo();
   const index = stack.findIndex(({ id }) => id === proposal.id);
@@ -61,7 +61,7 @@ function Stack({ stack }: Pick<Stands, "stack">) {
     { keys: "[", label: "Down the stack", run: () => below && go(hrefOf(below)) },
     { keys: "]", label: "Up the stack", run: () => above && go(hrefOf(above)) },
   ]);
-  const step = (label: string, to?: Stands["stack"][number]) =>
+  const step = (label: string, to?: Status["stack"][number]) =>
     to && (
       <Link className="button" title={to.title} href={hrefOf(to)}>
         {label}
@@ -87,7 +87,7 @@ function Stack({ stack }: Pick<Stands, "stack">) {
   );
 }
 
-function Overlaps({ overlaps }: Pick<Stands, "overlaps">) {
+function Overlaps({ overlaps }: Pick<Status, "overlaps">) {
   return (
     <Notice tone="warn">
       <span className="clamp">

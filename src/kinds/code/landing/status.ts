@@ -3,8 +3,8 @@ import { unless } from "../../../base/errors.ts";
 import { findTarget, loadReview } from "../../../review/load.ts";
 import { isAcceptance, type Review } from "../../../review/settle.ts";
 import { idInput } from "../../../store/workspace/fields.ts";
+import { type LandingStatus, landingStatus } from "../../../store/workspace/landing-status.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
-import { type Standing, standing } from "../../../store/workspace/standing.ts";
 import type { Call } from "../../../store/workspace/workspace.ts";
 import { findOverlaps } from "../overlaps.ts";
 import { stackOf } from "../stack.ts";
@@ -16,16 +16,16 @@ import { progressOf } from "./progress.ts";
 import { isSpentIn } from "./spent.ts";
 import { findUnlanded } from "./unlanded.ts";
 
-export const showStanding = defineOperation({
-  name: "code.standing",
+export const codeStatus = defineOperation({
+  name: "code.status",
   summary: "Say whether a proposal has landed, what it rests on, and which others touch its lines",
   access: "read",
   input: z.object({ proposal: idInput }),
-  output: standing,
-  run: async (call, { proposal }) => standingOf(call, proposal),
+  output: landingStatus,
+  run: async (call, { proposal }) => statusOf(call, proposal),
 });
 
-export async function standingOf(call: Call, proposalId: string): Promise<Standing> {
+export async function statusOf(call: Call, proposalId: string): Promise<LandingStatus> {
   const { workspace } = call;
   const { db, review } = await findTarget(workspace, proposalId);
   const members = stackOf(db, review).flatMap((id) => loadReview(db, id) ?? []);
@@ -33,20 +33,20 @@ export async function standingOf(call: Call, proposalId: string): Promise<Standi
     id,
     title: await workspace.ledger.text(latest.payload.title),
   }));
-  const place = isAcceptance(review.status)
-    ? await unless(NO_HISTORY, placeOf(call, review))
+  const landing = isAcceptance(review.status)
+    ? await unless(NO_HISTORY, landingOf(call, review))
     : null;
-  const overlaps = place?.landed ? undefined : await findOverlaps(workspace, [review.id]);
+  const overlaps = landing?.landed ? undefined : await findOverlaps(workspace, [review.id]);
   return {
-    landed: place?.landed ?? null,
-    spent: place?.spent || undefined,
-    landsOn: place?.landsOn ?? null,
+    landed: landing?.landed ?? null,
+    spent: landing?.spent || undefined,
+    landsOn: landing?.landsOn ?? null,
     stack: await Promise.all(stack),
     overlaps: overlaps?.get(review.id) ?? [],
   };
 }
 
-async function placeOf({ workspace, cwd }: Call, { id }: Review) {
+async function landingOf({ workspace, cwd }: Call, { id }: Review) {
   const worktree = await findWorktree(cwd);
   const each = await readProposal(workspace, id);
   if (!each) return undefined;
