@@ -82,7 +82,12 @@ function bundleLibrary(shared, dir) {
  * Its source is JavaScript, since tests start that too and Node 20 reads no TypeScript.
  */
 function bundleWorkers(shared, dir) {
-  const workers = ["src/runners/supervisor.mjs", "src/store/engines/jazz/jazz-relay.mjs"];
+  const workers = [
+    "src/runners/supervisor.mjs",
+    "src/store/engines/jazz/jazz-relay.mjs",
+    "src/store/engines/sqlite/integrity-check.mjs",
+    "src/store/ledger/verifier.mjs",
+  ];
   const output = { dir, entryFileNames: "[name].mjs" };
   return build(workers.map((input) => ({ ...shared, input, output })));
 }

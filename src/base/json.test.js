@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import canonicalize from "canonicalize";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { testData } from "../../test/support/folders.js";
@@ -26,14 +27,14 @@ describe("canonical JSON", () => {
     expect(canonicalJson(JSON.parse(text))).toBe(text);
   });
 
-  test("keeps any value, whatever the order of its keys", () => {
+  test("writes any value as the RFC's reference does, whatever the order of its keys", () => {
     const reversed = (_, value) =>
       value && typeof value === "object" && !Array.isArray(value)
         ? Object.fromEntries(Object.entries(value).reverse())
         : value;
     const property = fc.property(fc.json({ stringUnit: "grapheme" }), (text) => {
       const canonical = canonicalJson(JSON.parse(text, reversed));
-      expect(canonical).toBe(canonicalJson(JSON.parse(text)));
+      expect(canonical).toBe(canonicalize(JSON.parse(text)));
       expect(JSON.parse(canonical)).toEqual(JSON.parse(text));
     });
     fc.assert(property, { seed: 1 });

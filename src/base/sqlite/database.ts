@@ -37,9 +37,13 @@ export class Database {
   #connect(readOnly: boolean): Connection {
     const { file } = this;
     this.#unlockedSince = readOnly && !isWritable(dirname(file)) ? idleSince(file) : undefined;
-    const location = this.#unlockedSince ? new URL("?immutable=1", pathToFileURL(file)) : file;
     // The driver waits without yielding, so only briefly; `retryWhileBusy` does the rest.
-    return new DatabaseSync(location, { readOnly, timeout: 250 });
+    return new DatabaseSync(this.#unlockedSince ? this.url : file, { readOnly, timeout: 250 });
+  }
+
+  /** Opens the file in the same way, also in another process. */
+  get url(): URL {
+    return new URL(this.#unlockedSince ? "?immutable=1" : "", pathToFileURL(this.file));
   }
 
   /** A file whose version is past `newestVersion` is opened read-only, and no byte of it changes. */

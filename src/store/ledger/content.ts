@@ -66,7 +66,7 @@ export function isTreeRef(ref: ContentRef): ref is TreeRef {
 
 /** The content that a payload or tree node names. Refs are known by their form alone. */
 export function refsIn(value: unknown): { field: string; ref: ContentRef }[] {
-  return [...stringsIn(value)]
+  return stringsIn(value)
     .filter(([, text]) => REF_PATTERN.test(text))
     .map(([field, ref]) => ({ field, ref: ref as ContentRef }));
 }

@@ -69,15 +69,19 @@ const eventBody = versioned.extend({
 /** The time is left out of both hashes, so a retry at another time is the same event. */
 export function sealEvent<Payload>(draft: Draft<Payload>): Event<Payload> {
   const { type, subject, actor, source, key, occurredAt, payload } = draft;
-  const factHash = hashJson({ type, subject, actor, payload });
-  const id = sha256(JSON.stringify([source, key, factHash]));
-  const fields = { type, subject, actor, source, key, occurredAt, payload };
-  return { id, format: formats.event.current, ...fields, writer: program, factHash };
+  const { id, factHash } = hashesOf(draft, draft);
+  const [format, writer] = [formats.event.current, program];
+  return { id, format, type, subject, actor, source, key, occurredAt, payload, writer, factHash };
+}
+
+function hashesOf({ subject, actor, source, key }: Draft, { type, payload }: Statement) {
+  const factHash = hashJson({ actor, payload, subject, type });
+  return { factHash, id: sha256(JSON.stringify([source, key, factHash])) };
 }
 
 export function isIntact(event: Event): boolean {
   try {
-    const { id, factHash } = sealEvent({ ...event, ...event.asWritten });
+    const { id, factHash } = hashesOf(event, event.asWritten ?? event);
     return id === event.id && factHash === event.factHash;
   } catch {
     // A payload with no canonical form throws, and no writer can have hashed it.
@@ -89,13 +93,25 @@ export function logKey({ source, key }: Pick<Draft, "source" | "key">): string {
   return sha256(JSON.stringify([source, key]));
 }
 
+/** The fields that are stored and sent, as they were written and always in this order. */
+export function bodyOf(event: Event) {
+  const { format, subject, actor, source, key, occurredAt, writer, factHash } = event;
+  const { type, payload } = event.asWritten ?? event;
+  return { format, type, subject, actor, source, key, occurredAt, payload, writer, factHash };
+}
+
 export function toEntry(
-  { id, asWritten, ...rest }: Event,
+  event: Event,
   tags: readonly string[],
   signatures: readonly string[] = [],
 ): Entry {
-  const body = { ...rest, ...asWritten };
-  return { id, key: logKey(body), body: JSON.stringify(body), tags, signatures };
+  return {
+    id: event.id,
+    key: logKey(event),
+    body: JSON.stringify(bodyOf(event)),
+    tags,
+    signatures,
+  };
 }
 
 /** The event as it was written, which is how it travels. `upgraded` gives it as rules read it. */
@@ -103,17 +119,16 @@ export function fromEntry(entry: StoredEntry): StoredEvent | Unreadable {
   return parseEntry(entry, formats.event.current);
 }
 
-export function parseEntry(
-  { body, key: _, ...local }: StoredEntry,
-  newestFormat: number,
-): StoredEvent | Unreadable {
-  const { id, position } = local;
+export function parseEntry(entry: StoredEntry, newestFormat: number): StoredEvent | Unreadable {
+  const { id, position, body, recordedAt, signatures, arrival } = entry;
   if (!ID_PATTERN.test(id)) return { id: sha256(String(id)), position, unreadable: "invalid" };
   try {
     const json: unknown = JSON.parse(body);
     const { format } = versioned.parse(json);
     if (format > newestFormat) return { id, position, unreadable: "newer", format };
-    return { ...eventBody.parse(json), ...local };
+    // Spreading these would cost more than parsing does.
+    const local = { id, position, recordedAt, signatures };
+    return Object.assign(eventBody.parse(json), local, arrival !== undefined && { arrival });
   } catch {
     return { id, position, unreadable: "invalid" };
   }

@@ -31,7 +31,7 @@ export class HeldEvents {
   namedBy(events: readonly { event: Event }[]): HeldEvent[] {
     if (this.#events.size === 0) return [];
     const texts = stringsIn(events.map(({ event }) => event.payload));
-    return [...new Set([...texts].flatMap(([, text]) => this.#events.get(text) ?? []))];
+    return [...new Set(texts.flatMap(([, text]) => this.#events.get(text) ?? []))];
   }
 
   /** For events that are in the log by now. */

@@ -1,11 +1,11 @@
 import { verify } from "node:crypto";
-import { promisify } from "node:util";
 import * as z from "zod";
 import { jsonIn } from "../../base/json.ts";
 import { memoizeUpTo } from "../../base/memoize.ts";
 import { DID_PATTERN, keyOfDid } from "./did-key.ts";
 import { type Event, isIntact, type SignedEvent } from "./event.ts";
 import { checkPasskeySignature, isPasskey } from "./passkey.ts";
+import { type Claim, verifyAll } from "./verifiers.ts";
 
 const PAYLOAD_TYPE = "application/vnd.countersign.event+json";
 const REMEMBERED_KEYS = 1_000;
@@ -52,11 +52,8 @@ export async function signEvent(event: Event, key: SigningKey, isBusy = false): 
 /** The views and trust both ask about the same event, one after the other. */
 const checked = new WeakMap<Event, Signature[]>();
 
-/**
- * Says which signatures verify. Whether their keys are trusted is another question.
- * `isBusy` says that other work waits, so that another thread should do this.
- */
-export async function checkSignatures(event: SignedEvent, isBusy = false): Promise<Signature[]> {
+/** Says which signatures verify. Whether their keys are trusted is another question. */
+export async function checkSignatures(event: SignedEvent): Promise<Signature[]> {
   const known = checked.get(event);
   if (known) return known;
   const isWhole = isIntact(event);
@@ -64,29 +61,55 @@ export async function checkSignatures(event: SignedEvent, isBusy = false): Promi
   for (const stored of event.signatures) {
     const signature = isPasskey(stored)
       ? await checkPasskeySignature(stored, event)
-      : await checkKeySignature(stored, event, isBusy);
+      : checkKeySignature(stored, event);
     signatures.push({ ...signature, verifies: isWhole && signature.verifies });
   }
   checked.set(event, signatures);
   return signatures;
 }
 
-async function checkKeySignature(
-  stored: string,
-  event: Event,
-  isBusy: boolean,
-): Promise<Signature> {
+function checkKeySignature(stored: string, event: Event): Signature {
+  const { signer, stamp } = parse(stored, event);
+  const claim = claimOf(stored, event);
+  return { signer, occurredAt: stamp[0], verifies: !!claim && verify(null, ...claim) };
+}
+
+export type Fault = "EVENT_ALTERED" | "SIGNATURE_INVALID";
+
+/**
+ * The events that do not match their hashes, or of whose `signaturesOf` one does not verify.
+ * Other threads are at work once this returns, so do something else before you await it.
+ */
+export async function faultsAmong(
+  events: readonly SignedEvent[],
+  signaturesOf = (event: SignedEvent) => event.signatures,
+): Promise<Map<Event, Fault>> {
+  const faults = new Map<Event, Fault>();
+  const [claims, claimed]: [Claim[], Event[]] = [[], []];
+  const byPasskey: [string, Event][] = [];
+  for (const event of events) {
+    if (!isIntact(event)) faults.set(event, "EVENT_ALTERED");
+    for (const stored of faults.has(event) ? [] : signaturesOf(event)) {
+      const claim = claimOf(stored, event);
+      if (claim) claimed[claims.push(claim) - 1] = event;
+      else if (isPasskey(stored)) byPasskey.push([stored, event]);
+      else faults.set(event, "SIGNATURE_INVALID");
+    }
+  }
+  const verdicts = await verifyAll(claims);
+  const failed = claimed.filter((_, at) => !verdicts[at]);
+  for (const [stored, event] of byPasskey)
+    if (!(await checkPasskeySignature(stored, event)).verifies) failed.push(event);
+  for (const event of failed) faults.set(event, "SIGNATURE_INVALID");
+  return faults;
+}
+
+/** Nothing, unless it has the form of a key's signature. */
+function claimOf(stored: string, event: Event): Claim | undefined {
   const parts = parse(stored, event);
   // Decoders pass over stray characters, which would give one signature many spellings.
-  const isExact = stored === encode(parts, event);
-  const verifies =
-    isExact &&
-    (await (isBusy ? isSignedInPool : isSignedBy)(
-      parts.signer,
-      messageFor(event, parts),
-      parts.bytes,
-    ));
-  return { signer: parts.signer, occurredAt: parts.stamp[0], verifies };
+  if (!DID_PATTERN.test(parts.signer) || stored !== encode(parts, event)) return undefined;
+  return [messageFor(event, parts), publicKey(parts.signer), parts.bytes];
 }
 
 /** A signature of one copy of an event, as it is stored beside another copy. */
@@ -98,12 +121,6 @@ const publicKey = memoizeUpTo(REMEMBERED_KEYS, keyOfDid);
 
 export function isSignedBy(did: string, message: Uint8Array, signature: Uint8Array): boolean {
   return DID_PATTERN.test(did) && verify(null, message, publicKey(did), signature);
-}
-
-const verifyInPool = promisify(verify);
-
-async function isSignedInPool(did: string, message: Uint8Array, signature: Uint8Array) {
-  return DID_PATTERN.test(did) && verifyInPool(null, message, publicKey(did), signature);
 }
 
 function stampOf({ occurredAt, writer }: Event): Stamp {

@@ -93,8 +93,7 @@ export async function openBundle(observer: Observer, files: Files, name: string)
         for (const pack of unread.filter(({ series }) => series === wanted)) {
           const { items } = await wanted.read(pack.name);
           const copies = items.filter(({ key }) => !unwanted?.has(key)).map(copyIn);
-          for (const some of inPages(copies)) yield { copies: some, total };
-          yield { copies: [], cursor: JSON.stringify([...seen.add(pack.name)]), total };
+          yield { copies, cursor: JSON.stringify([...seen.add(pack.name)]), total };
         }
       }
       yield* pagesOf(erasures);

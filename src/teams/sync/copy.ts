@@ -2,11 +2,11 @@ import * as z from "zod";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
 import { isPlainObject, jsonIn } from "../../base/json.ts";
-import { eventId, isIntact, type SignedEvent } from "../../store/ledger/event.ts";
-import { checkSignatures, reencode } from "../../store/ledger/signature.ts";
+import { bodyOf, eventId, type SignedEvent } from "../../store/ledger/event.ts";
+import { faultsAmong, reencode } from "../../store/ledger/signature.ts";
 import { fitsItsType } from "../../store/views/fit.ts";
 import type { Catalogue } from "../../store/workspace/workspace.ts";
-import type { Copy, Problem } from "./replica.ts";
+import type { Copy, Offer, Problem } from "./replica.ts";
 
 /** A replica's own bookkeeping is not among the fields. */
 const signedEvent = z.object({
@@ -33,66 +33,50 @@ function hasSoundWords(event: SignedEvent): boolean {
 }
 
 /** Equal events give equal bytes, whichever replica they come from. */
-export function copyOf(event: SignedEvent): Copy {
-  const { id, format, type, subject, actor, source, key, occurredAt, payload, writer, factHash } =
-    event;
-  const signatures = [...new Set(event.signatures)].sort();
-  const fields = {
-    id,
-    format,
-    type,
-    subject,
-    actor,
-    source,
-    key,
-    occurredAt,
-    payload,
-    writer,
-    factHash,
-    signatures,
-  };
-  return { id, text: `${JSON.stringify(fields)}\n` };
+export function copyOf(offer: Offer): Copy {
+  if ("text" in offer) return offer;
+  const { id } = offer;
+  const signatures = [...new Set(offer.signatures)].sort();
+  return { id, text: `${JSON.stringify(Object.assign({ id }, bodyOf(offer), { signatures }))}\n` };
 }
 
 /** A copy's fields, unchecked. It throws for an event of a newer format. */
-export function uncheckedFields({ id, text }: Copy, where: string): { [field: string]: unknown } {
-  const json = jsonIn(text);
-  const fields = (json instanceof Object ? json : {}) as { [field: string]: unknown };
+export function uncheckedFields(offer: Offer, where: string): { [field: string]: unknown } {
+  const fields = Object("text" in offer ? jsonIn(offer.text) : offer);
   const { format } = fields;
   if (typeof format === "number" && Number.isSafeInteger(format) && format > formats.event.current)
-    throw newerFormat("event", format, `Event ${nameOf(id)} of ${where}`);
+    throw newerFormat("event", format, `Event ${nameOf(offer.id)} of ${where}`);
   return fields;
 }
 
 /** The event in a copy, if it has the form of one. */
-export function eventIn(copy: Copy, where: string): SignedEvent | undefined {
-  const event = signedEvent.safeParse(uncheckedFields(copy, where)).data;
+export function eventIn(offer: Offer, where: string): SignedEvent | undefined {
+  const event = signedEvent.safeParse(uncheckedFields(offer, where)).data;
   return event && hasSoundWords(event) ? event : undefined;
 }
 
-/** Checks a copy's hashes, its payload, and the signatures that `toVerify` picks. */
+/** Checks each copy's hashes, its payload, and the signatures that `toVerify` picks. */
 export async function check(
-  copy: Copy,
+  offers: readonly Offer[],
   where: string,
   catalogue: Catalogue,
   toVerify: (event: SignedEvent) => readonly string[],
-): Promise<SignedEvent | Problem> {
-  const refuse = (code: Problem["code"], fault: string) => problemWith(copy.id, code, fault);
-  const event = eventIn(copy, where);
-  if (!event) return refuse("EVENT_INVALID", "is not a well-formed event");
-  const signatures = toVerify(event);
-  // A signature verifies only on a whole event, so most events are hashed just once.
-  const isProven = signatures.length > 0 && (await allVerify({ ...event, signatures }));
-  if (event.id !== copy.id || !(isProven || isIntact(event))) {
-    return refuse("EVENT_ALTERED", "does not match its hash");
+): Promise<{ offer: Offer; checked: SignedEvent | Problem }[]> {
+  const events = offers.map((offer) => eventIn(offer, where));
+  const wellFormed = events.filter((event) => event !== undefined);
+  const faults = await faultsAmong(wellFormed, toVerify);
+
+  function verdict(id: string, event?: SignedEvent): SignedEvent | Problem {
+    if (!event) return problemWith(id, "EVENT_INVALID", "is not a well-formed event");
+    if (event.id !== id || faults.get(event) === "EVENT_ALTERED")
+      return problemWith(id, "EVENT_ALTERED", "does not match its hash");
+    if (!fitsItsType(event, catalogue))
+      return problemWith(id, "EVENT_INVALID", `is not a well-formed ${event.type}`);
+    if (faults.has(event))
+      return problemWith(id, "SIGNATURE_INVALID", "has a signature that does not verify");
+    return event;
   }
-  if (!fitsItsType(event, catalogue)) {
-    return refuse("EVENT_INVALID", `is not a well-formed ${event.type}`);
-  }
-  if (signatures.length > 0 && !isProven) {
-    return refuse("SIGNATURE_INVALID", "has a signature that does not verify");
-  }
-  return event;
+  return offers.map((offer, at) => ({ offer, checked: verdict(offer.id, events[at]) }));
 }
 
 /**
@@ -107,10 +91,6 @@ export function withSignaturesOf(event: SignedEvent, held: SignedEvent): SignedE
 
 export function problemWith(id: string, code: Problem["code"], fault: string): Problem {
   return { code, message: `Event ${nameOf(id)} ${fault}.`, eventId: id };
-}
-
-async function allVerify(event: SignedEvent): Promise<boolean> {
-  return (await checkSignatures(event, true)).every(({ verifies }) => verifies);
 }
 
 export function unseen(event: SignedEvent, held: SignedEvent): string[] {

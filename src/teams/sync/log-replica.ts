@@ -8,8 +8,8 @@ import { fromEntry, isReadable, type SignedEvent, toEntry } from "../../store/le
 import type { Batch, Content, Log, StoredEntry } from "../../store/log/port.ts";
 import { tagsOf } from "../../store/workspace/feature.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { copyOf, eventIn, withSignaturesOf } from "./copy.ts";
-import { arrivalStamp, type Copy, type Replica } from "./replica.ts";
+import { eventIn, withSignaturesOf } from "./copy.ts";
+import { arrivalStamp, type Offer, type Replica } from "./replica.ts";
 
 /** Few, since each may be a large file. */
 const CONTENTS_AT_ONCE = 16;
@@ -34,11 +34,11 @@ export function logReplica(
       do {
         entries = await log.read(last?.position ?? 0, PAGE_ITEMS);
         last = entries.at(-1) ?? last;
-        const copies = entries.filter((entry) => !skips(entry)).map(copyOfEntry);
+        const copies = entries.filter((entry) => !skips(entry)).map(offerOf);
         yield { copies, cursor: cursorAt(last, heard), total };
       } while (entries.length === PAGE_ITEMS);
     },
-    find: async (ids) => (await entriesOf(log, ids)).map(copyOfEntry),
+    find: async (ids) => (await entriesOf(log, ids)).map(offerOf),
     contents: (hashes) => contentsIn(log, hashes),
     async lacks(hashes) {
       const lacking = new Set(hashes);
@@ -65,10 +65,10 @@ async function appendArrivals(
   from: string,
 ) {
   const types = (await catalogue()).events;
-  const entries = events.map(({ signatures, ...event }) => ({
-    ...toEntry(event, tagsOf(event, types), signatures),
-    arrival: arrivalStamp(from),
-  }));
+  const stamp = { arrival: arrivalStamp(from) };
+  const entries = events.map((event) =>
+    Object.assign(toEntry(event, tagsOf(event, types), event.signatures), stamp),
+  );
   const ids = events.map(({ id }) => id);
   const stored = await entriesOf(log, ids);
   const earliest = Math.min(...stored.map(({ position }) => position));
@@ -90,7 +90,7 @@ async function appendArrivals(
 async function withMissingSignatures(log: Log, name: string, events: readonly SignedEvent[]) {
   const lookups = events.map(async (event) => {
     const entry = await log.findById(event.id);
-    const held = entry && eventIn(copyOfEntry(entry), name);
+    const held = entry && eventIn(offerOf(entry), name);
     return (held && withSignaturesOf(event, held)) ?? [];
   });
   return (await Promise.all(lookups)).flat();
@@ -110,9 +110,9 @@ async function* contentsIn(log: Log, hashes: readonly string[]): AsyncGenerator<
   }
 }
 
-function copyOfEntry(entry: StoredEntry): Copy {
+function offerOf(entry: StoredEntry): Offer {
   const record = fromEntry(entry);
-  return isReadable(record) ? copyOf(record) : { id: entry.id, text: entry.body };
+  return isReadable(record) ? record : { id: entry.id, text: entry.body };
 }
 
 /**

@@ -8,7 +8,7 @@ import { defineRetry, quarantineRecord } from "../../upkeep/health/quarantine.ts
 import { copyOf } from "./copy.ts";
 import { logReplica, putArrivals } from "./log-replica.ts";
 import type { Origin, Replica } from "./replica.ts";
-import { type Exchanger, type Route, type Tally, tally, transfer } from "./transfer.ts";
+import { type Exchanger, erasedNow, type Route, type Tally, tally, transfer } from "./transfer.ts";
 
 export const arrivals = tally.extend({ unknownSigners: showTrust.output.shape.unknownSigners });
 
@@ -18,8 +18,8 @@ export function receive(
   from: Origin,
   resuming: Pick<Route, "cursor" | "unwanted" | "reached"> = {},
 ): Promise<Tally> {
-  const refused: Route["refused"] = (copy, { code }) =>
-    quarantineRecord(call.workspace, { ...copy, origin: from.name, code });
+  const refused: Route["refused"] = (offer, { code }) =>
+    quarantineRecord(call.workspace, { ...copyOf(offer), origin: from.name, code });
   const to = storeReplica(call.workspace, "this store");
   return transfer(call, { ...resuming, from, to, refused });
 }
@@ -37,22 +37,23 @@ export function originOf(
   const byHash = new Map(contents.map((content) => [content.hash, content]));
   return {
     name,
-    read: () => [{ copies: events.map(copyOf) }],
+    read: () => [{ copies: events }],
     contents: (hashes) => hashes.flatMap((hash) => byHash.get(hash) ?? []),
   };
 }
 
 /** An open store as a replica: its log, under its erasures, with its views kept up. */
 export function storeReplica(
-  { ledger, db, views, catalogue }: Workspace,
+  workspace: Workspace,
   name: string,
   skips?: (entry: StoredEntry) => boolean,
 ): Replica {
+  const { ledger, db, views, catalogue } = workspace;
   const store = { log: ledger.log, catalogue };
   const log = logReplica(store, name, skips);
   const unerased = async (hashes: readonly string[]) => {
-    await db.refresh();
-    return hashes.filter((hash) => !ledger.isErased(hash));
+    const isErased = await erasedNow(workspace);
+    return hashes.filter((hash) => !isErased(hash));
   };
   return {
     ...log,
@@ -61,8 +62,8 @@ export function storeReplica(
     },
     lacks: async (hashes) => log.lacks(await unerased(hashes)),
     async putContent(contents) {
-      await db.refresh();
-      await log.putContent(ledger.unerased(contents));
+      const isErased = await erasedNow(workspace);
+      await log.putContent(contents.filter(({ hash }) => !isErased(hash)));
     },
     async putEvents(events, from) {
       const { conflicts, hadSome } = await putArrivals(store, events, from);

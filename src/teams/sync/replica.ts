@@ -8,6 +8,8 @@ import type { Call } from "../../store/workspace/workspace.ts";
 /** An event as it travels: the id that it is filed under, and JSON that nobody has checked yet. */
 export const copy = z.object({ id: z.string(), text: z.string() });
 export type Copy = z.output<typeof copy>;
+/** A copy, or the event in it where the origin had to parse that anyway. Both are unchecked. */
+export type Offer = Copy | SignedEvent;
 
 /** Whoever waits for an exchange. */
 export type Observer = Partial<Pick<Call, "signal" | "report">>;
@@ -15,7 +17,7 @@ export type Observer = Partial<Pick<Call, "signal" | "report">>;
 export type Ids = Pick<ReadonlySet<string>, "has">;
 
 export interface Page {
-  copies: Copy[];
+  copies: readonly Offer[];
   /** Reading from here leaves out this page and those before it. Not every page has one. */
   cursor?: string;
   /** How many events there are to read in all, where that is known. */
@@ -48,7 +50,7 @@ export interface Replica extends Origin {
   /** Whether it still holds all that it did when it gave out the cursor. */
   knows(cursor: string): Promise<boolean>;
   /** A bundle may hold several copies of an event, of which the last has most signatures. */
-  find(ids: readonly string[]): Promise<Copy[]>;
+  find(ids: readonly string[]): Promise<Offer[]>;
   lacks(hashes: readonly string[]): Promise<string[]>;
   putContent(contents: readonly Content[]): Promise<void>;
   /** Checked events: new ones, or ones that it holds and that have gained signatures. */

@@ -7,6 +7,7 @@ import { eventId } from "../../store/ledger/event.ts";
 import type { Content } from "../../store/log/port.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
+import { copyOf } from "./copy.ts";
 import { CONTENT_BYTES } from "./pack-series.ts";
 import { receive, storeReplica } from "./receive.ts";
 import { copy, findings } from "./replica.ts";
@@ -41,7 +42,8 @@ export const readEvents = defineOperation({
   input: z.object({ cursor: z.string().optional() }),
   output: z.object({ copies: z.array(copy), cursor: z.string().optional() }),
   async run(call, { cursor }) {
-    for await (const page of replicaOf(call).read(cursor)) return page;
+    for await (const page of replicaOf(call).read(cursor))
+      return { ...page, copies: page.copies.map(copyOf) };
     return { copies: [], cursor };
   },
 });
@@ -78,7 +80,7 @@ export const findEvents = defineOperation({
   redactsItself: true,
   input: z.object({ ids: hashes }),
   output: z.object({ copies: z.array(copy) }),
-  run: async (call, { ids }) => ({ copies: await replicaOf(call).find(ids) }),
+  run: async (call, { ids }) => ({ copies: (await replicaOf(call).find(ids)).map(copyOf) }),
 });
 
 export const lacksContent = defineOperation({

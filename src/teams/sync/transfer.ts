@@ -4,18 +4,18 @@ import { shortId } from "../../base/ids.ts";
 import { requireJson } from "../../base/json.ts";
 import { byWeight, inPages } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
-import { type ContentRef, hashOf, isTreeRef, refsIn } from "../../store/ledger/content.ts";
+import { type ContentRef, hashOf, isTreeRef, refsOf } from "../../store/ledger/content.ts";
 import { isIntact, type SignedEvent } from "../../store/ledger/event.ts";
 import type { Content } from "../../store/log/port.ts";
 import { erasure } from "../../store/views/erased.ts";
-import type { Call } from "../../store/workspace/workspace.ts";
+import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { listProblems, unlisted } from "../../upkeep/health/problems.ts";
 import { check, eventIn, problemWith, uncheckedFields, unseen, withSignaturesOf } from "./copy.ts";
 import {
-  type Copy,
   findings,
   type Ids,
   type Observer,
+  type Offer,
   type Origin,
   type Page,
   type Problem,
@@ -43,7 +43,7 @@ export interface Route {
   /** Told of each cursor up to which nothing is left to bring. */
   reached?(cursor: string): unknown;
   /** Told of each copy that is no valid event. */
-  refused?(copy: Copy, problem: Problem): unknown;
+  refused?(offer: Offer, problem: Problem): unknown;
 }
 
 /**
@@ -53,7 +53,7 @@ export interface Route {
 export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
   const { from, to, unwanted } = route;
   const total: Tally = { created: 0, existing: 0, conflicts: [], problems: [], unlisted: 0 };
-  const erasures = from.givesErasuresFirst ? new Map<string, Copy>() : await scan(call, route);
+  const erasures = from.givesErasuresFirst ? new Map<string, Offer>() : await scan(call, route);
   const copied = progress(call.report ?? (() => {}), `Copying to ${to.name}`);
 
   async function* pages(): AsyncGenerator<Page> {
@@ -68,26 +68,30 @@ export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
     }
   }
 
-  // Other threads verify a page's signatures while this one stores the page before it.
-  let previous: (Checking & Page) | undefined;
+  // Another thread verifies a page's signatures while this one stores the page before it.
+  let previous: Checking | undefined;
   async function storePrevious(): Promise<void> {
     if (!previous) return;
-    const { cursor, copies } = previous;
-    if (copies.length > 0) await copyEvents(call, route, await classify(route, previous), total);
+    const { cursor, ids } = previous;
+    if (ids.size > 0) await copyEvents(call, route, await classify(route, previous), total);
     if (cursor !== undefined && !isWaiting(total)) await route.reached?.(cursor);
     previous = undefined;
   }
   for await (const page of pages()) {
     call.signal?.throwIfAborted();
-    const ids = new Set(previous?.copies.map(({ id }) => id));
     // What the destination holds of an event must be asked after its earlier copy is there.
-    if (page.copies.some(({ id }) => ids.has(id))) await storePrevious();
-    const checking = await startChecking(call, route, page.copies);
+    if (page.copies.some(({ id }) => previous?.ids.has(id))) await storePrevious();
+    const checking = await startChecking(call, route, page);
     await storePrevious();
-    previous = { ...page, ...checking };
+    previous = checking;
   }
   await storePrevious();
   return total;
+}
+
+/** Tells erased content, as of the head of the log. Most stores have none, and need no lookups. */
+export async function erasedNow({ db, ledger }: Workspace): Promise<(hash: string) => boolean> {
+  return (await db.refresh()).get("SELECT 1 FROM erased") ? ledger.isErased : () => false;
 }
 
 /** An event that waits for its content must be read again next time. */
@@ -98,7 +102,7 @@ export function isWaiting({ problems }: Tally): boolean {
 /** Finds the erasures, and throws for a newer format, before anything is written. */
 async function scan({ signal, report = () => {} }: Observer, { from, cursor, unwanted }: Route) {
   const scanned = progress(report, `Looking through ${from.name}`);
-  const erasures = new Map<string, Copy>();
+  const erasures = new Map<string, Offer>();
   let read = 0;
   for await (const { copies, total } of from.read(cursor, unwanted)) {
     signal?.throwIfAborted();
@@ -116,9 +120,10 @@ async function copyEvents(
   { fresh, held, signed, problems }: Awaited<ReturnType<typeof classify>>,
   total: Tally,
 ) {
-  const db = await workspace.db.refresh();
+  const { db } = workspace;
+  const isErasedHere = await erasedNow(workspace);
   const arriving = new Set(fresh.flatMap(hashesErasedBy));
-  const isErased = (hash: string) => arriving.has(hash) || workspace.ledger.isErased(hash);
+  const isErased = (hash: string) => arriving.has(hash) || isErasedHere(hash);
   // An erasure that does not count here removes nothing, yet it explains what the origin lacks.
   const isExplained = (hash: string) =>
     arriving.has(hash) || db.get("SELECT 1 FROM erased WHERE hash = ?", hash) !== undefined;
@@ -140,54 +145,43 @@ async function copyEvents(
   listProblems(total, [...problems, ...(found.problems ?? [])]);
 }
 
-interface Checking {
-  /** What the destination holds of these events. */
-  there: Map<string, SignedEvent>;
-  checks: Promise<{ copy: Copy; checked: SignedEvent | Problem }[]>;
-}
+type Checking = Awaited<ReturnType<typeof startChecking>>;
 
-async function startChecking(
-  { workspace }: Exchanger,
-  { from, to, isExport }: Route,
-  copies: readonly Copy[],
-): Promise<Checking> {
-  const catalogue = await workspace.catalogue();
+async function startChecking({ workspace }: Exchanger, route: Route, { copies, cursor }: Page) {
+  const { from, to, isExport } = route;
+  const ids = new Set(copies.map(({ id }) => id));
+  /** What the destination holds of these events. */
   const there = new Map<string, SignedEvent>();
-  for (const copy of copies.length > 0 ? await to.find(copies.map(({ id }) => id)) : []) {
-    const event = eventIn(copy, to.name);
-    if (event?.id === copy.id && isIntact(event)) there.set(copy.id, event);
+  for (const held of ids.size > 0 ? await to.find([...ids]) : []) {
+    const event = eventIn(held, to.name);
+    if (event?.id === held.id && isIntact(event)) there.set(held.id, event);
   }
-  const checks = Promise.all(
-    copies.map(async (copy) => {
-      const known = there.get(copy.id);
-      const checked = await check(copy, from.name, catalogue, (event) => {
-        if (known) return unseen(event, known);
-        return isExport ? [] : event.signatures;
-      });
-      return { copy, checked };
-    }),
-  );
+  const checks = check(copies, from.name, await workspace.catalogue(), (event) => {
+    const known = there.get(event.id);
+    if (known) return unseen(event, known);
+    return isExport ? [] : event.signatures;
+  });
   // Its failure is thrown where it is awaited, which may be much later.
   checks.catch(() => {});
-  return { there, checks };
+  return { ids, cursor, there, checks };
 }
 
 async function classify(route: Route, { there, checks }: Checking) {
   const [fresh, held, signed]: [SignedEvent[], SignedEvent[], SignedEvent[]] = [[], [], []];
   const problems: Problem[] = [];
-  for (const { copy, checked } of await checks) {
-    const known = there.get(copy.id);
+  for (const { offer, checked } of await checks) {
+    const known = there.get(offer.id);
     if ("code" in checked) {
       problems.push(checked);
-      await route.refused?.(copy, checked);
+      await route.refused?.(offer, checked);
     } else if (known) {
       held.push(known);
       const more = withSignaturesOf(checked, known);
       if (more) signed.push(more);
-      there.set(copy.id, more ?? known);
+      there.set(offer.id, more ?? known);
     } else {
       fresh.push(checked);
-      there.set(copy.id, checked);
+      there.set(offer.id, checked);
     }
   }
   return { fresh, held, signed, problems };
@@ -270,8 +264,4 @@ function refsInTree(bytes: Uint8Array): ContentRef[] | undefined {
   } catch {
     return undefined;
   }
-}
-
-function refsOf(value: unknown): ContentRef[] {
-  return refsIn(value).map(({ ref }) => ref);
 }

@@ -1,4 +1,6 @@
-import { type ContentRef, contentRef, isTreeRef, refsIn } from "../../store/ledger/content.ts";
+import { memoize } from "../../base/memoize.ts";
+import { inPages } from "../../base/pages.ts";
+import { type ContentRef, contentRef, isTreeRef, refsOf } from "../../store/ledger/content.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { erasure } from "../../store/views/erased.ts";
@@ -10,6 +12,8 @@ import { type Match, scanBytes } from "./scan.ts";
 
 /** For shorter text, scanning again is quicker than a lookup. */
 const REMEMBERED_FROM_BYTES = 1024;
+/** Lookups that start together share a query. Few, since each may be a large file. */
+const EVENTS_AT_ONCE = 16;
 
 /** The offset of a finding that is a whole file. */
 export const WHOLE_FILE = -1;
@@ -41,10 +45,11 @@ export const scansView: View = {
 function scannerOver(db: Database, ledger: Ledger) {
   const unsaved = new Map<ContentRef, Hit[]>();
 
-  async function inContent(ref: ContentRef): Promise<Hit[]> {
+  const inContent = memoize(String, scan);
+
+  async function scan(ref: ContentRef): Promise<Hit[]> {
     const saved = db.get<{ hits: string }>("SELECT hits FROM secret_scans WHERE ref = ?", ref);
-    const known: Hit[] | undefined = saved ? JSON.parse(saved.hits) : unsaved.get(ref);
-    if (known) return known;
+    if (saved) return JSON.parse(saved.hits);
     const bytes = await ledger.findBytes(ref);
     if (!bytes) return [];
     const nowhere = { content: ref, field: "", path: null, side: null };
@@ -58,12 +63,13 @@ function scannerOver(db: Database, ledger: Ledger) {
   /** In a payload or a tree's node. What stands beside a `path` belongs to that file. */
   async function inValue(value: unknown, field = ""): Promise<Hit[]> {
     if (typeof value === "string") {
-      const ref = refsIn(value)[0]?.ref;
+      const [ref] = refsOf(value);
       return ref ? (await inContent(ref)).map((hit) => ({ ...hit, field })) : [];
     }
     if (!(value instanceof Object)) return [];
-    const hits = await asWholeFile(value);
+    const hits = "path" in value ? await asWholeFile(value) : [];
     for (const [key, item] of Object.entries(value)) {
+      if (refsOf(item).length === 0) continue;
       const side = key === "before" || key === "after" ? key : null;
       const found = await inValue(item, Array.isArray(value) ? field : key);
       const path = found.length > 0 && key !== "path" ? await pathIn(value, side) : null;
@@ -145,9 +151,12 @@ export async function holdersAmong(
   events: readonly LedgerEvent[],
 ): Promise<Holder[]> {
   const holders: Holder[] = [];
-  for (const { id, type, subject, payload } of events) {
-    const hits = await scanner.inValue(payload);
-    if (hits.length > 0) holders.push({ event: { id, type, subject }, hits });
+  for (const some of inPages(events, EVENTS_AT_ONCE)) {
+    const scans = some.map(async ({ id, type, subject, payload }) => ({
+      event: { id, type, subject },
+      hits: await scanner.inValue(payload),
+    }));
+    holders.push(...(await Promise.all(scans)).filter(({ hits }) => hits.length > 0));
   }
   return holders;
 }

@@ -2,22 +2,26 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import * as z from "zod";
 import { explain, hasCode } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
+import { PAGE_ITEMS } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
-import { inspecting, passesIntegrityCheck } from "../../store/engines/sqlite/inspect.ts";
+import { passesIntegrityCheckAside } from "../../store/engines/sqlite/inspect.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { type ContentRef, hashOf } from "../../store/ledger/content.ts";
-import { isIntact, isReadable, logKey, type StoredEvent } from "../../store/ledger/event.ts";
+import { isReadable, logKey, type StoredEvent } from "../../store/ledger/event.ts";
 import { addToSet, EMPTY_SET, eventSetHash } from "../../store/ledger/event-set.ts";
 import { RecentRefs, reach } from "../../store/ledger/reach.ts";
-import { checkSignatures } from "../../store/ledger/signature.ts";
+import { type Fault, faultsAmong } from "../../store/ledger/signature.ts";
 import { foldedSet } from "../../store/views/events.ts";
 import { fitted, whyUnreadable } from "../../store/views/fit.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
+import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { compareWithCheckpoint } from "../proof/checkpoint.ts";
 import { listProblems, unlisted } from "./problems.ts";
 
-const QUICK_EVENTS = 20_000;
+/** Pages whose signatures other threads may verify while this one reads on. */
+const PAGES_AHEAD = 4;
+const LONGEST_TURN_MS = 20;
+const QUIET_MS = 1_000;
 
 const problem = z.object({
   code: z.string(),
@@ -44,92 +48,115 @@ export const verify = defineOperation({
     eventSetHash: z.string(),
   }),
   async run(call, { checkpoint }) {
-    const { workspace, report, signal } = call;
-    const { ledger, db, catalogue, place } = workspace;
-    const schemas = await catalogue();
-    const problems: Problem[] =
-      checkpoint !== undefined ? await compareWithCheckpoint(call, checkpoint) : [];
-    const folded = await db.refresh().then(foldedSet, (error: unknown) => {
-      if (!hasCode(error, "LEDGER_LOST")) throw error;
-      const { code, message, hint } = explain(error);
-      problems.push({ code, message: `${message} ${hint}` });
-      return { position: 0, eventSetHash: "" };
-    });
-    const list = { problems, unlisted: 0 };
-    if (!place.engine) {
-      if (folded.position > QUICK_EVENTS) report("Checking the ledger's pages and indexes");
-      const message = "The ledger has a damaged page or index.";
-      if (!(await inspecting(ledgerFile(place.store), passesIntegrityCheck)))
-        problems.push({ code: "STORE_CORRUPT", message });
-    }
-    const verified = progress(report, "Verifying");
-    const seen = new RecentRefs();
-    let [eventCount, foldedSum, laterSum, expected] = [0, EMPTY_SET, EMPTY_SET, 1];
-
-    for await (const page of ledger.pages(0)) {
-      const found: Problem[] = [];
-      const [early, later]: [string[], string[]] = [[], []];
-      for (const record of page.map((each) => fitted(each, schemas))) {
-        const { id, position } = record;
-        if (position !== expected) found.push(gap(expected, position));
-        expected = position + 1;
-        const own = isReadable(record)
-          ? await inspect(workspace, record, seen)
-          : [whyUnreadable(record)];
-        for (const each of own) found.push({ ...each, eventId: id, position });
-        if (isReadable(record)) (position <= folded.position ? early : later).push(id);
-      }
-      listProblems(list, found);
-      eventCount += early.length + later.length;
-      [foldedSum, laterSum] = [addToSet(foldedSum, early), addToSet(laterSum, later)];
-      verified(eventCount, folded.position);
-      // SQLite answers at once, so a server would serve nobody else without this.
-      await nextTurn();
-      signal.throwIfAborted();
-    }
-    if (problems.length === 0 && eventSetHash(foldedSum) !== folded.eventSetHash) {
-      problems.push({
-        code: "VIEWS_DIFFER",
-        message: "The views hold other events than the ledger; `countersign rebuild` renews them.",
-      });
-    }
-    const setHash = eventSetHash(addToSet(foldedSum, [laterSum]));
-    return { ok: problems.length === 0, ...list, eventCount, eventSetHash: setHash };
+    const ended = new AbortController();
+    const signal = AbortSignal.any([call.signal, ended.signal]);
+    return verifyStore({ ...call, signal }, checkpoint).finally(() => ended.abort());
   },
 });
 
-async function inspect(
-  workspace: Workspace,
-  event: StoredEvent,
-  seen: Set<ContentRef>,
-): Promise<Problem[]> {
-  const { ledger } = workspace;
-  const name = `Event ${shortId(event.id)} (${event.type})`;
-  // A signature verifies only on an intact event, so most events are hashed just once.
-  const verdicts = event.signatures.length > 0 ? await checkSignatures(event) : [];
-  if (!verdicts.some(({ verifies }) => verifies) && !isIntact(event)) {
-    return [
-      { code: "EVENT_ALTERED", message: `Event ${shortId(event.id)} does not match its hash.` },
-    ];
+async function verifyStore(call: Call, checkpoint: string | undefined) {
+  const { workspace, report } = call;
+  const damage = damagedPages(call);
+  // Its failure is thrown where it is awaited.
+  damage.catch(() => {});
+  const problems: Problem[] =
+    checkpoint !== undefined ? await compareWithCheckpoint(call, checkpoint) : [];
+  const folded = await workspace.db.refresh().then(foldedSet, (error: unknown) => {
+    if (!hasCode(error, "LEDGER_LOST")) throw error;
+    const { code, message, hint } = explain(error);
+    problems.push({ code, message: `${message} ${hint}` });
+    return { position: 0, eventSetHash: "" };
+  });
+
+  const list = { problems, unlisted: 0 };
+  const inspect = inspector(call, folded.position);
+  let [eventCount, foldedSum, laterSum, expected] = [0, EMPTY_SET, EMPTY_SET, 1];
+  for await (const { records, faults } of checkedPages(workspace)) {
+    const found: Problem[] = [];
+    const [early, later]: [string[], string[]] = [[], []];
+    for (const record of records) {
+      const { id, position } = record;
+      if (position !== expected) found.push(gap(expected, position));
+      expected = position + 1;
+      const own = isReadable(record)
+        ? await inspect(record, (await faults).get(record))
+        : [whyUnreadable(record)];
+      for (const each of own) found.push({ ...each, eventId: id, position });
+      if (isReadable(record)) (position <= folded.position ? early : later).push(id);
+    }
+    listProblems(list, found);
+    eventCount += early.length + later.length;
+    [foldedSum, laterSum] = [addToSet(foldedSum, early), addToSet(laterSum, later)];
   }
-  const problems: Problem[] = [];
-  if (!(await ledger.log.findByKey(logKey(event)))) {
-    const message = `${name} cannot be found by its key, so a retry would store it again.`;
-    problems.push({ code: "EVENT_ALTERED", message });
-  }
-  if (verdicts.some(({ verifies }) => !verifies)) {
+
+  const waiting = setTimeout(() => report("Checking the ledger's pages and indexes"), QUIET_MS);
+  problems.unshift(...(await damage.finally(() => clearTimeout(waiting))));
+  if (problems.length === 0 && eventSetHash(foldedSum) !== folded.eventSetHash) {
     problems.push({
-      code: "SIGNATURE_INVALID",
-      message: `${name} has a signature that does not verify.`,
+      code: "VIEWS_DIFFER",
+      message: "The views hold other events than the ledger; `countersign rebuild` renews them.",
     });
   }
-  for await (const { field, ref, content } of reach(ledger, event.payload, seen)) {
-    if (content.state === "present" || content.state === "removed") continue;
-    const cause = content.state === "missing" ? await whyMissing(workspace, ref) : "";
-    const message = `${name}: its ${field} content ${shortId(hashOf(ref))} is ${content.state}.${cause}`;
-    problems.push({ code: `CONTENT_${content.state.toUpperCase()}`, message, ref });
+  const setHash = eventSetHash(addToSet(foldedSum, [laterSum]));
+  return { ok: problems.length === 0, ...list, eventCount, eventSetHash: setHash };
+}
+
+async function damagedPages({ workspace: { place }, signal }: Call): Promise<Problem[]> {
+  if (place.engine || (await passesIntegrityCheckAside(ledgerFile(place.store), signal))) return [];
+  return [{ code: "STORE_CORRUPT", message: "The ledger has a damaged page or index." }];
+}
+
+/** The log's records, each page with the check of its hashes and signatures under way. */
+async function* checkedPages({ ledger, catalogue }: Workspace) {
+  const schemas = await catalogue();
+  const ahead = [];
+  for await (const page of ledger.pages(0, PAGE_ITEMS)) {
+    const records = page.map((each) => fitted(each, schemas));
+    const faults = faultsAmong(records.filter(isReadable));
+    faults.catch(() => {});
+    if (ahead.push({ records, faults }) > PAGES_AHEAD) yield* ahead.splice(0, 1);
+    await nextTurn();
   }
-  return problems;
+  yield* ahead;
+}
+
+/** Finds what is wrong with each event in turn, and tells how far it has got of `total`. */
+function inspector({ workspace, report, signal }: Call, total: number) {
+  const { ledger } = workspace;
+  const seen = new RecentRefs();
+  const verified = progress(report, "Verifying");
+  let turnedAt = performance.now();
+
+  /** SQLite answers at once, so a server would serve nobody else without this. */
+  async function giveWay(position: number): Promise<void> {
+    if (performance.now() - turnedAt < LONGEST_TURN_MS) return;
+    verified(position - 1, total);
+    await nextTurn();
+    signal.throwIfAborted();
+    turnedAt = performance.now();
+  }
+
+  return async (event: StoredEvent, fault: Fault | undefined): Promise<Problem[]> => {
+    await giveWay(event.position);
+    if (fault === "EVENT_ALTERED")
+      return [{ code: fault, message: `Event ${shortId(event.id)} does not match its hash.` }];
+    const name = `Event ${shortId(event.id)} (${event.type})`;
+    const problems: Problem[] = [];
+    if (!(await ledger.log.findByKey(logKey(event)))) {
+      const message = `${name} cannot be found by its key, so a retry would store it again.`;
+      problems.push({ code: "EVENT_ALTERED", message });
+    }
+    if (fault)
+      problems.push({ code: fault, message: `${name} has a signature that does not verify.` });
+    for await (const { field, ref, content } of reach(ledger, event.payload, seen)) {
+      await giveWay(event.position);
+      if (content.state === "present" || content.state === "removed") continue;
+      const cause = content.state === "missing" ? await whyMissing(workspace, ref) : "";
+      const message = `${name}: its ${field} content ${shortId(hashOf(ref))} is ${content.state}.${cause}`;
+      problems.push({ code: `CONTENT_${content.state.toUpperCase()}`, message, ref });
+    }
+    return problems;
+  };
 }
 
 /** An erasure that does not count here still took the content from where the event came from. */

@@ -1,4 +1,9 @@
+import { execFile } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { promisify } from "node:util";
+import { limits } from "../../../base/limits.ts";
 import { Database } from "../../../base/sqlite/database.ts";
+import { explainStorage } from "../../../base/sqlite/faults.ts";
 import type { Lease } from "../../log/port.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -13,6 +18,17 @@ export async function inspecting<T>(file: string, look: (db: Database) => T): Pr
 /** Whether every page and index is as SQLite left it. It reads the whole file. */
 export function passesIntegrityCheck(db: Database): boolean {
   return db.get<{ integrity_check: string }>("PRAGMA integrity_check(1)")?.integrity_check === "ok";
+}
+
+/** The same check in a process of its own, so that this one can go on working and answering. */
+export async function passesIntegrityCheckAside(file: string, signal: AbortSignal) {
+  const script = fileURLToPath(new URL("integrity-check.mjs", import.meta.url));
+  const args = [script, await inspecting(file, ({ url }) => url.href), String(limits.lockWaitMs)];
+  const options = { signal, windowsHide: true };
+  const { stdout } = await promisify(execFile)(process.execPath, args, options);
+  const { integrity_check: verdict, error } = JSON.parse(stdout);
+  if (error) throw explainStorage(Object.assign(new Error(), error), file);
+  return verdict === "ok";
 }
 
 /**
