@@ -1,6 +1,8 @@
-import { execFile, execFileSync, spawnSync } from "node:child_process";
+import { execFile, execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { jsonLines, sampleEvent } from "../test/support/source-events.js";
 import { currentBuild, firstRelease } from "./support/first-release.js";
@@ -8,7 +10,7 @@ import { currentBuild, firstRelease } from "./support/first-release.js";
 const EVENTS = Number(process.env.COUNTERSIGN_BENCH_EVENTS ?? 30_000);
 const REPORT_CPU =
   'data:text/javascript,process.on("exit",()=>{const {user,system}=process.cpuUsage();console.error("cpu",user+system)})';
-const TARGETS = { export: 8, import: 2.5, "first sync": 2.5 };
+const TARGETS = { export: 8, import: 2.5, "first sync": 2.5, verify: 2 };
 
 /** Each build moves a ledger that it filled itself. Each command runs once, as a whole process. */
 export default async function ({ folder }) {
@@ -23,11 +25,14 @@ export default async function ({ folder }) {
     export: (team) => team.run("author", "export", team.bundle),
     import: (team) => team.run("reader", "import", team.bundle),
     "first sync": (team) => team.run("teammate", "sync", team.commitBundle(), "--yes"),
+    verify: (team) => team.run("author", "verify"),
   };
   const rows = Object.entries(steps).map(([name, step]) => {
     const [before, now] = [first, current].map(step);
-    for (const { answer } of [before, now])
-      if (answer.created < EVENTS) throw new Error(`${name} moved ${answer.created} events.`);
+    for (const { answer } of [before, now]) {
+      const done = answer.created ?? answer.eventCount;
+      if (done < EVENTS) throw new Error(`${name} got through ${done} events.`);
+    }
     const seconds = ({ ms, cpuMs }) =>
       `${(ms / 1000).toFixed(1)} s (${(cpuMs / 1000).toFixed(1)} s of CPU)`;
     return {
@@ -43,6 +48,7 @@ export default async function ({ folder }) {
   requireRefusal(first, current.bundle, now.files);
   return [
     ...rows,
+    await besideVerify(current),
     {
       name: "export, disk against the first release",
       ratio: now.bytes / before.bytes,
@@ -50,6 +56,35 @@ export default async function ({ folder }) {
       detail: `${size(now)}; ${size(before)}`,
     },
   ];
+}
+
+/** Asks a shared server something small, again and again, while it verifies. */
+async function besideVerify(team) {
+  const { token } = team.run("author", "token", "create", "agent:client").answer;
+  const server = team.serve("author");
+  try {
+    const { url } = JSON.parse((await once(server.stdout, "data"))[0]);
+    async function msToAnswer(name) {
+      const [started, headers] = [performance.now(), { authorization: `Bearer ${token}` }];
+      const response = await fetch(`${url}/api/${name}`, { headers });
+      if (!response.ok) throw new Error(await response.text());
+      return performance.now() - started;
+    }
+    await msToAnswer("inbox");
+    const verifying = msToAnswer("verify");
+    const waits = [];
+    while (!(await Promise.race([verifying, sleep(20)]))) waits.push(await msToAnswer("inbox"));
+    const slowest = Math.max(...waits);
+    return {
+      name: "a server's slowest inbox while it verifies, against 250 ms",
+      ratio: slowest / 250,
+      atMost: 1,
+      detail: `${slowest.toFixed(0)} ms, of ${waits.length}`,
+    };
+  } finally {
+    server.kill();
+    await once(server, "close");
+  }
 }
 
 function teamOf(dist, root) {
@@ -67,6 +102,7 @@ function teamOf(dist, root) {
   return {
     bundle,
     start,
+    serve: (who) => spawn(process.execPath, command(who, "serve", "--port", "0"), options),
     ingest: (file) =>
       promisify(execFile)(process.execPath, command("author", "ingest", file), options),
     run(...args) {

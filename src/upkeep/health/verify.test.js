@@ -1,10 +1,13 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { expect, test } from "vitest";
-import { openFactReview } from "../../../test/support/replicas.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { openFactReview, serveStore } from "../../../test/support/replicas.js";
 import { openReview } from "../../../test/support/review.js";
 import { tamperWith } from "../../../test/support/sqlite-engine.js";
+import { PAGE_ITEMS } from "../../base/pages.ts";
+import { Database } from "../../base/sqlite/database.ts";
+import { sealEvent } from "../../store/ledger/event.ts";
 
 /** Damages the store behind the engine's back, as a bad disk would. */
 async function damaged(sql, open = openFactReview) {
@@ -41,6 +44,52 @@ test.each([
 ])("%s names the event", async (code, sql) => {
   const { ok, problems, commentId } = await damaged(sql);
   expect([ok, problems]).toMatchObject([false, [{ code, eventId: commentId, position: 2 }]]);
+});
+
+/** More than a page of signed events, so that other threads verify them. */
+async function openLongReview() {
+  const review = await openFactReview();
+  const { commentId } = await review.agent("comment", { proposal: review.proposal, message: "Hm" });
+  const comment = await review.workspace.ledger.findById(commentId);
+  const events = Array.from({ length: PAGE_ITEMS + 250 }, (_, n) => ({
+    event: sealEvent({ ...comment, key: `copy ${n}` }),
+    tags: [],
+  }));
+  await review.workspace.ledger.append({ events });
+  return review;
+}
+
+test("among many events, each whose signature is another's is named", async () => {
+  const { problems } = await damaged(
+    `UPDATE entries SET signatures = (SELECT signatures FROM entries WHERE position = 5)
+     WHERE position IN (3, 500, 501, 700)`,
+    openLongReview,
+  );
+  expect(problems).toMatchObject(
+    [3, 500, 501, 700].map((position) => ({ code: "SIGNATURE_INVALID", position })),
+  );
+});
+
+test("a server goes on answering while it verifies, and leaves the page check to another process", async () => {
+  const review = await openLongReview();
+  const { origin, token } = await serveStore(review);
+  const ask = (name) =>
+    fetch(`${origin}/api/${name}`, { headers: { authorization: `Bearer ${token}` } });
+  const inspected = vi.spyOn(review.workspace.ledger.log, "findByKey");
+  const statements = vi.spyOn(Database.prototype, "get");
+  // As if each event took long.
+  let now = performance.now();
+  vi.spyOn(performance, "now").mockImplementation(() => (now += 25));
+  onTestFinished(() => vi.restoreAllMocks());
+
+  const verifying = ask("verify");
+  const hasEnded = verifying.then(() => true);
+  const inspectedAtAnswers = new Set();
+  while (!(await Promise.race([hasEnded, ask("exchange.hello").then(() => false)])))
+    inspectedAtAnswers.add(inspected.mock.calls.length);
+  expect(await (await verifying).json()).toMatchObject({ ok: true });
+  expect(inspectedAtAnswers.size).toBeGreaterThan(3);
+  expect(statements.mock.calls.join()).not.toContain("integrity_check");
 });
 
 test("a removed event is named by its position", async () => {

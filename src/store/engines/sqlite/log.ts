@@ -10,6 +10,7 @@ import { appendBatch } from "./append.ts";
 import { acquireLease, heldLeases, releaseLease } from "./leases.ts";
 import { openTables, readerOf, requireKnownFormat } from "./schema.ts";
 import { sharedWrites } from "./shared-commit.ts";
+import { sharedReads } from "./shared-read.ts";
 import { deleteContent, insertContents, type Reader, reader } from "./tables.ts";
 
 // Reading the head takes microseconds, and works on file systems that send no notifications.
@@ -40,6 +41,7 @@ function logOver(db: Database, reads: (db: Database) => Reader): Log {
       requireKnownFormat(db);
       throw /^no such (table|column)/.test(messageOf(error)) ? damaged(db.file, error) : error;
     });
+  const lookUp = sharedReads(db, query);
   const row = <Row>(sql: string, ...values: SqlValue[]) => query(() => db.get<Row>(sql, ...values));
   const head = async () =>
     (await row<{ head: number | null }>("SELECT max(position) AS head FROM entries"))?.head ?? 0;
@@ -56,11 +58,11 @@ function logOver(db: Database, reads: (db: Database) => Reader): Log {
     async changed(position, signal) {
       while (!signal.aborted && (await head()) <= position) await sleep(POLL_MS);
     },
-    findById: (id) => query(() => reads(db).byId(db, id)),
-    findByKey: (key) => query(() => reads(db).byKey(db, key)),
+    findById: (id) => lookUp(() => reads(db).byId(db, id)),
+    findByKey: (key) => lookUp(() => reads(db).byKey(db, key)),
 
     putContent: (contents) => write(() => insertContents(db, contents)),
-    getContent: (hash) => query(() => reads(db).content(db, hash)),
+    getContent: (hash) => lookUp(() => reads(db).content(db, hash)),
     async dropContent(hashes) {
       await write(() => {
         for (const hash of hashes) deleteContent(db, hash);
