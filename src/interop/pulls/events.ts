@@ -9,8 +9,8 @@ const copy = z.object({
   /** GitHub's kind of remark and its id, as in `line 42`. */
   remark: z.string(),
   comment: eventId,
-  /** When it was last edited there, in milliseconds. */
-  editedAt: z.int(),
+  /** A hash of what it said. GitHub gives no time for the edit or dismissal of a review. */
+  digest: z.string(),
 });
 export type Copy = z.output<typeof copy>;
 

@@ -22,7 +22,7 @@ const pullRequest = written.extend({
   base: commit.extend({ repo: z.object({ full_name: z.string().regex(/^[\w-]+\/[\w.-]+$/) }) }),
 });
 
-const comment = written.extend({ created_at: serviceTime, updated_at: serviceTime });
+const comment = written.extend({ created_at: serviceTime });
 
 const lineComment = comment.extend({
   path: z.string(),

@@ -85,6 +85,22 @@ describe("opening", () => {
     ]);
   });
 
+  test("a review that is dismissed or reworded, and a comment that is deleted, say so", async () => {
+    const { github, person, open } = await pullRequest();
+    const submitted_at = "2026-02-01T00:00:00Z";
+    const review = { id: 1, user: null, body: "Fine", state: "APPROVED", submitted_at };
+    github.reviews.push(review);
+    const bodies = async () =>
+      (await person("proposal", { id: (await open()).proposalId })).comments.map(
+        ({ body }) => body,
+      );
+    expect(await bodies()).toEqual(["ghost approved:\n\nFine"]);
+    Object.assign(review, { body: "Not fine", state: "DISMISSED" });
+    expect(await bodies()).toEqual(["ghost wrote, in a dismissed review:\n\nNot fine"]);
+    github.reviews.pop();
+    expect(await bodies()).toEqual(["This was deleted on GitHub."]);
+  });
+
   test("once accepted, it covers its commits, and is left for GitHub to merge", async () => {
     const { repo, github, person, open } = await pullRequest();
     const { proposalId, revisionId } = await open();

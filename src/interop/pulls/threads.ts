@@ -1,4 +1,5 @@
 import { fail, unless } from "../../base/errors.ts";
+import { hashJson } from "../../base/hash.ts";
 import { addComment } from "../../review/comment.ts";
 import { commentAdded, commentCorrected, decisionMade } from "../../review/events.ts";
 import { placeOf } from "../../review/lines.ts";
@@ -16,8 +17,6 @@ interface Remark {
   user: string;
   verb: string;
   body: string;
-  createdAt: string;
-  editedAt: string;
   onLine?: LineComment;
 }
 
@@ -30,16 +29,16 @@ const VERBS: Record<string, string> = {
 /** Oldest first. */
 export async function readRemarks(pull: Pull): Promise<Remark[]> {
   const said = (kind: string, each: Awaited<ReturnType<Pull["conversation"]>>[number]) => {
-    const { id, user, body, created_at: createdAt, updated_at: editedAt } = each;
-    return { name: `${kind} ${id}`, user, verb: "wrote", body, createdAt, editedAt };
+    const { id, user, body, created_at: createdAt } = each;
+    return { name: `${kind} ${id}`, user, verb: "wrote", body, createdAt };
   };
-  const remarks: Remark[] = [
+  const remarks = [
     ...(await pull.conversation()).map((each) => said("comment", each)),
     ...(await pull.lineComments()).map((each) => ({ ...said("line", each), onLine: each })),
     ...(await pull.reviews()).flatMap(({ submitted_at: at, state, ...each }) =>
       at && (each.body || VERBS[state])
         ? {
-            ...said("review", { ...each, created_at: at, updated_at: at }),
+            ...said("review", { ...each, created_at: at }),
             verb: VERBS[state] ?? "wrote",
           }
         : [],
@@ -48,7 +47,7 @@ export async function readRemarks(pull: Pull): Promise<Remark[]> {
   return remarks.sort((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt));
 }
 
-/** Adds the remarks that are new as comments, and corrects those that were edited. */
+/** Adds the remarks that are new as comments, and corrects those that were edited or deleted. */
 export async function copyRemarks(action: Action, proposalId: string, remarks: Remark[]) {
   const { db } = action.workspace;
   action.guard(proposalId);
@@ -68,14 +67,18 @@ export async function copyRemarks(action: Action, proposalId: string, remarks: R
   const recorded: LedgerEvent[] = [];
   const copies: Copy[] = [];
 
-  for (const remark of remarks) {
+  const deleted = [...known.keys()]
+    .filter((name) => !remarks.some((remark) => remark.name === name))
+    .map((name): Remark => ({ name, user: "This", verb: "was deleted on GitHub", body: "" }));
+
+  for (const remark of [...remarks, ...deleted]) {
     const { name, onLine } = remark;
-    const editedAt = Date.parse(remark.editedAt);
+    const digest = hashJson([remark.verb, remark.body]);
     const copy = known.get(name);
     const [own] = markedIn(remark.body, saidHere);
     const held = own ?? copy?.comment;
     if (held) threads.set(name, threadOf(held));
-    if (own || (copy && copy.editedAt >= editedAt)) continue;
+    if (own || copy?.digest === digest) continue;
 
     const replyTo = threads.get(`line ${onLine?.in_reply_to_id}`);
     const { revision } = last.payload;
@@ -96,7 +99,7 @@ export async function copyRemarks(action: Action, proposalId: string, remarks: R
     }
     if (!held) threads.set(name, event.id);
     recorded.push(event);
-    copies.push({ remark: name, comment: held ?? event.id, editedAt });
+    copies.push({ remark: name, comment: held ?? event.id, digest });
   }
 
   if (copies.length > 0) {
