@@ -1,6 +1,7 @@
 import { unless } from "../../base/errors.ts";
 import { git } from "../../base/git.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { isBinary } from "./blobs.ts";
 import { fromNulSeparated } from "./paths.ts";
 import type { CodeChange } from "./schema.ts";
 import { inFolder } from "./worktree.ts";
@@ -20,7 +21,7 @@ export async function baseFile(workspace: Workspace, change: CodeChange, path: s
   const [, oid, size, name] = /^\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(entry) ?? [];
   if (!oid || name !== path) return undefined;
   const bytes = Number(size) <= READ_BYTES && (await ask(workspace, ["cat-file", "blob", oid]));
-  return { bytes: bytes && !bytes.subarray(0, 8000).includes(0) ? bytes : null };
+  return { bytes: bytes && !isBinary(bytes) ? bytes : null };
 }
 
 async function listBase(

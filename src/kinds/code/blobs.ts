@@ -15,6 +15,8 @@ export type StoreBytes = (bytes: Buffer) => Promise<BytesRef>;
 
 export type StoredBlob = Omit<FileVersion, keyof Entry> & { binary: boolean; marked: boolean };
 
+type Sizes = ReadonlyMap<string, number>;
+
 const lines = (oids: Iterable<string>) => [...oids].map((oid) => `${oid}\n`).join("");
 
 /** Sizes by object id. Blobs that the repository lacks are left out. */
@@ -26,21 +28,29 @@ export async function blobSizes(repository: Git, entries: readonly Entry[]) {
 }
 
 /** Hands the blobs to `store` one at a time. One over the limit is only hashed as it streams by. */
-export async function storeBlobs(
+export function storeBlobs(repository: Git, sizes: Sizes, store: StoreBytes) {
+  return eachBlob(repository, sizes, (read, size) => storeBlob(read, size, store));
+}
+
+export function readBlobs(repository: Git, sizes: Sizes) {
+  return eachBlob(repository, sizes, readWhole);
+}
+
+async function eachBlob<T>(
   repository: Git,
-  sizes: ReadonlyMap<string, number>,
-  store: StoreBytes,
-): Promise<Map<string, StoredBlob>> {
+  sizes: Sizes,
+  take: (read: Read, size: number) => Promise<T>,
+): Promise<Map<string, T>> {
   const { stdout, done } = spawnGit(
     [...repository.args, "cat-file", "--batch=%(objectname)", "--buffer"],
     { ...repository, input: lines(sizes.keys()) },
   );
   const read = reader(stdout, done);
-  const blobs = new Map<string, StoredBlob>();
+  const blobs = new Map<string, T>();
   try {
     for (const [oid, size] of sizes) {
       await readPast(read, `${oid}\n`);
-      blobs.set(oid, await storeBlob(read, size, store));
+      blobs.set(oid, await take(read, size));
       await readPast(read, "\n");
     }
   } finally {
@@ -51,11 +61,7 @@ export async function storeBlobs(
 
 /** A blob that git lost after giving its size would otherwise shift all later ones. */
 async function readPast(read: Read, expected: string): Promise<void> {
-  let found = "";
-  await read(expected.length, (piece) => {
-    found += piece.toString("latin1");
-  });
-  if (found !== expected) throw unreadableOutput();
+  if (String(await readWhole(read, expected.length)) !== expected) throw unreadableOutput();
 }
 
 async function storeBlob(read: Read, size: number, store: StoreBytes): Promise<StoredBlob> {
@@ -64,14 +70,19 @@ async function storeBlob(read: Read, size: number, store: StoreBytes): Promise<S
     await read(size, (piece) => hash.update(piece));
     return { size, hash: hash.digest("hex"), content: null, binary: true, marked: false };
   }
+  const bytes = await readWhole(read, size);
+  const content = await store(bytes);
+  const marked = hasGeneratedMarker(bytes);
+  return { size, hash: hashOf(content), content, binary: isBinary(bytes), marked };
+}
+
+async function readWhole(read: Read, size: number): Promise<Buffer> {
   const bytes = Buffer.alloc(size);
   let filled = 0;
   await read(size, (piece) => {
     filled += piece.copy(bytes, filled);
   });
-  const content = await store(bytes);
-  const marked = hasGeneratedMarker(bytes);
-  return { size, hash: hashOf(content), content, binary: isBinary(bytes), marked };
+  return bytes;
 }
 
 export function isBinary(bytes: Buffer): boolean {

@@ -1,7 +1,8 @@
 import { continuedBase, type Footing, forkPoint, namedBase, resolveRange } from "./bases.ts";
-import { type EntryChange, isSameEntry, parseRawDiff, RAW_DIFF } from "./raw-diff.ts";
-import { type Git, run } from "./scratch.ts";
+import { type EntryChange, leftOtherwise } from "./raw-diff.ts";
+import type { Git } from "./scratch.ts";
 import { copyIndex, requireNoConflict, stageWorkingTree } from "./staging.ts";
+import { changesBetween, indexChanges } from "./trees.ts";
 import { unrelatedWork } from "./unrelated.ts";
 import type { Worktree } from "./worktree.ts";
 
@@ -28,8 +29,6 @@ export interface Changes extends Footing {
   unrelated?: string[];
 }
 
-export const DIFF = [...RAW_DIFF, "--no-renames", "--ignore-submodules=none"];
-
 /** Finds the base, and each path that differs from it. */
 export async function findChanges(
   repository: Git,
@@ -39,8 +38,7 @@ export async function findChanges(
 ): Promise<Changes> {
   if (range !== undefined) {
     const { base, head } = await resolveRange(worktree, range);
-    const output = await run(repository, ["diff-tree", "-r", ...DIFF, base, head, "--", ...paths]);
-    return { base, head, changes: parseRawDiff(output) };
+    return { base, head, changes: await changesBetween(repository, base, head, paths) };
   }
 
   const { head } = worktree;
@@ -72,25 +70,11 @@ export async function findChanges(
     const own = [...before.map(({ path }) => path), ...paths];
     const found = await without(own);
     // With nothing else to show, the author can only mean the commit that was just made.
-    const isLatestMeant =
-      found.latest.length > 0 && head !== earlier.head && leaveTheSame(found.changes, before);
+    const news = [...leftOtherwise(found.changes, before), ...leftOtherwise(before, found.changes)];
+    const isLatestMeant = news.length === 0 && found.latest.length > 0 && head !== earlier.head;
     return isLatestMeant ? without([...own, ...found.latest]) : found;
   }
   const uncommitted = await against(head);
   const fork = uncommitted.changes.length === 0 && !staged && (await forkPoint(worktree));
   return fork ? against(fork) : uncommitted;
-}
-
-export async function indexChanges(index: Git, base: string | null, paths: readonly string[]) {
-  const emptyTree = async () =>
-    (await run(index, ["hash-object", "-t", "tree", "--stdin"])).toString().trim();
-  const diff = ["diff-index", "--cached", "--ita-invisible-in-index", ...DIFF];
-  return parseRawDiff(await run(index, [...diff, base ?? (await emptyTree()), "--", ...paths]));
-}
-
-function leaveTheSame(one: readonly EntryChange[], other: readonly EntryChange[]): boolean {
-  const results = new Map(other.map(({ path, after }) => [path, after]));
-  const isSame = ({ path, after }: EntryChange) =>
-    results.has(path) && isSameEntry(results.get(path) ?? null, after);
-  return one.length === other.length && one.every(isSame);
 }

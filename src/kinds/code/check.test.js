@@ -40,6 +40,26 @@ test("it is observed only while the files are the revision's, committed or not",
   expect(await check(script(""), { cwd: scratchFolder() })).toMatchObject(unobserved(/not inside/));
 });
 
+test("an edit that git overlooks, or one inside a submodule, keeps it from being observed", async () => {
+  const { repo, check } = await proposed();
+  const noted = async () => (await check(script(""))).note;
+  for (const flag of ["assume-unchanged", "skip-worktree"]) {
+    repo.git("update-index", `--${flag}`, ".gitignore");
+    expect(await noted()).toBe(null);
+    repo.write({ ".gitignore": "*.log\nedited\n" });
+    expect(await noted()).toMatch(/in \.gitignore\.$/);
+    repo.git("update-index", `--no-${flag}`, ".gitignore");
+    repo.git("restore", ".gitignore");
+  }
+
+  repo.git("clone", repository({ lib: "1\n" }).root, "sub");
+  const { agent } = await openTestStore(repo.root);
+  await agent("propose");
+  expect(await noted()).toBe(null);
+  repo.write({ "sub/lib": "2\n" });
+  expect(await noted()).toMatch(/in sub\.$/);
+});
+
 test("a command that cannot start, or is interrupted, records nothing", async () => {
   const { check, recorded } = await proposed();
   expect(await refusal(check(["no-such-program"]))).toBe("COMMAND_NOT_STARTED");

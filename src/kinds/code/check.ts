@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { hasCode, messageOf } from "../../base/errors.ts";
-import { limits } from "../../base/limits.ts";
 import { shellWord } from "../../base/terminal.ts";
 import { checked, describeChecked, recordCheck } from "../../review/check.ts";
 import type { checkRecorded } from "../../review/events.ts";
@@ -17,6 +16,7 @@ import { pathsThatDiffer } from "./mismatch.ts";
 import { listPaths } from "./paths.ts";
 import { runCommand } from "./run-command.ts";
 import { argument, type CodeChange } from "./schema.ts";
+import { fitTitle } from "./title.ts";
 import { findWorktree } from "./worktree.ts";
 
 const checkInput = z.object({
@@ -61,7 +61,7 @@ export function checkWords({ workspace }: Call, check: { command: string[]; name
     withoutLocalPaths(workspace.place, word),
   );
   const command = [withoutFolders(program), ...words].map(shellWord).join(" ");
-  return { command, name: check.name ?? command.slice(0, limits.titleCharacters).toWellFormed() };
+  return { command, name: check.name ?? fitTitle(command) };
 }
 
 /** Why the working tree is not the revision, if it is not. */

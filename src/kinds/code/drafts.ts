@@ -3,12 +3,13 @@ import { alignLines, bareLinesOf } from "../../review/lines.ts";
 import { editsIn, ifThere } from "../../review/texts.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { readFileList } from "./file-list.ts";
-import type { Commit, History } from "./landing/history.ts";
+import type { History } from "./landing/history.ts";
 import { quotedPath } from "./paths.ts";
 import { type Entry, type EntryChange, isSameEntry } from "./raw-diff.ts";
 import type { CodeChange } from "./schema.ts";
 import type { Seen } from "./seen.ts";
 import { textOf } from "./text.ts";
+import type { Commit } from "./trees.ts";
 
 /**
  * A draft is what one commit does to a line or a mode, and later work takes back. It is in no diff of

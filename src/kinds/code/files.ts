@@ -6,8 +6,9 @@ import { findTarget } from "../../review/load.ts";
 import { findSince, sinceInput } from "../../review/since.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import type { Call } from "../../store/workspace/workspace.ts";
 import { findMoves, move } from "./brief/moves.ts";
-import { readDrafts, unseenDrafts } from "./drafts.ts";
+import { unseenDrafts } from "./drafts.ts";
 import { readFileList } from "./file-list.ts";
 import { hunkTextOf } from "./hunk-patch.ts";
 import { codeKind } from "./kind.ts";
@@ -16,14 +17,17 @@ import { type CodeChange, codeChange, type FileChange, fileChange } from "./sche
 import { seenSince } from "./seen.ts";
 import { changesSince } from "./since.ts";
 
+export const revisionInput = idInput.describe(
+  "One revision, or a proposal for its latest revision",
+);
+
+const filesInput = z.object({ revision: revisionInput, ...sinceInput });
+
 export const files = defineOperation({
   name: "code.files",
   summary: "List the files that a code revision changes",
   access: "read",
-  input: z.object({
-    revision: idInput.describe("One revision, or a proposal for its latest revision"),
-    ...sinceInput,
-  }),
+  input: filesInput,
   output: z.object({
     revisionId: z.string(),
     since: z.string().nullable().describe("The revision that `before` is from; null for the base"),
@@ -36,26 +40,15 @@ export const files = defineOperation({
     drafts: z.array(z.string()).describe("Lines that its commits change and later work takes back"),
   }),
   async run(call, input) {
-    const { workspace } = call;
-    const target = await findTarget(workspace, input.revision);
-    const [revisionId, change] = [target.revision.id, changeOf(target.revision)];
-    const earlier = findSince(call, target, input);
-    if (!earlier) {
-      const { ledger } = workspace;
-      const listed = (await readFileList(ledger, change.files)).map(async (file) =>
-        file.hunks ? { ...file, hunkText: await hunkTextOf(ledger, file) } : file,
-      );
-      const drafts = await readDrafts(ledger, change);
-      return { revisionId, since: null, files: await Promise.all(listed), drafts };
-    }
-    const seen = await seenSince(call, { revision: earlier.id, onlyRead: input.sinceReview });
-    const { files, rebased } = await changesSince(workspace, change, seen);
-    const withText = (file: FileChange) => {
-      const bytes = file.before?.content && rebased.get(file.before.content);
+    const { ledger } = call.workspace;
+    const { ids, change, seen, files, rebased } = await readRound(call, input);
+    const withText = async (file: FileChange) => {
+      if (file.hunks) return { ...file, hunkText: await hunkTextOf(ledger, file) };
+      const bytes = file.before?.content && rebased?.get(file.before.content);
       return bytes ? { ...file, beforeText: bytes.toString() } : file;
     };
-    const drafts = await unseenDrafts(workspace.ledger, change, seen);
-    return { revisionId, since: earlier.id, files: files.map(withText), drafts };
+    const drafts = await unseenDrafts(ledger, change, seen);
+    return { ...ids, files: await Promise.all(files.map(withText)), drafts };
   },
 });
 
@@ -63,20 +56,26 @@ export const moves = defineOperation({
   name: "code.moves",
   summary: "List the blocks of lines that a code revision moves",
   access: "read",
-  input: files.input,
+  input: filesInput,
   output: z.object({ moves: z.array(move) }),
   async run(call, input) {
-    const { workspace } = call;
-    const target = await findTarget(workspace, input.revision);
-    const [change, earlier] = [changeOf(target.revision), findSince(call, target, input)];
-    const seen =
-      earlier && (await seenSince(call, { revision: earlier.id, onlyRead: input.sinceReview }));
-    const round = seen && (await changesSince(workspace, change, seen));
-    const listed = round?.files ?? (await readFileList(workspace.ledger, change.files));
-    const read: ReadBytes = async (ref) => round?.rebased.get(ref) ?? workspace.ledger.bytes(ref);
-    return { moves: await findMoves(listed, read) };
+    const { files, rebased } = await readRound(call, input);
+    const read: ReadBytes = async (ref) => rebased?.get(ref) ?? call.workspace.ledger.bytes(ref);
+    return { moves: await findMoves(files, read) };
   },
 });
+
+/** A revision's files, whole or as they differ from an earlier revision. */
+async function readRound(call: Call, input: z.output<typeof filesInput>) {
+  const { workspace } = call;
+  const target = await findTarget(workspace, input.revision);
+  const [change, since] = [changeOf(target.revision), findSince(call, target, input)?.id ?? null];
+  const seen = since ? await seenSince(call, { revision: since, onlyRead: input.sinceReview }) : [];
+  const round = since
+    ? await changesSince(workspace, change, seen)
+    : { files: await readFileList(workspace.ledger, change.files), rebased: undefined };
+  return { ids: { revisionId: target.revision.id, since }, change, seen, ...round };
+}
 
 export function changeOf({ subject, payload }: Revision): CodeChange {
   if (payload.kind === codeKind.name) return codeChange.parse(payload.change);

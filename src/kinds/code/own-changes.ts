@@ -4,22 +4,13 @@ import { ifThere } from "../../review/texts.ts";
 import type { Ledger } from "../../store/ledger/ledger.ts";
 import { blobSizes } from "./blobs.ts";
 import { carryFile } from "./carry.ts";
-import { type Changes, DIFF } from "./changes.ts";
-import { fromNulSeparated } from "./paths.ts";
-import {
-  type Entry,
-  type EntryChange,
-  isBlob,
-  isSameEntry,
-  parseRawDiff,
-  withoutRenames,
-} from "./raw-diff.ts";
-import { type FileChange, type FileVersion, fileVersion } from "./schema.ts";
+import type { Changes } from "./changes.ts";
+import { type Entry, type EntryChange, isBlob, isSameEntry, withoutRenames } from "./raw-diff.ts";
+import type { FileChange, FileVersion } from "./schema.ts";
 import { borrowRepository, type Git, run, withEnv } from "./scratch.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { changesBetween, filesAt, listCommits } from "./trees.ts";
 import { inFolder, type Worktree } from "./worktree.ts";
-
-const PATHS_IN_COMMAND = 100;
 
 type Side = Entry | null;
 
@@ -61,7 +52,7 @@ export async function ownChanges(
 
   const paths = new Set([moved, was, now, pending, proposed].flatMap((each) => [...each.keys()]));
   const unknown = [...paths].filter((path) => !now.has(path) && !moved.has(path));
-  const inBase = await entriesAt(repository, base, unknown);
+  const inBase = await filesAt(repository, unknown.length > 0 ? base : null, unknown);
   const changes: EntryChange[] = [];
   const changed: string[] = [];
   let continues = false;
@@ -139,12 +130,12 @@ async function writtenSince(where: GitOptions, time: number) {
 async function commitsMadeSince(repository: Git, start: Period["start"], head: string | null) {
   if (head === null || head === start.head) return [];
   const written = await writtenSince(repository, start.at);
-  const older = start.head ? `^${start.head}` : `--max-age=${Math.floor(start.at / 1000)}`;
-  const list = ["rev-list", "--no-merges", "--topo-order", "--parents", head, older, "--"];
+  const recent = start.head ? [] : [`--max-age=${Math.floor(start.at / 1000)}`];
+  const listed = await listCommits(repository, start.head ?? null, head, "--no-merges", ...recent);
   const commits = [];
-  for (const line of await linesOf(repository, ...list)) {
-    const [id = "", parent = null] = line.split(" ");
+  for (const { id, parents } of listed) {
     if (written && !written.has(id)) continue;
+    const [parent = null] = parents;
     commits.push({ parent, changes: byPath(await changesBetween(repository, parent, id)) });
   }
   return commits;
@@ -166,41 +157,11 @@ export async function rangesLeftBehind({ root, head }: Worktree, time: number): 
   )) {
     const [tip = "", branch] = line.split(" ");
     if (!written.has(tip)) continue;
-    const commits = await linesOf(
-      where,
-      "rev-list",
-      "--first-parent",
-      "--parents",
-      tip,
-      `^${head}`,
-      "--",
-    );
-    const [, base] =
-      commits.map((each) => each.split(" ")).findLast(([id = ""]) => written.has(id)) ?? [];
+    const commits = await listCommits(where, head, tip, "--first-parent");
+    const base = commits.findLast(({ id }) => written.has(id))?.parents[0];
     if (base) ranges.push(`${shortId(base)}..${branch}`);
   }
   return ranges;
-}
-
-async function changesBetween(repository: Git, from: string | null, to: string | null) {
-  if (from === to) return [];
-  const empty = String(await run(repository, ["hash-object", "-t", "tree", "--stdin"])).trim();
-  return parseRawDiff(
-    await run(repository, ["diff-tree", "-r", ...DIFF, from ?? empty, to ?? empty]),
-  );
-}
-
-async function entriesAt(repository: Git, commit: string | null, paths: string[]) {
-  const entries = new Map<string, Entry>();
-  for (let from = 0; commit && from < paths.length; from += PATHS_IN_COMMAND) {
-    const some = paths.slice(from, from + PATHS_IN_COMMAND);
-    const listed = await run(repository, ["ls-tree", "-r", "-z", commit, "--", ...some]);
-    for (const line of fromNulSeparated(listed)) {
-      const [, mode, oid = "", path = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line) ?? [];
-      entries.set(path, { mode: fileVersion.shape.mode.parse(mode), oid });
-    }
-  }
-  return entries;
 }
 
 async function carryIn(repository: Git, from: Side, to: Side, onto: Side) {

@@ -3,7 +3,6 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
 import { shortId } from "../../base/ids.ts";
-import { limits } from "../../base/limits.ts";
 import { proposalWithdrawn } from "../../review/events.ts";
 import { findTarget } from "../../review/load.ts";
 import { describeProposed, recordRevision } from "../../review/propose.ts";
@@ -23,6 +22,7 @@ import { propose, sizeOf } from "./propose.ts";
 import { planStack, type StackedCommit } from "./restack.ts";
 import type { CodeChange } from "./schema.ts";
 import { currentOrders, stackOrdered } from "./stack.ts";
+import { fitTitle } from "./title.ts";
 import { findWorktree, type Worktree } from "./worktree.ts";
 
 export const proposeStack = defineOperation({
@@ -137,7 +137,7 @@ async function recordCommit(action: Action, { worktree, stackId }: Branch, commi
   const range = `${parent}..${id}`;
   const { files, objectId } = await capture(worktree, { range, paths: [] }, action.bytes);
   await warnOfCredentials(action.call, files);
-  const fallbackTitle = title.slice(0, limits.titleCharacters).toWellFormed() || shortId(id);
+  const fallbackTitle = fitTitle(title) || shortId(id);
   return recordRevision(action, {
     kind: codeKind.name,
     ...(continues ? { revises: continues.review.id } : { new: true }),

@@ -85,3 +85,18 @@ export function statusOfFile({ oldPath, before, after }: EntryChange) {
 export function isSameEntry(one: Entry | null, other: Entry | null): boolean {
   return one?.oid === other?.oid && one?.mode === other?.mode;
 }
+
+/** What each path holds after the changes. */
+export function resultsOf(changes: readonly EntryChange[]) {
+  return new Map(changes.map(({ path, after }) => [path, after]));
+}
+
+/** The paths of `changes` that `others` do not leave the same way. */
+export function leftOtherwise(changes: readonly EntryChange[], others: readonly EntryChange[]) {
+  const results = resultsOf(others);
+  return changes
+    .filter(
+      ({ path, after }) => !results.has(path) || !isSameEntry(results.get(path) ?? null, after),
+    )
+    .map(({ path }) => path);
+}

@@ -7,7 +7,7 @@ import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Action } from "../../store/workspace/workspace.ts";
 import { readFileList } from "./file-list.ts";
-import { changeOf } from "./files.ts";
+import { changeOf, revisionInput } from "./files.ts";
 import { listPaths } from "./paths.ts";
 import { filesRead, marksOf, seenSince } from "./seen.ts";
 import { unseenFiles } from "./since.ts";
@@ -33,9 +33,7 @@ export const unread = defineOperation({
   name: "code.unread",
   summary: "List the files of a code revision that hold a change you have not read",
   access: "read",
-  input: z.object({
-    revision: idInput.describe("One revision, or a proposal for its latest revision"),
-  }),
+  input: z.object({ revision: revisionInput }),
   output: z.object({ revisionId: z.string(), paths: z.array(z.string()) }),
   async run(call, input) {
     const { revision } = await findTarget(call.workspace, input.revision);

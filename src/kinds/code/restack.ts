@@ -97,7 +97,7 @@ async function readCommits({ history, base, head }: Branch): Promise<StackedComm
     );
   }
   const commits: StackedCommit[] = [];
-  for (const { id, parents, subject } of listed) {
+  for (const { id, parents, subject: title, body: description } of listed) {
     const [parent, merged] = parents;
     if (!parent || merged) {
       fail(
@@ -107,9 +107,7 @@ async function readCommits({ history, base, head }: Branch): Promise<StackedComm
       );
     }
     const changes = await history.changes(parent, id);
-    const format = ["--no-walk", "--no-commit-header", "--encoding=UTF-8", "--format=%b"];
-    const description = String((await history.ask(["rev-list", ...format, id])) ?? "").trim();
-    if (changes.length > 0) commits.push({ id, parent, title: subject, description, changes });
+    if (changes.length > 0) commits.push({ id, parent, title, description, changes });
   }
   if (commits.length > 0) return commits;
   return fail("NOTHING_TO_PROPOSE", "The branch's commits change nothing.", "Commit a change.");

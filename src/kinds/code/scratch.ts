@@ -12,8 +12,12 @@ export interface Git extends GitOptions {
   args: string[];
 }
 
-export function run(where: Git, args: readonly string[], input?: string | Uint8Array) {
-  return git([...where.args, ...args], { ...where, input });
+export function run(
+  where: GitOptions & Partial<Git>,
+  args: readonly string[],
+  input?: string | Uint8Array,
+) {
+  return git([...(where.args ?? []), ...args], { ...where, input });
 }
 
 export function withEnv(where: Git, env: NodeJS.ProcessEnv): Git {

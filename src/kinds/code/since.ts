@@ -1,4 +1,4 @@
-import { fail, hasCode } from "../../base/errors.ts";
+import { fail, unless } from "../../base/errors.ts";
 import { git } from "../../base/git.ts";
 import { ifThere } from "../../review/texts.ts";
 import { type BytesRef, sealBytes } from "../../store/ledger/content.ts";
@@ -105,20 +105,9 @@ async function findStarts({ ledger, place }: Workspace, change: CodeChange, seen
 /** By old path. It only refines the result, so a clone without these commits does without. */
 async function changesOfBase(root: string, from: string | null, to: string | null) {
   if (!from || !to || from === to) return new Map<string, EntryChange>();
-  const args = [
-    "diff-tree",
-    "-r",
-    "--find-renames",
-    ...RAW_DIFF,
-    "--end-of-options",
-    from,
-    to,
-    "--",
-  ];
-  const changes = await git(args, inFolder(root)).then(parseRawDiff, (error: unknown) => {
-    if (hasCode(error, "GIT_FAILED", "GIT_MISSING")) return [];
-    throw error;
-  });
+  const args = ["diff-tree", "-r", "-M", ...RAW_DIFF, "--end-of-options", from, to, "--"];
+  const listed = await unless(["GIT_FAILED", "GIT_MISSING"], git(args, inFolder(root)));
+  const changes = listed ? parseRawDiff(listed) : [];
   return new Map(changes.map((change) => [originOf(change), change]));
 }
 

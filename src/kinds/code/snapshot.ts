@@ -1,7 +1,7 @@
-import { indexChanges } from "./changes.ts";
 import type { EntryChange } from "./raw-diff.ts";
 import { borrowRepository, withScratch } from "./scratch.ts";
 import { copyIndex, requireNoConflict, stageWorkingTree, writeNewBlobs } from "./staging.ts";
+import { indexChanges } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** A working tree at one moment: its commit, and how its files differed from that. */

@@ -5,13 +5,18 @@ import { plural } from "../../base/terminal.ts";
 import type { Capture } from "./capture.ts";
 import { listPaths } from "./paths.ts";
 import type { FileChange } from "./schema.ts";
+import { type Commit, listCommits } from "./trees.ts";
 import { inFolder, type Worktree } from "./worktree.ts";
 
 const VERBS = { added: "Add", modified: "Change", deleted: "Delete", renamed: "Rename to" };
 
 /** The title that a change has unless it is given one, and where it comes from. */
 export async function describeWork(worktree: Worktree, captured: Capture, range?: string) {
-  const commits = await commitsOf(worktree, captured);
+  const { base, head } = captured;
+  const commits =
+    base && head && base !== head
+      ? await listCommits(inFolder(worktree.root), base, head, "--no-merges", "--reverse")
+      : [];
   const title = titleOfCommits(commits, range ? undefined : worktree.branch);
   const place = `${range ?? worktree.branch ?? "detached HEAD"} in ${basename(worktree.root)}`;
   const authors = range ? await otherAuthors(worktree, commits) : [];
@@ -23,18 +28,6 @@ export async function describeWork(worktree: Worktree, captured: Capture, range?
 
 export function fitTitle(text: string): string {
   return text.slice(0, limits.titleCharacters).toWellFormed();
-}
-
-type Commit = Awaited<ReturnType<typeof commitsOf>>[number];
-
-/** Oldest first. */
-async function commitsOf({ root }: Worktree, { base, head }: Capture) {
-  if (!base || base === head) return [];
-  const format = ["--no-merges", "--reverse", "--encoding=UTF-8", "--format=%x00%aN%x00%ae%x00%s"];
-  const listed = await askGit(["rev-list", ...format, `${base}..${head}`, "--"], inFolder(root));
-  return [...(listed ?? "").matchAll(/^\0(.*)\0(.*)\0(.*)/gm)].map(
-    ([, author = "", email = "", subject = ""]) => ({ author, email, subject }),
-  );
 }
 
 /** Several commits are named by their branch, or else by the first of them. */

@@ -3,14 +3,11 @@ import * as z from "zod";
 import { fail } from "../../base/errors.ts";
 import { askGit } from "../../base/git.ts";
 import { findTarget } from "../../review/load.ts";
-import { idInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { baseFile, basePaths } from "./base-files.ts";
 import { readFileList } from "./file-list.ts";
-import { changeOf } from "./files.ts";
+import { changeOf, revisionInput as revision } from "./files.ts";
 import { inFolder } from "./worktree.ts";
-
-const revision = idInput.describe("One revision, or a proposal for its latest revision");
 
 export const unchangedPaths = defineOperation({
   name: "code.unchanged",

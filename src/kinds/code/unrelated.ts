@@ -1,11 +1,13 @@
 import { posix } from "node:path";
 import { unless } from "../../base/errors.ts";
 import { isOnDefaultBranch } from "./bases.ts";
-import { fromNulSeparated, pathspecs } from "./paths.ts";
+import { historyOf } from "./landing/history.ts";
+import { pathspecs } from "./paths.ts";
 import { type Git, run } from "./scratch.ts";
+import { type Commit, listCommits } from "./trees.ts";
 import type { Worktree } from "./worktree.ts";
 
-export interface OwnWork {
+interface OwnWork {
   paths: readonly string[];
   /** The agent that proposes it, such as `claude-code`. */
   agent?: string;
@@ -24,56 +26,41 @@ export async function unrelatedWork(
   own: OwnWork,
 ) {
   const isShared = worktree.head !== base && (await isOnDefaultBranch(worktree));
-  const commits = isShared ? await commitsSince(index, worktree.head, base) : [];
+  const commits = isShared ? await commitsSince(index, worktree, base) : [];
   const added = commits.flatMap((commit) => commit.added);
   const isOwn = new Set([...own.paths, ...(await linkedTo(index, own.paths, added))]);
-  const [agent] = wordsIn(own.agent ?? "");
   const related = commits.filter(
-    ({ paths, credits }) =>
-      paths.some((path) => isOwn.has(path)) || wordsIn(credits).some((word) => word === agent),
+    (commit) => commit.paths.some((path) => isOwn.has(path)) || credits(commit, own.agent),
   );
   const unrelated = related[0] ? commits.slice(0, commits.indexOf(related[0])) : commits;
   // After a pull that merged, the base is on another line of history than these commits.
-  const leading = commits[0]?.parent === base ? unrelated : [];
+  const leading = (commits[0]?.parents[0] ?? null) === base ? unrelated : [];
   const taken = new Set(related.flatMap(({ paths }) => paths));
   return {
     base: leading.at(-1)?.id ?? base,
     paths: new Set(commits.flatMap(({ paths }) => paths).filter((path) => !taken.has(path))),
     /** Those of the commit at HEAD, unless it merges. */
-    latest: commits.slice(-1).flatMap(({ isMerge, paths }) => (isMerge ? [] : paths)),
+    latest: commits.slice(-1).flatMap(({ parents, paths }) => (parents.length > 1 ? [] : paths)),
   };
 }
 
-const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-
 /** Oldest first, each with the paths in which it differs from its first parent. */
-async function commitsSince(index: Git, head: string | null, base: string | null) {
-  if (head === null) return [];
-  const format = "--format=%x00%H %P%x00%an %(trailers:key=Co-authored-by,valueonly,separator= )";
-  const list = ["rev-list", "--first-parent", "--reverse", format, head];
-  const listed = await run(index, [...list, ...(base ? [`^${base}`] : []), "--"]);
-  const commits = [...String(listed).matchAll(/^\0(.*)\0(.*)/gm)].map(
-    ([, ids = "", names = ""]) => {
-      const [id = "", parent, other] = ids.split(" ");
-      const found = { paths: [] as string[], added: [] as string[] };
-      const credits = names.replace(/<.*?>/g, "");
-      return { id, parent: parent || null, isMerge: Boolean(other), credits, ...found };
-    },
-  );
-  const input = commits.map(({ id, parent }) => `${parent ? `${id} ${parent}` : id}\n`).join("");
-  const diff = "diff-tree --stdin --always --root -r -z --name-status --ignore-submodules=none";
-  const fields = fromNulSeparated(await run(index, diff.split(" "), input)).values();
+async function commitsSince(index: Git, worktree: Worktree, base: string | null) {
+  const { head } = worktree;
+  const commits = head ? await listCommits(index, base, head, "--first-parent", "--reverse") : [];
+  const steps = commits.map(({ id, parents }) => [id, ...parents.slice(0, 1)]);
+  const diffs = await historyOf(worktree, index).diffSteps(steps, []);
+  return commits.map((commit, at) => {
+    const changes = diffs[at] ?? [];
+    const added = changes.filter(({ before }) => !before).map(({ path }) => path);
+    return { ...commit, added, paths: changes.map(({ path }) => path) };
+  });
+}
 
-  let at = -1;
-  for (const field of fields) {
-    if (field === commits[at + 1]?.id) at++;
-    else {
-      const { value: path = "" } = fields.next();
-      commits[at]?.paths.push(path);
-      if (field === "A") commits[at]?.added.push(path);
-    }
-  }
-  return commits;
+function credits({ author, body }: Commit, agent = ""): boolean {
+  const wordsIn = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const names = [author, ...(body.match(/(?<=^co-authored-by:)[^<\n]*/gim) ?? [])];
+  return wordsIn(names.join()).includes(wordsIn(agent)[0] ?? "");
 }
 
 /** Those of `added` that name one of `own` as a module, or that one of `own` names. */

@@ -1,9 +1,9 @@
 import { limits } from "../../../base/limits.ts";
 import { memoize } from "../../../base/memoize.ts";
 import { bareLinesOf } from "../../../review/lines.ts";
-import { blobSizes, isBinary } from "../blobs.ts";
-import { type Entry, type EntryChange, isBlob, unreadableOutput } from "../raw-diff.ts";
-import { type Git, run } from "../scratch.ts";
+import { blobSizes, isBinary, readBlobs } from "../blobs.ts";
+import { type Entry, type EntryChange, isBlob } from "../raw-diff.ts";
+import type { Git } from "../scratch.ts";
 
 /** The files of commits, each read once. One that is too large for a revision is not read. */
 export function blobCache(repository: Git) {
@@ -15,18 +15,8 @@ export function blobCache(repository: Git) {
     const sizes = [...(await blobSizes(repository, wanted))].filter(
       ([, size]) => size <= limits.capturedFileBytes,
     );
-    const asked = sizes.map(([oid]) => `${oid}\n`).join("");
-    const output = await run(repository, ["cat-file", "--batch=", "--buffer"], asked);
-    // Each blob has a newline before it and after it.
-    if (output.length !== sizes.reduce((sum, [, size]) => sum + size + 2, 0)) {
-      throw unreadableOutput();
-    }
-    for (const { oid } of wanted) blobs.set(oid, undefined);
-    let offset = 1;
-    for (const [oid, size] of sizes) {
-      blobs.set(oid, output.subarray(offset, offset + size));
-      offset += size + 2;
-    }
+    const found = await readBlobs(repository, new Map(sizes));
+    for (const { oid } of wanted) blobs.set(oid, found.get(oid));
   }
 
   async function bytes(entry: Entry): Promise<Buffer | undefined> {

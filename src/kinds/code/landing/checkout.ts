@@ -1,11 +1,11 @@
 import { lstat } from "node:fs/promises";
 import { join } from "node:path";
 import { fail, hasCode, unless } from "../../../base/errors.ts";
-import { indexChanges } from "../changes.ts";
 import { foldersOf, fromNulSeparated, listPaths, pathspecs, toNulSeparated } from "../paths.ts";
-import { type Entry, type EntryChange, isSameEntry } from "../raw-diff.ts";
+import { type Entry, type EntryChange, isSameEntry, resultsOf } from "../raw-diff.ts";
 import { borrowRepository, type Git, run, withEnv, withScratch } from "../scratch.ts";
 import { copyIndex, requireNoConflict, stageWorkingTree, writeNewBlobs } from "../staging.ts";
+import { indexChanges, treeOf } from "../trees.ts";
 import type { Worktree } from "../worktree.ts";
 import { blobCache } from "./blob-cache.ts";
 import { withOwnEdits } from "./own-edits.ts";
@@ -28,9 +28,6 @@ export function planUpdate(worktree: Worktree, changes: EntryChange[]): Promise<
     return planAroundWork(() => copyIndex(repository, worktree, scratch), worktree, changes);
   });
 }
-
-const resultsOf = (changes: EntryChange[]) =>
-  new Map(changes.map(({ path, after }) => [path, after]));
 
 /** The usual case, which one git can tell: nothing is staged, and these paths are as committed. */
 async function isClearFor(repository: Git, worktree: Worktree, changes: EntryChange[]) {
@@ -103,10 +100,7 @@ async function planAroundWork(
 
 /** The versions that differ from HEAD: all in the index, and at least these paths' on disk. */
 async function localWork(index: Git, worktree: Worktree, changes: EntryChange[]) {
-  const versions = async () => {
-    const differing = await indexChanges(index, worktree.head, []);
-    return new Map(differing.map(({ path, after }) => [path, after]));
-  };
+  const versions = async () => resultsOf(await indexChanges(index, worktree.head, []));
   await requireNoConflict(index);
   const staged = await versions();
   const paths = changes.map(({ path }) => path);
@@ -149,7 +143,7 @@ export async function moveBranch(
   }
   await unless(["GIT_FAILED"], run(steady, ["update-index", "-q", "--refresh"]));
   if (toWrite.length > 0) {
-    const from = head ?? String(await run(repository, ["mktree"])).trim();
+    const from = await treeOf(repository, head);
     await run(steady, ["read-tree", "-m", "-u", "--no-recurse-submodules", from, commit]);
   }
   const ref = `refs/heads/${branch}`;

@@ -1,7 +1,8 @@
 import { draftsOf, SERIES_COMMITS } from "../drafts.ts";
 import { type EntryChange, isSameEntry, withoutRenames } from "../raw-diff.ts";
+import type { Commit } from "../trees.ts";
 import type { Accepted } from "./accepted.ts";
-import type { Commit, History } from "./history.ts";
+import type { History } from "./history.ts";
 
 export interface Coverage {
   /** `series`: only together with its neighbours. `merge` and `empty`: it brings nothing itself. */

@@ -1,24 +1,15 @@
 import { unless } from "../../../base/errors.ts";
 import { memoize } from "../../../base/memoize.ts";
-import { DIFF } from "../changes.ts";
-import { fromNulSeparated, pathspecs } from "../paths.ts";
-import { type Entry, type EntryChange, parseRawDiff } from "../raw-diff.ts";
+import { pathspecs } from "../paths.ts";
+import { type EntryChange, parseRawDiff } from "../raw-diff.ts";
 import { borrowRepository, type Git, run, withEnv, withScratch } from "../scratch.ts";
 import { requireHistory } from "../shallow.ts";
+import { type Commit, changesBetween, DIFF, filesAt, listCommits } from "../trees.ts";
 import type { Worktree } from "../worktree.ts";
 import { blobCache } from "./blob-cache.ts";
 
-const DIFF_TREE = ["diff-tree", "-r", "--no-commit-id", ...DIFF];
-
 /** Without the repository or its history, nothing is known to have landed. */
 export const NO_HISTORY = ["NOT_A_REPOSITORY", "SHALLOW_CLONE", "GIT_FAILED", "GIT_MISSING"];
-
-export interface Commit {
-  id: string;
-  parents: string[];
-  tree: string;
-  subject: string;
-}
 
 /** The commits that `tip` has and `since` lacks. */
 export interface Stretch {
@@ -109,46 +100,14 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
       return groupByPath(paths, await diffSteps(stepsAlong(commits, stretch), paths));
     },
 
-    /** Every file of a commit. */
-    async tree(commit: string | null): Promise<Map<string, Entry>> {
-      if (commit === null) return new Map();
-      const listed = fromNulSeparated(await run(repository, ["ls-tree", "-r", "-z", commit]));
-      return new Map(
-        listed.map((line) => {
-          const tab = line.indexOf("\t");
-          const [mode, , oid] = line.slice(0, tab).split(" ");
-          return [line.slice(tab + 1), { mode, oid } as Entry];
-        }),
-      );
-    },
+    tree: (commit: string | null) => filesAt(repository, commit),
 
     blob: (name: string) => ask(["cat-file", "blob", name]),
 
-    /** Those that `head` has and `base` lacks, each before its parents. */
-    async commits(base: string | null, head: string): Promise<Commit[]> {
-      const format = ["--topo-order", "--encoding=UTF-8", "--format=%T%x00%P%x00%s"];
-      const listed = await run(repository, [
-        "rev-list",
-        ...format,
-        head,
-        ...(base ? [`^${base}`] : []),
-        "--",
-      ]);
-      const entries = listed.toString().matchAll(/commit (\w+)\n(\w+)\0([\w ]*)\0([^\n]*)\n/g);
-      return [...entries].map(([, id = "", tree = "", parents, subject = ""]) => ({
-        id,
-        tree,
-        parents: parents ? parents.split(" ") : [],
-        subject,
-      }));
-    },
+    commits: (base: string | null, head: string) => listCommits(repository, base, head),
 
-    changes: memoize(
-      (parent, commit) => `${parent} ${commit}`,
-      async (parent: string | null, commit: string) => {
-        const ends = [parent ?? "--root", commit];
-        return parseRawDiff(await run(repository, [...DIFF_TREE, ...ends, "--"]));
-      },
+    changes: memoize(keyOf, (parent: string | null, commit: string) =>
+      changesBetween(repository, parent, commit),
     ),
 
     /** Whether a merge is just what git makes of its parents. Git before 2.38 cannot say. */

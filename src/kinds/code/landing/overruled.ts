@@ -3,8 +3,8 @@ import { findTarget, type Target } from "../../../review/load.ts";
 import { isAcceptance, statusOf } from "../../../review/settle.ts";
 import type { Ledger } from "../../../store/ledger/ledger.ts";
 import type { Call, Workspace } from "../../../store/workspace/workspace.ts";
-import { isSameEntry } from "../raw-diff.ts";
-import type { CodeChange, FileChange } from "../schema.ts";
+import { leftOtherwise } from "../raw-diff.ts";
+import type { CodeChange } from "../schema.ts";
 import { findWorktree } from "../worktree.ts";
 import { acceptedFinder } from "./accepted.ts";
 import { type Edits, keys, readEdits } from "./accepted-view.ts";
@@ -48,10 +48,8 @@ export async function acceptedLike(workspace: Workspace, { review, revision }: T
 
 /** A copy made on a later commit has only some of the edits, but leaves its files the same. */
 export function isCopyOf(accepted: Edits, rejected: Edits): boolean {
-  const own = new Map(accepted.files.map(({ path, after }) => [path, after]));
-  const isSame = ({ path, after }: FileChange) =>
-    own.has(path) && isSameEntry(own.get(path) ?? null, after);
-  return accepted.editsId === rejected.editsId || rejected.files.every(isSame);
+  if (accepted.editsId === rejected.editsId) return true;
+  return leftOtherwise(rejected.files, accepted.files).length === 0;
 }
 
 /** What its author had committed before the review has landed only once other work starts from it. */

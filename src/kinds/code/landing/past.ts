@@ -4,25 +4,18 @@ import type { Worktree } from "../worktree.ts";
 import type { History } from "./history.ts";
 
 const FOLLOWED_COMMITS = 200;
+const LOG = ["log", "--follow", `--max-count=${FOLLOWED_COMMITS}`, "--no-show-signature"];
 
 /** The commits that changed a file, newest first, through its renames. */
 export async function pastChanges(history: History, path: string) {
-  const options = [
-    "--follow",
-    `--max-count=${FOLLOWED_COMMITS}`,
-    "--format=",
-    "--root",
-    "--no-show-signature",
-  ];
-  const listed = await history.ask(["log", ...options, ...RAW_DIFF, "--", path]);
+  const listed = await history.ask([...LOG, "--format=", "--root", ...RAW_DIFF, "--", path]);
   return listed ? parseRawDiff(listed) : [];
 }
 
 /** Where a shallow clone's history ends, git shows every file as new. */
 export async function requirePast(worktree: Worktree, history: History, path: string) {
   if (!(await isShallow(worktree))) return;
-  const options = ["--follow", `--max-count=${FOLLOWED_COMMITS}`, "--no-show-signature"];
-  const listed = await history.ask(["log", ...options, "--format=%H", "--", path]);
+  const listed = await history.ask([...LOG, "--format=%H", "--", path]);
   const commits = listed?.toString().match(/\w+/g);
   if (commits) await requireHistory(worktree, ["--no-walk", ...commits], `where ${path} came from`);
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -103,6 +104,20 @@ test("an acceptance is spent also when it landed in a squash, or added or delete
     repo.commit("Again");
     expect(await covered("HEAD~..HEAD")).toEqual([false]);
   }
+});
+
+test("an acceptance stays spent however often its file changes afterwards", async () => {
+  const { repo, ship, covered } = await openLanding();
+  await ship(EDIT);
+  const commits = Array.from({ length: 102 }, (_, index) => {
+    const text = numbered({ 25: `edit ${index}` });
+    const commit = "commit refs/heads/work\ncommitter A <a@example.com> 0 +0000\ndata 0\n";
+    return `${commit}${index ? "" : "from refs/heads/work^0\n"}M 644 inline a.txt\ndata ${text.length}\n${text}\n`;
+  });
+  execFileSync("git", ["fast-import", "--quiet"], { cwd: repo.root, input: commits.join("") });
+  repo.write({ "a.txt": numbered({ 5: "five", 25: "edit 101" }) });
+  repo.commit();
+  expect(await covered("HEAD~..HEAD")).toEqual([false]);
 });
 
 test("a branch from before the landing cannot bring back what its target undid", async () => {

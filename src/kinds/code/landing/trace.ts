@@ -5,8 +5,17 @@ import type { FileChange } from "../schema.ts";
 import type { CommitChange, History, Stretch } from "./history.ts";
 import { type ReadVersion, type Version, versionReader } from "./versions.ts";
 
-/** So many of a file's latest changes are compared by their lines, and older ones by their ids. */
-const COMPARED_CHANGES = 100;
+/** Each file that a revision changes, with its changes along a stretch, read and ready. */
+async function* pastOf(history: History, revisionFiles: readonly FileChange[], stretch: Stretch) {
+  const files = withoutRenames(revisionFiles);
+  const paths = files.map(({ path }) => path);
+  const past = await history.changesTo(paths, stretch);
+  for (const file of files) {
+    const changes = past.get(file.path) ?? [];
+    if (file.before && file.after && changes.length > 1) await history.preload(changes);
+    yield { file, changes };
+  }
+}
 
 /**
  * Whether some commits made a revision's change to every file, and how often it was then undone.
@@ -15,24 +24,16 @@ const COMPARED_CHANGES = 100;
  */
 export async function trace(
   { ledger, history }: { ledger: Ledger; history: History },
-  revisionFiles: readonly FileChange[],
+  files: readonly FileChange[],
   stretch: Stretch,
 ): Promise<{ made: boolean; undone: number }> {
-  const files = withoutRenames(revisionFiles);
-  const paths = files.map(({ path }) => path);
-  const past = await history.changesTo(paths, stretch);
   const { descendants } = stretch;
-  const [byLines, byIds] = [versionReader(ledger, history), async () => undefined];
-
+  const read = versionReader(ledger, history);
   const traces = [];
-  for (const file of files) {
-    const changes = past.get(file.path) ?? [];
-    const compared = changes.slice(-COMPARED_CHANGES);
-    if (file.before && file.after && compared.length > 1) await history.preload(compared);
+  for await (const { file, changes } of pastOf(history, files, stretch)) {
     const seen = { made: false, undone: 0 };
     let isIn = false;
     for (const change of changes) {
-      const read = compared.includes(change) ? byLines : byIds;
       const stateOf = async (version: Entry | null) =>
         !file.before && version && descendants ? "made" : stateIn(file, version, read);
       const [before, after] = [await stateOf(change.before), await stateOf(change.after)];
@@ -58,20 +59,13 @@ export async function trace(
  */
 export async function completion(
   { ledger, history }: { ledger: Ledger; history: History },
-  revisionFiles: readonly FileChange[],
+  files: readonly FileChange[],
   stretch: Stretch,
 ): Promise<{ commit: string; undone: boolean } | undefined> {
-  const files = withoutRenames(revisionFiles);
-  const past = await history.changesTo(
-    files.map(({ path }) => path),
-    stretch,
-  );
   const read = versionReader(ledger, history);
   let [last, undone]: [CommitChange | undefined, boolean] = [undefined, false];
-  for (const file of files) {
+  for await (const { file, changes } of pastOf(history, files, stretch)) {
     let [made, isIn]: [CommitChange | undefined, boolean] = [undefined, false];
-    const changes = past.get(file.path) ?? [];
-    if (file.before && file.after && changes.length > 1) await history.preload(changes);
     for (const change of changes) {
       const state = await stateIn(file, change.after, read);
       if (state === "due") isIn = false;
