@@ -17,6 +17,7 @@ export const proposalsView: CoreView = {
       CREATE INDEX proposals_by_position ON proposals (position);
       CREATE INDEX proposals_waiting ON proposals (position) WHERE waiting;
       CREATE INDEX proposals_asking ON proposals (position) WHERE asking;
+      CREATE INDEX proposals_disputed ON proposals (id) WHERE status = 'ambiguous';
       CREATE INDEX proposals_by_lane ON proposals (lane, position) WHERE NOT finished;
       CREATE INDEX proposals_by_object ON proposals (object_id)`,
   },

@@ -115,18 +115,20 @@ export async function findContinued(
 
 export async function describeProposed(
   workspace: Workspace,
-  outcome: Outcome<Revision["payload"]>,
+  revision: Outcome<Revision["payload"]>,
 ): Promise<Proposed> {
-  const { review, revision } = await findTarget(workspace, outcome.id);
+  // The views may not hold a new revision yet.
+  const fresh = revision.reused ? undefined : loadReview(workspace.db, revision.subject, revision);
+  const review = fresh ?? (await findTarget(workspace, revision.id)).review;
   const earlierRejections = await findRejections(workspace, revision);
   return {
     proposalId: review.id,
     revisionId: revision.id,
     objectId: revision.payload.objectId,
     title: await workspace.ledger.text(revision.payload.title),
-    revisionNumber: review.revisions.indexOf(revision) + 1,
+    revisionNumber: review.revisions.findIndex(({ id }) => id === revision.id) + 1,
     status: statusOf(review, revision),
-    unchanged: outcome.reused,
+    unchanged: revision.reused,
     earlierRejections,
     related: await findRelated(workspace, revision, earlierRejections),
   };

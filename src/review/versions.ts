@@ -149,7 +149,7 @@ export function requireHeads(
 }
 
 function selectVersions<Content>(db: Database, where: string, value: string) {
-  const clauses = `WHERE position IN (SELECT position FROM versions WHERE ${where}) ORDER BY position`;
+  const clauses = `JOIN (SELECT position AS at FROM versions WHERE ${where}) ON position = at ORDER BY at`;
   return selectEvents<Version<Content>["payload"]>(db, clauses, value);
 }
 

@@ -1,12 +1,10 @@
-import { judgmentOf } from "../../kinds/records/journal.ts";
+import { judgedVersion } from "../../kinds/records/journal.ts";
 import type { Current } from "../../kinds/records/read.ts";
 import type { Database } from "../../store/views/view.ts";
 
 /** What records and remembered facts have in common, as things that were accepted. */
 
 const MOST_EVIDENCE = 3;
-const JUDGED = `SELECT (SELECT actor FROM events WHERE id = ?) AS actor,
-  (SELECT status FROM proposals WHERE id = ?) AS status`;
 
 export function sourceOf({ id, version, body }: Current<unknown>) {
   return { madeFrom: [body], watermarks: [`${id}@${version.id}`], version };
@@ -17,19 +15,15 @@ export function provenanceOf(
   { id, version, heads }: Current<unknown>,
   refs: string[],
 ) {
-  const judgment = judgmentOf(db, version);
-  const judged =
-    judgment &&
-    db.get<{ actor: string | null; status: string | null }>(
-      JUDGED,
-      judgment.decision,
-      judgment.proposal,
-    );
+  const judged = judgedVersion(db, version);
+  const sql =
+    "SELECT 1 FROM proposals INDEXED BY proposals_disputed WHERE id = ? AND status = 'ambiguous'";
+  const isDisputed = judged && db.get(sql, judged.payload.judgment?.proposal ?? "") !== undefined;
   const cited = refs.length > 0 ? refs : version.payload.evidence;
   return {
     id,
-    accepted_by: judged?.actor ?? undefined,
+    accepted_by: judged?.actor,
     evidence_refs: cited.slice(-MOST_EVIDENCE),
-    disputed: heads.length > 1 || judged?.status === "ambiguous" || undefined,
+    disputed: heads.length > 1 || isDisputed || undefined,
   };
 }

@@ -10,7 +10,7 @@ import { agentActivated, contextGiven } from "./events.ts";
 import { describeGiven, stalenessOf } from "./packages.ts";
 import { named, oneLine } from "./quoting.ts";
 import { type Activation, activation, responseType } from "./schema.ts";
-import { findStored, readStored, recordOnce } from "./stored.ts";
+import { findStored, recordOnce } from "./stored.ts";
 import { bullets, headed } from "./text.ts";
 
 type Terms = Pick<
@@ -88,10 +88,7 @@ export async function recordActivation(action: Action, terms: Terms) {
 export async function describeActivation(workspace: Workspace, id: string) {
   const { db } = workspace;
   const { payload } = findStored(db, agentActivated, id);
-  const value = await forModel(
-    workspace,
-    await readStored<Activation>(workspace.ledger, payload.record),
-  );
+  const value = await forModel(workspace, await workspace.ledger.json<Activation>(payload.record));
   const given = await describeGiven(workspace, findStored(db, contextGiven, value.package_id));
   const text = [
     `# Activation ${named(shortId(value.id))} for ${named(value.consumer_ref)}`,

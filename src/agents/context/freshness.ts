@@ -4,7 +4,7 @@ import { clipped, named } from "./quoting.ts";
 import type { SourceFreshness } from "./schema.ts";
 
 const WATERMARK_CHARACTERS = 80;
-const TIMES_WHILE_FRESH = /(?<= is fresh: )checked at [\dT:.-]+Z, stale after [\dT:.-]+Z/g;
+const TIMES_WHILE_FRESH = /( is fresh: )checked at [\dT:.-]+Z, stale after [\dT:.-]+Z/g;
 const VERDICTS = {
   fresh: "is fresh",
   stale: "is STALE",
@@ -47,7 +47,7 @@ export function saysFresh(caveat: string): boolean {
 
 /** A pull that finds nothing moves only these times, which is no reason for another package. */
 export function undated(text: string): string {
-  return text.replace(TIMES_WHILE_FRESH, "");
+  return text.replace(TIMES_WHILE_FRESH, "$1");
 }
 
 /** When the first of those that are told as fresh no longer is. */

@@ -18,7 +18,7 @@ import { contextGiven } from "./events.ts";
 import { freshUntil, undated } from "./freshness.ts";
 import { contextInput, readRequest } from "./request.ts";
 import { type ContextPackage, contextPackage } from "./schema.ts";
-import { findStored, readStored, recordOnce } from "./stored.ts";
+import { findStored, recordOnce } from "./stored.ts";
 import { packageText } from "./text.ts";
 
 type Given = EventOf<typeof contextGiven>["payload"];
@@ -43,13 +43,18 @@ export const giveContext = defineOperation({
   output: given,
   async run(call, input) {
     const composed = await compose(await readRequest(call, input));
+    let made: { eventId: string; value: ContextPackage; text: string } | undefined;
     const outcome = await act(call, async (action) => {
       action.guard(contextGiven.type);
       const earlier = await sameAs(call.workspace, composed.package);
-      const fresh = { ...composed.package, id: action.newSubject() };
-      return earlier ?? recordPackage(action, { ...composed, package: fresh });
+      if (earlier) return earlier;
+      const value = { ...composed.package, id: action.newSubject() };
+      const text = await forModel(call.workspace, packageText(value));
+      const event = recordPackage(action, { ...composed, package: value }, text);
+      made = { eventId: event.id, value, text };
+      return event;
     });
-    return describeGiven(call.workspace, outcome);
+    return made?.eventId === outcome.id ? asGiven(made) : describeGiven(call.workspace, outcome);
   },
 });
 
@@ -86,21 +91,23 @@ export const recallContext = defineOperation({
 });
 
 /** The text is kept beside the JSON, so that a later version's wording cannot alter a recall. */
-export function recordPackage(action: Action, { package: value, madeFrom }: Composed) {
-  const payload = {
-    record: keepJson(action, value),
-    text: action.text(packageText(value)),
-    madeFrom,
-  };
+export function recordPackage(
+  action: Action,
+  { package: value, madeFrom }: Composed,
+  text = packageText(value),
+) {
+  const payload = { record: keepJson(action, value), text: action.text(text), madeFrom };
   return recordOnce(action, contextGiven, value.id, payload);
 }
 
 /** A package from a replica, or from an earlier release, may not have been redacted. */
 export async function describeGiven(workspace: Workspace, { payload }: LedgerEvent<Given>) {
-  const { value, text } = await forModel(workspace, {
-    value: await readStored<ContextPackage>(workspace.ledger, payload.record),
-    text: String(await workspace.ledger.bytes(payload.text)),
-  });
+  const value = await workspace.ledger.json<ContextPackage>(payload.record);
+  const text = String(await workspace.ledger.bytes(payload.text));
+  return asGiven(await forModel(workspace, { value, text }));
+}
+
+function asGiven({ value, text }: { value: ContextPackage; text: string }) {
   return { packageId: value.id, text, tokens: estimateTokens(text), package: value };
 }
 

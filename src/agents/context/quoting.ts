@@ -8,7 +8,7 @@ import { cutAtWord } from "../../base/text.ts";
 
 const QUOTE_MARK = "  > ";
 const LINE_BREAK = /\r\n|[\n\v\f\r\x85\u2028\u2029]/;
-const PLAIN_LINE = /^(?! |.* $|.* {2})[ -~]*$/;
+const PLAIN_LINE = /^[!-~]+(?: [!-~]+)*$/;
 const MOST_CHARACTERS = 800;
 const MOST_ITEMS = 4;
 

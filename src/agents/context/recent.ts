@@ -11,7 +11,6 @@ import type { CommitEvent } from "../../kinds/records/commit/events.ts";
 import { commitsView } from "../../kinds/records/commit/queue.ts";
 import { findCommit, readCommit } from "../../kinds/records/commit/results.ts";
 import { journalOf } from "../../kinds/records/journal.ts";
-import { versionRecorded } from "../../review/versions.ts";
 import type { ContentRef } from "../../store/ledger/content.ts";
 import { eventsOf, selectEvents } from "../../store/views/events.ts";
 import type { EventOf } from "../../store/workspace/feature.ts";
@@ -38,8 +37,6 @@ export interface Recent {
   madeFrom: ContentRef[];
 }
 
-const LATEST = "WHERE type = ? AND counts ORDER BY position DESC LIMIT ?";
-
 /** The last `window` of each kind of change, newest first. */
 export async function recentChanges(workspace: Workspace, window: number): Promise<Recent[]> {
   const all = [
@@ -54,7 +51,7 @@ export async function routedChanges(workspace: Workspace, window: number): Promi
   const { db } = workspace;
   const events = selectEvents<EventOf<typeof changeRouted>["payload"]>(
     db,
-    LATEST,
+    "WHERE type = ? AND counts ORDER BY position DESC LIMIT ?",
     changeRouted.type,
     window,
   );
@@ -101,10 +98,18 @@ async function observedChanges(workspace: Workspace, window: number): Promise<Re
 /** Accepted changes to records that no source event led to. */
 async function acceptedChanges({ db, ledger }: Workspace, window: number): Promise<Recent[]> {
   const found: Recent[] = [];
-  const versions = selectEvents<StateVersion["payload"]>(db, LATEST, versionRecorded.type, window);
+  const versions = selectEvents<StateVersion["payload"]>(
+    db,
+    `WHERE position IN (
+       SELECT position FROM (SELECT position, subject FROM versions ORDER BY position DESC LIMIT ?)
+       WHERE subject LIKE ?
+     ) ORDER BY position DESC`,
+    window,
+    subjectOf("record", "%"),
+  );
   const undone = new Set(versions.map(({ payload }) => payload.judgment?.reverts));
   for (const version of versions) {
-    if (!version.subject.startsWith(subjectOf("record", "")) || undone.has(version.id)) continue;
+    if (undone.has(version.id)) continue;
     const { id } = addressOf(version.subject);
     for (const { entry, body } of await journalOf(db, ledger, version)) {
       if (entry.trigger_ref) continue;

@@ -15,7 +15,7 @@ import {
   type ContextPackage,
   capturedResponse,
 } from "./schema.ts";
-import { findStored, readStored, recordOnce } from "./stored.ts";
+import { findStored, recordOnce } from "./stored.ts";
 
 type Terms = Pick<
   CapturedResponse,
@@ -52,11 +52,11 @@ export const respond = defineOperation({
 export async function recordResponse(action: Action, { response_text, ...terms }: Terms) {
   const { db, ledger } = action.workspace;
   const packaged = findStored(db, contextGiven, terms.package_id);
-  const given = await readStored<ContextPackage>(ledger, packaged.payload.record);
+  const given = await ledger.json<ContextPackage>(packaged.payload.record);
   const activated = terms.activation_id
     ? findStored(db, agentActivated, terms.activation_id)
     : undefined;
-  const asked = activated && (await readStored<Activation>(ledger, activated.payload.record));
+  const asked = activated && (await ledger.json<Activation>(activated.payload.record));
   if (asked && asked.package_id !== given.id) {
     fail(
       "INVALID_INPUT",
@@ -92,6 +92,6 @@ export async function readResponse(
   ledger: Ledger,
   { payload }: EventOf<typeof responseCaptured>,
 ): Promise<CapturedResponse> {
-  const value = await readStored<CapturedResponse>(ledger, payload.record);
+  const value = await ledger.json<CapturedResponse>(payload.record);
   return { ...value, response_text: await ledger.text(payload.text) };
 }

@@ -17,7 +17,7 @@ import type { Action } from "../../store/workspace/workspace.ts";
 import { changeRouted } from "./events.ts";
 import { routeTo } from "./routing.ts";
 import { type RecentChange, recentChange, route } from "./schema.ts";
-import { readStored, recordOnce } from "./stored.ts";
+import { recordOnce } from "./stored.ts";
 
 const FRESH_MS = 7 * 24 * 60 * 60 * 1000;
 
@@ -45,7 +45,7 @@ export const routeChange = defineOperation({
     const { payload } = await act(call, (action) =>
       recordRouting(action, input, new Date().toISOString()),
     );
-    return { change: await readStored<RecentChange>(call.workspace.ledger, payload.record) };
+    return { change: await call.workspace.ledger.json<RecentChange>(payload.record) };
   },
 });
 

@@ -1,7 +1,5 @@
 import { fail } from "../../base/errors.ts";
 import { ID_PATTERN, shortId } from "../../base/ids.ts";
-import type { TextRef } from "../../store/ledger/content.ts";
-import type { Ledger } from "../../store/ledger/ledger.ts";
 import { eventsOf } from "../../store/views/events.ts";
 import type { Database } from "../../store/views/view.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
@@ -46,8 +44,4 @@ export function findStored<Payload>(db: Database, type: EventType<Payload>, id: 
       `\`countersign log --type ${type.type}\` lists those.`,
     )
   );
-}
-
-export async function readStored<Record>(ledger: Ledger, ref: TextRef): Promise<Record> {
-  return JSON.parse(String(await ledger.bytes(ref)));
 }

@@ -15,7 +15,7 @@ import { idInput, messageInput } from "../../store/workspace/fields.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import type { Action, Call, Workspace } from "../../store/workspace/workspace.ts";
-import { judgmentOf } from "../records/journal.ts";
+import { judgedVersion } from "../records/journal.ts";
 import { proposeChange } from "../records/propose.ts";
 import { readCurrent } from "../records/read.ts";
 import { type MemoryEntry, memoryEntry } from "../records/schema/memory.ts";
@@ -46,6 +46,7 @@ export const remember = defineOperation({
   name: "remember",
   summary: "Propose a fact, with the code and events that show it",
   access: "write",
+  answersFromEvents: true,
   input: rememberInput,
   output: proposed.extend({ factId: z.string(), similar: z.array(factSummary) }),
   async run(call, input) {
@@ -87,7 +88,7 @@ async function proposeFact(
   const isSame =
     inUse?.value.memory_type === type && plain(inUse.value.content) === plain(input.text);
   if (inUse && isSame && addsNothing && citesNoMore(cited, inUse.value)) {
-    const judged = judgmentOf(workspace.db, inUse.version)?.revision;
+    const judged = judgedVersion(workspace.db, inUse.version)?.payload.judgment?.revision;
     if (judged) return (await findTarget(workspace, judged)).revision;
   }
   const memory: MemoryEntry = {

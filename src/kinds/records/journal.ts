@@ -56,17 +56,13 @@ export function decisionBehind(db: Database, { actor, payload }: StateVersion) {
   return isOfType(decision, decisionMade) ? decision : undefined;
 }
 
-/** A version that a person only marked, with no decision, stands on that of its parent. */
-export function judgmentOf(
-  db: Database,
-  version: StateVersion,
-): StateVersion["payload"]["judgment"] {
+/** The version that a decision appended: this one, or its parent where a person only marked it. */
+export function judgedVersion(db: Database, version: StateVersion): StateVersion | undefined {
   const { judgment, parents, content } = version.payload;
-  const parent = judgment
-    ? undefined
-    : eventById<StateVersion["payload"]>(db, parents.at(-1) ?? "");
+  if (judgment) return version;
+  const parent = eventById<StateVersion["payload"]>(db, parents.at(-1) ?? "");
   const body = parent?.payload.content?.body;
-  return parent && body && content?.madeFrom.includes(body) ? judgmentOf(db, parent) : judgment;
+  return parent && body && content?.madeFrom.includes(body) ? judgedVersion(db, parent) : undefined;
 }
 
 /** Newest first. By default, all of them. */

@@ -16,6 +16,7 @@ import { contentsOf, HeldEvents } from "./held.ts";
 import { upgraded } from "./upgrade.ts";
 
 export const PAGE_EVENTS = 2_000;
+const REMEMBERED = { texts: 2_000, characters: 2_000 };
 
 export interface EventBatch extends Omit<Batch, "entries"> {
   events: readonly { event: Event; tags: readonly string[] }[];
@@ -38,6 +39,8 @@ export class Ledger {
   isErased: (hash: string) => boolean = () => false;
   readonly held = new HeldEvents();
   readonly #sign: Signer;
+  /** Short texts that were read and checked. A server shows the same titles and facts again and again. */
+  readonly #texts = new Map<ContentRef, string>();
   #appending = 0;
 
   constructor(log: Log, sign: Signer = async () => []) {
@@ -124,8 +127,8 @@ export class Ledger {
   text(ref: ContentRef | null | undefined): Promise<string | null>;
   async text(ref: ContentRef | null | undefined): Promise<string | null> {
     if (!ref) return null;
-    const content = await this.content(ref);
-    return content.state === "present" ? content.bytes.toString() : `[content ${content.state}]`;
+    const content = this.#remembered(ref) ?? (await this.#readText(ref));
+    return typeof content === "string" ? content : `[content ${content.state}]`;
   }
 
   async json<Value>(ref: ContentRef): Promise<Value> {
@@ -139,8 +142,22 @@ export class Ledger {
   }
 
   async findJson<Value>(ref: ContentRef | undefined): Promise<Value | undefined> {
-    const bytes = await this.findBytes(ref);
-    return bytes && JSON.parse(String(bytes));
+    const content = ref && (this.#remembered(ref) ?? (await this.#readText(ref)));
+    return typeof content === "string" ? JSON.parse(content) : undefined;
+  }
+
+  #remembered(ref: ContentRef): string | undefined {
+    if (this.#texts.has(ref) && this.isErased(hashOf(ref))) this.#texts.delete(ref);
+    return this.#texts.get(ref);
+  }
+
+  async #readText(ref: ContentRef) {
+    const content = await this.content(ref);
+    if (content.state !== "present") return content;
+    const text = content.bytes.toString();
+    if (this.#texts.size === REMEMBERED.texts) this.#texts.clear();
+    if (text.length <= REMEMBERED.characters) this.#texts.set(ref, text);
+    return text;
   }
 }
 

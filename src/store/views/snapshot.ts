@@ -25,7 +25,7 @@ export class Snapshot implements Database {
   /** Each view that it reads, by name, with the position up to which it is known to be folded. */
   readonly #included = new Map<string, { view: View; foldedTo: number }>();
   #mayPin: boolean;
-  #pin: { reader: Reader; timer: NodeJS.Timeout } | undefined;
+  #pin: { reader: Reader; timer: NodeJS.Timeout; known: Map<string, unknown> } | undefined;
   /** The writes to the views that it has under way. A fold must see the latest, so none is pinned. */
   #writes = 0;
   #startedAt: number | undefined;
@@ -102,6 +102,18 @@ export class Snapshot implements Database {
     });
   }
 
+  /** As `tryRefresh`, with every view that it has read. The next such read finds them current. */
+  refreshAll(): Promise<void> {
+    return this.tryRefresh(...this.#views);
+  }
+
+  /** Computes once for as long as the views cannot have changed. */
+  once<T>(key: string, compute: () => T): T {
+    const known = this.#pin?.known;
+    if (known && !known.has(key)) known.set(key, compute());
+    return known ? (known.get(key) as T) : compute();
+  }
+
   /** Ends the read transaction, as is due before a wait. */
   release(): void {
     this.#unpin();
@@ -120,7 +132,7 @@ export class Snapshot implements Database {
   async use<T>(work: (db: Snapshot) => Promise<T>, reruns: number): Promise<T> {
     try {
       for (let run = 0; ; run++) {
-        await this.tryRefresh(...this.#views);
+        await this.refreshAll();
         this.#startedAt = this.position;
         const [outcome] = await Promise.allSettled([work(this)]);
         if (run < reruns && (this.#startedAt ?? this.position) !== this.position) continue;
@@ -129,7 +141,7 @@ export class Snapshot implements Database {
       }
     } finally {
       this.#mayPin = false;
-      this.release();
+      this.#unpin();
     }
   }
 
@@ -168,7 +180,7 @@ export class Snapshot implements Database {
       }
       if (!this.#mayPin || this.#writes > 0) return;
       const timer = setTimeout(() => this.release(), LONGEST_PIN_MS).unref();
-      this.#pin = { timer, reader: file.pin() };
+      this.#pin = { timer, reader: file.pin(), known: new Map() };
       this.position = cursorOf(this.#db, eventsView)?.position ?? 0;
       behind = this.#views.filter((view) => !this.#has(view));
     });

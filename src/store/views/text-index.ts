@@ -1,5 +1,7 @@
+import { crc32 } from "node:zlib";
 import { markToken } from "./full-text.ts";
 import { appliesTo } from "./patterns.ts";
+import type { Snapshot } from "./snapshot.ts";
 import {
   type Findable,
   fileTypesOf,
@@ -54,7 +56,7 @@ export const indexTables = {
   memory_entries: `
     CREATE TABLE memory_entries (
       id INTEGER PRIMARY KEY, group_name TEXT, subject TEXT, usefulness REAL,
-      file_types TEXT, patterns TEXT, terms TEXT, weights BLOB, data TEXT
+      file_types TEXT, patterns TEXT, weights BLOB, data TEXT, terms TEXT
     );
     CREATE INDEX memory_entries_by_subject ON memory_entries (subject);
     CREATE INDEX memory_entries_by_usefulness ON memory_entries (group_name, usefulness)`,
@@ -71,14 +73,21 @@ interface Group {
   size: number;
 }
 
+/** A term of the query, and what an entry gains by it. */
+interface Asked {
+  hash: number;
+  value: number;
+  isDecisive: boolean;
+}
+
 interface Row {
   id: number;
   group_name: string;
   subject: string;
   file_types: string;
   patterns: string | null;
-  terms: string;
-  weights: Uint8Array;
+  /** Each term's hash, then each term's weight, in 32 bits. Scoring then makes no strings. */
+  weights: Uint8Array | null;
   data: string;
 }
 
@@ -87,7 +96,11 @@ export function addition(subject: string, entry: IndexEntry) {
   const { group, position, part = 0, usefulness = 0, data = null } = entry;
   const weighted = termsOfEntry(entry);
   const terms = [...weighted.keys()].join(" ");
-  const weights = new Uint8Array(Float32Array.from(weighted.values()).buffer);
+  const weights = Buffer.concat(
+    [Int32Array.from(weighted.keys(), hashOf), Float32Array.from(weighted.values())].map(
+      ({ buffer }) => new Uint8Array(buffer),
+    ),
+  );
   const fileTypes = fileTypesOf(entry.paths).join(" ");
   const patterns = entry.patterns?.length ? JSON.stringify(entry.patterns) : null;
   return (db: Database) => {
@@ -104,9 +117,9 @@ export function addition(subject: string, entry: IndexEntry) {
       usefulness,
       fileTypes,
       patterns,
-      terms,
       weights,
       JSON.stringify(data),
+      terms,
     ];
     db.run("INSERT INTO memory_entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row);
     db.run("INSERT INTO memory_terms (rowid, terms) VALUES (?, ?)", id, terms);
@@ -148,41 +161,57 @@ export function withKeys<Data>(
 
 /** The best of each group, up to its limit, all in one order. A rare term counts for more. */
 export function rank<Data>(
-  db: Database,
+  db: Snapshot,
   limits: Record<string, number>,
-  topic: Topic,
+  { similar = new Map(), ...topic }: Topic,
 ): Match<Data>[] {
-  const groups = Object.keys(limits).flatMap((name) => groupNamed(db, name) ?? []);
+  const groups = Object.entries(limits).flatMap(([name, limit]) => {
+    const group = groupNamed(db, name);
+    return group ? { ...group, limit: Math.max(LEAST_CANDIDATES, limit) } : [];
+  });
   if (groups.length === 0) return [];
-  const query = queryOf(topic);
+  // A new fact is ranked for those that resemble it, and again for those that bear on it.
+  const key = [groups, topic.text.trim(), topic.code?.trim() ?? "", topic.paths, [...similar]];
+  const matches = db.once(JSON.stringify(key), () =>
+    candidatesInOrder<Data>(db, groups, queryOf(topic), similar),
+  );
+  const room = { ...limits };
+  return matches.filter(({ group }) => (room[group] = (room[group] ?? 0) - 1) >= 0);
+}
+
+function candidatesInOrder<Data>(
+  db: Database,
+  groups: (Group & { limit: number })[],
+  query: Query,
+  similar: ReadonlyMap<string, number>,
+): Match<Data>[] {
   const terms = [...query.weights.keys()];
   const found = groups.map((group) => {
-    const most = Math.max(ENTRIES_PER_TERM, limits[group.name] ?? 0);
+    const most = Math.max(ENTRIES_PER_TERM, group.limit);
     const holders = newestWith(db, group, terms.map(quoted), most);
     return { group, most, holders, counts: holders.map(countAmong(db, group, most)) };
   });
   const size = groups.reduce((sum, group) => sum + group.size, 0);
-  const values = new Map(
-    [...query.weights].map(([term, weight], index) => {
-      const count = found.reduce((sum, { counts }) => sum + (counts[index] ?? 0), 0);
-      return [term, weight * Math.log((size + 1) / (count + 0.5))];
-    }),
-  );
+  const asked = [...query.weights].map(([term, weight], index): Asked => {
+    const count = found.reduce((sum, { counts }) => sum + (counts[index] ?? 0), 0);
+    const value = weight * Math.log((size + 1) / (count + 0.5));
+    return { hash: hashOf(term), value, isDecisive: query.decisive.has(term) };
+  });
 
   const candidates = found.flatMap(({ group, most, holders }) => {
-    const limit = Math.max(LEAST_CANDIDATES, limits[group.name] ?? 0);
+    const { limit } = group;
     // An old entry that has every word may be among the newest holders of none.
     const isCut = holders.some((ids) => ids.length === most);
     const { words } = query;
     const together = isCut && words.length > 1 && words.length <= MOST_WORDS_ASKED_TOGETHER;
     const whole = together ? newestWith(db, group, [words.map(quoted).join(" AND ")], limit) : [];
-    return [...mostValued(holders, [...values.values()], limit), ...whole.flat()];
+    return [...mostValued(holders, asked, limit), ...whole.flat()];
   });
-  const similar = topic.similar ?? new Map<string, number>();
   const near = [...similar.keys()].flatMap((subject) => entriesOf(db, subject));
   const rows = rowsOf(db, [...candidates, ...near.map(({ id }) => id)]);
 
-  const matches = rows.map((row) => matchOf<Data>(row, scoreOf(row, query, values)));
+  const byHash = new Map(asked.map((term) => [term.hash, term]));
+  const matches = rows.map((row) => matchOf<Data>(row, scoreOf(row, query, byHash)));
   scaleToBest(matches);
   const nearest = Math.max(...similar.values());
   for (const match of matches.filter(({ subject }) => similar.has(subject))) {
@@ -190,20 +219,19 @@ export function rank<Data>(
     match.isRelevant = true;
   }
   scaleToBest(matches);
-  const room = { ...limits };
-  return matches
-    .sort((a, b) => Number(b.isRelevant) - Number(a.isRelevant) || b.score - a.score)
-    .filter(({ group }) => (room[group] = (room[group] ?? 0) - 1) >= 0);
+  return matches.sort((a, b) => Number(b.isRelevant) - Number(a.isRelevant) || b.score - a.score);
 }
 
-function scoreOf(row: Row, query: Query, values: Map<string, number>) {
-  const weights = new Float32Array(new Uint8Array(row.weights).buffer);
+function scoreOf(row: Row, query: Query, asked: Map<number, Asked>) {
+  const { buffer, byteOffset, length } = row.weights ?? new Uint8Array();
+  const hashes = new Int32Array(buffer, byteOffset, length / 8);
+  const weights = new Float32Array(buffer, byteOffset + length / 2, length / 8);
   let [score, isRelevant] = [0, false];
-  row.terms.split(" ").forEach((term, index) => {
-    const value = values.get(term);
-    if (value === undefined) return;
-    score += value * (weights[index] ?? 0);
-    isRelevant ||= query.decisive.has(term);
+  hashes.forEach((hash, index) => {
+    const term = asked.get(hash);
+    if (!term) return;
+    score += term.value * (weights[index] ?? 0);
+    isRelevant ||= term.isDecisive;
   });
   if (row.patterns && query.paths.length > 0) {
     const applies = appliesTo(JSON.parse(row.patterns), query.paths);
@@ -221,10 +249,10 @@ function scaleToBest(matches: Match[]): void {
   for (const match of matches) match.score /= best || 1;
 }
 
-function mostValued(holders: number[][], values: number[], limit: number): number[] {
+function mostValued(holders: number[][], asked: Asked[], limit: number): number[] {
   const sums = new Map<number, number>();
   for (const [index, ids] of holders.entries())
-    for (const id of ids) sums.set(id, (sums.get(id) ?? 0) + (values[index] ?? 0));
+    for (const id of ids) sums.set(id, (sums.get(id) ?? 0) + (asked[index]?.value ?? 0));
   const best = [...sums].sort((a, b) => b[1] - a[1] || b[0] - a[0]);
   return best.slice(0, limit).map(([id]) => id);
 }
@@ -254,6 +282,7 @@ function newestWith(db: Database, group: Group, queries: string[], limit: number
   return rows.map(({ ids }) => JSON.parse(ids));
 }
 
+const hashOf = (term: string) => crc32(term) | 0;
 const quoted = (term: string) => `"${term}"`;
 
 function groupNamed(db: Database, name: string) {
@@ -262,12 +291,12 @@ function groupNamed(db: Database, name: string) {
 
 function entriesOf(db: Database, subject: string) {
   const sql = "SELECT id, group_name, terms FROM memory_entries WHERE subject = ?";
-  return db.all<Pick<Row, "id" | "group_name" | "terms">>(sql, subject);
+  return db.all<Pick<Row, "id" | "group_name"> & { terms: string }>(sql, subject);
 }
 
 function rowsOf(db: Database, ids: number[]): Row[] {
-  const sql =
-    "SELECT * FROM memory_entries WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC";
+  const sql = `SELECT id, group_name, subject, file_types, patterns, weights, data
+    FROM memory_entries WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id DESC`;
   return ids.length > 0 ? db.all<Row>(sql, JSON.stringify(ids)) : [];
 }
 

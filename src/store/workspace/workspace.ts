@@ -73,7 +73,7 @@ export interface Operation<
   streams?: readonly string[];
   /** It rewrites or inspects the views themselves, so it gets no snapshot and catches up by itself. */
   maintainsViews?: true;
-  /** It reads no view for what it has just recorded, so a server may fold that after its reply. */
+  /** It reads no view for a lone event that it has just recorded, so a server may fold that after its reply. */
   answersFromEvents?: true;
   /** No door redacts its result: it sees to that itself, or gives only ids and signed events. */
   redactsItself?: true;

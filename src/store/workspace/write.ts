@@ -82,7 +82,7 @@ export class Write {
 
 /**
  * Runs `decide` at the head of the log and commits what it adds; again, if a guard fails.
- * Afterwards the snapshot holds the new events, unless their folding is left to `afterReply`.
+ * Afterwards the snapshot holds the new events, unless a lone one is left to `afterReply`.
  */
 export function transact<T>(
   workspace: Workspace,
@@ -108,7 +108,7 @@ export function transact<T>(
       });
       await write.commit(readAt);
       if (write.events.length === 0) return result;
-      if (afterReply) afterReply(() => views.latest.tryRefresh());
+      if (afterReply && write.events.length === 1) afterReply(() => db.refreshAll());
       else await db.tryRefresh();
       return result;
     },

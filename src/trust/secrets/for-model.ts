@@ -1,20 +1,12 @@
 import { withoutHidden } from "../../base/hidden.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { openCredentialTexts } from "./credentials.ts";
+import { mayHoldSecret } from "./marks.ts";
 import { loadOverrides } from "./overrides.ts";
 import { spansOfSecrets } from "./scan.ts";
 
 export const REDACTED = "[redacted]";
-/** Too short for any rule, or only an id. */
-const CANNOT_BE_SECRET = /^.{0,11}$|^(\w+:)?[0-9a-f]{64}$/s;
-
-/**
- * Texts in which no rule finds anything, since an agent is told the same facts again and again.
- * Nothing is ever read out of it, so it cannot bring back what was erased.
- */
-const clean = new Set<string>();
-const MOST_CLEAN_CHARACTERS = 2_000_000;
-let cleanCharacters = 0;
+const NOT_ASCII = /[\u0080-\uffff]/;
 
 /**
  * Text, or a JSON value, as a model may have it: without hidden characters, and without what looks
@@ -32,10 +24,8 @@ export async function forModel<Value>(workspace: Workspace, value: Value): Promi
       withoutHidden(given),
     );
     const bytes = Buffer.from(text);
-    const spans = CANNOT_BE_SECRET.test(text) ? [] : await spansOfSecrets(bytes);
-    if (text === given && spans.length === 0) noteClean(given);
     let [kept, from] = ["", 0];
-    for (const { offset, end, fingerprint } of spans) {
+    for (const { offset, end, fingerprint } of await spansOfSecrets(bytes)) {
       if ((await overrides()).has(fingerprint)) continue;
       if (offset >= from) kept += bytes.toString("utf8", from, offset) + REDACTED;
       from = Math.max(from, end);
@@ -45,7 +35,8 @@ export async function forModel<Value>(workspace: Workspace, value: Value): Promi
 
   const suspects = new Set<string>();
   eachText(value, (text) => {
-    if (!clean.has(text) || credentials.some((secret) => text.includes(secret))) suspects.add(text);
+    const isQuoted = credentials.some((secret) => text.includes(secret));
+    if (isQuoted || NOT_ASCII.test(text) || mayHoldSecret(text)) suspects.add(text);
   });
   const changes = new Map<string, string>();
   for (const text of suspects) {
@@ -72,13 +63,4 @@ function withChanges(item: unknown, changes: ReadonlyMap<string, string>): unkno
   if (Array.isArray(item)) return item.map((each) => withChanges(each, changes));
   if (typeof item !== "object" || item === null) return item;
   return Object.fromEntries(withChanges(Object.entries(item), changes) as [string, unknown][]);
-}
-
-function noteClean(text: string): void {
-  cleanCharacters += text.length;
-  if (cleanCharacters <= MOST_CLEAN_CHARACTERS) clean.add(text);
-  else {
-    clean.clear();
-    cleanCharacters = 0;
-  }
 }
