@@ -1,6 +1,6 @@
 import { judgedVersion } from "../../kinds/records/journal.ts";
 import type { Current } from "../../kinds/records/read.ts";
-import type { Database } from "../../store/views/view.ts";
+import type { Snapshot } from "../../store/views/snapshot.ts";
 
 /** What records and remembered facts have in common, as things that were accepted. */
 
@@ -11,14 +11,12 @@ export function sourceOf({ id, version, body }: Current<unknown>) {
 }
 
 export function provenanceOf(
-  db: Database,
+  db: Snapshot,
   { id, version, heads }: Current<unknown>,
   refs: string[],
 ) {
   const judged = judgedVersion(db, version);
-  const sql =
-    "SELECT 1 FROM proposals INDEXED BY proposals_disputed WHERE id = ? AND status = 'ambiguous'";
-  const isDisputed = judged && db.get(sql, judged.payload.judgment?.proposal ?? "") !== undefined;
+  const isDisputed = disputedProposals(db).has(judged?.payload.judgment?.proposal);
   const cited = refs.length > 0 ? refs : version.payload.evidence;
   return {
     id,
@@ -26,4 +24,9 @@ export function provenanceOf(
     evidence_refs: cited.slice(-MOST_EVIDENCE),
     disputed: heads.length > 1 || isDisputed || undefined,
   };
+}
+
+function disputedProposals(db: Snapshot): Set<string | undefined> {
+  const sql = "SELECT id FROM proposals WHERE status = 'ambiguous'";
+  return db.once(sql, () => new Set(db.all<{ id: string }>(sql).map(({ id }) => id)));
 }
