@@ -11,7 +11,7 @@ import { blockedAgents } from "./blocked.ts";
 import { checkResults } from "./check-results.ts";
 import { commentAdded, type Revision } from "./events.ts";
 import { filteredIds, inboxFilter } from "./inbox-filter.ts";
-import { loadReview } from "./load.ts";
+import { loadReviews } from "./load.ts";
 import { isOvertaken } from "./overtaken.ts";
 import { type InboxItem, inboxItem } from "./schema.ts";
 import { isFinished, type Review } from "./settle.ts";
@@ -70,8 +70,9 @@ export const inbox = defineOperation({
     const { page, next } =
       landing ??
       (all || filter.status ? newestPage(db, range) : waitingPage(db, range, [...blocked.keys()]));
-    const opened = await Promise.all(page.map(({ id }) => openDraft(workspace, draftOf.get(id))));
-    const reviews = page.flatMap(({ id }, index) => loadReview(db, id, opened[index]) ?? []);
+    const ids = page.map(({ id }) => id);
+    const opened = ids.map((id) => openDraft(workspace, draftOf.get(id)));
+    const reviews = loadReviews(db, ids, await Promise.all(opened));
     const overlaps = await overlapsOf(workspace, reviews);
     const items = reviews.map(async (review) => ({
       ...(await describeItem(workspace, review)),
@@ -171,8 +172,9 @@ function waitingPage(db: Database, range: Range, blockedIds: string[]) {
     .all<{ id: string }>("SELECT id FROM proposals WHERE asking")
     .map(({ id }) => id);
   const urgent = [...asking, ...blockedIds];
-  const select = (among: "IN" | "NOT IN", ids: string[]) =>
-    db.all<Row>(
+  const select = (among: "IN" | "NOT IN", ids: string[]) => {
+    if (among === "IN" && ids.length === 0) return [];
+    return db.all<Row>(
       `SELECT id, position FROM ${LISTED}
         WHERE id ${among} (SELECT value FROM json_each(?)) AND waiting AND ${PASSES}
           AND position > ? AND position NOT IN (SELECT value FROM json_each(?))
@@ -186,6 +188,7 @@ function waitingPage(db: Database, range: Range, blockedIds: string[]) {
       JSON.stringify(ahead),
       limit + 1,
     );
+  };
   const rows = [
     ...select("IN", asking),
     ...select(

@@ -32,15 +32,28 @@ export const SETTLING_TYPES = [
   clarificationGiven,
 ].map(({ type }) => type);
 
-const SETTLING = `WHERE subject = ? AND type IN ('${SETTLING_TYPES.join("', '")}') AND counts ORDER BY position`;
+const SETTLING = `type IN ('${SETTLING_TYPES.join("', '")}') AND counts ORDER BY position`;
 
-export function loadReview(
+/** `unfolded` is an event of the proposal that the views may not hold, such as a draft. */
+export function loadReview(db: Database, proposalId: string, unfolded?: LedgerEvent) {
+  return settleEvents(selectEvents(db, `WHERE subject = ? AND ${SETTLING}`, proposalId), unfolded);
+}
+
+/** As `loadReview` for each, in one query. */
+export function loadReviews(
   db: Database,
-  proposalId: string,
-  draft?: LedgerEvent,
-): Review | undefined {
-  const events: LedgerEvent[] = selectEvents(db, SETTLING, proposalId);
-  if (draft && !events.some(({ id }) => id === draft.id)) events.push(draft);
+  ids: string[],
+  unfolded: (LedgerEvent | undefined)[],
+): Review[] {
+  const clauses = `WHERE subject IN (SELECT value FROM json_each(?)) AND ${SETTLING}`;
+  const bySubject = new Map(ids.map((id): [string, LedgerEvent[]] => [id, []]));
+  for (const event of selectEvents(db, clauses, JSON.stringify(ids)))
+    bySubject.get(event.subject)?.push(event);
+  return ids.flatMap((id, index) => settleEvents(bySubject.get(id) ?? [], unfolded[index]) ?? []);
+}
+
+function settleEvents(events: LedgerEvent[], unfolded?: LedgerEvent): Review | undefined {
+  if (unfolded && !events.some(({ id }) => id === unfolded.id)) events.push(unfolded);
   const ofType = <Payload>(type: EventType<Payload>) =>
     events.filter((event) => isOfType(event, type));
   return settle({

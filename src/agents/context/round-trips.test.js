@@ -4,11 +4,12 @@ import { openTestStore } from "../../../test/support/store.js";
 import { Batcher } from "../../store/log/batcher.ts";
 
 test("an engine that batches its lookups fetches forty facts in three round trips", async () => {
-  const { workspace, agent } = await openTestStore();
+  const earlier = await openTestStore();
   const facts = Array.from({ length: 40 }, (_, n) => fact(`fact.${n}`, `Lesson ${n} holds.`));
-  await seed(workspace, "memory", facts);
-  await agent("context.preview");
+  await seed(earlier.workspace, "memory", facts);
+  await earlier.agent("context.preview");
 
+  const { workspace, agent } = await openTestStore(earlier.cwd);
   const { log } = workspace.ledger;
   const { getContent } = log;
   const roundTrip = vi.fn((hashes) => Promise.all(hashes.map((hash) => getContent(hash))));
