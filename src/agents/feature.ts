@@ -4,8 +4,6 @@ import { conversationProposalsView } from "./hooks/conversation.ts";
 import { deliverWebhook, removeWebhook, setWebhook, webhookStatus } from "./webhook/operations.ts";
 
 export const agents = {
-  events: [],
   views: [conversationProposalsView],
-  kinds: [],
   operations: [feedback, webhookStatus, setWebhook, deliverWebhook, removeWebhook],
 } satisfies Feature;

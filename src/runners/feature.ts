@@ -1,10 +1,8 @@
 import type { Feature } from "../store/workspace/feature.ts";
-import { runEnded, runnerDeclared, runStarted } from "./events.ts";
 import { addRunner, listRunners, removeRunner, showRunner } from "./runners.ts";
 import { cancelRun, listRuns, runsView, showRun } from "./runs.ts";
 
 export const runners = {
-  events: [runnerDeclared, runStarted, runEnded],
   views: [runsView],
   operations: [addRunner, removeRunner, listRunners, showRunner, showRun, listRuns, cancelRun],
 } satisfies Feature;

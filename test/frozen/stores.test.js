@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { program } from "../../src/base/program.ts";
-import { catalogue } from "../../src/doors/operations/registry.ts";
+import { catalogue } from "../../src/doors/operations/catalogue.ts";
 import { verifyReceipt } from "../../src/upkeep/proof/receipt.ts";
 import { scratchFolder } from "../support/folders.js";
 import { lacksPostgres, straightAt } from "../support/postgres.js";

@@ -65,7 +65,7 @@ export async function requireValid(world, model) {
   await requireSameReading(world, model);
   assert.deepEqual((await world.ask("verify")).problems, []);
   const { workspace } = await world.connection(0);
-  const grown = await workspace.views.hash((await workspace.catalogue()).views);
+  const grown = await workspace.views.hash(await (await workspace.catalogue()).views());
   for (const text of model.erased) {
     assert.deepEqual((await world.ask("search", { text })).results, [], "erased text is found");
   }

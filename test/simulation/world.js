@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { catalogue, invokeNamed } from "../../src/doors/operations/registry.ts";
+import { catalogue } from "../../src/doors/operations/catalogue.ts";
+import { invokeNamed } from "../../src/doors/operations/registry.ts";
 import { coreViews } from "../../src/review/proposals-view.ts";
 import { openWorkspace } from "../../src/store/workspace/open.ts";
 import { trustAt } from "../../src/trust/source.ts";

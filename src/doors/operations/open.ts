@@ -13,7 +13,7 @@ export async function openStore(cwd: string, store?: string): Promise<Workspace>
 }
 
 export function openPlace(place: Place, report?: Report): Promise<Workspace> {
-  const catalogue = async () => (await import("./registry.ts")).catalogue;
+  const catalogue = async () => (await import("./catalogue.ts")).catalogue;
   const services: Services = {
     catalogue,
     // An inbox that lists code asks for its overlaps.

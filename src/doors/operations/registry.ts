@@ -17,7 +17,7 @@ import { runners } from "../../runners/feature.ts";
 import { sources } from "../../sources/feature.ts";
 import type { Feature } from "../../store/workspace/feature.ts";
 import { invoke } from "../../store/workspace/operation.ts";
-import type { Caller, Catalogue, Operation } from "../../store/workspace/workspace.ts";
+import type { Caller, Operation } from "../../store/workspace/workspace.ts";
 import { instances } from "../../teams/instances/feature.ts";
 import { exchange } from "../../teams/sync/feature.ts";
 import { team } from "../../teams/tokens/feature.ts";
@@ -56,12 +56,7 @@ const features: readonly Feature[] = declared;
 
 export const operations: readonly Operation[] = features.flatMap((feature) => feature.operations);
 
-export const catalogue: Catalogue = {
-  events: features.flatMap((feature) => feature.events ?? []),
-  views: features.flatMap((feature) => feature.views ?? []),
-  kinds: features.flatMap((feature) => feature.kinds ?? []),
-  indexers: features.flatMap((feature) => feature.indexers ?? []),
-};
+export const views = features.flatMap((feature) => feature.views ?? []);
 
 type Declared = (typeof declared)[number]["operations"][number];
 export type OperationName = Declared["name"];

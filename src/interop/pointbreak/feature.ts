@@ -1,4 +1,3 @@
 import type { Feature } from "../../store/workspace/feature.ts";
-import { recordKept } from "./translation.ts";
 
-export const pointbreak = { events: [recordKept], operations: [] } satisfies Feature;
+export const pointbreak = { operations: [] } satisfies Feature;

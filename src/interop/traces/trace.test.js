@@ -13,7 +13,7 @@ import { as, PERSON } from "../../../test/support/cli.js";
 import { fact, record } from "../../../test/support/context.js";
 import { scratchFolder, testData } from "../../../test/support/folders.js";
 import { refusal } from "../../../test/support/store.js";
-import { catalogue } from "../../doors/operations/registry.ts";
+import { catalogue } from "../../doors/operations/catalogue.ts";
 import { runTrace } from "./trace.ts";
 
 const run = (cwd, input) => runTrace(cwd, input, async () => catalogue);

@@ -1,18 +1,13 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { check } from "./check.ts";
 import { files, moves } from "./files.ts";
-import { codeKind } from "./kind.ts";
 import { propose } from "./propose.ts";
 import { proposeStack } from "./propose-stack.ts";
 import { markRead, unread } from "./reading.ts";
-import { filesRead } from "./seen.ts";
-import { stackOrdered } from "./stack.ts";
 import { applySuggestion } from "./suggestion.ts";
 import { checkoutOf, readBaseFile, unchangedPaths } from "./unchanged.ts";
 
 export const code = {
-  events: [stackOrdered, filesRead],
-  kinds: [codeKind],
   operations: [
     propose,
     proposeStack,

@@ -4,19 +4,15 @@ import { compareVersions, diffVersions } from "./compare.ts";
 import { exportFile, showFile, updateFile } from "./export.ts";
 import { importFile } from "./import.ts";
 import { exportJudgments, lineage } from "./judgments.ts";
-import { documentKind } from "./kind.ts";
-import { fileObserved } from "./observe.ts";
 import { proposePlan, proposePlanFile } from "./plan.ts";
 import { documentProposalsView, proposeDocument } from "./propose.ts";
-import { listDocuments, read, showDocument } from "./read.ts";
+import { listDocuments, showDocument } from "./read.ts";
 import { previewMerge, refreshProposal } from "./refresh.ts";
 import { runOnDocument } from "./run.ts";
 import { createDocument, restoreVersion, saveDocument } from "./save.ts";
 
 export const documents = {
-  events: [fileObserved],
   views: [documentProposalsView],
-  kinds: [{ ...documentKind, read }],
   operations: [
     createDocument,
     importFile,

@@ -1,6 +1,5 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { acceptFact, compareFact, markAlways } from "./facts.ts";
-import { factsIndexer } from "./indexer.ts";
 import { listFacts } from "./list.ts";
 import { remember } from "./remember.ts";
 import { exportFacts } from "./rules/export.ts";
@@ -12,10 +11,7 @@ import { toldView } from "./told-view.ts";
 import { watchedView } from "./watched-view.ts";
 
 export const memory = {
-  events: [],
   views: [watchedView, factProposalsView, remarksView, toldView],
-  kinds: [],
-  indexers: [factsIndexer],
   operations: [
     remember,
     listFacts,

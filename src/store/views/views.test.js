@@ -40,7 +40,7 @@ async function folderWithViews(write) {
 
 test("promise 8: events folded one by one, in any order, give the same views", async () => {
   const { workspace, person } = await busyReview();
-  const { views } = await workspace.catalogue();
+  const views = await (await workspace.catalogue()).views();
   const viewHash = await workspace.views.hash(views);
   const rebuilt = await person("rebuild");
   expect(rebuilt.viewHash).toBe(viewHash);

@@ -1,11 +1,12 @@
 import { fail } from "../../base/errors.ts";
 import type { LedgerEvent } from "../ledger/event.ts";
 import type { Database, PlacedEvent, View } from "../views/view.ts";
-import type { Catalogue, EventType, Operation, SubjectKind, Workspace } from "./workspace.ts";
+import type { EventType, Operation, SubjectKind, Workspace } from "./workspace.ts";
 
 /** What one folder adds to the product. */
-export interface Feature extends Partial<Catalogue> {
+export interface Feature {
   operations: readonly Operation[];
+  views?: readonly View[];
 }
 
 export function defineEvent<Payload>(type: EventType<Payload>): EventType<Payload> {

@@ -138,7 +138,8 @@ export interface Action {
 /** What all features declare, apart from operations. */
 export interface Catalogue {
   events: readonly EventType[];
-  views: readonly View[];
+  /** All of them, for a rebuild. A read names the ones that it needs. */
+  views(): Promise<readonly View[]>;
   kinds: readonly SubjectKind[];
   indexers: readonly Indexer[];
 }

@@ -1,15 +1,13 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { importCapabilities, importResults, showCapabilities } from "./capability-operations.ts";
-import { declared } from "./declarations.ts";
 import { answerInstance } from "./federation/answer.ts";
-import { answerKept, askInstances, keepAnswer, noteSubject } from "./federation/ask.ts";
+import { askInstances, keepAnswer, noteSubject } from "./federation/ask.ts";
 import * as packs from "./federation/pack-operations.ts";
 import { initInstance, showInstance } from "./instance.ts";
 import { showPackage } from "./package.ts";
 import { testPackages } from "./pressure.ts";
 
 export const instances = {
-  events: [declared, answerKept],
   operations: [
     initInstance,
     showInstance,

@@ -85,7 +85,7 @@ test("promise 9: three replicas agree after any offline work and any syncs, cut 
       const { problems, eventSetHash } = await store.person("verify");
       expect(problems).toEqual([]);
       expect(await idsIn(store)).toEqual(written);
-      hashes.push([eventSetHash, await views.hash((await catalogue()).views)]);
+      hashes.push([eventSetHash, await views.hash(await (await catalogue()).views())]);
     }
     expect(hashes).toEqual([hashes[0], hashes[0], hashes[0]]);
   });

@@ -1,11 +1,9 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { credentialFilesView } from "./credentials.ts";
 import { listSecrets, overrideSecret } from "./operations.ts";
-import { secretOverridden } from "./overrides.ts";
 import { scansView } from "./scanner.ts";
 
 export const secrets = {
-  events: [secretOverridden],
   views: [scansView, credentialFilesView],
   operations: [listSecrets, overrideSecret],
 } satisfies Feature;

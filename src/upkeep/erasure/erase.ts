@@ -1,25 +1,12 @@
 import * as z from "zod";
 import { limits } from "../../base/limits.ts";
-import { contentRef, hashOf, textRef } from "../../store/ledger/content.ts";
-import { erasure } from "../../store/views/erased.ts";
+import { contentRef, hashOf } from "../../store/ledger/content.ts";
 import { act } from "../../store/workspace/action.ts";
-import { defineEvent } from "../../store/workspace/feature.ts";
 import { messageInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
+import { contentErased } from "./events.ts";
 import { erasurePlan, planErasure, wanted } from "./plan.ts";
-
-export const contentErased = defineEvent({
-  type: erasure.type,
-  // Bare hashes, not refs: an erasure does not hold what it removes.
-  payload: erasure.payload.extend({ reason: textRef.optional() }),
-  noun: () => "erasure",
-  tags: () => [erasure.type],
-  needsAuthority: () => true,
-  async headline({ payload }, { ledger }) {
-    return (await ledger.text(payload.reason)) ?? "Erased content";
-  },
-});
 
 export const previewErasure = defineOperation({
   name: "erase.preview",

@@ -1,10 +1,9 @@
 import type { Feature } from "../../store/workspace/feature.ts";
 import { compact } from "./compact.ts";
-import { contentErased, contentState, erase, previewErasure } from "./erase.ts";
+import { contentState, erase, previewErasure } from "./erase.ts";
 import { mentionsView } from "./mentions-view.ts";
 
 export const erasure = {
-  events: [contentErased],
   views: [mentionsView],
   operations: [previewErasure, erase, compact, contentState],
 } satisfies Feature;

@@ -25,7 +25,8 @@ const filesHolding = ({ place: { store } }) =>
 
 test("a misshapen event of any type is listed once, never printed, and stops nothing", async () => {
   const { workspace, person, proposal, revision, read } = await openReview();
-  const { events: types, views } = await workspace.catalogue();
+  const catalogue = await workspace.catalogue();
+  const [types, views] = [catalogue.events, await catalogue.views()];
   const entries = types.flatMap(({ type }, index) =>
     [null, PRIVATE].map((payload) =>
       toEntry(

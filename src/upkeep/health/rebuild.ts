@@ -13,7 +13,7 @@ export const rebuild = defineOperation({
   input: z.object({}),
   output: z.object({ viewHash: z.string(), eventCount: z.int(), eventSetHash: z.string() }),
   async run({ workspace }) {
-    const declared = (await workspace.catalogue()).views;
+    const declared = await (await workspace.catalogue()).views();
     return workspace.views.replace(async (views) => {
       const fresh = { ...workspace, db: views.latest, views };
       const db = await fresh.db.refresh(...declared, ...(await indexViews(fresh)));

@@ -1,7 +1,7 @@
 import { renderTrace } from "../../../interop/traces/print.ts";
 import { runTrace, trace } from "../../../interop/traces/trace.ts";
 import { customCommand, group } from "../../../store/workspace/command.ts";
-import { catalogue } from "../../operations/registry.ts";
+import { catalogue } from "../../operations/catalogue.ts";
 
 const { manifest, root } = trace.input.shape;
 

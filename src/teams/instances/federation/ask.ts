@@ -3,9 +3,7 @@ import { fail } from "../../../base/errors.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { keepJson } from "../../../kinds/records/save.ts";
 import { time } from "../../../kinds/records/schema/fields.ts";
-import { textRef } from "../../../store/ledger/content.ts";
 import { act, firstOutcome } from "../../../store/workspace/action.ts";
-import { defineEvent } from "../../../store/workspace/feature.ts";
 import { titleInput } from "../../../store/workspace/fields.ts";
 import { defineOperation } from "../../../store/workspace/operation.ts";
 import type { Call } from "../../../store/workspace/workspace.ts";
@@ -14,6 +12,7 @@ import { requireInstance } from "../instance.ts";
 import { instanceInput, nameIn } from "../refs.ts";
 import { type SubjectNote, subjectNote } from "../schema/instance.ts";
 import { type Consulted, consult } from "./answer.ts";
+import { answerKept } from "./events.ts";
 import { allowsCopies, packsOf } from "./packs.ts";
 import { answer, describeGap, gap, question, summary } from "./reply.ts";
 
@@ -110,14 +109,6 @@ export function expiryOf(staleAfter: string, from: string): string {
   const seconds = UNIT_SECONDS.reduce((sum, unit, at) => sum + unit * Number(amounts[at] ?? 0), 0);
   return new Date(Date.parse(from) + seconds * 1000).toISOString();
 }
-
-/** Evidence of what other instances said. Their subjects never become records here. */
-export const answerKept = defineEvent({
-  type: "federation.kept",
-  payload: z.object({ answer: textRef }),
-  noun: () => "federated answer",
-  headline: async () => "Kept the answer of another instance",
-});
 
 export const keepAnswer = defineOperation({
   name: "federation.keep",
