@@ -1,5 +1,7 @@
+import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
+import { scratchFolder } from "../../../test/support/folders.js";
 import { clientNames, clients } from "./index.ts";
 
 // test/clients runs five of the clients. These payloads follow the docs of the other two.
@@ -54,4 +56,12 @@ test("a patch names each of its files, and another server's tool counts as a com
   expect(read("apply_patch", { command }).paths).toEqual([...edit.paths, resolve(cwd, "b.js")]);
   expect(read("mcp__files__write", {})).toEqual({ type: "shell", command: "" });
   expect(read("mcp__countersign__propose_edit", {})).toBeUndefined();
+});
+
+test("Gemini CLI's plan is read without its byte order mark", () => {
+  const path = resolve(scratchFolder(), "plan.md");
+  writeFileSync(path, "\uFEFF# Refunds\n");
+  const payload = tool("BeforeTool", "exit_plan_mode", { plan_filename: path });
+  const { event } = clients["gemini-cli"].read(payload);
+  expect(event).toEqual({ type: "plan", text: "# Refunds\n", path });
 });

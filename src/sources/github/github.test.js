@@ -288,3 +288,13 @@ test("the token follows no link to another server, and is not taken in place of 
     "INVALID_INPUT",
   );
 });
+
+test("requests name the program, as GitHub demands, and a deprecation is passed on", async () => {
+  const service = await server();
+  const { agent } = await storeWith(service.setting);
+  service.faults.push({ json: [], headers: { deprecation: "@1798761600" } });
+  const lines = [];
+  await agent("source.preflight", {}, { report: (line) => lines.push(line) });
+  expect(lines).toEqual([expect.stringMatching(/GitHub has deprecated \S+\/issues/)]);
+  expect(service.requests[0].headers["user-agent"]).toBe("countersign");
+});
