@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { repository } from "test/support/folders.js";
 import { expect, test } from "vitest";
+import { repository } from "../../../test/support/folders.js";
 import { diffLines } from "../../review/lines.ts";
 import { markWords } from "./compare.ts";
 import { applyHunks, conform, makePatch } from "./hunks.ts";

@@ -79,7 +79,7 @@ export const exportJudgments = defineOperation({
   }),
   async run(call, input) {
     const { db } = call.workspace;
-    const clauses = "WHERE type = ? ORDER BY position";
+    const clauses = "WHERE type = ? AND counts ORDER BY position";
     const judgments: z.output<typeof judgment>[] = [];
     for (const decision of selectEvents<Decision["payload"]>(db, clauses, decisionMade.type)) {
       const review = loadReview(db, decision.subject);

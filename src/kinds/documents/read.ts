@@ -150,6 +150,7 @@ export async function read(caller: Caller, target: Target): Promise<Reading | un
   };
 }
 
+const VERSIONS = "events WHERE subject = ? AND type = ? AND counts";
 const WAITING =
   "document_proposals CROSS JOIN proposals ON id = proposal WHERE document = ? AND waiting";
 
@@ -191,7 +192,7 @@ export const listDocuments = defineOperation({
       id,
       title: await workspace.ledger.text(head.payload.content.title),
       versionId: head.id,
-      versionCount: countOf(db, "events WHERE subject = ? AND type = ?", id, versionRecorded.type),
+      versionCount: countOf(db, VERSIONS, id, versionRecorded.type),
       headCount: heads.length,
       waiting: countOf(db, WAITING, id),
       excerpt,
