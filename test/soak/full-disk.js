@@ -48,7 +48,7 @@ async function fillAgainAndAgain(method, leaveRoom) {
 
   for (let fill = 0; fill < options.fills; fill++) {
     const wrapper = leaveRoom(dice.oneIn(4) ? dice.below(65_536) : dice.below(1_500_000));
-    const { messages, ended } = startWriter(store, "writer", ids, wrapper);
+    const { messages, ended } = startWriter(store, "writer", ids, { wrapper });
     let refusal;
     for await (const { id, error } of messages) {
       if (id) ids.push(id);

@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 
-export const TRIALS = ["simulation", "git", "kills", "full-disk", "flips"];
+export const TRIALS = ["simulation", "git", "kills", "postgres", "sync", "full-disk", "flips"];
 
 const DEFAULTS = {
   seed: 1,

@@ -2,7 +2,7 @@
 import { writeSync } from "node:fs";
 import { open, ROUND_STEPS, sendNext } from "./work.js";
 
-const [store, writer, count, ...latest] = process.argv.slice(2);
+const [store, remote, writer, count, ...latest] = process.argv.slice(2);
 // Only the ids of the current round are needed.
 const ids = [...Array(Number(count) - latest.length), ...latest];
 const say = (message) => writeSync(1, `${JSON.stringify(message)}\n`);
@@ -14,6 +14,9 @@ try {
   for (let sent = 0; sent < MOST_REQUESTS; sent++) {
     ids.push(await sendNext(client, writer, ids));
     say({ id: ids.at(-1) });
+    if (!remote) continue;
+    const [problem] = (await client.run("sync", { remote })).problems;
+    say({ synced: true, error: problem });
   }
 } catch ({ code, message, hint }) {
   say({ error: { code, message, hint } });
