@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { decodeExactly } from "../base/text.ts";
+import { isPerson } from "../store/workspace/actor.ts";
 import { kindNamed } from "../store/workspace/feature.ts";
 import { idInput } from "../store/workspace/fields.ts";
 import { defineOperation } from "../store/workspace/operation.ts";
@@ -12,20 +13,24 @@ import { formatPatch } from "./patch.ts";
 import { findSince, sinceInput } from "./since.ts";
 import { locateIn } from "./texts.ts";
 
+const BINARY_PATCH = /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)+\n)+/gm;
+
+const wanted = z.object({
+  proposal: idInput.describe("A proposal, for its latest revision, or one revision"),
+  ...sinceInput,
+  brief: z
+    .boolean()
+    .default(false)
+    .describe(
+      "To read code, not to apply it: no whitespace-only changes or notebook outputs, and source first",
+    ),
+});
+
 export const diff = defineOperation({
   name: "diff",
   summary: "Read a revision's change as a patch",
   access: "read",
-  input: z.object({
-    proposal: idInput.describe("A proposal, for its latest revision, or one revision"),
-    ...sinceInput,
-    brief: z
-      .boolean()
-      .default(false)
-      .describe(
-        "To read code, not to apply it: no whitespace-only changes or notebook outputs, and source first",
-      ),
-  }),
+  input: wanted,
   output: z.object({
     proposalId: z.string(),
     revisionId: z.string(),
@@ -34,35 +39,53 @@ export const diff = defineOperation({
     encoding: z.enum(["utf8", "base64"]).describe("base64 where the patch is not valid UTF-8"),
   }),
   async run(call, input) {
-    const target = await findTarget(call.workspace, input.proposal);
-    const { review, revision } = target;
-    const kind = await kindNamed(call.workspace, revision.payload.kind);
-    const earlier = findSince(call, target, input);
-    const { change } = revision.payload;
-    const partial =
-      earlier &&
-      (await (kind.diffSince?.(
-        call,
-        change,
-        {
-          revision: earlier.id,
-          onlyRead: input.sinceReview,
-        },
-        input.brief,
-      ) ?? diffTexts(call, revision, earlier)));
-    if (earlier && !partial)
-      call.report("These revisions cannot be compared, so this is the whole change.");
-    const patch = Buffer.from(partial ?? (await kind.diff(call, change, input.brief)));
+    const { patch, events, ...named } = await makePatch(call, input);
     const text = decodeExactly(patch);
-    return {
-      proposalId: review.id,
-      revisionId: revision.id,
-      since: earlier && partial ? earlier.id : null,
-      patch: text ?? patch.toString("base64"),
-      encoding: text === undefined ? "base64" : "utf8",
-    } as const;
+    if (!isPerson(call.actor) && (text === undefined || text.includes("\nGIT binary patch\n"))) {
+      const { refuseSecretBytes } = await import("../trust/secrets/guard.ts");
+      await refuseSecretBytes(call.workspace, patch, { events });
+    }
+    const encoding = text === undefined ? "base64" : "utf8";
+    return { ...named, patch: text ?? patch.toString("base64"), encoding } as const;
   },
 });
+
+/** For a model, with nothing encoded, so that a redaction sees all of it. It is in no registry. */
+export const diffAsText = defineOperation({
+  ...diff,
+  output: z.string(),
+  run: async (call, input) =>
+    String((await makePatch(call, input)).patch).replace(BINARY_PATCH, "Binary file\n"),
+});
+
+async function makePatch(call: Call, input: z.output<typeof wanted>) {
+  const target = await findTarget(call.workspace, input.proposal);
+  const { review, revision } = target;
+  const kind = await kindNamed(call.workspace, revision.payload.kind);
+  const earlier = findSince(call, target, input);
+  const { change } = revision.payload;
+  const partial =
+    earlier &&
+    (await (kind.diffSince?.(
+      call,
+      change,
+      {
+        revision: earlier.id,
+        onlyRead: input.sinceReview,
+      },
+      input.brief,
+    ) ?? diffTexts(call, revision, earlier)));
+  if (earlier && !partial)
+    call.report("These revisions cannot be compared, so this is the whole change.");
+  const patch = Buffer.from(partial ?? (await kind.diff(call, change, input.brief)));
+  return {
+    proposalId: review.id,
+    revisionId: revision.id,
+    since: earlier && partial ? earlier.id : null,
+    patch,
+    events: earlier ? [earlier, revision] : [revision],
+  };
+}
 
 /** For a change to one text. What only its new base brought is left out, but a conflict shows. */
 async function diffTexts({ workspace }: Call, revision: Revision, earlier: Revision) {

@@ -13,7 +13,8 @@ import { invoke, requireAccess } from "../../store/workspace/operation.ts";
 import { positions } from "../../store/workspace/watch.ts";
 import type { Call, Caller, Workspace } from "../../store/workspace/workspace.ts";
 import { passkeysOf } from "../../trust/passkeys/rules.ts";
-import { invokeRedacted, redacted } from "../../trust/secrets/redaction.ts";
+import { refuseSecretBytes } from "../../trust/secrets/guard.ts";
+import { invokeRedacted } from "../../trust/secrets/redaction.ts";
 import { Flights } from "./flights.ts";
 import type { Env, Identity } from "./guards.ts";
 import { openApi } from "./openapi.ts";
@@ -107,18 +108,11 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
   );
 
   app.get("/content/:ref", async (c) => {
+    const ref = parseInput(contentRef, c.req.param("ref"));
     // Another process may have erased it.
     await workspace.db.refresh();
-    const bytes = await workspace.ledger.bytes(parseInput(contentRef, c.req.param("ref")));
-    if (
-      !isPerson(c.var.identity.actor) &&
-      (await redacted(workspace, Buffer.from(bytes).toString()))
-    )
-      fail(
-        "SECRET_FOUND",
-        "This content holds what looks like a secret, so only a person gets its bytes.",
-        "A person can clear a false finding with `countersign secrets override`.",
-      );
+    const bytes = await workspace.ledger.bytes(ref);
+    if (!isPerson(c.var.identity.actor)) await refuseSecretBytes(workspace, bytes, ref);
     const type = c.req.query("type") ?? "";
     // As an attachment, an SVG can be shown in an <img> but never opened as a page of this origin.
     const headers = {

@@ -5,18 +5,20 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
+import { repository } from "../../../test/support/folders.js";
 import { connect } from "../../../test/support/mcp.js";
 import { openPlainReview } from "../../../test/support/plain-review.js";
 import { sampleEvent } from "../../../test/support/source-events.js";
-import { refusal } from "../../../test/support/store.js";
+import { openTestStore, refusal } from "../../../test/support/store.js";
+import { sha256 } from "../../base/hash.ts";
 import { homePath } from "../../store/workspace/home.ts";
 import { operations } from "../operations/registry.ts";
 import { startSharedServer } from "./shared-server.ts";
 
 const ORIGIN = "https://review.example.com";
 
-async function served(options) {
-  const review = await openPlainReview();
+async function served(options, store) {
+  const review = store ?? (await openPlainReview());
   const logged = [];
   const serving = {
     host: "127.0.0.1",
@@ -146,6 +148,31 @@ test("an agent's token gets no open finding, and a person's gets the text as it 
   const content = `content/${change.body}`;
   expect(await read(agent, content)).toContain("SECRET_FOUND");
   expect(await read(lead, content)).toContain(secret);
+});
+
+test("an agent's token gets no open finding in bytes, in an encoded patch or by sync", async () => {
+  const repo = repository({ "a.txt": "a\n" });
+  const { tokenFor, send, person } = await served({}, await openTestStore(repo.root));
+  const [agent, lead] = [await tokenFor("agent:remote"), await tokenFor("person:lead@example.com")];
+  const secret = ["ghp", "aB3".repeat(12)].join("_");
+  const files = {
+    "wide.txt": Buffer.from(`\uFEFF${secret}\n`, "utf16le"),
+    "latin.txt": Buffer.from(`caf\u00E9 ${secret}\n`, "latin1"),
+  };
+  repo.write(files);
+  const paths = [];
+  for (const [path, bytes] of Object.entries(files)) {
+    const { revisionId } = await person("propose", { paths: [path], new: true });
+    const hash = sha256(bytes);
+    paths.push(`diff?proposal=${revisionId}`, `content/bytes:${hash}`);
+    paths.push(`exchange.contents?hashes=${hash}`);
+  }
+  const codesFor = (token) =>
+    Promise.all(paths.map(async (path) => (await send(token, `/api/${path}`)).body.error?.code));
+  expect(await codesFor(agent)).toEqual(paths.map(() => "SECRET_FOUND"));
+  expect(await codesFor(lead)).toEqual(paths.map(() => undefined));
+  await person("secrets.override", { finding: (await person("secrets.list")).findings[0].id });
+  expect(await codesFor(agent)).toEqual(paths.map(() => undefined));
 });
 
 test("a revoked or expired token is refused at once, and its stream ends", async () => {

@@ -4,10 +4,9 @@ import { search } from "../../evidence/stream/search.ts";
 import { show } from "../../evidence/stream/show.ts";
 import { showDocument } from "../../kinds/documents/read.ts";
 import { show as showState } from "../../kinds/records/show.ts";
-import { diff } from "../../review/diff.ts";
+import { diffAsText } from "../../review/diff.ts";
 import { versionRecorded } from "../../review/versions.ts";
 import { findKind } from "../../store/workspace/feature.ts";
-import { invoke } from "../../store/workspace/operation.ts";
 import type { Caller, Reading } from "../../store/workspace/workspace.ts";
 import { askInstances } from "../../teams/instances/federation/ask.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
@@ -16,8 +15,6 @@ import { bounded, compact, pageOf } from "./result.ts";
 import { defineTool } from "./tool.ts";
 
 const RESULTS = 10;
-/** A model cannot read one, and no rule can see a secret in it. */
-const BINARY_PATCH = /^GIT binary patch\n(?:(?:literal|delta) \d+\n(?:.+\n)+\n)+/gm;
 
 export const searchTool = defineTool({
   name: "search",
@@ -55,15 +52,12 @@ export const showTool = defineTool({
     offset: z.int().min(0).optional().describe("Goes on with a long result"),
   }),
   async run(caller, { id, before, offset, ...wanted }) {
-    return pageOf(await (wanted.diff ? patchOf(caller, id) : textOf(caller, id, before)), offset);
+    const text = wanted.diff
+      ? invokeForModel(diffAsText, caller, { proposal: id })
+      : textOf(caller, id, before);
+    return pageOf(await text, offset);
   },
 });
-
-async function patchOf(caller: Caller, proposal: string): Promise<string> {
-  const { patch, encoding } = await invoke(diff, caller, { proposal });
-  const text = Buffer.from(patch, encoding).toString().replace(BINARY_PATCH, "Binary file\n");
-  return forModel(caller.workspace, text);
-}
 
 async function textOf(caller: Caller, id: string, before?: number): Promise<string> {
   const shown = await invokeForModel(show, caller, { id, before }).catch((error: unknown) => {

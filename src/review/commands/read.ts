@@ -1,12 +1,9 @@
 import type * as z from "zod";
 import { shortId } from "../../base/ids.ts";
 import { printable } from "../../base/terminal.ts";
-import { isPerson } from "../../store/workspace/actor.ts";
 import { command, type Session } from "../../store/workspace/command.ts";
 import type { ResultOf } from "../../store/workspace/operation.ts";
-import { requireNoSecrets } from "../../trust/secrets/guard.ts";
 import { diff } from "../diff.ts";
-import { findTarget } from "../load.ts";
 import { isAcceptance, isUndecided } from "../settle.ts";
 import { wait } from "../wait.ts";
 import { printProposal } from "./print.ts";
@@ -22,7 +19,6 @@ export default [
       if (result.since && !result.patch && !input.brief)
         session.note(`Nothing has changed since revision ${shortId(result.since)}.`);
       const patch = Buffer.from(result.patch, result.encoding);
-      if (patch.includes("\nGIT binary patch\n")) await guardBinary(session, result.revisionId);
       await session.printExact(patch, result, () => paintPatch(printable(patch.toString())));
     },
   }),
@@ -33,14 +29,6 @@ export default [
     run: waitFor,
   }),
 ];
-
-/** A patch encodes binary files, where no redaction can see a secret. */
-async function guardBinary(session: Session, revisionId: string): Promise<void> {
-  const { workspace, actor } = await session.caller();
-  if (isPerson(actor)) return;
-  const { revision } = await findTarget(workspace, revisionId);
-  await requireNoSecrets(workspace, "A patch for an agent", { events: [revision] });
-}
 
 /** How `wait` and `review` both end. */
 export async function waitFor(session: Session, input: z.input<typeof wait.input>): Promise<void> {

@@ -5,8 +5,10 @@ import { sha256 } from "../../base/hash.ts";
 import { PAGE_ITEMS } from "../../base/pages.ts";
 import { eventId } from "../../store/ledger/event.ts";
 import type { Content } from "../../store/log/port.ts";
+import { isPerson } from "../../store/workspace/actor.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
+import { requireNoSecrets } from "../../trust/secrets/guard.ts";
 import { copyOf } from "./copy.ts";
 import { CONTENT_BYTES } from "./pack-series.ts";
 import { receive, storeReplica } from "./receive.ts";
@@ -59,6 +61,8 @@ export const readContents = defineOperation({
     rest: z.array(eventId).describe("Left for another request"),
   }),
   async run(call, input) {
+    if (!isPerson(call.actor))
+      await requireNoSecrets(call.workspace, "A sync with an agent's token", "store");
     const contents: { hash: string; base64: string }[] = [];
     let weight = 0;
     for await (const { hash, bytes } of replicaOf(call).contents(input.hashes)) {

@@ -1,8 +1,10 @@
 import { fail } from "../../base/errors.ts";
 import { shortId } from "../../base/ids.ts";
+import { type ContentRef, hashOf } from "../../store/ledger/content.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { findSecrets, placeOf, type StoredScope } from "./findings.ts";
 import { loadOverrides } from "./overrides.ts";
+import { redacted } from "./redaction.ts";
 import { scanBytes } from "./scan.ts";
 
 const NAMED = 3;
@@ -31,9 +33,29 @@ export async function requireNoSecrets(
   );
 }
 
-async function openInStore(workspace: Workspace, scope: StoredScope): Promise<string[]> {
+/**
+ * For bytes that an agent would get exactly, or encoded, so that no redaction can see into them.
+ * `from` is the stored content that they are, or the events that they were made from.
+ */
+export async function refuseSecretBytes(
+  workspace: Workspace,
+  bytes: Buffer,
+  from: ContentRef | Exclude<StoredScope, "store">,
+): Promise<void> {
+  const [open] = await (typeof from === "string"
+    ? openInStore(workspace, "store", hashOf(from))
+    : openInStore(workspace, from));
+  if (!open && !(await redacted(workspace, bytes.toString()))) return;
+  fail(
+    "SECRET_FOUND",
+    `Only a person gets these bytes, which hold what looks like a secret${open ? `: ${open}` : ""}.`,
+    "A person can clear a false finding with `countersign secrets override`.",
+  );
+}
+
+async function openInStore(workspace: Workspace, scope: StoredScope, hash?: string) {
   return (await findSecrets(workspace, scope)).findings
-    .filter(({ status }) => status === "open")
+    .filter(({ status, content }) => status === "open" && (!hash || hashOf(content) === hash))
     .map((each) => `${each.rule} at ${placeOf(each)}, finding ${shortId(each.id)}`);
 }
 
