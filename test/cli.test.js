@@ -189,13 +189,17 @@ describe("opening the workbench", () => {
     return { env: { BROWSER }, address };
   }
 
-  async function acceptAt({ origin, pathname, searchParams }) {
-    const headers = {
-      authorization: `Bearer ${searchParams.get("token")}`,
-      "idempotency-key": "accept",
-    };
+  /** Gives the token. The address holds only a ticket, which buys the cookie once. */
+  async function acceptAt({ origin, pathname, searchParams, href }) {
+    const asToken = { authorization: `Bearer ${searchParams.get("token")}` };
+    expect((await fetch(`${origin}/api/inbox`, { headers: asToken })).status).toBe(401);
+    const visit = () => fetch(href, { redirect: "manual" });
+    const [cookie, token] = /^\w+=([^;]+)/.exec((await visit()).headers.get("set-cookie"));
+    expect([(await visit()).status, href.includes(token)]).toEqual([401, false]);
+    const headers = { cookie, "idempotency-key": "accept" };
     const body = JSON.stringify({ revision: pathname.split("/").at(-1), value: "accepted" });
     await fetch(`${origin}/api/decide`, { method: "POST", headers, body });
+    return token;
   }
 
   test("review gives the token to the browser alone, and ends as wait does", async () => {
@@ -203,11 +207,11 @@ describe("opening the workbench", () => {
     const { env, address } = fakeBrowser();
     const reviewing = run(cwd, ["review", "--json"], { actor: AGENT, env });
     const url = await address();
-    await acceptAt(url);
+    const token = await acceptAt(url);
     const { exitCode, stdout, stderr } = await reviewing;
     expect([exitCode, JSON.parse(stdout).decisions]).toMatchObject([0, [{ actor: PERSON }]]);
     expect(stderr).toContain(url.origin);
-    expect(stdout + stderr).not.toContain(url.searchParams.get("token"));
+    expect(stdout + stderr).not.toContain(token);
   });
 
   test("review reuses a running workbench", async () => {

@@ -105,13 +105,13 @@ describeInBrowser("a plan", () => {
     expect(refused).toMatch(/"deny".*Test it too/);
     expect(refused).not.toContain(url.searchParams.get("token"));
 
-    await serve(root, {}, ["open"]);
+    const { origin, token } = await serve(root, {}, ["open"]);
     const second = present("# Retry\n\n1. Cap the retries.\n2. Test the cap.\n");
     const shown = () => person("show", url.pathname.split("/").at(-1));
     await expect
       .poll(async () => (await shown()).revisions.length, { timeout: 30_000, interval: 1000 })
       .toBe(2);
-    const page = await openPage(url.href);
+    const page = await openPage(`${origin}${url.pathname}?token=${token}`);
     await page.getByText("model-1, conversation planning").waitFor();
     await page.locator(".changes-since", { hasText: "2. Test the cap." }).waitFor();
     await person("accept", (await shown()).revisionId);

@@ -7,6 +7,7 @@ import type { Event } from "../../store/ledger/event.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import type { Session } from "../../store/workspace/command.ts";
 import { personBehind } from "../../trust/identity.ts";
+import { ticketFor } from "../http/tickets.ts";
 import { serveTouchPage } from "../http/touch-page.ts";
 import { runningWorkbench, startWorkbench, type Workbench } from "../http/workbench.ts";
 
@@ -60,7 +61,8 @@ export async function askForTouch(
   return answer;
 }
 
-async function launch(url: string): Promise<void> {
+async function launch(signedIn: string): Promise<void> {
+  const url = signedIn.replace(/(?<=\?token=).*/, ticketFor);
   const { BROWSER } = process.env;
   const child = BROWSER ? startBrowser(BROWSER, url) : await openInBrowser(url);
   if (child.pid === undefined) await once(child, "spawn");

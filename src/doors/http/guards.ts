@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
 import { getCookie } from "hono/cookie";
@@ -23,6 +24,8 @@ export interface Access {
   /** One person's own, where only a link from the command line signs in. */
   personal?: true;
   identify(token: string): Promise<Omit<Identity, "reauthenticate"> | undefined>;
+  /** Gives the token for a ticket that holds. */
+  redeem?(ticket: string, socket: Socket): string | undefined;
   howToSignIn: string;
 }
 

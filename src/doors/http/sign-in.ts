@@ -27,8 +27,9 @@ export function signIn(access: Access) {
     })
     .get("*", async (c, next) => {
       const { origin, pathname, searchParams } = new URL(c.req.url);
-      const token = searchParams.get("token");
-      if (token === null) return next();
+      const given = searchParams.get("token");
+      if (given === null) return next();
+      const token = access.redeem?.(given, c.env.incoming.socket) ?? given;
       try {
         await identify(access, token, "/api/session");
       } catch {

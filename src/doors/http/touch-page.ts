@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { Hono } from "hono";
 import { fail } from "../../base/errors.ts";
-import { sha256 } from "../../base/hash.ts";
 import { shortId } from "../../base/ids.ts";
 import { decisionMade, revisionProposed } from "../../review/events.ts";
 import type { Event } from "../../store/ledger/event.ts";
@@ -14,6 +13,7 @@ import { guardedApp } from "./app.ts";
 import type { Access, Env } from "./guards.ts";
 import { listen } from "./listen.ts";
 import type { TouchRequest } from "./routes.ts";
+import { personalAccess } from "./tickets.ts";
 
 /** Serves the one page on which a command that waits is signed. Its token opens nothing else. */
 export async function serveTouchPage(
@@ -28,9 +28,8 @@ export async function serveTouchPage(
   };
   const access: Access = {
     storeId: "touch",
-    personal: true,
     howToSignIn: "Follow the link that the command printed.",
-    identify: async (given) => (sha256(given) === sha256(token) ? { actor, admitPath } : undefined),
+    ...personalAccess(token, { actor, admitPath }),
   };
   const acts = await Promise.all(events.map((event) => wordsFor(workspace, event)));
   const page = new EventEmitter();

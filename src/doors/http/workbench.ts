@@ -1,7 +1,7 @@
-import { createHmac, randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
+import { createHmac, randomBytes, randomUUID } from "node:crypto";
 import { Hono } from "hono";
 import * as z from "zod";
-import { hashJson, sha256 } from "../../base/hash.ts";
+import { hashJson } from "../../base/hash.ts";
 import { homePath, readSettings, writeSettings } from "../../store/workspace/home.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -9,6 +9,7 @@ import { limitBody } from "./api.ts";
 import { guardedApp } from "./app.ts";
 import type { Access, Env } from "./guards.ts";
 import { listen } from "./listen.ts";
+import { personalAccess } from "./tickets.ts";
 
 const LOOPBACK = "127.0.0.1";
 const PROOF_TIMEOUT_MS = 2_000;
@@ -36,9 +37,8 @@ export async function startWorkbench(
   const token = last?.token ?? randomBytes(32).toString("base64url");
   const access: Access = {
     storeId,
-    personal: true,
     howToSignIn: "Run `countersign open` in your own terminal, and follow its link.",
-    identify: async (given) => (isSame(given, token) ? { actor } : undefined),
+    ...personalAccess(token, { actor }),
   };
   // A page that moves to localhost for a passkey leaves its drafts here, and takes them there.
   const drafts: [string, string][] = [];
@@ -86,8 +86,4 @@ function identify({ place }: Workspace, actor: string) {
 /** Lets a command check that a port is still its workbench, without showing the token to it. */
 function proofOf(token: string, challenge: string): string {
   return createHmac("sha256", token).update(challenge).digest("hex");
-}
-
-function isSame(given: string, token: string): boolean {
-  return timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(token)));
 }
