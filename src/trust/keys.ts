@@ -22,6 +22,8 @@ const ownKey = z.object({
 });
 export type OwnKey = z.output<typeof ownKey>;
 
+type KeyPair = Pick<OwnKey, "did" | "seed">;
+
 const signInPool = promisify(sign);
 
 export async function ownKeys(): Promise<OwnKey[]> {
@@ -47,7 +49,7 @@ export async function replaceKey(actor: string, agentKey?: string): Promise<OwnK
   return key;
 }
 
-export function signingKey({ did, seed }: OwnKey): SigningKey {
+export function signingKey({ did, seed }: KeyPair): SigningKey {
   if (!seed) return { did, sign: (message) => signWithAgent(did, message) };
   const { privateKey } = keyFromSeed(Buffer.from(seed, "base64"));
   return {
@@ -57,9 +59,14 @@ export function signingKey({ did, seed }: OwnKey): SigningKey {
   };
 }
 
-export function signerWith(own: OwnKey): Signer {
+export function signerWith(own: KeyPair): Signer {
   const key = signingKey(own);
   return async (event, isBusy) => [await signEvent(event, key, isBusy)];
+}
+
+/** Its signature shows that an event is unaltered, but not whose it is. */
+export function throwawaySigner(): Signer {
+  return signerWith(freshKey());
 }
 
 function freshKey() {

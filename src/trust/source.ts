@@ -29,7 +29,7 @@ export function trustAt(
 
   const settings = () => cached("settings", () => readTrustSettings(place));
   const signerFor = async (actor: string): Promise<Signer> => {
-    const { keyOf, signerWith } = await import("./keys.ts");
+    const { keyOf, signerWith, throwawaySigner } = await import("./keys.ts");
     try {
       const key = await keyOf(actor);
       // The key may be new, and so unknown to the trust that is held.
@@ -37,9 +37,9 @@ export function trustAt(
       return signerWith(key);
     } catch (error) {
       if (!hasCode(error, "HOME_READ_ONLY")) throw error;
-      // In a sandbox, unsigned work is better than lost work.
-      console.error(`Writing unsigned, as no key can be made. ${messageOf(error)}`);
-      return async () => [];
+      // In a sandbox, that is better than lost work.
+      console.error(`Signing with a throwaway key, as none can be kept. ${messageOf(error)}`);
+      return throwawaySigner();
     }
   };
 

@@ -65,14 +65,14 @@ test("what a replaced key signed stays valid", async () => {
   expect([signature, signers.includes(did)]).toEqual(["valid", false]);
 });
 
-test("where no key can be made, work is kept unsigned", async () => {
+test("where no key can be kept, work is signed with a throwaway one", async () => {
   const blocked = join(scratchFolder(), "home");
   vi.stubEnv("COUNTERSIGN_HOME", blocked);
   writeFileSync(blocked, "");
   const warn = vi.spyOn(console, "error").mockImplementation(() => {});
   const { read } = await openReview();
-  expect((await read()).revisions[0].provenance.signature).toBe("unsigned");
-  expect(warn.mock.calls[0][0]).toContain("Writing unsigned");
+  expect((await read()).revisions[0].provenance.signature).toBe("untrusted");
+  expect(warn.mock.calls[0][0]).toContain("throwaway key");
 });
 
 describe("a decision from elsewhere", () => {

@@ -45,7 +45,9 @@ export async function readNewEvents(
     }
     if (!last) return { position: from.position, haltedAt: newer };
     const declared = await schemas();
-    const verdicts = await Promise.all(events.map((event) => isCounted(event, judge, declared)));
+    const verdicts = await Promise.all(
+      events.map((event) => isCounted(event, judge, ledger, declared)),
+    );
     const discounted = new Set(events.filter((_, index) => !verdicts[index]));
     let isJudged = false;
     await advance(db, eventsView, from, last, () => {

@@ -2,6 +2,7 @@ import type { Database } from "../../base/sqlite/database.ts";
 import { isIntact, type StoredEvent } from "../ledger/event.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { checkSignatures } from "../ledger/signature.ts";
+import { isStripped } from "../ledger/unsigned.ts";
 import { outdateViewsExcept } from "./cursors.ts";
 import { eventsView } from "./events.ts";
 import type { Schemas } from "./fit.ts";
@@ -36,13 +37,18 @@ export const everythingCounts: Judge = { fingerprint: "", types: [], counts: () 
  * An event that is not as it was written never counts, whoever is trusted.
  * A signature costs ten times a hash to check, so that is done where a verdict can rest on it.
  */
-export async function isCounted(event: StoredEvent, judge: Judge, { events }: Schemas) {
-  const declared = events.find(({ type }) => type === event.type);
+export async function isCounted(event: StoredEvent, judge: Judge, ledger: Ledger, known: Schemas) {
+  const isDue = needsSignature(event, known);
   const isAuthentic =
-    (declared?.needsAuthority ?? declared?.gates) && event.signatures.length > 0
+    isDue && event.signatures.length > 0
       ? (await checkSignatures(event)).some(({ verifies }) => verifies)
-      : isIntact(event);
+      : isIntact(event) && !(isDue && (await isStripped(ledger, event)));
   return isAuthentic && judge.counts(event);
+}
+
+export function needsSignature(event: StoredEvent, { events }: Schemas): boolean {
+  const declared = events.find(({ type }) => type === event.type);
+  return Boolean(declared?.needsAuthority ?? declared?.gates);
 }
 
 export function lastJudgment(db: Database) {
@@ -68,7 +74,7 @@ export async function overturnedBy(
   const overturned: string[] = [];
   for (const { id, counts } of verdicts) {
     const event = await ledger.findById(id);
-    if (event && (await isCounted(event, judge, await schemas())) !== Boolean(counts))
+    if (event && (await isCounted(event, judge, ledger, await schemas())) !== Boolean(counts))
       overturned.push(id);
   }
   return overturned;

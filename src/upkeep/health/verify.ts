@@ -11,8 +11,10 @@ import { isReadable, logKey, type StoredEvent } from "../../store/ledger/event.t
 import { addToSet, EMPTY_SET, eventSetHash } from "../../store/ledger/event-set.ts";
 import { RecentRefs, reach } from "../../store/ledger/reach.ts";
 import { type Fault, faultsAmong } from "../../store/ledger/signature.ts";
+import { isStripped } from "../../store/ledger/unsigned.ts";
 import { foldedSet } from "../../store/views/events.ts";
 import { fitted, whyUnreadable } from "../../store/views/fit.ts";
+import { needsSignature } from "../../store/views/judge.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { compareWithCheckpoint } from "../proof/checkpoint.ts";
@@ -148,7 +150,10 @@ function inspector({ workspace, report, signal }: Call, total: number) {
     }
     if (fault)
       problems.push({ code: fault, message: `${name} has a signature that does not verify.` });
-    for await (const { field, ref, content } of reach(ledger, event.payload, seen)) {
+    const isDue = event.signatures.length === 0 && needsSignature(event, await workspace.catalogue());
+  if (isDue && (await isStripped(ledger, event)))
+    problems.push({ code: "SIGNATURE_INVALID", message: `${name} has lost its signature.` });
+  for await (const { field, ref, content } of reach(ledger, event.payload, seen)) {
       await giveWay(event.position);
       if (content.state === "present" || content.state === "removed") continue;
       const cause = content.state === "missing" ? await whyMissing(workspace, ref) : "";

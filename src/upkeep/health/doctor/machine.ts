@@ -54,7 +54,7 @@ export const checkKeys: Check = async ({ actor }, note) => {
   const key = (await ownKeys()).find((each) => each.actor === actor);
   if (!key) {
     if (!isWritable(nearestExisting(homePath("keys")))) {
-      const message = `No key can be made in ${homePath()}, so what ${actor} writes is unsigned.`;
+      const message = `No key can be kept in ${homePath()}, so ${actor} signs with a throwaway one, which nobody can enrol.`;
       const fix = "Allow writes to that folder, or name another with COUNTERSIGN_HOME.";
       note.warning("HOME_READ_ONLY", message, fix);
     }
