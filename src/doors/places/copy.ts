@@ -5,12 +5,15 @@ import { fromEntry, isReadable } from "../../store/ledger/event.ts";
 import { isStore, openLog } from "../../store/workspace/engines.ts";
 import { tagsOf } from "../../store/workspace/feature.ts";
 import { invoke } from "../../store/workspace/operation.ts";
-import { type Place, withoutPassword } from "../../store/workspace/place.ts";
+import { addressOf, type Place } from "../../store/workspace/place.ts";
 import type { Caller, Workspace } from "../../store/workspace/workspace.ts";
 import { storeReplica } from "../../teams/sync/receive.ts";
 import { carryContent } from "../../teams/sync/transfer.ts";
+import { throwawaySigner } from "../../trust/keys.ts";
 import { requireNoSecrets } from "../../trust/secrets/guard.ts";
 import { changeTrustSettings, readTrustSettings } from "../../trust/source.ts";
+import { hasSent, noteSending } from "../../upkeep/erasure/exposure.ts";
+import { noteEarlierStore } from "../../upkeep/erasure/other-stores.ts";
 import { verify } from "../../upkeep/health/verify.ts";
 import { openPlace } from "../operations/open.ts";
 
@@ -31,11 +34,12 @@ interface Journey {
 export async function moveHistory(mover: Mover, journey: Journey, switchOver: () => Promise<void>) {
   const { isCurrent: _, ...from } = journey.from;
   const first = await copyHistory(mover, { ...journey, from });
+  await noteEarlierStore(from, journey.to);
   await switchOver();
   if ((await headAt(from)) <= first.position) return first;
   const rest = await copyHistory(mover, { ...journey, from }).catch((error: unknown) => {
     const { code, message } = explain(error);
-    const old = withoutPassword(from.engine ?? from.store);
+    const old = addressOf(from);
     return fail(
       code,
       `The store was switched, but what was written meanwhile is only in ${old}. ${message}`,
@@ -90,6 +94,8 @@ async function copyEntries({ report = () => {} }: Mover, source: Workspace, targ
   const [from, to] = [storeReplica(source, "the old store"), storeReplica(target, "the new store")];
   const [total, copied] = [await source.ledger.log.head(), progress(report, "Copying")];
   const types = (await source.catalogue()).events;
+  // What 0.1.0 wrote unsigned counts only before any later event, so behind those it needs a signature.
+  const sign = (await target.ledger.log.head()) > 0 ? throwawaySigner() : undefined;
   let [created, position] = [0, 0];
   for (;;) {
     const page = await source.ledger.log.read(position, PAGE_ITEMS);
@@ -98,11 +104,16 @@ async function copyEntries({ report = () => {} }: Mover, source: Workspace, targ
     await carryContent(from, to, events, source.ledger.isErased);
     const tags = new Map(events.map((event) => [event.id, tagsOf(event, types)]));
     const entries = page.map((entry) => ({ ...entry, tags: tags.get(entry.id) ?? [] }));
+    for (const entry of entries) {
+      const event = sign && !entry.arrival && entry.signatures.length === 0 && fromEntry(entry);
+      if (event && isReadable(event)) entry.signatures = await sign(event, false);
+    }
     const appended = await target.ledger.log.append({ entries, keepConflicts: true });
     created += appended.filter((each) => each.created).length;
     position = page.at(-1)?.position ?? position;
     copied(position, total);
   }
+  if (await hasSent(source.ledger.log)) await noteSending(target.ledger.log);
   await target.views.recheckTrust();
   return { created, position };
 }

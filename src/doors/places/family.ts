@@ -14,7 +14,7 @@ import {
 } from "../../store/workspace/clone.ts";
 import { readSettings, writeSettings } from "../../store/workspace/home.ts";
 import { parseInput } from "../../store/workspace/input.ts";
-import { findPlace, locate, sharedPlace, withoutPassword } from "../../store/workspace/place.ts";
+import { addressOf, findPlace, locate, sharedPlace } from "../../store/workspace/place.ts";
 import { headAt, type Mover, moveHistory } from "./copy.ts";
 import { deleteStore, ifKept, requireClone } from "./worktree.ts";
 
@@ -66,7 +66,7 @@ export async function move(mover: Mover, address: string, chosen?: string) {
   const to = { root: from.root, ...locate(mover.cwd, address) };
   const clone = await findClone(mover.cwd);
   const switched = clone !== undefined && (await isSharedStoreOf(clone, from.store));
-  const store = withoutPassword(to.engine ?? to.store);
+  const store = addressOf(to);
   const journey = { from, to, leaving: "Moving the store" };
   const { position: _, ...copied } = await moveHistory(mover, journey, async () => {
     if (switched) await writeSettings(clone.linkFile, { address: store });

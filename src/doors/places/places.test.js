@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
@@ -112,4 +112,33 @@ test("a moved ledger keeps its hashes, its order and its erasures", async () => 
   expect([moved.workspace.place.store, await moved.person("rebuild")]).toEqual([folder, before]);
   expect((await moved.person("verify", { checkpoint })).problems).toEqual([]);
   expect((await moved.person("compact")).dropped).toBe(0);
+});
+
+test("an erasure reaches every store that the ledger has left, and a restored backup", async () => {
+  const { repo, person, proposal, workspace } = await openReview();
+  const { commentId: id } = await person("comment", { proposal, message: "The code is 4711xyz" });
+  const [first, second, file] = [scratchFolder(), scratchFolder(), join(scratchFolder(), "copy")];
+  await person("backup", { file });
+  await person("export", { folder: scratchFolder() });
+  for (const folder of [first, second]) await move(at(repo.root), folder);
+  const holding = () =>
+    [workspace.place.store, first, second].filter((store) =>
+      readdirSync(store, { withFileTypes: true }).some(
+        (each) => each.isFile() && readFileSync(join(store, each.name)).includes("4711xyz"),
+      ),
+    );
+  expect(holding()).toHaveLength(3);
+
+  const moved = await openTestStore(repo.root);
+  expect((await moved.person("erase", { id, message: "Private" })).left).toEqual(["sent"]);
+  expect(await moved.person("compact")).toMatchObject({ dropped: 1, backups: [file] });
+  expect(holding()).toEqual([]);
+
+  await unlink(at(repo.root));
+  await (await openTestStore(repo.root)).person("restore", { file, replace: true });
+  const restored = await openTestStore(repo.root);
+  expect(JSON.stringify(await restored.person("proposal", { id: proposal }))).not.toContain(
+    "4711x",
+  );
+  expect((await restored.person("verify")).problems).toEqual([]);
 });

@@ -7,7 +7,7 @@ import { viewsFile } from "../views/file.ts";
 import { Views } from "../views/views.ts";
 import { PLAIN_STORE } from "./clone.ts";
 import { openLogInPlace } from "./log-in-place.ts";
-import type { Place } from "./place.ts";
+import { locate, type Place } from "./place.ts";
 import type { Services, Workspace } from "./workspace.ts";
 
 export async function openWorkspace(
@@ -35,7 +35,8 @@ export async function openWorkspace(
     ...services,
     ...inPlace,
     watchers,
-    openBeside: (store) => openWorkspace({ root: place.root, store }, supplied),
+    openBeside: (store) =>
+      openWorkspace({ root: place.root, ...locate(place.root, store) }, supplied),
     async close() {
       await ledger.log.close();
       views.close();

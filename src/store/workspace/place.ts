@@ -88,6 +88,11 @@ export function locate(cwd: string, given: string): Omit<Place, "root"> {
   return { store, engine: `${scheme}:${store}` };
 }
 
+/** What `--store` would name it by, as it may be printed or kept. */
+export function addressOf({ store, engine }: Omit<Place, "root">): string {
+  return withoutPassword(engine ?? store);
+}
+
 export function withoutPassword(address: string): string {
   return address
     .replace(/^([^/]*\/\/[^:/@]*):.*@/, "$1@")

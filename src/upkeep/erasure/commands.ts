@@ -48,7 +48,7 @@ export default [
   command("compact", compact, {
     print: ({ dropped, bytesFreed, backups }) => [
       `Dropped ${plural(dropped, "piece")} of erased content, ${formatBytes(bytesFreed)}.`,
-      ...backups.map((file) => paint.warning(`This backup still holds erased content: ${file}`)),
+      ...backups.map((file) => paint.warning(`This copy still holds erased content: ${file}`)),
       next("verify"),
     ],
   }),

@@ -14,6 +14,8 @@ export type Exposure = z.output<typeof exposure>;
 
 const sentUpTo = async (log: Log) => Number((await log.getCursor(SENT_UP_TO)) ?? 0);
 
+export const hasSent = async (log: Log) => (await sentUpTo(log)) > 0;
+
 /** Call it before sending, which may be cut off, and after, for what was written meanwhile. */
 export async function noteSending(log: Log): Promise<void> {
   const head = await log.head();

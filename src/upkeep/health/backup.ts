@@ -2,13 +2,14 @@ import { existsSync, statSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import * as z from "zod";
-import { fail } from "../../base/errors.ts";
+import { fail, unless } from "../../base/errors.ts";
 import { releaseClosedDatabases } from "../../base/sqlite/release.ts";
 import { copyDatabase, noteBackups, notedBackups } from "../../store/engines/sqlite/backups.ts";
 import { ledgerFile } from "../../store/engines/sqlite/log.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Place } from "../../store/workspace/place.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
+import { passErasures } from "../erasure/other-stores.ts";
 import { verify } from "./verify.ts";
 
 const copied = z.object({ file: z.string(), eventCount: z.int(), eventSetHash: z.string() });
@@ -70,6 +71,10 @@ export const restore = defineOperation({
           "Add --replace to go on (the present ledger is kept in a .bak file), or restore elsewhere with --store.",
         );
       }
+      const restored = await call.workspace.openBeside(dirname(copy));
+      const passing = unless(["LEDGER_LOST"], passErasures(call.workspace, restored));
+      if (await passing.finally(() => restored.close()))
+        call.report("What was erased since the backup stays erased. Run `countersign compact`.");
       return call.workspace.restoring(async (log) => {
         const replaced = (await log.head()) > 0 ? `${live}.${Date.now()}.bak` : null;
         if (replaced) await copyDatabase(live, replaced);

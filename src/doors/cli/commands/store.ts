@@ -8,7 +8,7 @@ import {
   optional,
   type Session,
 } from "../../../store/workspace/command.ts";
-import { findPlace, withoutPassword } from "../../../store/workspace/place.ts";
+import { addressOf, findPlace } from "../../../store/workspace/place.ts";
 import { whoIsActing } from "../../../trust/identity.ts";
 import { restore } from "../../../upkeep/health/backup.ts";
 import { families, forget, link, move, unlink } from "../../places/family.ts";
@@ -52,7 +52,7 @@ export default [
         session.note(error.message),
       );
       return {
-        store: place ? withoutPassword(place.engine ?? place.store) : null,
+        store: place ? addressOf(place) : null,
         families: await families(),
       };
     },
@@ -130,7 +130,7 @@ async function mover(session: Session) {
 function renderCopied(done: { created: number; eventCount: number; kept?: string | null }): Lines {
   return [
     `Copied ${plural(done.created, "event")}, and verified all ${done.eventCount}.`,
-    done.kept && `The old store is kept, unused, at ${done.kept}. No erasure reaches it.`,
+    done.kept && `The old store is kept, unused, at ${done.kept}.`,
     next("status"),
   ];
 }
