@@ -1,6 +1,8 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { clients } from "../../src/agents/clients/index.ts";
+import { allFolders, toolCalls } from "../../src/agents/hooks/record.ts";
 import { scratchFolder } from "../support/folders.js";
 import { drivers } from "./drivers.js";
 import { lacksClients, machine } from "./machine.js";
@@ -73,10 +75,14 @@ describe.skipIf(lacksClients)("from setup and the client's own step of trust", (
     await person("request-changes", captured, "-m", "Quieter, please");
     expect(await sentBack).toContain("Quieter, please");
     await step(client.shell("sed -i s/THANKS/thanks/ thanks.txt"));
+    const hasEnded = () => allFolders().some((folder) => toolCalls(folder).at(-1)?.endedIn);
+    await expect.poll(hasEnded, { timeout: 30_000 }).toBe(true);
+    repo.write({ "mine.txt": "the person's\n" });
     run.reply({ text: "Done again." });
     const last = await waiting();
     expect(last.id).toBe(captured);
     expect(await patchOf(captured)).toContain("+thanks");
+    expect(await patchOf(captured)).not.toContain("mine.txt");
     await person("accept", last.revisionId, "-m", "Next time add a test");
     expect(await run.exited).toBe(0);
     expect((await person("show", captured)).revisions).toHaveLength(2);
@@ -84,5 +90,17 @@ describe.skipIf(lacksClients)("from setup and the client's own step of trust", (
     const later = here.start(client.again("Anything else?"), client.env);
     later.stdin.end();
     expect(await later.hear()).toMatch(/stands as accepted.{0,80}Next time add a test/);
+  });
+
+  test.for(Object.keys(drivers))("%s works for a teammate without Countersign", async (name) => {
+    const client = drivers[name];
+    const here = machine();
+    await here.countersign("setup", ...Object.keys(drivers), "--yes");
+    await client.trust(here);
+    rmSync(here.command);
+    const run = here.start(client.words("Add up"), client.env);
+    run.stdin.end();
+    await run.hear();
+    expect(await run.step(client.shell("echo sum $((40 + 2))"))).toContain("sum 42");
   });
 });

@@ -56,6 +56,7 @@ export function machine() {
 
   return {
     repo,
+    command: join(bin, "countersign"),
     home,
     env,
     person,

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
 import { claudeCode, drivers } from "./drivers.js";
@@ -61,6 +61,21 @@ test.skipIf(lacksClients)("Gemini CLI, unattended, approves only an accepted pla
     run.reply({ tool: "exit_plan_mode", input: { plan_filename: "farewell.md" } });
     return here.waiting();
   }
+
+  const store = here.env.COUNTERSIGN_STORE;
+  const exit = () => run.step({ tool: "exit_plan_mode", input: { plan_filename: "farewell.md" } });
+  await run.step(client.create("farewell.md", LOUD));
+  renameSync(store, `${store}.aside`);
+  writeFileSync(store, "");
+  expect(await exit()).toContain("could not review the plan");
+  rmSync(store);
+  renameSync(`${store}.aside`, store);
+  renameSync(here.command, `${here.command}.aside`);
+  for (const crash of ["echo Broken >&2; exit 1", "kill -KILL $$"]) {
+    writeFileSync(here.command, `#!/bin/sh\n${crash}\n`, { mode: 0o755 });
+    expect(await exit()).toMatch(/blocked.*(Broken|Killed)/);
+  }
+  renameSync(`${here.command}.aside`, here.command);
 
   await person("withdraw", (await present("# A greeting\n")).id);
   expect(await run.hear()).toContain("got no decision");

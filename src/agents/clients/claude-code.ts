@@ -1,7 +1,7 @@
 import type { HookEvent } from "../hooks/events.ts";
 import { type Client, commandAndArgs } from "./client.ts";
 import { commonEvent, commonEvents, commonOutput, group } from "./common-format.ts";
-import { type Fields, fieldsOf, heard, matcherOf, textOf } from "./payload.ts";
+import { type Fields, fieldsOf, heard, textOf } from "./payload.ts";
 
 const SETTINGS = ".claude/settings.json";
 const PLAN_TOOL = "ExitPlanMode";
@@ -20,9 +20,9 @@ export const claudeCode: Client = {
   hooks: {
     path: SETTINGS,
     events(command, wait) {
-      const events = commonEvents(command, wait, matcherOf(TOOLS));
+      const events = commonEvents(command, wait, TOOLS);
       events.PreToolUse.push(group(command, "The plan", PLAN_TOOL));
-      return events;
+      return { ...events, PostToolUseFailure: events.PostToolUse };
     },
   },
   approvals: [

@@ -51,6 +51,12 @@ export function secondsFor(waits: boolean): number {
   return waits ? WAIT_SECONDS + 60 : 60;
 }
 
+/**
+ * For a client that takes a hook which cannot start for a refusal, and so would not work for a
+ * teammate without Countersign. It means the same in bash and in PowerShell.
+ */
+export const neverFailing = (command: string) => `${command}; exit 0`;
+
 export const commandAndArgs = ([command, ...args]: string[]) => ({ command, args });
 
 /** An editor may start a server outside the project, and fills in the folder itself. */

@@ -65,3 +65,13 @@ test("Gemini CLI's plan is read without its byte order mark", () => {
   const { event } = clients["gemini-cli"].read(payload);
   expect(event).toEqual({ type: "plan", text: "# Refunds\n", path });
 });
+
+test("a command has ended, unless it or its client says that something goes on", () => {
+  const ended = (input, tool_response) =>
+    clients["claude-code"].read({ ...tool("PostToolUse", "Bash", input), tool_response })?.event;
+  const plain = { command: "make 2>&1 && make test &>log", run_in_background: false };
+  expect(ended(plain)).toEqual({ type: "shell-end" });
+  expect(ended(plain, { backgroundTaskId: "b1" })).toBeUndefined();
+  expect(ended({ ...plain, run_in_background: true })).toBeUndefined();
+  expect(ended({ command: "make watch & sleep 1" })).toBeUndefined();
+});

@@ -1,6 +1,6 @@
 import { type Client, commandAndArgs, SECRET_VARIABLES, SHARED_SKILLS } from "./client.ts";
 import { commonEvent, commonEvents, commonOutput } from "./common-format.ts";
-import { fieldsOf, heard, matcherOf } from "./payload.ts";
+import { fieldsOf, heard } from "./payload.ts";
 
 const TOOLS = { edit: "apply_patch", shell: "Bash", others: "mcp__.*" };
 
@@ -29,15 +29,13 @@ export const codex: Client = {
       ...commandAndArgs(words),
       env_vars: VARIABLES,
       default_tools_approval_mode: "approve",
-      // Otherwise the first request may go out without the tools.
-      required: true,
     }),
   },
   skills: SHARED_SKILLS,
   rules: { paths: ["AGENTS.md"], characters: 30_000 },
   hooks: {
     path: ".codex/hooks.json",
-    events: (command, wait) => commonEvents(command, wait, matcherOf(TOOLS)),
+    events: (command, wait) => commonEvents(command, wait, TOOLS),
   },
   trustStep: "Start `codex` here, trust the project, then trust its hooks with /hooks.",
 

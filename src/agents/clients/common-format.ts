@@ -1,6 +1,16 @@
 import type { HookAnswer, HookEvent } from "../hooks/events.ts";
 import { type HookEntry, secondsFor } from "./client.ts";
-import { cwdOf, type Fields, output, type Tools, textOf, toolEvent } from "./payload.ts";
+import {
+  commandMatcherOf,
+  cwdOf,
+  type Fields,
+  matcherOf,
+  output,
+  type Tools,
+  textOf,
+  toolEnd,
+  toolEvent,
+} from "./payload.ts";
 
 /** Claude Code's format of hooks, which other clients have taken up with small differences. */
 
@@ -9,6 +19,7 @@ const EVENT_NAMES = {
   prompt: "UserPromptSubmit",
   edit: "PreToolUse",
   shell: "PreToolUse",
+  "shell-end": "PostToolUse",
   plan: "PreToolUse",
   "turn-end": "Stop",
 };
@@ -19,24 +30,29 @@ export function group(command: string, waitsFor?: string, matcher?: string): Hoo
   return { ...(matcher && { matcher }), hooks: [{ type: "command", command, timeout, ...status }] };
 }
 
-export function commonEvents(command: string, wait: boolean, matcher: string) {
+export function commonEvents(command: string, wait: boolean, tools: Tools) {
   return {
     SessionStart: [group(command)],
     UserPromptSubmit: [group(command)],
-    PreToolUse: [group(command, undefined, matcher)],
+    PreToolUse: [group(command, undefined, matcherOf(tools))],
+    PostToolUse: [group(command, undefined, commandMatcherOf(tools))],
     Stop: [group(command, wait ? "The change" : undefined)],
   };
 }
 
 /** A person who runs the hook by hand gives no payload, and sees what a conversation starts with. */
 export function commonEvent(tools: Tools, payload: Fields): HookEvent | undefined {
+  const tool = () => toolEvent(tools, payload.tool_name, payload.tool_input, cwdOf(payload));
   switch (payload.hook_event_name ?? "SessionStart") {
     case "SessionStart":
       return { type: "start" };
     case "UserPromptSubmit":
       return { type: "prompt", text: textOf(payload.prompt) ?? "" };
     case "PreToolUse":
-      return toolEvent(tools, payload.tool_name, payload.tool_input, cwdOf(payload));
+      return tool();
+    case "PostToolUse":
+    case "PostToolUseFailure":
+      return toolEnd(tool(), payload.tool_input, payload.tool_response);
     case "Stop": {
       const message = textOf(payload.last_assistant_message);
       return { type: "turn-end", message, sentBack: payload.stop_hook_active === true };

@@ -1,6 +1,22 @@
 import type { HookEvent } from "../hooks/events.ts";
-import { type Client, COPILOT_RULES, commandAndArgs, SHARED_SKILLS, secondsFor } from "./client.ts";
-import { cwdOf, type Fields, fieldsOf, heard, output, textOf, toolEvent } from "./payload.ts";
+import {
+  type Client,
+  COPILOT_RULES,
+  commandAndArgs,
+  neverFailing,
+  SHARED_SKILLS,
+  secondsFor,
+} from "./client.ts";
+import {
+  cwdOf,
+  type Fields,
+  fieldsOf,
+  heard,
+  output,
+  textOf,
+  toolEnd,
+  toolEvent,
+} from "./payload.ts";
 
 const HOOKS = ".github/hooks/countersign-copilot.json";
 const TOOLS = {
@@ -18,11 +34,16 @@ export const copilot: Client = {
   hooks: {
     path: HOOKS,
     events(command, wait) {
-      const handler = { type: "command", command, timeoutSec: secondsFor(false) };
+      const handler = {
+        type: "command",
+        command: neverFailing(command),
+        timeoutSec: secondsFor(false),
+      };
       return {
         sessionStart: [handler],
         userPromptSubmitted: [handler],
         preToolUse: [{ ...handler, matcher: Object.values(TOOLS).join("|") }],
+        postToolUse: [{ ...handler, matcher: `${TOOLS.shell}|${TOOLS.others}` }],
         agentStop: [{ ...handler, timeoutSec: secondsFor(wait) }],
       };
     },
@@ -64,8 +85,11 @@ export const copilot: Client = {
 
 /** A payload does not name its event. */
 function eventOf(payload: Fields): HookEvent | undefined {
-  if ("toolName" in payload)
-    return toolEvent(TOOLS, payload.toolName, payload.toolArgs, cwdOf(payload));
+  const { toolName, toolArgs, toolResult } = payload;
+  if (toolName !== undefined) {
+    const event = toolEvent(TOOLS, toolName, toolArgs, cwdOf(payload));
+    return toolResult === undefined ? event : toolEnd(event, toolArgs, toolResult);
+  }
   if ("stopReason" in payload)
     return { type: "turn-end", message: undefined, sentBack: payload.stop_hook_active === true };
   if ("prompt" in payload) return { type: "prompt", text: textOf(payload.prompt) ?? "" };

@@ -9,6 +9,7 @@ const COMMON_NAMES: Record<string, string> = {
   sessionStart: "SessionStart",
   beforeSubmitPrompt: "UserPromptSubmit",
   preToolUse: "PreToolUse",
+  postToolUse: "PostToolUse",
   stop: "Stop",
 };
 
@@ -26,6 +27,7 @@ export const cursor: Client = {
         sessionStart: [handler],
         beforeSubmitPrompt: [handler],
         preToolUse: [{ ...handler, matcher: Object.values(TOOLS).join("|") }],
+        postToolUse: [{ ...handler, matcher: `${TOOLS.shell}|${TOOLS.others}` }],
         stop: [{ ...handler, timeout: secondsFor(wait) }],
       };
     },
@@ -39,6 +41,7 @@ export const cursor: Client = {
       ...fields,
       hook_event_name: COMMON_NAMES[String(name)] ?? name,
       session_id: conversation_id,
+      tool_response: fields.tool_output,
       // On Windows a root is written as /C:/project.
       cwd: textOf(fieldsOf(workspace_roots)[0])?.replace(/^\/(?=\w:)/, ""),
       stop_hook_active: Number(loop_count) > 0,

@@ -6,12 +6,21 @@ import {
   type Client,
   commandAndArgs,
   type HookEntry,
+  neverFailing,
   SECRET_VARIABLES,
   SHARED_SKILLS,
   secondsFor,
 } from "./client.ts";
 import { commonEvent } from "./common-format.ts";
-import { type Fields, fieldsOf, heard, matcherOf, output, textOf } from "./payload.ts";
+import {
+  commandMatcherOf,
+  type Fields,
+  fieldsOf,
+  heard,
+  matcherOf,
+  output,
+  textOf,
+} from "./payload.ts";
 
 const SETTINGS = ".gemini/settings.json";
 const PLAN_TOOL = "exit_plan_mode";
@@ -20,6 +29,7 @@ const TOOLS = { edit: "write_file|replace", shell: "run_shell_command", others: 
 const COMMON_NAMES: Record<string, string> = {
   BeforeAgent: "UserPromptSubmit",
   BeforeTool: "PreToolUse",
+  AfterTool: "PostToolUse",
   AfterAgent: "Stop",
 };
 
@@ -43,6 +53,7 @@ export const geminiCli: Client = {
       SessionStart: [group(command, false)],
       BeforeAgent: [group(command, false)],
       BeforeTool: [group(command, false, matcherOf(TOOLS)), group(command, true, PLAN_TOOL)],
+      AfterTool: [group(command, false, commandMatcherOf(TOOLS))],
       AfterAgent: [group(command, wait)],
     }),
   },
@@ -84,18 +95,20 @@ export const geminiCli: Client = {
   },
 };
 
-function group(command: string, waits: boolean, matcher?: string): HookEntry {
+function group(line: string, waits: boolean, matcher?: string): HookEntry {
+  // A plan must not pass a hook that crashes. Exit code 1 would let it, so that is made 11.
+  const command = matcher === PLAN_TOOL ? `${line}; exit "$?$?"` : neverFailing(line);
   const timeout = secondsFor(waits) * 1000;
   return { ...(matcher && { matcher }), hooks: [{ type: "command", command, timeout }] };
 }
 
-function planOf(payload: Fields): HookEvent | undefined {
+function planOf(payload: Fields): HookEvent {
   const name = textOf(fieldsOf(payload.tool_input).plan_filename) ?? "";
   const path = resolve(process.env.GEMINI_PLANS_DIR ?? "", name);
   try {
     return { type: "plan", text: decodeText(readFileSync(path)), path };
   } catch {
-    // The tool itself tells the model that there is no such plan.
-    return undefined;
+    // An empty plan is refused. The client might find a file that this did not, and approve it.
+    return { type: "plan", text: "", path };
   }
 }

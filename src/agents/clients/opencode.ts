@@ -1,6 +1,6 @@
 import { type Client, SHARED_SKILLS } from "./client.ts";
 import { commonEvent } from "./common-format.ts";
-import { fieldsOf, heard, matcherOf, output } from "./payload.ts";
+import { commandMatcherOf, fieldsOf, heard, matcherOf, output } from "./payload.ts";
 
 const TOOLS = { edit: "edit|multiedit|write|apply_patch", shell: "bash", others: ".+_.+" };
 
@@ -67,6 +67,10 @@ export const Countersign = async ({ client, directory: cwd }) => {
       if (!/${matcherOf(TOOLS)}/.test(tool)) return;
       const { decision } = await hook("PreToolUse", sessionID, { tool_name: tool, tool_input: args });
       if (decision?.type === "deny") throw new Error(decision.reason);
+    },
+    async "tool.execute.after"({ tool, sessionID, args }) {
+      if (/${commandMatcherOf(TOOLS)}/.test(tool))
+        await hook("PostToolUse", sessionID, { tool_name: tool, tool_input: args });
     },
     async event({ event: { type, properties } }) {
       const { info, sessionID: id } = properties;

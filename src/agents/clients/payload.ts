@@ -25,6 +25,10 @@ export function matcherOf({ edit, shell, others }: Tools): string {
   return `^(${edit}|${shell}|${others})$`;
 }
 
+export function commandMatcherOf({ shell, others }: Tools): string {
+  return `^(${shell}|${others})$`;
+}
+
 export function toolEvent(
   tools: Tools,
   name: unknown,
@@ -38,6 +42,20 @@ export function toolEvent(
   if (paths.length > 0) return { type: "edit", paths };
   const mayWrite = is(tools.edit) || (is(tools.others) && !is(".*countersign[-_]+[a-z_]+"));
   return mayWrite ? { type: "shell", command: "" } : undefined;
+}
+
+/** Signs, in a command or in what its client says of it, that something goes on after it. */
+const GOES_ON =
+  /background(?!":false)|still running|"async"|"detach":true|\b(nohup|setsid|disown)\b/i;
+const AMPERSAND = /(?<![&|<>])&(?![&>])/;
+
+/** The end of what `toolEvent` took for a command. */
+export function toolEnd(event: HookEvent | undefined, ...told: unknown[]): HookEvent | undefined {
+  const hasEnded =
+    event?.type === "shell" &&
+    !AMPERSAND.test(event.command) &&
+    !GOES_ON.test(JSON.stringify(told));
+  return hasEnded ? { type: "shell-end" } : undefined;
 }
 
 const PATCHED_FILE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$/gm;

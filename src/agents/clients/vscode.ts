@@ -22,6 +22,7 @@ export const vscode: Client = {
         SessionStart: [handler],
         UserPromptSubmit: [handler],
         PreToolUse: [handler],
+        PostToolUse: [handler],
         Stop: [{ ...handler, timeout: secondsFor(wait) }],
       };
     },

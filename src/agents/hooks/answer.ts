@@ -37,7 +37,7 @@ const REVISE =
 export async function answer(
   host: Host,
   conversation: Conversation,
-  event: Exclude<HookEvent, { type: "edit" }>,
+  event: Exclude<HookEvent, { type: "edit" | "shell-end" }>,
   options: HookOptions,
 ): Promise<HookAnswer> {
   const { client, id, model, cwd } = conversation;
@@ -116,6 +116,10 @@ async function awaitChanges(host: Host, caller: Caller, since: number) {
 }
 
 async function reviewPlan(host: Host, caller: Caller, body: string): Promise<HookAnswer> {
+  if (!body.trim())
+    return {
+      decision: { type: "deny", reason: "The plan is empty or unreadable. Write it first." },
+    };
   const { proposalId } = await invoke(proposePlan, caller, { name: "Plan", body });
   const { status, decisions } = await awaitDecision(host, caller, proposalId);
   if (isUndecided(status) || status === "withdrawn") {

@@ -19,6 +19,8 @@ export type HookEvent =
   | { type: "edit"; paths: string[] }
   /** The command is empty for any other tool that may write files. */
   | { type: "shell"; command: string }
+  /** Such a command has ended, and has left nothing running as far as the client tells. */
+  | { type: "shell-end" }
   /** The agent asks to leave plan mode. `path` is where the client keeps the plan. */
   | { type: "plan"; text: string; path: string | undefined }
   /** `message` is the agent's last; `sentBack` says that a hook prolonged this turn already. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -142,6 +142,47 @@ describe("the end of a turn", () => {
       found[prompt] = await changedLines(id);
     }
     expect(found).toEqual({ "Change a": ["-line 1", "+one"], "Change b": ["-line 1", "+other"] });
+  });
+
+  test("takes what a command changed, and not what the person changes between commands", async () => {
+    const { cwd, git, write, replace, conversation, inbox, person } = await project();
+    mkdirSync(join(cwd, "old"));
+    for (const path of ["old/c.txt", "gone.txt", "mine.txt"]) write(path, path);
+    git("add", ".");
+    git("commit", "-m", "More");
+    await sleep(1000);
+    const { prompt, shell, send, end } = conversation();
+    const command = async (work) => {
+      await sleep(80);
+      await shell();
+      work();
+      await send({ type: "shell-end" });
+    };
+    await prompt();
+    await command(() => {
+      replace("a.txt", "line 1", "the command's");
+      renameSync(join(cwd, "old"), join(cwd, "new"));
+      rmSync(join(cwd, "gone.txt"));
+    });
+    replace("b.txt", "line 1", "the person's");
+    write("notes.txt", "mine\n");
+    rmSync(join(cwd, "mine.txt"));
+    await command(() => {});
+    replace("b.txt", "line 2", "saved again");
+    replace("a.txt", "line 12", "must not hide the command's");
+    // One that runs in the background has no end.
+    await sleep(80);
+    await shell("watch &");
+    await command(() => {});
+    writeFileSync(join(cwd, "new/late.txt"), "late\n");
+    await end();
+    const { patch } = await person("diff", { proposal: (await inbox())[0] });
+    expect(patch.match(/(?<=^diff --git ).*/gm)).toEqual([
+      "a/a.txt b/a.txt",
+      "a/gone.txt b/gone.txt",
+      "a/old/c.txt b/new/c.txt",
+      "a/new/late.txt b/new/late.txt",
+    ]);
   });
 
   test("ends with one proposal when the agent also proposes by itself", async () => {
@@ -308,11 +349,11 @@ test("--guard refuses a push of unaccepted commits, however it is spelled", asyn
   expect(await refused([...pushes, ...unclear])).toEqual(unclear);
 });
 
-test("a failure is told once, and holds back nothing but a push", () => {
+test("a failure is told once, and holds back nothing but a push or a plan", () => {
   const who = { client: "codex", id: "failing", cwd: scratchFolder() };
   const failed = (event) => answerToFailure(who, event, { guard: true }, "The disk is full.");
   expect(failed({ type: "turn-end" })).toEqual({ notice: expect.stringContaining("disk is full") });
-  expect(failed({ type: "plan" })).toEqual({});
+  expect(failed({ type: "plan" }).decision.type).toBe("ask");
   expect(failed({ type: "shell", command: "git commit" })).toEqual({});
   expect(failed({ type: "shell", command: "git push" }).decision.type).toBe("deny");
 });

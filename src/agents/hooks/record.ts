@@ -18,9 +18,16 @@ export interface ConversationRecord extends Omit<Conversation, "cwd"> {
   /** The process that ran the last hook. The same one starts the client's MCP server. */
   parent: number;
   /** Set from a prompt until the work that followed is proposed. */
-  turn?: { at: number; prompt?: string; snapshots: Record<string, Snapshot> };
+  turn?: Turn;
   /** When the last turn's work was proposed. */
   endedAt?: number;
+}
+
+export interface Turn {
+  at: number;
+  prompt?: string;
+  /** By worktree. */
+  snapshots: Record<string, Snapshot>;
 }
 
 /** Without `paths`, the tool may have written any file. */
@@ -28,6 +35,8 @@ export interface ToolCall {
   at: number;
   cwd: string;
   paths?: string[];
+  /** A command has ended, and `paths` is what it changed in these worktrees. */
+  endedIn?: string[];
 }
 
 export function folderOf({ client, id, cwd }: Conversation): string {
@@ -54,8 +63,8 @@ export function writeRecord(folder: string, record: ConversationRecord): void {
 }
 
 /** Hooks of parallel tool calls run at once, so each appends a line. */
-export function noteToolCall(folder: string, cwd: string, paths?: string[]): void {
-  const call: ToolCall = { at: Date.now(), cwd, paths };
+export function noteToolCall(folder: string, cwd: string, paths?: string[], endedIn?: string[]) {
+  const call: ToolCall = { at: Date.now(), cwd, paths, endedIn };
   fs.appendFileSync(fileIn(folder, "tools.jsonl"), `${JSON.stringify(call)}\n`);
 }
 

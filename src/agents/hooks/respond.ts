@@ -18,6 +18,12 @@ export async function respond(
   event: HookEvent,
   options: HookOptions,
 ): Promise<HookAnswer> {
+  if (event.type === "shell-end") {
+    const { noteCommandEnd } = await import("./authorship.ts");
+    // Where that fails, the command only counts as still running.
+    await noteCommandEnd(folderOf(conversation), conversation.cwd).catch(() => {});
+    return {};
+  }
   if (event.type === "edit" || (event.type === "shell" && !isGuarded(event, options))) {
     const paths = event.type === "edit" ? event.paths : undefined;
     const folder = folderOf(conversation);
@@ -31,7 +37,7 @@ export async function respond(
   return answer(host, conversation, event, options);
 }
 
-/** The person's work goes on, and they are told of each fault once. Only a push is held back. */
+/** The person's work goes on, and they are told of each fault once. Only a push or a plan is held back. */
 export function answerToFailure(
   conversation: Conversation,
   event: HookEvent,
@@ -43,6 +49,8 @@ export function answerToFailure(
       "Countersign could not check this push. Ask your person to run `countersign doctor`.";
     return { decision: { type: "deny", reason }, notice: `Countersign refused a push: ${cause}` };
   }
+  if (event.type === "plan")
+    return { decision: { type: "ask", reason: `Countersign could not review the plan: ${cause}` } };
   const notice = `Countersign's hook failed, and the agent goes on without it: ${cause}`;
   try {
     return isFirstTelling(folderOf(conversation), notice) ? { notice } : {};

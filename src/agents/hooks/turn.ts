@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
@@ -10,7 +10,7 @@ import { changeOf } from "../../kinds/code/files.ts";
 import { codeKind } from "../../kinds/code/kind.ts";
 import { ownChanges, rangesLeftBehind } from "../../kinds/code/own-changes.ts";
 import { propose, proposeChange } from "../../kinds/code/propose.ts";
-import { type Snapshot, takeSnapshot } from "../../kinds/code/snapshot.ts";
+import { takeSnapshot } from "../../kinds/code/snapshot.ts";
 import { findWorktree, type Worktree } from "../../kinds/code/worktree.ts";
 import type { Revision } from "../../review/events.ts";
 import { isAcceptance, isFinished } from "../../review/settle.ts";
@@ -19,20 +19,15 @@ import { withdraw } from "../../review/withdraw.ts";
 import { defineOperation, invoke } from "../../store/workspace/operation.ts";
 import type { Call, Caller } from "../../store/workspace/workspace.ts";
 import { isSameRepository } from "../worktree.ts";
+import { authorship } from "./authorship.ts";
 import { findRunningTurn, ownProposals } from "./conversation.ts";
 import {
-  allFolders,
   type ConversationRecord,
   noteToolCall,
   readRecord,
   toolCalls,
   writeRecord,
 } from "./record.ts";
-
-/** File times are coarser than the clock. */
-const CLOCK_SLACK_MS = 50;
-/** A file that changes this soon after a conversation set out to edit it shows that edit. */
-const EDIT_MS = 2_000;
 
 const snapshotsIn = (folder: string) => join(folder, "snapshots");
 
@@ -95,7 +90,7 @@ export const proposeTurn = defineOperation({
     for (const worktree of await worktreesAt(record.project, [...places, call.cwd])) {
       const end = await takeSnapshot(worktree, snapshotsIn(folder));
       const start = turn.snapshots[worktree.root] ?? { at, uncommitted: [] };
-      const mayBeOwn = authorship(folder, worktree.root, at, turn.snapshots[worktree.root]);
+      const mayBeOwn = authorship(folder, worktree.root, turn);
       const there = {
         ...call,
         cwd: worktree.root,
@@ -187,38 +182,6 @@ async function proposeIn(
   const base = pending && own.continues ? changeOf(pending.latest).baseCommit : own.base;
   const found = { base, head: own.head, changes: own.changes, objects: join(folder, "objects") };
   return proposeChange(call, { ...propose.input.parse(words), revises }, found);
-}
-
-/**
- * Tells the agent's changes from those that the person or another conversation made meanwhile. A
- * file is the agent's if it edited it, or if it ran a command before the file last changed and no
- * other conversation claims it. Where a client reports no tool calls, only the last can be known.
- */
-function authorship(folder: string, root: string, turnAt: number, snapshot: Snapshot | undefined) {
-  const edits = (from: string) =>
-    toolCalls(from, turnAt).flatMap(({ at, paths = [] }) =>
-      paths.map((path) => [realPath(path), at] as const),
-    );
-  const own = new Map(edits(folder));
-  const others = allFolders().flatMap((each) => (each === folder ? [] : edits(each)));
-  const claimedAt = new Map(others.sort(([, one], [, other]) => one - other));
-  const commands = toolCalls(folder, turnAt).filter(({ paths }) => !paths);
-  const unreported = toolCalls(folder).length === 0 ? [snapshot ? 0 : turnAt] : [];
-  const starts = [...unreported, ...commands.map(({ at }) => at)];
-  return (path: string) => {
-    const file = join(root, path);
-    if (own.has(file)) return true;
-    const changedAt = existsSync(file) ? lstatSync(file).ctimeMs : Date.now();
-    const claim = claimedAt.get(file);
-    if (claim !== undefined && changedAt < claim + EDIT_MS) return false;
-    return starts.some((at) => at >= (claim ?? 0) && at <= changedAt + CLOCK_SLACK_MS);
-  };
-}
-
-/** Also of a file that is gone, or not yet written. */
-function realPath(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return path === dirname(path) ? path : join(realPath(dirname(path)), basename(path));
 }
 
 /** The worktrees of the project's repository that some folders are in. */

@@ -58,7 +58,7 @@ export function jsonHooks(path: string, client: string, events: Record<string, H
 
 /** The program's path changes from one installation to the next; the command's end does not. */
 export function findHandlers(text: string, client: string, event: string): JSONPath[] {
-  const ours = new RegExp(` hook ${client}( --\\w+)*$`);
+  const ours = new RegExp(` hook ${client}( --\\w+)*(; exit \\S+)?$`);
   return membersOf(text, ["hooks", event])
     .flatMap((at) => [at, ...membersOf(text, [...at, "hooks"])])
     .filter((at) => ours.test(String(valueAt(text, [...at, "command"]))));

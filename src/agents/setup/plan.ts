@@ -60,7 +60,7 @@ export async function clientsSetUp(root: string): Promise<ClientName[]> {
 /** What an earlier `setup` chose, as its hook's command shows. */
 export async function optionsOf(root: string, name: ClientName) {
   const text = await textAt(root, declarations[name].hooks.path);
-  const flags = new RegExp(` hook ${name}((?: --\\w+)*)"`).exec(text)?.[1];
+  const flags = new RegExp(` hook ${name}((?: --\\w+)*)[";]`).exec(text)?.[1];
   const has = (flag: string) => flags?.includes(flag) ?? false;
   return { hooks: flags !== undefined, wait: has("--wait"), guard: has("--guard") };
 }

@@ -13,6 +13,8 @@ const DEADLINE_SECONDS = 25;
 /** A client writes its event as it starts the hook. */
 const SILENCE_MS = 1000;
 
+const DETACHED = "COUNTERSIGN_HOOK_DETACHED";
+
 interface HookFlags extends Partial<HookOptions> {
   store?: string;
   /** The folder that `-C` names, in place of the event's. */
@@ -37,13 +39,16 @@ export async function ranAsHook(args: string[]): Promise<boolean> {
 export async function runHook(name: keyof typeof clients, flags: HookFlags): Promise<void> {
   const client = clients[name];
   let read: ReturnType<typeof client.read>;
+  let input = "";
   try {
-    read = client.read(JSON.parse((await readEvent(flags)).trim() || "{}"));
+    input = await readEvent(flags);
+    read = client.read(JSON.parse(input.trim() || "{}"));
   } catch (error) {
     process.stderr.write(`Countersign cannot read this hook's input: ${explain(error).message}\n`);
   }
   if (!read) return;
   const { event } = read;
+  if (event.type === "shell-end" && !process.env[DETACHED]) return runDetached(input);
   const conversation = { ...read.conversation, cwd: flags.cwd ?? read.conversation.cwd };
   const options = { wait: flags.wait ?? false, guard: flags.guard ?? false };
   const printed = (answer: HookAnswer) => {
@@ -90,6 +95,19 @@ export async function runHook(name: keyof typeof clients, flags: HookFlags): Pro
   // A client that has gone needs no answer.
   if (output) process.stdout.on("error", () => {}).write(output);
   await Promise.allSettled([...sessions.values()].map((session) => session.close()));
+}
+
+/** For an event that needs no answer, so that the agent need not wait for git to read the tree. */
+async function runDetached(input: string): Promise<void> {
+  const { spawn } = await import("node:child_process");
+  const child = spawn(process.execPath, process.argv.slice(1), {
+    env: { ...process.env, [DETACHED]: "1" },
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+    windowsHide: true,
+  });
+  child.on("error", () => {}).unref();
+  child.stdin.on("error", () => {}).end(input);
 }
 
 /** A script may leave the input open with no event on it. A guard or a wait is always sent one. */
