@@ -101,6 +101,6 @@ describe.skipIf(lacksClients)("from setup and the client's own step of trust", (
     const run = here.start(client.words("Add up"), client.env);
     run.stdin.end();
     await run.hear();
-    expect(await run.step(client.shell("echo sum $((40 + 2))"))).toContain("sum 42");
+    expect(await run.step(client.shell("expr 123400 + 56"))).toContain("123456");
   });
 });

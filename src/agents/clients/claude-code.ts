@@ -1,7 +1,7 @@
 import type { HookEvent } from "../hooks/events.ts";
-import { type Client, commandAndArgs } from "./client.ts";
+import { type Client, commandAndArgs, neverFailing } from "./client.ts";
 import { commonEvent, commonEvents, commonOutput, group } from "./common-format.ts";
-import { type Fields, fieldsOf, heard, textOf } from "./payload.ts";
+import { type Fields, fieldsOf, heard, matcherOf, textOf } from "./payload.ts";
 
 const SETTINGS = ".claude/settings.json";
 const PLAN_TOOL = "ExitPlanMode";
@@ -21,8 +21,12 @@ export const claudeCode: Client = {
     path: SETTINGS,
     events(command, wait) {
       const events = commonEvents(command, wait, TOOLS);
-      events.PreToolUse.push(group(command, "The plan", PLAN_TOOL));
-      return { ...events, PostToolUseFailure: events.PostToolUse };
+      // Copilot CLI runs these too.
+      const PreToolUse = [
+        group(neverFailing(command), undefined, matcherOf(TOOLS)),
+        group(neverFailing(command), "The plan", PLAN_TOOL),
+      ];
+      return { ...events, PreToolUse, PostToolUseFailure: events.PostToolUse };
     },
   },
   approvals: [

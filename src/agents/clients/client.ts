@@ -52,8 +52,8 @@ export function secondsFor(waits: boolean): number {
 }
 
 /**
- * For a client that takes a hook which cannot start for a refusal, and so would not work for a
- * teammate without Countersign. It means the same in bash and in PowerShell.
+ * For a hook whose failure to start would count as a refusal, and so stop a teammate who has no
+ * Countersign. It means the same in bash and in PowerShell. The hook's parent is then the shell.
  */
 export const neverFailing = (command: string) => `${command}; exit 0`;
 

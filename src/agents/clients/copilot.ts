@@ -36,13 +36,15 @@ export const copilot: Client = {
     events(command, wait) {
       const handler = {
         type: "command",
-        command: neverFailing(command),
+        command,
         timeoutSec: secondsFor(false),
       };
       return {
         sessionStart: [handler],
         userPromptSubmitted: [handler],
-        preToolUse: [{ ...handler, matcher: Object.values(TOOLS).join("|") }],
+        preToolUse: [
+          { ...handler, command: neverFailing(command), matcher: Object.values(TOOLS).join("|") },
+        ],
         postToolUse: [{ ...handler, matcher: `${TOOLS.shell}|${TOOLS.others}` }],
         agentStop: [{ ...handler, timeoutSec: secondsFor(wait) }],
       };

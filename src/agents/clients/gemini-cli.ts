@@ -51,10 +51,14 @@ export const geminiCli: Client = {
     path: SETTINGS,
     events: (command, wait) => ({
       SessionStart: [group(command, false)],
-      BeforeAgent: [group(command, false)],
-      BeforeTool: [group(command, false, matcherOf(TOOLS)), group(command, true, PLAN_TOOL)],
-      AfterTool: [group(command, false, commandMatcherOf(TOOLS))],
-      AfterAgent: [group(command, wait)],
+      BeforeAgent: [group(neverFailing(command), false)],
+      BeforeTool: [
+        group(neverFailing(command), false, matcherOf(TOOLS)),
+        // A plan must not pass a hook that crashes. Exit code 1 would let it, so that is made 11.
+        group(`${command}; exit "$?$?"`, true, PLAN_TOOL),
+      ],
+      AfterTool: [group(neverFailing(command), false, commandMatcherOf(TOOLS))],
+      AfterAgent: [group(neverFailing(command), wait)],
     }),
   },
   plugin: { manifest: "gemini-extension.json", load: "gemini extensions link" },
@@ -95,9 +99,7 @@ export const geminiCli: Client = {
   },
 };
 
-function group(line: string, waits: boolean, matcher?: string): HookEntry {
-  // A plan must not pass a hook that crashes. Exit code 1 would let it, so that is made 11.
-  const command = matcher === PLAN_TOOL ? `${line}; exit "$?$?"` : neverFailing(line);
+function group(command: string, waits: boolean, matcher?: string): HookEntry {
   const timeout = secondsFor(waits) * 1000;
   return { ...(matcher && { matcher }), hooks: [{ type: "command", command, timeout }] };
 }

@@ -1,4 +1,4 @@
-import { type Client, COPILOT_RULES, editorEntry, secondsFor } from "./client.ts";
+import { type Client, COPILOT_RULES, editorEntry, neverFailing, secondsFor } from "./client.ts";
 import { commonEvent, commonOutput } from "./common-format.ts";
 import { fieldsOf, heard } from "./payload.ts";
 
@@ -21,7 +21,8 @@ export const vscode: Client = {
       return {
         SessionStart: [handler],
         UserPromptSubmit: [handler],
-        PreToolUse: [handler],
+        // Copilot CLI runs it too.
+        PreToolUse: [{ ...handler, command: neverFailing(command) }],
         PostToolUse: [handler],
         Stop: [{ ...handler, timeout: secondsFor(wait) }],
       };

@@ -58,7 +58,7 @@ export async function answer(
     id,
     model: model ?? known?.model,
     project,
-    parent: process.ppid,
+    parent: known && event.type !== "start" ? known.parent : process.ppid,
   };
   writeRecord(folder, record);
   if (!known) forgetOldConversations();

@@ -15,7 +15,7 @@ const KEPT_MS = 30 * 24 * 60 * 60 * 1000;
 export interface ConversationRecord extends Omit<Conversation, "cwd"> {
   /** Where the conversation began, which decides its store. */
   project: string;
-  /** The process that ran the last hook. The same one starts the client's MCP server. */
+  /** The process that last started or resumed it. The same one starts the client's MCP server. */
   parent: number;
   /** Set from a prompt until the work that followed is proposed. */
   turn?: Turn;

@@ -46,7 +46,7 @@ export const searchTool = defineTool({
 export const showTool = defineTool({
   name: "show",
   description: "Read a proposal with its discussion, a document, a record or an event.",
-  operations: [show, diff, showDocument, showState],
+  operations: [show, diffAsText, showDocument, showState],
   input: show.input.omit({ limit: true }).extend({
     diff: z.boolean().optional().describe("A proposal's patch instead"),
     offset: z.int().min(0).optional().describe("Goes on with a long result"),

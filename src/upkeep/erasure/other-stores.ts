@@ -9,7 +9,7 @@ import { type EventOf, tagsOf } from "../../store/workspace/feature.ts";
 import { readSettings, writeSettings } from "../../store/workspace/home.ts";
 import { addressOf, type Place, settingsFileOf } from "../../store/workspace/place.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { contentErased } from "./erase.ts";
+import { contentErased } from "./events.ts";
 
 /** An erasure follows a ledger to its copies: the stores that it has left, and a restored backup. */
 

@@ -150,10 +150,11 @@ function inspector({ workspace, report, signal }: Call, total: number) {
     }
     if (fault)
       problems.push({ code: fault, message: `${name} has a signature that does not verify.` });
-    const isDue = event.signatures.length === 0 && needsSignature(event, await workspace.catalogue());
-  if (isDue && (await isStripped(ledger, event)))
-    problems.push({ code: "SIGNATURE_INVALID", message: `${name} has lost its signature.` });
-  for await (const { field, ref, content } of reach(ledger, event.payload, seen)) {
+    const isDue =
+      event.signatures.length === 0 && needsSignature(event, await workspace.catalogue());
+    if (isDue && (await isStripped(ledger, event)))
+      problems.push({ code: "SIGNATURE_INVALID", message: `${name} has lost its signature.` });
+    for await (const { field, ref, content } of reach(ledger, event.payload, seen)) {
       await giveWay(event.position);
       if (content.state === "present" || content.state === "removed") continue;
       const cause = content.state === "missing" ? await whyMissing(workspace, ref) : "";
