@@ -63,7 +63,7 @@ export async function planStack(workspace: Workspace, branch: Branch, earlierIds
     (await ledger.text(revision.payload[field])) ?? "";
 
   await pair(({ changes }, each) =>
-    matchRevisions({ ledger, history }, [each], { changes, allowPart: false }, async () => true),
+    matchRevisions(found.sources, [each], { changes, allowPart: false }, async () => true),
   );
   for (const commit of commits) {
     const { continues, title, description } = commit;

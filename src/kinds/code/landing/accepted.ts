@@ -18,8 +18,9 @@ export interface Accepted extends Edits {
 export type FindAccepted = (keys: readonly number[], most?: number) => Promise<Accepted[]>;
 
 /** A revision is read once, and is the same object in every answer. */
-export async function acceptedFinder(workspace: Workspace): Promise<FindAccepted> {
-  const db = await workspace.db.including(acceptedView(workspace));
+export function acceptedFinder(workspace: Workspace): FindAccepted {
+  const { db } = workspace;
+  let folding: Promise<unknown> | undefined;
   const load = memoize(
     (id, _) => id,
     async (id: string, proposalId: string): Promise<Accepted[]> => {
@@ -31,6 +32,7 @@ export async function acceptedFinder(workspace: Workspace): Promise<FindAccepted
     },
   );
   return async (keys, most) => {
+    await (folding ??= db.including(acceptedView(workspace)));
     const found = new Set<Accepted>();
     for (const { id, subject } of [...new Set(keys)].flatMap((key) => filedUnder(db, key, most))) {
       for (const accepted of await load(id, subject)) found.add(accepted);

@@ -1,16 +1,16 @@
 import { bareLinesOf, diffLines } from "../../../review/lines.ts";
 import type { EntryChange } from "../raw-diff.ts";
-import type { Accepted, FindAccepted } from "./accepted.ts";
+import type { Accepted } from "./accepted.ts";
 import { keys } from "./accepted-view.ts";
 import type { History } from "./history.ts";
+import type { Sources } from "./sources.ts";
 
 /** The search for revisions that later ones wrote over ends once this many are found. */
 const MOST_CANDIDATES = 200;
 
 /** The accepted revisions that a commit could hold, found by its content so that no other is read. */
 export async function candidatesFor(
-  find: FindAccepted,
-  history: History,
+  { find, history }: Sources,
   parent: string | null,
   commit: string,
 ): Promise<Accepted[]> {

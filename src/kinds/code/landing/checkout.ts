@@ -9,7 +9,7 @@ import { indexChanges, treeOf } from "../trees.ts";
 import type { Worktree } from "../worktree.ts";
 import { blobCache } from "./blob-cache.ts";
 import { withOwnEdits } from "./own-edits.ts";
-import type { Version } from "./versions.ts";
+import type { Version } from "./sources.ts";
 
 /** The changes that the working files have already, and those that must be written. */
 interface Update {

@@ -8,7 +8,7 @@ import { type EntryChange, isBlob } from "../raw-diff.ts";
 import type { FileChange } from "../schema.ts";
 import { type Git, run } from "../scratch.ts";
 import { inFolder, type Worktree } from "../worktree.ts";
-import type { Version } from "./versions.ts";
+import type { Version } from "./sources.ts";
 
 /** `fast-import` wants a ref to build on. It is reset at the end, and so never written. */
 const UNWRITTEN_REF = "refs/countersign/landing";

@@ -22,7 +22,7 @@ import { argument } from "../schema.ts";
 import type { Seen } from "../seen.ts";
 import { refuseIfShallow, requireHistory } from "../shallow.ts";
 import { findWorktree, type Worktree } from "../worktree.ts";
-import { type Accepted, acceptedFinder, namesWhatItShows, oldestFirst } from "./accepted.ts";
+import { type Accepted, namesWhatItShows, oldestFirst } from "./accepted.ts";
 import { keys } from "./accepted-view.ts";
 import { candidatesFor } from "./candidates.ts";
 import { coverCommits } from "./coverage.ts";
@@ -30,6 +30,7 @@ import { keysToEnrol } from "./enrol.ts";
 import { type History, withHistory } from "./history.ts";
 import { matchRevisions } from "./match.ts";
 import { objectionFinder } from "./objections.ts";
+import { sourcesOf } from "./sources.ts";
 import { isSpent } from "./spent.ts";
 
 const gateInput = z.object({
@@ -166,7 +167,7 @@ async function judgeCommits(
   requireChecks: string[],
 ): Promise<z.output<typeof gatedCommit>[]> {
   const { ledger } = workspace;
-  const sources = { ledger, history, find: await acceptedFinder(workspace) };
+  const sources = sourcesOf(workspace, history);
   const missingIn = memoize(
     ({ revision }) => revision.id,
     async (accepted: Accepted) => {
@@ -184,7 +185,7 @@ async function judgeCommits(
         spentAt.set(end, new Set(spentAt.get(end)).add(accepted.review.id));
         return false;
       }
-      const objections = await unsettled(accepted, history);
+      const objections = await unsettled(accepted, history.worktree);
       for (const id of objections) objectedAt.set(end, new Set(objectedAt.get(end)).add(id));
       return objections.length === 0;
     },
@@ -194,8 +195,7 @@ async function judgeCommits(
   const coverage = await coverCommits(history, listed, {
     candidates: memoize(
       (parent, commit) => `${parent} ${commit}`,
-      (parent: string | null, commit: string) =>
-        candidatesFor(sources.find, history, parent, commit),
+      (parent: string | null, commit: string) => candidatesFor(sources, parent, commit),
     ),
     linesShown: memoize(
       (_, end) => end,

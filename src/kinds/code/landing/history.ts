@@ -80,6 +80,8 @@ export function historyOf(worktree: Worktree, borrowed: Git) {
   const [graph, diffSteps] = [memoize(keyOf, readGraph), memoize(keyOf, readSteps)];
 
   return {
+    worktree,
+
     /** Git's answer, or nothing when it says no. */
     ask,
 

@@ -5,15 +5,15 @@ import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { defaultBranch } from "../bases.ts";
 import { withoutRenames } from "../raw-diff.ts";
 import type { Worktree } from "../worktree.ts";
-import { type Accepted, acceptedFinder, oldestFirst } from "./accepted.ts";
+import { type Accepted, oldestFirst } from "./accepted.ts";
 import { readEdits } from "./accepted-view.ts";
 import { candidatesFor } from "./candidates.ts";
 import type { History, Stretch } from "./history.ts";
 import { matchRevisions } from "./match.ts";
 import { quickLookAt, withRecentCommits } from "./recent.ts";
-import { isSpent, type Sources } from "./spent.ts";
+import { type Sources, sourcesOf } from "./sources.ts";
+import { isSpent } from "./spent.ts";
 import { completion, stateIn } from "./trace.ts";
-import { versionReader } from "./versions.ts";
 
 export interface Tip {
   branch: string;
@@ -66,11 +66,7 @@ export async function survey(
     paths,
   });
   const history = quick ? quickLookAt(recent, paths) : recent;
-  const sources: Sources = {
-    ledger: workspace.ledger,
-    history,
-    find: async (keys) => (await acceptedFinder(workspace))(keys),
-  };
+  const sources = sourcesOf(workspace, history);
   const completedAt = memoize(
     ({ revision }, tip) => `${revision.id} ${tip}`,
     (each: Accepted, tip: string) => findCompletion(sources, each, tip),
@@ -119,13 +115,12 @@ async function findCompletion(sources: Sources, each: Accepted, tip: string) {
 
 /** A squash with a revision that wrote over it leaves none of its lines, but `gate` explains it. */
 async function findSquash(sources: Sources, each: Accepted, stretch: Stretch) {
-  const { ledger, history, find } = sources;
+  const { history, read } = sources;
   const files = withoutRenames(each.files);
   const past = await history.changesTo(
     files.map(({ path }) => path),
     stretch,
   );
-  const read = versionReader(ledger, history);
   const commitsOf = [...past.values()].map(
     (changes) => new Set(changes.map(({ commit }) => commit)),
   );
@@ -140,7 +135,7 @@ async function findSquash(sources: Sources, each: Accepted, stretch: Stretch) {
       if ((await stateIn(file, before, read)) !== "due") continue;
       tried.add(commit);
       const parent = `${commit}~`;
-      const candidates = (await candidatesFor(find, history, parent, commit)).sort(oldestFirst);
+      const candidates = (await candidatesFor(sources, parent, commit)).sort(oldestFirst);
       const changes = await history.changes(parent, commit);
       const used = await matchRevisions(
         sources,

@@ -28,7 +28,7 @@ export async function searchFor(
   names: Set<string>,
   sightings: Sighting[],
 ) {
-  const find = await acceptedFinder(workspace);
+  const find = acceptedFinder(workspace);
   const openings = sightings.flatMap(({ text, line }) =>
     linesAsked(text, line, WRAPPED_LINES).map((each) => keys.opening(text, each)),
   );

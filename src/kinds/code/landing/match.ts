@@ -1,9 +1,8 @@
-import type { Ledger } from "../../../store/ledger/ledger.ts";
 import { carryFile } from "../carry.ts";
 import { type EntryChange, isSameEntry } from "../raw-diff.ts";
 import type { Accepted } from "./accepted.ts";
 import type { History } from "./history.ts";
-import { type ReadVersion, type Version, versionReader } from "./versions.ts";
+import type { ReadVersion, Sources, Version } from "./sources.ts";
 
 /** How many revisions are tried in the search for those that one commit squashes. */
 const COMBINED_TRIES = 200;
@@ -15,7 +14,7 @@ type Tree = ReadonlyMap<string, Version | null>;
  * miss a combination; what it finds is always checked against every byte of the result.
  */
 export async function matchRevisions(
-  { ledger, history }: { ledger: Ledger; history: History },
+  { history, read }: Sources,
   accepted: readonly Accepted[],
   { changes, allowPart }: { changes: readonly EntryChange[]; allowPart: boolean },
   counts: (used: Accepted) => Promise<boolean>,
@@ -26,7 +25,6 @@ export async function matchRevisions(
   );
   if (changes.length === 0 || !(await couldMake(history, candidates, changes))) return undefined;
 
-  const read = versionReader(ledger, history);
   const isResult = (tree: Tree) =>
     changes.every(({ path, after }) => isSameEntry(tree.get(path) ?? null, after));
 

@@ -18,9 +18,9 @@ import type { Database } from "../../../store/views/view.ts";
 import { isPerson } from "../../../store/workspace/actor.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { codeChange } from "../schema.ts";
+import type { Worktree } from "../worktree.ts";
 import type { Accepted } from "./accepted.ts";
 import { readEdits } from "./accepted-view.ts";
-import type { History } from "./history.ts";
 import { acceptedLike, hasLanded, isCopyOf } from "./overruled.ts";
 
 /**
@@ -35,6 +35,10 @@ export async function opposedBy(workspace: Workspace, revisionId: string, value:
   if (isAcceptance(value)) return (await objectionFinder(workspace)).everMade(target);
   const accepted = value === "rejected" ? await acceptedLike(workspace, target) : [];
   return accepted.flatMap(({ review, revision }) => decisionsOn(review, revision));
+}
+
+export async function objectionsTo(workspace: Workspace, worktree: Worktree, accepted: Accepted) {
+  return (await objectionFinder(workspace)).unsettled(accepted, worktree);
 }
 
 export async function objectionFinder(workspace: Workspace) {
@@ -90,7 +94,7 @@ export async function objectionFinder(workspace: Workspace) {
   }
 
   /** The ids of those that a person has yet to settle. */
-  async function unsettled(accepted: Accepted, history: History): Promise<string[]> {
+  async function unsettled(accepted: Accepted, worktree: Worktree): Promise<string[]> {
     const acceptances = decisionsOn(accepted.review, accepted.revision);
     const found = [];
     for (const objection of await everMade(accepted)) {
@@ -100,7 +104,7 @@ export async function objectionFinder(workspace: Workspace) {
         // A rejection that knew of the acceptance has replaced it, unless it had landed.
         if (acceptances.some((each) => follows(objection, each))) continue;
         const rejected = codeChange.safeParse(revisionOf(objection)?.payload.change).data;
-        if (await hasLanded({ ledger, history }, accepted, rejected)) continue;
+        if (await hasLanded(workspace, worktree, accepted, rejected)) continue;
       }
       found.push(objection.id);
     }

@@ -1,14 +1,14 @@
 import { unless } from "../../../base/errors.ts";
 import { findTarget, type Target } from "../../../review/load.ts";
 import { isAcceptance, statusOf } from "../../../review/settle.ts";
-import type { Ledger } from "../../../store/ledger/ledger.ts";
 import type { Call, Workspace } from "../../../store/workspace/workspace.ts";
 import { leftOtherwise } from "../raw-diff.ts";
 import type { CodeChange } from "../schema.ts";
-import { findWorktree } from "../worktree.ts";
+import { findWorktree, type Worktree } from "../worktree.ts";
 import { acceptedFinder } from "./accepted.ts";
 import { type Edits, keys, readEdits } from "./accepted-view.ts";
-import { type History, NO_HISTORY, withHistory } from "./history.ts";
+import { NO_HISTORY, withHistory } from "./history.ts";
+import { sourcesOf } from "./sources.ts";
 import { trace } from "./trace.ts";
 
 /** The accepted revisions of the same proposal, or of the same change, that have not landed. */
@@ -18,9 +18,7 @@ export async function overruledBy({ workspace, cwd }: Call, rejectedId: string) 
   const rejected = await readEdits(ledger, target.revision);
   const landed = async (edits: Edits) => {
     const worktree = await findWorktree(cwd);
-    return withHistory(worktree, (history) =>
-      hasLanded({ ledger, history }, edits, rejected?.change, worktree.head),
-    );
+    return hasLanded(workspace, worktree, edits, rejected?.change, worktree.head);
   };
   const overruled = [];
   for (const { revision } of await acceptedLike(workspace, target)) {
@@ -34,7 +32,7 @@ export async function overruledBy({ workspace, cwd }: Call, rejectedId: string) 
 export async function acceptedLike(workspace: Workspace, { review, revision }: Target) {
   const edits = await readEdits(workspace.ledger, revision);
   const results = edits?.files.slice(0, 1).map(({ path, after }) => keys.result(path, after)) ?? [];
-  const find = await acceptedFinder(workspace);
+  const find = acceptedFinder(workspace);
   const copies = edits
     ? (await find([keys.sameEdits(edits.editsId), ...results])).filter(
         (each) => each.review.id !== review.id && isCopyOf(each, edits),
@@ -53,19 +51,22 @@ export function isCopyOf(accepted: Edits, rejected: Edits): boolean {
 }
 
 /** What its author had committed before the review has landed only once other work starts from it. */
-export async function hasLanded(
-  sources: { ledger: Ledger; history: History },
+export function hasLanded(
+  workspace: Workspace,
+  worktree: Worktree,
   { change, files }: Edits,
   rejected: CodeChange | undefined,
   head?: string | null,
 ): Promise<boolean> {
-  const { history } = sources;
-  const isMadeAt = async (tip?: string | null) => {
-    if (!tip || !(await history.firstAncestor([tip], tip))) return false;
-    const since = await history.firstAncestor([change.baseCommit], tip);
-    return (await trace(sources, files, { tip, since, descendants: since !== null })).made;
-  };
-  if (await isMadeAt(rejected?.baseCommit)) return true;
-  if (await isMadeAt(change.headCommit)) return false;
-  return (await isMadeAt(rejected?.headCommit)) || isMadeAt(head);
+  return withHistory(worktree, async (history) => {
+    const sources = sourcesOf(workspace, history);
+    const isMadeAt = async (tip?: string | null) => {
+      if (!tip || !(await history.firstAncestor([tip], tip))) return false;
+      const since = await history.firstAncestor([change.baseCommit], tip);
+      return (await trace(sources, files, { tip, since, descendants: since !== null })).made;
+    };
+    if (await isMadeAt(rejected?.baseCommit)) return true;
+    if (await isMadeAt(change.headCommit)) return false;
+    return (await isMadeAt(rejected?.headCommit)) || isMadeAt(head);
+  });
 }

@@ -3,7 +3,7 @@ import { diffLines } from "../../../review/lines.ts";
 import { isBinary } from "../blobs.ts";
 import { carryFile } from "../carry.ts";
 import type { Entry, EntryChange } from "../raw-diff.ts";
-import type { Version } from "./versions.ts";
+import type { Version } from "./sources.ts";
 
 /** An edited working file with a change made in it too, or nothing if the two collide. */
 export async function withOwnEdits(

@@ -16,7 +16,7 @@ import { type Draft, gatherLargeFiles, withoutHooks, writeCommits } from "./comm
 import { composed } from "./coverage.ts";
 import { type History, historyOf } from "./history.ts";
 import { destinations, readProposal, type Survey, survey, type Tip } from "./landed.ts";
-import { objectionFinder } from "./objections.ts";
+import { objectionsTo } from "./objections.ts";
 import { rebaseOnto } from "./rebase.ts";
 import { sendBack } from "./send-back.ts";
 import { type Check, type Trial, trialIn } from "./trial.ts";
@@ -41,7 +41,6 @@ interface Landing extends Pick<Request, "message"> {
   worktree: Worktree;
   repository: Git;
   found: Survey;
-  objections: Awaited<ReturnType<typeof objectionFinder>>;
   trial?: Trial;
   outcomes: Map<Accepted, Outcome>;
   /** The proposals that the branch has. */
@@ -65,8 +64,7 @@ export async function landInOrder(call: Call, request: Request) {
     const repository = withoutHooks(worktree, scratch);
     const trial = request.check && trialIn(call, repository, scratch, request.check);
     const present = new Set<string>();
-    const known = { found, objections: await objectionFinder(workspace), outcomes, present };
-    const landing = { ...request, ...known, call, worktree, repository, trial };
+    const landing = { ...request, call, worktree, repository, found, trial, outcomes, present };
     const queue: Accepted[] = [];
     for (const each of ordered) {
       if (!chosen.includes(each)) {
@@ -137,7 +135,7 @@ async function isDue(landing: Landing, each: Accepted): Promise<boolean> {
       "To make the change again, have it reviewed: countersign propose",
     );
   }
-  const [objection] = await landing.objections.unsettled(each, found.sources.history);
+  const [objection] = await objectionsTo(call.workspace, landing.worktree, each);
   if (objection) {
     return refuse(
       "NOT_ACCEPTED",

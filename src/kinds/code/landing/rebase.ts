@@ -2,14 +2,12 @@ import { carryFile } from "../carry.ts";
 import { foldersOf } from "../paths.ts";
 import { type EntryChange, isSameEntry } from "../raw-diff.ts";
 import type { Accepted } from "./accepted.ts";
-import type { Sources } from "./spent.ts";
-import { type Version, versionReader } from "./versions.ts";
+import type { Sources, Version } from "./sources.ts";
 
 /** Makes revisions one after another on a commit's files, in memory, by the rules of `gate`. */
-export async function rebaseOnto({ ledger, history }: Sources, tip: string | null) {
+export async function rebaseOnto({ history, read }: Sources, tip: string | null) {
   const tree: Map<string, Version> = await history.tree(tip);
   const folders = new Set([...tree.keys()].flatMap(foldersOf));
-  const read = versionReader(ledger, history);
 
   /** The files as the author had committed them, where this branch continues from there. */
   async function draftsOf({ change: { baseCommit, headCommit } }: Accepted) {

@@ -1,20 +1,13 @@
 import type { Revision } from "../../../review/events.ts";
 import { findTarget } from "../../../review/load.ts";
-import type { Ledger } from "../../../store/ledger/ledger.ts";
 import type { Workspace } from "../../../store/workspace/workspace.ts";
 import { defaultBranch } from "../bases.ts";
 import type { Worktree } from "../worktree.ts";
-import { acceptedFinder, type FindAccepted } from "./accepted.ts";
 import { type Edits, keys, readEdits } from "./accepted-view.ts";
-import { type History, withHistory } from "./history.ts";
-import { objectionFinder } from "./objections.ts";
+import { withHistory } from "./history.ts";
+import { objectionsTo } from "./objections.ts";
+import { type Sources, sourcesOf } from "./sources.ts";
 import { trace } from "./trace.ts";
-
-export interface Sources {
-  ledger: Ledger;
-  history: History;
-  find: FindAccepted;
-}
 
 /**
  * Whether a revision has landed and been undone: in the history of `tip`, or on one of `targets`,
@@ -55,17 +48,12 @@ export async function isSpentIn(
   revision: Revision,
   tip = worktree.head,
 ): Promise<boolean> {
-  const { ledger } = workspace;
-  const edits = await readEdits(ledger, revision);
+  const edits = await readEdits(workspace.ledger, revision);
   if (!edits || tip === null) return false;
-  const find: FindAccepted = async (wanted) => (await acceptedFinder(workspace))(wanted);
-  const { refs } = await defaultBranch(worktree);
   const accepted = { ...(await findTarget(workspace, revision.id)), ...edits };
-  const { unsettled } = await objectionFinder(workspace);
-  return withHistory(
-    worktree,
-    async (history) =>
-      (await unsettled(accepted, history)).length > 0 ||
-      isSpent({ ledger, history, find }, edits, tip, refs),
+  if ((await objectionsTo(workspace, worktree, accepted)).length > 0) return true;
+  const { refs } = await defaultBranch(worktree);
+  return withHistory(worktree, (history) =>
+    isSpent(sourcesOf(workspace, history), edits, tip, refs),
   );
 }

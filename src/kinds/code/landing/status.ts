@@ -11,7 +11,7 @@ import { stackOf } from "../stack.ts";
 import { findWorktree } from "../worktree.ts";
 import { NO_HISTORY, withHistory } from "./history.ts";
 import { destinations, readProposal } from "./landed.ts";
-import { objectionFinder } from "./objections.ts";
+import { objectionsTo } from "./objections.ts";
 import { progressOf } from "./progress.ts";
 import { isSpentIn } from "./spent.ts";
 import { findUnlanded } from "./unlanded.ts";
@@ -51,14 +51,11 @@ async function landingOf({ workspace, cwd }: Call, { id }: Review) {
   const each = await readProposal(workspace, id);
   if (!each) return undefined;
   const { landed, committed = null, spent } = await progressOf(workspace, worktree, each);
-  const { everMade, unsettled } = await objectionFinder(workspace);
-  const isOpposed = async () =>
-    (await everMade(each)).length > 0 &&
-    (await withHistory(worktree, (history) => unsettled(each, history))).length > 0;
+  const objections = await unless(NO_HISTORY, objectionsTo(workspace, worktree, each));
   const { branch } = worktree;
   return {
     landed,
-    spent: spent || (await unless(NO_HISTORY, isOpposed())),
+    spent: spent || Boolean(objections?.length),
     landsOn: landed || !branch ? null : { branch, commit: committed },
   };
 }

@@ -1,9 +1,8 @@
-import type { Ledger } from "../../../store/ledger/ledger.ts";
 import { carryFile } from "../carry.ts";
 import { type Entry, type EntryChange, isSameEntry, withoutRenames } from "../raw-diff.ts";
 import type { FileChange } from "../schema.ts";
 import type { CommitChange, History, Stretch } from "./history.ts";
-import { type ReadVersion, type Version, versionReader } from "./versions.ts";
+import type { ReadVersion, Sources, Version } from "./sources.ts";
 
 /** Each file that a revision changes, with its changes along a stretch, read and ready. */
 async function* pastOf(history: History, revisionFiles: readonly FileChange[], stretch: Stretch) {
@@ -23,12 +22,11 @@ async function* pastOf(history: History, revisionFiles: readonly FileChange[], s
  * Elsewhere a file may have been that way to begin with, so a commit must be seen to make it.
  */
 export async function trace(
-  { ledger, history }: { ledger: Ledger; history: History },
+  { history, read }: Sources,
   files: readonly FileChange[],
   stretch: Stretch,
 ): Promise<{ made: boolean; undone: number }> {
   const { descendants } = stretch;
-  const read = versionReader(ledger, history);
   const traces = [];
   for await (const { file, changes } of pastOf(history, files, stretch)) {
     const seen = { made: false, undone: 0 };
@@ -58,11 +56,10 @@ export async function trace(
  * Unlike `trace`, it takes no file for made that another change could have brought.
  */
 export async function completion(
-  { ledger, history }: { ledger: Ledger; history: History },
+  { history, read }: Sources,
   files: readonly FileChange[],
   stretch: Stretch,
 ): Promise<{ commit: string; undone: boolean } | undefined> {
-  const read = versionReader(ledger, history);
   let [last, undone]: [CommitChange | undefined, boolean] = [undefined, false];
   for await (const { file, changes } of pastOf(history, files, stretch)) {
     let [made, isIn]: [CommitChange | undefined, boolean] = [undefined, false];
