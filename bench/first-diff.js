@@ -6,11 +6,18 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchChromium, noChromium } from "../test/browser/chromium.js";
 import { freePort } from "../test/support/ports.js";
-import { changedRepository } from "./support/change.js";
+import { changedRepository, writeVersion } from "./support/change.js";
+import { startCountersign } from "./support/mcp.js";
+import { percentile } from "./support/measure.js";
 import { peerFile } from "./support/peers.js";
 import { cli } from "./support/processes.js";
 
 const ROUNDS = { 10: 7, 1000: 3 };
+const TARGETS = { 10: 0.7, 1000: 0.2 };
+const OPEN_FILES = 10;
+const OPEN_ROUNDS = 9;
+const VIEWPORT = { width: 1440, height: 900 };
+const PERSON = "person:reviewer@example.com";
 const OLDEST_NODE = 21;
 const PATIENCE_MS = 60_000;
 const node = process.env.COUNTERSIGN_BENCH_NODE ?? process.execPath;
@@ -51,9 +58,11 @@ export default async function ({ folder }) {
       rows.push({
         name: `command to first diff of ${files} files, against difit`,
         ratio: ours.total > PATIENCE_MS ? Infinity : ours.total / difit.total,
-        atMost: 1,
+        atMost: TARGETS[files],
         detail: `${words(ours)}; difit ${words(difit)}; Node ${version.trim()}`,
       });
+      if (Number(files) === OPEN_FILES)
+        rows.push(...rowsOfOpen(await whileOpen(browser, join(folder, "open")), difit.total));
     }
     return rows;
   } finally {
@@ -70,7 +79,7 @@ async function compare(browser, folder, files, rounds) {
       ...process.env,
       COUNTERSIGN_HOME: join(folder, "home"),
       COUNTERSIGN_STORE: join(folder, `store-${round}`),
-      COUNTERSIGN_ACTOR: "person:reviewer@example.com",
+      COUNTERSIGN_ACTOR: PERSON,
     };
     for (const name of round % 2 ? ["ours", "difit"] : ["difit", "ours"]) {
       runs[name].push(await timeToFirstLine(browser, TOOLS[name], { cwd, env }));
@@ -81,7 +90,7 @@ async function compare(browser, folder, files, rounds) {
 }
 
 async function timeToFirstLine(browser, { args, showsLine }, options) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const page = await browser.newPage({ viewport: VIEWPORT });
   const words = [...args(), "--port", String(await freePort())];
   const started = performance.now();
   const elapsed = () => Math.round(performance.now() - started);
@@ -99,6 +108,56 @@ async function timeToFirstLine(browser, { args, showsLine }, options) {
     child.kill();
     await Promise.all([ended, page.close()]);
   }
+}
+
+function rowsOfOpen({ recorded, listed, shown }, difitMs) {
+  const row = (name, ms, atMost) => ({
+    name: `a new proposal of ${OPEN_FILES} files ${name}, against difit`,
+    ratio: ms / difitMs,
+    atMost,
+    detail: `${ms.toFixed(0)} ms (${recorded.toFixed(0)} to record it); difit ${difitMs} ms`,
+  });
+  return [row("listed in an open workbench", listed, 0.25), row("opened to its diff", shown)];
+}
+
+/** Medians from an agent's call of `propose` over MCP, with the inbox on screen. */
+async function whileOpen(browser, folder) {
+  const cwd = changedRepository(join(folder, "repository"), OPEN_FILES);
+  process.env.COUNTERSIGN_HOME = join(folder, "home");
+  const env = { ...process.env, COUNTERSIGN_ACTOR: PERSON };
+  const server = spawn(node, [cli, "open", "--no-browser", "--port", "0"], { cwd, env });
+  const ended = once(server, "close");
+  const agent = await startCountersign(cwd);
+  const page = await browser.newPage({ viewport: VIEWPORT });
+  const times = { recorded: [], listed: [], shown: [] };
+  try {
+    await page.goto(await addressFrom(server, ended));
+    for (let round = 0; round < OPEN_ROUNDS; round++) {
+      for (let file = 0; file < OPEN_FILES; file++) writeVersion(cwd, file, 100 + round, 50);
+      // Another moment each round, so that the proposal falls anywhere between two polls.
+      await sleep(1000 + round * 11);
+      const title = `Round ${round}`;
+      const started = performance.now();
+      const note = (step) => () => times[step].push(performance.now() - started);
+      await Promise.all([
+        agent.call("propose", { title, new: true }).then(note("recorded")),
+        page.waitForFunction(openRow, title).then(note("listed")),
+      ]);
+      await page.waitForFunction(TOOLS.ours.showsLine).then(note("shown"));
+      await page.goBack();
+    }
+  } finally {
+    server.kill();
+    await Promise.all([ended, agent.close(), page.close()]);
+  }
+  const median = ([step, all]) => [step, percentile(50)(all)];
+  return Object.fromEntries(Object.entries(times).map(median));
+}
+
+/** Runs in the page: once the row is there, it is clicked after the frame that shows it. */
+function openRow(title) {
+  const row = [...document.querySelectorAll("a.row")].find((each) => each.text.includes(title));
+  return row && setTimeout(() => row.click(), 1);
 }
 
 function addressFrom(child, ended) {

@@ -97,7 +97,7 @@ async function wholeProcess({ root, size }) {
   return {
     name: `inbox --json as a process, ${INBOX_PAGE} items at ${shown(size)}`,
     ratio: ms.inbox / ms.node,
-    atMost: 3.5,
+    atMost: 2.5,
     detail: `${ms.inbox.toFixed(0)} ms; node -e 0 ${ms.node.toFixed(0)} ms`,
   };
 }

@@ -36,7 +36,7 @@ async function bundleCommand(shared, dir) {
   const result = await build({
     ...shared,
     input: "src/doors/cli/main.ts",
-    plugins: [...shared.plugins, lazyStringWidth, englishOnly],
+    plugins: [...shared.plugins, lazyStringWidth, englishOnly, noHttp2],
     write: false,
     output: {
       format: "cjs",
@@ -110,6 +110,19 @@ const englishOnly = replacing(
   /zod[\\/]v4[\\/]locales[\\/]index\.js$/,
   "export {};",
 );
+
+/** Hono's adapter loads all of HTTP/2 only to tell its requests apart, and no server here has any. */
+const noHttp2 = {
+  ...replacing(
+    "no-http2",
+    /^\0http2$/,
+    "export class Http2ServerRequest {}; export const constants = {};",
+  ),
+  resolveId: {
+    filter: { id: /^node:http2$/ },
+    handler: (_, importer) => (/@hono.node-server/.test(importer) ? "\0http2" : null),
+  },
+};
 
 /** It builds an `Intl.Segmenter` as it loads, so it is loaded by its first call. */
 const lazyStringWidth = {

@@ -1,14 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { homedir } from "node:os";
-import openInBrowser from "open";
 import { launchOf } from "../../base/child.ts";
 import type { Event } from "../../store/ledger/event.ts";
 import { isPerson } from "../../store/workspace/actor.ts";
 import type { Session } from "../../store/workspace/command.ts";
 import { personBehind } from "../../trust/identity.ts";
 import { ticketFor } from "../http/tickets.ts";
-import { serveTouchPage } from "../http/touch-page.ts";
 import { runningWorkbench, startWorkbench, type Workbench } from "../http/workbench.ts";
 
 const NO_BROWSER = "No browser could be started. Set BROWSER to the command of one.";
@@ -51,6 +49,7 @@ export async function askForTouch(
   events: readonly Event[],
 ): Promise<unknown> {
   const command = ["countersign", ...process.argv.slice(2)].join(" ");
+  const { serveTouchPage } = await import("../http/touch-page.ts");
   const { url, answer } = await serveTouchPage(
     await session.caller(),
     { command, options },
@@ -64,7 +63,7 @@ export async function askForTouch(
 async function launch(signedIn: string): Promise<void> {
   const url = signedIn.replace(/(?<=\?token=).*/, ticketFor);
   const { BROWSER } = process.env;
-  const child = BROWSER ? startBrowser(BROWSER, url) : await openInBrowser(url);
+  const child = BROWSER ? startBrowser(BROWSER, url) : await (await import("open")).default(url);
   if (child.pid === undefined) await once(child, "spawn");
   if (BROWSER || process.platform !== "win32") return;
   // The PowerShell that opens the page would end with this process.

@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { type Context, Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { streamSSE } from "hono/streaming";
 import { explain, fail, messageOf } from "../../base/errors.ts";
-import { formatBytes, limits } from "../../base/limits.ts";
+import { limits } from "../../base/limits.ts";
 import { contentRef } from "../../store/ledger/content.ts";
 import { LOCALHOST, passkeyNamed, siteOf } from "../../store/ledger/passkey.ts";
 import { findRequest } from "../../store/workspace/action.ts";
@@ -16,14 +15,12 @@ import { passkeysOf } from "../../trust/passkeys/rules.ts";
 import { refuseSecretBytes } from "../../trust/secrets/guard.ts";
 import { invokeRedacted } from "../../trust/secrets/redaction.ts";
 import { Flights } from "./flights.ts";
-import type { Env, Identity } from "./guards.ts";
+import { type Env, type Identity, limitBody, refuseLargeBody } from "./guards.ts";
 import { openApi } from "./openapi.ts";
 import { inputFromQuery } from "./query.ts";
 import { type Change, offered, type RequestOutcome, type SignedIn } from "./routes.ts";
 
 const IMAGE_TYPE = /^image\/(png|jpeg|gif|webp|avif|bmp|x-icon|svg\+xml)$/;
-
-export const limitBody = bodyLimit({ maxSize: limits.inputBytes, onError: refuseLargeBody });
 
 export function callerOf(workspace: Workspace, c: Context<Env>): Caller {
   const { actor, admit, reauthenticate } = c.var.identity;
@@ -52,7 +49,7 @@ export function api(workspace: Workspace, storeId: string, closing: AbortSignal)
     });
   }
 
-  app.use(limitBody);
+  app.post("*", limitBody);
 
   for (const operation of offered.filter(({ streams }) => !streams)) {
     if (operation.access === "read") {
@@ -174,11 +171,6 @@ async function* admitted(body: Call["body"], identity: Identity) {
     await identity.reauthenticate();
     yield chunk;
   }
-}
-
-function refuseLargeBody(): never {
-  const message = `The body is over the limit of ${formatBytes(limits.inputBytes)}.`;
-  return fail("LIMIT_EXCEEDED", message, "Nothing was stored. Send it in parts.");
 }
 
 function refuseQueryField(name: string): never {

@@ -4,8 +4,6 @@ import { fileURLToPath } from "node:url";
 import { type Context, Hono } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { hasCode } from "../../base/errors.ts";
-import type { Workspace } from "../../store/workspace/workspace.ts";
-import { api } from "./api.ts";
 import { answerError } from "./errors.ts";
 import { type Access, type Env, onlyThisOrigin, refuseForeign, requireIdentity } from "./guards.ts";
 import { signIn } from "./sign-in.ts";
@@ -14,12 +12,7 @@ import { signIn } from "./sign-in.ts";
 const root = join(fileURLToPath(new URL(".", import.meta.url)), "web");
 
 /** The API and the pages behind their guards. `extra` sees what has passed those, and sees it first. */
-export function guardedApp(
-  workspace: Workspace,
-  access: Access,
-  closing: AbortSignal,
-  extra: Hono<Env>,
-) {
+export function guardedApp(access: Access, extra: Hono<Env>, api: Hono<Env>) {
   return new Hono<Env>()
     .onError(answerError)
     .use(onlyThisOrigin, refuseForeign(access), async (c, next) => {
@@ -30,7 +23,7 @@ export function guardedApp(
     })
     .use("/api/*", requireIdentity(access))
     .route("/", extra)
-    .route("/api", api(workspace, access.storeId, closing))
+    .route("/api", api)
     .route("/", signIn(access))
     .on("GET", ["/assets/:name{\\w[\\w.-]*}", "/LICENSES.md"], builtFile)
     .get("/assets/*", (c) => c.notFound())

@@ -1,9 +1,11 @@
 import type { Socket } from "node:net";
 import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { getCookie } from "hono/cookie";
 import { secureHeaders } from "hono/secure-headers";
 import { fail } from "../../base/errors.ts";
+import { formatBytes, limits } from "../../base/limits.ts";
 import type { Caller } from "../../store/workspace/workspace.ts";
 
 /** Who a request is from. It comes from the token alone. */
@@ -41,6 +43,13 @@ export const onlyThisOrigin = secureHeaders({
   },
   strictTransportSecurity: false,
 });
+
+export const limitBody = bodyLimit({ maxSize: limits.inputBytes, onError: refuseLargeBody });
+
+export function refuseLargeBody(): never {
+  const message = `The body is over the limit of ${formatBytes(limits.inputBytes)}.`;
+  return fail("LIMIT_EXCEEDED", message, "Nothing was stored. Send it in parts.");
+}
 
 // No site can rebind these names. The port is open, since a forward may come from any.
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/;

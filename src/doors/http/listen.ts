@@ -23,7 +23,7 @@ interface Address {
 export async function listen(
   workspace: Workspace,
   { host, ports }: Address,
-  build: (closing: AbortSignal) => Hono<Env>,
+  build: (closing: AbortSignal) => Pick<Hono<Env>, "fetch">,
 ) {
   const closing = new AbortController();
   const server = createServer(getRequestListener(build(closing.signal).fetch));

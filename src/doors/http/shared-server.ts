@@ -15,9 +15,9 @@ import {
   requireRole,
 } from "../../teams/tokens/tokens.ts";
 import { createMcpServer } from "../mcp/server.ts";
-import { callerOf, limitBody } from "./api.ts";
+import { api, callerOf } from "./api.ts";
 import { guardedApp } from "./app.ts";
-import { type Access, type Env, requireIdentity } from "./guards.ts";
+import { type Access, type Env, limitBody, requireIdentity } from "./guards.ts";
 import { listen } from "./listen.ts";
 import { openApi } from "./openapi.ts";
 import { passkeySignIn } from "./passkey-sign-in.ts";
@@ -80,7 +80,7 @@ export async function startSharedServer(workspace: Workspace, serving: Serving) 
       .get("/health", (c) =>
         healthOf(workspace).then((health) => c.json(health, health.ok ? 200 : 503)),
       )
-      .route("/", guardedApp(workspace, access, closing, extra));
+      .route("/", guardedApp(access, extra, api(workspace, access.storeId, closing)));
   });
   return {
     url: origin ?? `http://${host.includes(":") ? `[${host}]` : host}:${port}`,

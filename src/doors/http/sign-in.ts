@@ -4,8 +4,7 @@ import * as z from "zod";
 import { jsonIn } from "../../base/json.ts";
 import { siteOf } from "../../store/ledger/passkey.ts";
 import { parseInput } from "../../store/workspace/input.ts";
-import { limitBody } from "./api.ts";
-import { type Access, cookieName, type Env, identify } from "./guards.ts";
+import { type Access, cookieName, type Env, identify, limitBody } from "./guards.ts";
 import type { passkeySignIn } from "./passkey-sign-in.ts";
 
 const COOKIE_SECONDS = 90 * 24 * 60 * 60;

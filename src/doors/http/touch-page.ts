@@ -8,9 +8,9 @@ import type { Event } from "../../store/ledger/event.ts";
 import { isOfType } from "../../store/workspace/feature.ts";
 import type { Caller, Workspace } from "../../store/workspace/workspace.ts";
 import { TOUCH_MS } from "../../trust/passkeys/touch.ts";
-import { limitBody } from "./api.ts";
+import { api } from "./api.ts";
 import { guardedApp } from "./app.ts";
-import type { Access, Env } from "./guards.ts";
+import { type Access, type Env, limitBody } from "./guards.ts";
 import { listen } from "./listen.ts";
 import type { TouchRequest } from "./routes.ts";
 import { personalAccess } from "./tickets.ts";
@@ -40,7 +40,7 @@ export async function serveTouchPage(
       return c.body(null, 204);
     });
   const { port, close } = await listen(workspace, { host: "127.0.0.1", ports: [0] }, (closing) =>
-    guardedApp(workspace, access, closing, routes),
+    guardedApp(access, routes, api(workspace, access.storeId, closing)),
   );
   const answer = once(page, "answer", { signal: AbortSignal.timeout(TOUCH_MS) })
     .then(

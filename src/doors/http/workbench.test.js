@@ -166,7 +166,7 @@ test("the OpenAPI document lists every route, and results fit it", async () => {
     operations.filter(({ name, local }) => Boolean(paths[`/api/${name}`]) === Boolean(local)),
   ).toEqual([]);
   const routed = api(workspace, "store", AbortSignal.abort()).routes.filter(
-    ({ method }) => method !== "ALL",
+    ({ path }) => path !== "/*",
   );
   expect(routed.map(({ path }) => `/api${path.replace(/:(\w+)/, "{$1}")}`).sort()).toEqual(
     Object.keys(paths).sort(),

@@ -5,9 +5,8 @@ import { hashJson } from "../../base/hash.ts";
 import { homePath, readSettings, writeSettings } from "../../store/workspace/home.ts";
 import { parseInput } from "../../store/workspace/input.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
-import { limitBody } from "./api.ts";
 import { guardedApp } from "./app.ts";
-import type { Access, Env } from "./guards.ts";
+import { type Access, type Env, limitBody } from "./guards.ts";
 import { listen } from "./listen.ts";
 import { personalAccess } from "./tickets.ts";
 
@@ -51,13 +50,31 @@ export async function startWorkbench(
     .post("/api/moved", (c) => c.json({ drafts: drafts.splice(0) }));
   const ports = port || !last ? [port] : [last.port, 0];
   const { port: bound, close } = await listen(workspace, { host: LOOPBACK, ports }, (closing) =>
-    guardedApp(workspace, access, closing, own),
+    pagesFirst(access, own, async () =>
+      (await import("./api.ts")).api(workspace, storeId, closing),
+    ),
   );
   await writeSettings(file, { port: bound, token }).catch(async (error: unknown) => {
     await close();
     throw error;
   });
   return { origin: `http://${LOOPBACK}:${bound}`, token, close };
+}
+
+/** Loads the API once a page is sent, while the browser is busy starting it. */
+function pagesFirst(access: Access, own: Hono<Env>, loadApi: () => Promise<Hono<Env>>) {
+  const pages = guardedApp(access, own, new Hono());
+  let loading: Promise<Hono<Env>> | undefined;
+  const whole = () => (loading ??= loadApi().then((api) => guardedApp(access, own, api)));
+  const fetch: Hono<Env>["fetch"] = async (request, env) => {
+    if (new URL(request.url).pathname.startsWith("/api/"))
+      return (await whole()).fetch(request, env);
+    const response = await pages.fetch(request, env);
+    // The first request that needs it reports a failure.
+    if (response.ok) setImmediate(() => whole().catch(() => {}));
+    return response;
+  };
+  return { fetch };
 }
 
 /** The workbench that already serves this person and store, if one does. */

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { CountersignError, messageOf } from "../../../base/errors.ts";
 import type { Report } from "../../../base/progress.ts";
 import { Database, isWritable, type SqlValue } from "../../../base/sqlite/database.ts";
@@ -8,13 +7,11 @@ import { damaged } from "../../../base/sqlite/faults.ts";
 import type { Log } from "../../log/port.ts";
 import { appendBatch } from "./append.ts";
 import { acquireLease, heldLeases, releaseLease } from "./leases.ts";
+import { pollUntil } from "./poll.ts";
 import { openTables, readerOf, requireKnownFormat } from "./schema.ts";
 import { sharedWrites } from "./shared-commit.ts";
 import { sharedReads } from "./shared-read.ts";
 import { deleteContent, insertContents, type Reader, reader } from "./tables.ts";
-
-// Reading the head takes microseconds, and works on file systems that send no notifications.
-const POLL_MS = 75;
 
 export function ledgerFile(folder: string): string {
   return join(folder, "ledger.sqlite");
@@ -55,9 +52,8 @@ function logOver(db: Database, reads: (db: Database) => Reader): Log {
       throw damaged(db.file, "its entries are out of order");
     },
     head,
-    async changed(position, signal) {
-      while (!signal.aborted && (await head()) <= position) await sleep(POLL_MS);
-    },
+    changed: (position, signal) =>
+      pollUntil(db.file, async () => signal.aborted || (await head()) > position),
     findById: (id) => lookUp(() => reads(db).byId(db, id)),
     findByKey: (key) => lookUp(() => reads(db).byKey(db, key)),
 
