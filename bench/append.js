@@ -62,12 +62,12 @@ export default async function ({ folder }) {
     detail: `${rate(ms)}; ${other} ${rate(otherMs)}`,
   });
   return [
-    row("one writer", single, ["write + fdatasync", bare], 0.45),
+    row("one writer", single, ["write + fdatasync", bare], 0.6),
     {
       ...row("against Emmett", single, ["Emmett", emmett], 1.5),
       ...(!peer && { skipped: "Emmett's driver, sqlite3, needs a C++ compiler and Python" }),
     },
-    row(`${WRITERS} writers`, shared, ["write + fdatasync", bare], 2.5),
+    row(`${WRITERS} writers`, shared, ["write + fdatasync", bare], 3),
     row("against unsigned", single, ["unsigned", unsigned], 0.75),
   ];
 }

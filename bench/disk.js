@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { DatabaseSync } from "@photostructure/sqlite";
+import { hasPostgres, startPostgres, straightAt } from "../test/support/postgres.js";
 import { jsonLines, sampleEvent } from "../test/support/source-events.js";
 import { currentBuild, firstRelease } from "./support/first-release.js";
 import { copyOf, mixedLedgers } from "./support/ledgers.js";
@@ -55,7 +56,31 @@ export default async function ({ folder }) {
     ),
     row("the same, upgraded", [sources[0], bytesOf(upgraded)], `; in ${seconds} s`),
     row(`a mixed ledger of ${mixed.size.toLocaleString("en")} events`, both),
+    hasPostgres
+      ? { ...row("PostgreSQL, upgraded", await upgradePostgres(...builds)), atMost: undefined }
+      : { name: "PostgreSQL, upgraded", skipped: "PostgreSQL is not installed" },
   ];
+}
+
+/** The size of the first release's source events there, before and after their upgrade. */
+async function upgradePostgres(first, current) {
+  const server = await startPostgres();
+  try {
+    const url = await server.newDatabase();
+    const input = first.store("few.jsonl");
+    writeFileSync(input, jsonLines(Array.from({ length: EVENTS / 10 }, (_, n) => shortEvent(n))));
+    const size = `SELECT sum(pg_total_relation_size(oid))::float AS bytes FROM pg_class
+      WHERE relnamespace = 'countersign'::regnamespace AND relkind = 'r'`;
+    await first.run(url, "ingest", input);
+    const [before] = await straightAt(url, size);
+    await current.run(url, "verify");
+    const [now] = await straightAt(url, size);
+    await requireNewerFormat(first, url);
+    assert.deepEqual(await straightAt(url, size), [now]);
+    return [before.bytes, now.bytes];
+  } finally {
+    await server.remove();
+  }
 }
 
 /** With few optional members. The first release wasted half a page on each longer one. */
@@ -135,10 +160,15 @@ async function requireRefusal(first, current) {
 
   bytesOf(store);
   const bytes = readFileSync(ledgerIn(store));
-  for (const args of [["doc", "new", "--title", "Another"], ["verify"], ["compact"], ["rebuild"]])
-    await assert.rejects(first.run(store, ...args), ({ stdout, stderr }) =>
-      `${stdout}${stderr}`.includes("NEWER_FORMAT"),
-    );
+  await requireNewerFormat(first, store);
   assert.equal(bytesOf(store), bytes.length);
   assert.ok(readFileSync(ledgerIn(store)).equals(bytes), "The first release changed the ledger.");
+}
+
+async function requireNewerFormat(first, store) {
+  for (const args of [["doc", "new", "--title", "Another"], ["verify"], ["compact"], ["rebuild"]]) {
+    await assert.rejects(first.run(store, ...args), ({ stdout }) =>
+      stdout.includes("NEWER_FORMAT"),
+    );
+  }
 }

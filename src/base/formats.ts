@@ -19,7 +19,12 @@ export const formats = {
   source: { holds: "the messages between Countersign and a source module's process", ...first },
   receipt: { holds: "a decision with its proofs, to verify with no store", ...first, current: 2 },
   passkeys: { holds: "a project's `.countersign/passkeys.json`", ...first },
-  postgres: { holds: "the `countersign` schema of a PostgreSQL database", ...first },
+  postgres: {
+    holds: "the `countersign` schema of a PostgreSQL database",
+    ...first,
+    current: 2,
+    oldestReadable: 2,
+  },
   jazz: { holds: "the tables of a Jazz store", ...first },
   bundle: {
     holds: "packs of events and content in a folder or git tree, and the sync routes",

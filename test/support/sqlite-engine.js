@@ -2,7 +2,8 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { vi } from "vitest";
 import { Database } from "../../src/base/sqlite/database.ts";
-import { entryInserter, reader, stringsIn } from "../../src/store/engines/sqlite/tables.ts";
+import { stringsIn } from "../../src/store/engines/packing.ts";
+import { entryInserter, reader } from "../../src/store/engines/sqlite/tables.ts";
 import { scratchFolder } from "./folders.js";
 
 const TAMPERING = {

@@ -1,3 +1,5 @@
+import { sha256 } from "../../base/hash.ts";
+import { ID_PATTERN } from "../../base/ids.ts";
 import { memoizeUpTo } from "../../base/memoize.ts";
 
 // How format 2 of SQLite and PostgreSQL keeps text and content small. Any input comes back exactly.
@@ -62,7 +64,7 @@ const CODES = new Map(WORDS.map((word, number) => [word, MARK + String.fromCharC
 const WORD = new RegExp(WORDS.join("|"), "g");
 const CODE = /\xff./gs;
 /** Larger content would gain too little to be worth searching. */
-const SHORTENED_BYTES = 16_384;
+export const SHORTENED_BYTES = 16_384;
 
 export interface PackedContent {
   data: Uint8Array;
@@ -85,4 +87,18 @@ export function unpackContent({ data, shortened }: PackedContent): Uint8Array {
 
 function latin1({ buffer, byteOffset, length }: Uint8Array): string {
   return Buffer.from(buffer, byteOffset, length).toString("latin1");
+}
+
+/** A damaged list stands as one signature that does not verify, so its event can still be read. */
+export function stringsIn(json: string): string[] {
+  try {
+    return JSON.parse(json).map(String);
+  } catch {
+    return [String(json)];
+  }
+}
+
+/** For an upgrade: a damaged hash is kept as one that matches nothing, for `verify` to report. */
+export function asHash(text: string): string {
+  return ID_PATTERN.test(text) ? text : sha256(String(text));
 }

@@ -1,3 +1,4 @@
+import type { Report } from "../../base/progress.ts";
 import type { Log } from "../log/port.ts";
 
 /** An engine besides the default. Its code loads only once an address names it. */
@@ -6,19 +7,20 @@ interface Engine {
   /** How its addresses look, for hints. */
   example: string;
   /** `installFolder` is where the user may have put an optional package. */
-  open(address: string, installFolder: string): Promise<Log>;
+  open(address: string, installFolder: string, report?: Report): Promise<Log>;
 }
 
 const ENGINES: readonly Engine[] = [
   {
     schemes: ["postgres", "postgresql"],
     example: "postgres://…",
-    open: async (url) => (await import("./postgres/log.ts")).openPostgresLog(url),
+    open: async (url, _, report) =>
+      (await import("./postgres/log.ts")).openPostgresLog(url, report),
   },
   {
     schemes: ["jazz"],
     example: "jazz:…",
-    open: async (...where) => (await import("./jazz/log.ts")).openJazzLog(...where),
+    open: async (address, folder) => (await import("./jazz/log.ts")).openJazzLog(address, folder),
   },
 ];
 

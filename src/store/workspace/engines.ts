@@ -39,5 +39,5 @@ export async function openLog(location: string, report?: Report): Promise<Log> {
       `There is no engine for "${scheme}:" stores.`,
       `Name a folder, or one of: ${ENGINE_EXAMPLES}`,
     );
-  return engine.open(location, homePath("engines"));
+  return engine.open(location, homePath("engines"), report);
 }

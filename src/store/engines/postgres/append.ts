@@ -3,7 +3,9 @@ import { formats } from "../../../base/formats.ts";
 import { sharedCommits } from "../../log/batcher.ts";
 import type { Appended, Batch, Content, Entry } from "../../log/port.ts";
 import { refusals } from "../../log/refusals.ts";
+import { packContent } from "../packing.ts";
 import type { Database } from "./database.ts";
+import { entryPacker, hashOfTag } from "./rows.ts";
 
 type Outcome = keyof typeof refusals | { positions: number[]; created: boolean[] };
 
@@ -39,21 +41,31 @@ async function commit(db: Database, batches: Batch[]): Promise<Outcome[]> {
   const parts: Uint8Array[] = [];
   let end = 0;
   const place = ({ hash, bytes }: Content) => {
-    parts.push(bytes);
-    end += bytes.length;
-    return { hash, offset: end - bytes.length, length: bytes.length };
+    const { data, shortened } = packContent(bytes);
+    parts.push(data);
+    end += data.length;
+    return { hash, shortened, offset: end - data.length, length: data.length };
   };
-  const sent = batches.map(({ contents = [], keepConflicts = false, ...batch }) => ({
-    ...batch,
-    // Stored with each entry, so that the statement knows its own work when it is sent again.
-    token: randomUUID(),
-    keepConflicts,
-    reusesKey: new Set(batch.entries.map(({ key }) => key)).size < batch.entries.length,
-    contents: contents.map(place),
-  }));
+  const { pack, templates } = entryPacker();
+  const sent = batches.map(
+    ({ entries, contents = [], guard, keepConflicts = false, ...batch }) => ({
+      ...batch,
+      // Stored with each entry, so that the statement knows its own work when it is sent again.
+      token: randomUUID(),
+      keepConflicts,
+      reusesKey: new Set(entries.map(({ key }) => key)).size < entries.length,
+      guard: guard && { ...guard, tags: guard.tags.map(hashOfTag) },
+      entries: entries.map((entry) => ({
+        ...entry,
+        ...pack(entry),
+        tags: entry.tags.map(hashOfTag),
+      })),
+      contents: contents.map(place),
+    }),
+  );
   const [row] = await db.write<{ outcomes: Outcome[] }>(
-    "SELECT countersign.append($1, $2, $3) AS outcomes",
-    [formats.postgres.current, JSON.stringify(sent), Buffer.concat(parts)],
+    "SELECT countersign.append($1, $2, $3, $4) AS outcomes",
+    [formats.postgres.current, JSON.stringify(sent), templates(), Buffer.concat(parts)],
   );
   return row?.outcomes ?? [];
 }

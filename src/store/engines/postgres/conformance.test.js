@@ -5,10 +5,10 @@ import { bundleSource } from "../../../../test/support/source.js";
 import { conformanceCases } from "../../log/conformance/suite.ts";
 
 const TAMPERING = {
-  update: "UPDATE countersign.entries SET body = 'forged' WHERE position = $1",
+  update: "UPDATE countersign.entries SET body_digits = 'forged' WHERE position = $1",
   delete: "DELETE FROM countersign.entries WHERE position = $1",
   replace: `INSERT INTO countersign.entries SELECT * FROM countersign.entries WHERE position = $1
-    ON CONFLICT (position) DO UPDATE SET body = 'forged'`,
+    ON CONFLICT (position) DO UPDATE SET body_digits = 'forged'`,
 };
 
 // Each row is a step when it is written, and another when it is committed. A sequence counts
@@ -46,7 +46,7 @@ const engine = {
     ),
 
   async failAtStep(place, step, write) {
-    const tables = ["entries", "contents", "tags", "cursors"];
+    const tables = ["entries", "templates", "contents", "tags", "cursors"];
     await straightAt(place, FAULTS + tables.map((table) => faultsIn(table, step)).join(""));
     await write();
     const [{ steps }] = await straightAt(place, "SELECT last_value AS steps FROM faults.steps");

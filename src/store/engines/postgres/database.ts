@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
-import { CountersignError, fail, messageOf } from "../../../base/errors.ts";
+import { CountersignError, fail, messageOf, unless } from "../../../base/errors.ts";
 import { formats, newerFormat } from "../../../base/formats.ts";
 import { sha256 } from "../../../base/hash.ts";
 import { limits } from "../../../base/limits.ts";
+import type { Report } from "../../../base/progress.ts";
 import type { Address } from "./address.ts";
-import { CREATE_IF_MISSING } from "./schema.ts";
+import { CREATE_IF_MISSING, VERSION } from "./schema.ts";
+import { upgrade } from "./upgrade.ts";
 
 const CONNECTIONS = 4;
 const LONGEST_PAUSE_MS = 1_000;
@@ -49,11 +51,13 @@ export class Database {
   }
 
   /** A server that is not there is reported at once: the address is more likely wrong than late. */
-  static async open(address: Address): Promise<Database> {
+  static async open(address: Address, report: Report): Promise<Database> {
     const db = new Database(address);
     try {
       await db.#requireUnicode();
       await db.#once(CREATE_IF_MISSING);
+      const found = await unless(["STORE_DENIED"], db.#once(VERSION));
+      if (found?.rows[0]?.version < formats.postgres.current) await db.#upgrade(report);
       return db;
     } catch (error) {
       await db.close();
@@ -109,11 +113,23 @@ export class Database {
     });
   }
 
+  async #upgrade(report: Report): Promise<void> {
+    const client = await this.#pool.connect();
+    // A broken connection also fails the statement under way, which is where it is reported.
+    client.on("error", () => {});
+    try {
+      await upgrade(client, this.#name, report);
+    } catch (error) {
+      throw error instanceof CountersignError ? error : explainFailure(error, this.#name);
+    } finally {
+      // Closing it rolls back whatever was not committed.
+      client.release(true);
+    }
+  }
+
   /** A newer schema refuses every write, and is read for as long as it fits these queries. */
   async #requireKnownFormat(): Promise<void> {
-    const [found] = await this.tryRead<{ version: number }>(
-      "SELECT version FROM countersign.format",
-    );
+    const [found] = await this.tryRead<{ version: number }>(VERSION);
     if (found && found.version > formats.postgres.current) {
       throw newerFormat("postgres", found.version, this.#name);
     }

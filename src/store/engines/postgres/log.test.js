@@ -88,9 +88,9 @@ describe.skipIf(lacksPostgres)("a PostgreSQL store", () => {
     for (const signature of ["a", "b"]) {
       await log.append(batchOf(entry("signed", { signatures: [signature] })));
     }
-    for (const table of ["countersign.entries", "countersign.later_signatures"]) {
+    for (const table of ["entries", "templates", "later_signatures"]) {
       for (const sql of ["TRUNCATE", "SET session_replication_role = replica; DELETE FROM"]) {
-        await expect(straightAt(url, `${sql} ${table}`)).rejects.toThrow("append-only");
+        await expect(straightAt(url, `${sql} countersign.${table}`)).rejects.toThrow("append-only");
       }
     }
     expect(await readAll(log)).toMatchObject([{ signatures: ["a", "b"] }]);
@@ -195,7 +195,7 @@ describe.skipIf(lacksPostgres)("a PostgreSQL store", () => {
 
     test("finds by its poll what no notification told", async () => {
       const { url, woken, poll } = await waitingReader();
-      const row = "1, 'id', 'key', '', '[]', NULL, now(), gen_random_uuid()";
+      const row = "1, now(), gen_random_uuid(), 1, 1, 'id', 'key', '', '', NULL";
       await straightAt(url, `INSERT INTO countersign.entries VALUES (${row})`);
       poll();
       await expect(woken).resolves.toBeUndefined();
@@ -256,7 +256,7 @@ describe.skipIf(lacksPostgres)("a PostgreSQL store", () => {
       }
       expect(await extentOf(log, batch)).toBe("all");
     }
-    await straightAt(url, "ALTER TABLE countersign.entries RENAME body TO renamed");
+    await straightAt(url, "ALTER TABLE countersign.entries RENAME body_digits TO renamed");
     await expect(opened.read(0, 1)).rejects.toMatchObject(newer);
   });
 

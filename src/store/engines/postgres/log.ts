@@ -1,5 +1,8 @@
+import { ID_PATTERN } from "../../../base/ids.ts";
+import type { Report } from "../../../base/progress.ts";
 import { lookup } from "../../log/batcher.ts";
-import type { Content, Lease, Log, StoredEntry } from "../../log/port.ts";
+import type { Lease, Log, StoredEntry } from "../../log/port.ts";
+import { type PackedContent, stringsIn, unpack, unpackContent } from "../packing.ts";
 import { parseAddress } from "./address.ts";
 import { appender } from "./append.ts";
 import { Database } from "./database.ts";
@@ -7,17 +10,17 @@ import { Notifications } from "./notifications.ts";
 import { beginWrite } from "./write-functions.ts";
 
 const HEAD = "SELECT coalesce(max(position), 0) AS head FROM countersign.entries";
+const CONTENTS = `SELECT encode(hash, 'hex') AS hash, shortened, data FROM countersign.contents
+  WHERE hash = ANY ($1)`;
 
 /** The store in the `countersign` schema of the database at `url`, created on first use. */
-export async function openPostgresLog(url: string): Promise<Log> {
+export async function openPostgresLog(url: string, report: Report = () => {}): Promise<Log> {
   const address = parseAddress(url);
-  const db = await Database.open(address);
+  const db = await Database.open(address, report);
   const notifications = new Notifications(address);
   const { idle, ...appends } = appender(db);
   const findContent = lookup("hash", (hashes) =>
-    db.read<Content>("SELECT hash, bytes FROM countersign.contents WHERE hash = ANY ($1)", [
-      hashes,
-    ]),
+    db.read<PackedContent & { hash: string }>(CONTENTS, [asBytes(hashes)]),
   );
 
   return {
@@ -30,14 +33,17 @@ export async function openPostgresLog(url: string): Promise<Log> {
         async () => (await db.tryRead<{ head: number }>(HEAD)).some(({ head }) => head > position),
         signal,
       ),
-    findById: lookup("id", (ids) => entries(db, "id = ANY ($1)", ids)),
+    findById: lookup("id", (ids) => entries(db, "id = ANY ($1)", asBytes(ids))),
     findByKey: lookup("key", async (keys) =>
-      (await entries(db, "key = ANY ($1)", keys)).sort((a, b) => a.position - b.position),
+      (await entries(db, "key = ANY ($1)", asBytes(keys))).sort((a, b) => a.position - b.position),
     ),
 
-    getContent: async (hash) => (await findContent(hash))?.bytes,
+    async getContent(hash) {
+      const found = await findContent(hash);
+      return found && unpackContent(found);
+    },
     async dropContent(hashes) {
-      await db.write(`SELECT countersign.drop_content($1) FROM ${beginWrite}`, [hashes]);
+      await db.write(`SELECT countersign.drop_content($1) FROM ${beginWrite}`, [asBytes(hashes)]);
     },
 
     async getCursor(name) {
@@ -52,25 +58,46 @@ export async function openPostgresLog(url: string): Promise<Log> {
   };
 }
 
-interface EntryRow extends Omit<StoredEntry, "arrival"> {
+/** What is no hash can match nothing. */
+function asBytes(hashes: readonly string[]): string[] {
+  return hashes.filter((hash) => ID_PATTERN.test(hash)).map((hash) => `\\x${hash}`);
+}
+
+interface EntryRow extends Pick<StoredEntry, "position" | "id" | "key" | "recordedAt"> {
+  body_template: string;
+  body_digits: string;
+  signatures_template: string;
+  signatures_digits: string;
   later: string[] | null;
   arrival: string | null;
 }
 
+const packed = (part: string) => `encode(${part}_digits, 'hex') AS ${part}_digits,
+  coalesce((SELECT text FROM countersign.templates WHERE number = ${part}_template), '')
+    AS ${part}_template`;
+
 async function entries(db: Database, where: string, ...values: unknown[]): Promise<StoredEntry[]> {
   const rows = await db.read<EntryRow>(
-    `SELECT position, id, key, body, signatures, arrival,
+    `SELECT position, encode(id, 'hex') AS id, encode(key, 'hex') AS key, arrival,
+       ${packed("body")}, ${packed("signatures")},
        to_char(recorded_at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') AS "recordedAt",
        (SELECT json_agg(signature ORDER BY signature) FROM countersign.later_signatures AS later
         WHERE later.position = entries.position) AS later
      FROM countersign.entries WHERE ${where}`,
     values,
   );
-  return rows.map(({ signatures, later, arrival, ...entry }) => ({
-    ...entry,
-    signatures: [...signatures, ...(later ?? [])],
-    ...(arrival !== null && { arrival }),
-  }));
+  return rows.map(({ position, id, key, recordedAt, arrival, later, ...row }) => {
+    const first = unpack({ template: row.signatures_template, digits: row.signatures_digits });
+    return {
+      position,
+      id,
+      key,
+      body: unpack({ template: row.body_template, digits: row.body_digits }),
+      signatures: [...new Set([...stringsIn(first), ...(later ?? [])])],
+      recordedAt,
+      ...(arrival !== null && { arrival }),
+    };
+  });
 }
 
 // Every time is the database's, so the clocks of its clients need not agree.

@@ -7,35 +7,49 @@ const appendOnly = (table: string) => `
   ALTER TABLE countersign.${table} ENABLE ALWAYS TRIGGER append_only;
 `;
 
+export const EVIDENCE_TABLES = `
+  CREATE TABLE countersign.templates (number integer PRIMARY KEY, text text COLLATE "C" NOT NULL);
+  CREATE INDEX ON countersign.templates USING hash (text);
+  ${appendOnly("templates")}
+
+  CREATE TABLE countersign.entries (
+    position bigint PRIMARY KEY,
+    recorded_at timestamptz NOT NULL,
+    batch uuid NOT NULL,
+    body_template integer NOT NULL,
+    signatures_template integer NOT NULL,
+    id bytea NOT NULL UNIQUE,
+    key bytea NOT NULL,
+    body_digits bytea NOT NULL,
+    signatures_digits bytea NOT NULL,
+    arrival text
+  );
+  CREATE INDEX ON countersign.entries (key);
+  ${appendOnly("entries")}
+
+  CREATE TABLE countersign.contents (
+    hash bytea PRIMARY KEY,
+    shortened boolean NOT NULL,
+    data bytea NOT NULL
+  );
+  -- The planner's statistics would keep samples of content after its erasure.
+  ALTER TABLE countersign.contents ALTER data SET STATISTICS 0;
+
+  CREATE TABLE countersign.tags (tag bytea PRIMARY KEY, position bigint NOT NULL);
+`;
+
 const TABLES = `
   CREATE TABLE countersign.format (version integer NOT NULL);
   INSERT INTO countersign.format VALUES (${formats.postgres.current});
 
-  CREATE TABLE countersign.entries (
-    position bigint PRIMARY KEY,
-    id text COLLATE "C" NOT NULL UNIQUE,
-    key text COLLATE "C" NOT NULL,
-    body text NOT NULL,
-    signatures jsonb NOT NULL,
-    arrival text,
-    recorded_at timestamptz NOT NULL,
-    batch uuid NOT NULL
-  );
-  CREATE INDEX ON countersign.entries (key);
+  CREATE FUNCTION countersign.refuse() RETURNS trigger LANGUAGE plpgsql
+    AS $$ BEGIN RAISE 'the log is append-only'; END $$;
+  ${EVIDENCE_TABLES}
 
   CREATE TABLE countersign.later_signatures (position bigint NOT NULL, signature text NOT NULL);
   CREATE INDEX ON countersign.later_signatures (position);
-
-  CREATE FUNCTION countersign.refuse() RETURNS trigger LANGUAGE plpgsql
-    AS $$ BEGIN RAISE 'the log is append-only'; END $$;
-  ${appendOnly("entries")}
   ${appendOnly("later_signatures")}
 
-  CREATE TABLE countersign.contents (hash text COLLATE "C" PRIMARY KEY, bytes bytea NOT NULL);
-  -- The planner's statistics would keep samples of content after its erasure.
-  ALTER TABLE countersign.contents ALTER bytes SET STATISTICS 0;
-
-  CREATE TABLE countersign.tags (tag text COLLATE "C" PRIMARY KEY, position bigint NOT NULL);
   CREATE TABLE countersign.cursors (name text COLLATE "C" PRIMARY KEY, value text NOT NULL);
   CREATE TABLE countersign.leases (
     name text COLLATE "C" PRIMARY KEY,
@@ -44,6 +58,8 @@ const TABLES = `
     expires_at timestamptz NOT NULL
   );
 `;
+
+export const VERSION = "SELECT version FROM countersign.format";
 
 const EXISTS =
   "EXISTS (SELECT FROM pg_tables WHERE schemaname = 'countersign' AND tablename = 'format')";

@@ -1,7 +1,7 @@
-import { sha256 } from "../../../base/hash.ts";
 import { progress, type Report } from "../../../base/progress.ts";
 import type { Database, SqlValue } from "../../../base/sqlite/database.ts";
 import type { StoredEntry } from "../../log/port.ts";
+import { asHash, stringsIn } from "../packing.ts";
 import {
   bytesIn,
   EVIDENCE_TABLES,
@@ -10,7 +10,6 @@ import {
   LATER_SIGNATURES,
   moveTag,
   type Reader,
-  stringsIn,
 } from "./tables.ts";
 
 // Format 1 kept everything as text. It is read where it cannot be upgraded, and to upgrade it.
@@ -49,9 +48,6 @@ export const format1Reader: Reader = {
     return row && bytesIn(row.bytes);
   },
 };
-
-/** A hash that was damaged is kept as one that matches nothing, for `verify` to report. */
-const asHash = (text: string) => (/^[0-9a-f]{64}$/.test(text) ? text : sha256(String(text)));
 
 /** The old tables go first, so that the new ones take their pages and the file does not grow. */
 export function upgradeFormat1(db: Database, old: Database, report: Report): void {

@@ -3,7 +3,7 @@ import { ID_PATTERN } from "../../../base/ids.ts";
 import { memoizeUpTo } from "../../../base/memoize.ts";
 import type { Database, SqlValue } from "../../../base/sqlite/database.ts";
 import type { Content, StoredEntry } from "../../log/port.ts";
-import { type Packed, pack, packContent, unpack, unpackContent } from "../packing.ts";
+import { type Packed, pack, packContent, stringsIn, unpack, unpackContent } from "../packing.ts";
 
 // The tables that hold evidence, and how their rows are written and read.
 
@@ -107,15 +107,6 @@ function entryIn(row: EntryRow): StoredEntry {
   const entry = { position, id, key, body: text.slice(second + 1), recordedAt, signatures };
   if (second <= first + 1) return entry;
   return { ...entry, arrival: stringsIn(`[${text.slice(first + 1, second)}]`).join() };
-}
-
-/** A damaged list stands as one signature that does not verify, so its event can still be read. */
-export function stringsIn(json: string): string[] {
-  try {
-    return JSON.parse(json).map(String);
-  } catch {
-    return [String(json)];
-  }
 }
 
 /** The driver reads empty bytes as NULL, and damage can change a value's type. */
