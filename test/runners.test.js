@@ -22,7 +22,9 @@ async function withFile() {
 
 test("a file goes through a program and then a model, and comes back with what was taken", async () => {
   const { cli, cwd, person, latestRun } = await withFile();
-  await cli("runner", "add", "replace", "--", process.execPath, EXAMPLE);
+  const add = (...flags) =>
+    cli("runner", "add", "replace", ...flags, "--", process.execPath, EXAMPLE);
+  expect([(await add()).remote, (await add("--local")).remote]).toEqual([true, false]);
   const runOnFile = (runner, message) =>
     cli("doc", "run", "plan.md", "-m", message, "--runner", runner);
   const first = await runOnFile("replace", 'Replace "Friday" with "Monday"');

@@ -1,6 +1,6 @@
 // A process runner that follows one kind of instruction: replace "old" with "new".
 //
-//   countersign runner add replace -- node docs/examples/replace-runner.js
+//   countersign runner add replace --local -- node docs/examples/replace-runner.js
 
 import { text } from "node:stream/consumers";
 

@@ -34,16 +34,20 @@ export default [
     example: [
       "claude --anthropic --model claude-sonnet-5-5",
       "llama --url http://localhost:11434/v1 --model llama3.2",
-      "agent --pipe --remote -- claude -p",
-      "mine -- node my-runner.js",
+      "agent --pipe -- claude -p",
+      "mine --local -- node my-runner.js",
     ],
     flags: { keyVariable: "--key-env <name>", timeoutSeconds: "--timeout <seconds>" },
     omit: ["kind"],
     add: {
       anthropic: optional.boolean("Use Anthropic's API, with the key in ANTHROPIC_API_KEY"),
+      local: optional.boolean("The program sends its input to no other machine"),
       pipe: optional.boolean("The command reads a prompt and prints the answer, with no protocol"),
     },
-    run(session, { anthropic, pipe, command: words = [], ...input }) {
+    run(session, { anthropic, pipe, local, command: words = [], ...given }) {
+      if (local && (given.remote || words.length === 0))
+        wrongUsage("--local is for a program, and not with --remote.");
+      const input = local ? { ...given, remote: false } : given;
       const { model, url, keyVariable, maxOutputTokens } = input;
       const isModel = [anthropic, model, url, keyVariable, maxOutputTokens].some(Boolean);
       if (words.length > 0 === isModel || (isModel && (pipe || !model || !(anthropic || url))))
@@ -54,8 +58,10 @@ export default [
     },
     print: ({ name, revision, remote, declaration }, { model }) => [
       `Runner ${paint.strong(name)} is at revision ${shortId(revision)}: ${whatRuns(declaration)}`,
-      remote && `It is ${reach(remote)}: what a run is given leaves this machine.`,
-      !remote && !model && "It counts as local. If it calls a service, add it with --remote.",
+      remote &&
+        (model
+          ? `It is ${reach(remote)}: what a run is given leaves this machine.`
+          : `It counts as ${reach(remote)}. If it calls no service, add it with --local.`),
       next(`doc run <file-or-doc> -m "…" --runner ${name}`),
     ],
   }),

@@ -112,14 +112,18 @@ export const addRunner = defineOperation({
     keyVariable: z.string().optional().describe("The environment variable that holds the key"),
     maxOutputTokens: z.number().optional().describe("The longest answer"),
     command: z.array(z.string()).optional().describe("The program and its arguments"),
-    remote: z.boolean().optional().describe("It passes its input on to another machine"),
+    remote: z
+      .boolean()
+      .optional()
+      .describe("It passes its input on to another machine, as a program is taken to do"),
     timeoutSeconds: z.number().optional().describe("Stop a run after this long; by default, 600"),
   }),
   output: runnerSummary,
   async run(call, input) {
     const command = input.command && pinFiles(input.command, call);
     const given = Object.entries({ ...input, command }).filter(([, value]) => value !== undefined);
-    const defaults = input.kind === "anthropic" && ANTHROPIC;
+    // Nobody can see where a program sends its input.
+    const defaults = input.kind === "anthropic" ? ANTHROPIC : command && { remote: true };
     const runner = parseInput(addedDeclaration, { ...defaults, ...Object.fromEntries(given) });
     refuseFixture(runner.name);
     refuseKeys(runner);

@@ -85,7 +85,12 @@ test("no MCP result holds a token, a key or the lines of a credential file", asy
 test("a command runner is given redacted text, and the run's record shows what it was given", async () => {
   const { person, run } = await openRunStore();
   const echo = "JSON.stringify({ body: require('fs').readFileSync(0, 'utf8') })";
-  await person("runner.add", { name: "echo", kind: "command", command: ["node", "-p", echo] });
+  await person("runner.add", {
+    name: "echo",
+    kind: "command",
+    remote: false,
+    command: ["node", "-p", echo],
+  });
   const parts = [...TASK.parts, { role: "note", addedBy: "person", text: `Use ${TOKEN}` }];
   const shown = await run("echo", { parts });
   expect(shown.made.body).toContain("Use [redacted]");

@@ -150,11 +150,11 @@ test("committed globs count only from the pinned ref, and each says what it matc
   });
 });
 
-test("a remote runner is refused a secret before anything is stored, and a local one is not", async () => {
+test("a program is refused a secret before anything is stored, unless it was added as local", async () => {
   const { person, start, run } = await openRunStore();
   const command = [process.execPath, "-p", `'{"body":"ok"}'`];
-  await person("runner.add", { name: "far", kind: "command", command, remote: true });
-  await person("runner.add", { name: "near", kind: "command", command });
+  await person("runner.add", { name: "far", kind: "command", command });
+  await person("runner.add", { name: "near", kind: "command", command, remote: false });
   const parts = [...TASK.parts, { role: "note", addedBy: "person", text: TOKEN }];
   const { eventCount } = await person("status");
 
@@ -164,7 +164,7 @@ test("a remote runner is refused a secret before anything is stored, and a local
   expect(await run("far")).toMatchObject({ status: "succeeded" });
 });
 
-test("a secret in a query or a record does not reach an embeddings endpoint", async () => {
+test("no secret and no private fact reaches an embeddings endpoint", async () => {
   const bodies = [];
   const server = createServer(async (request, response) => {
     bodies.push(await text(request));
@@ -178,7 +178,10 @@ test("a secret in a query or a record does not reach an embeddings endpoint", as
     rmSync(homePath("embeddings.json"));
   });
   const { workspace, agent } = await openTestStore();
-  await seed(workspace, "memory", [fact("key", `The key is ${TOKEN}`)]);
+  await seed(workspace, "memory", [
+    fact("key", `The key is ${TOKEN}`),
+    fact("own", "Salaries", { agent_ref: "persona.ops", promotion_status: "private" }),
+  ]);
 
   const report = vi.fn();
   for (const about of [TOKEN, "key"]) await agent("context.preview", { about }, { report });
