@@ -1,9 +1,10 @@
-import { isExcerpted, privateTo, whyRetired } from "../../kinds/facts/indexer.ts";
+import { isExcerpted, whyRetired } from "../../kinds/facts/indexer.ts";
 import { isInUse } from "../../kinds/facts/retire.ts";
 import { headingOf, patternsOf } from "../../kinds/facts/rules/origins.ts";
 import { staleFacts } from "../../kinds/facts/stale.ts";
 import { addressOf } from "../../kinds/records/collections.ts";
 import { readCurrent } from "../../kinds/records/read.ts";
+import { privateTo } from "../../kinds/records/schema/memory.ts";
 import { placeOf } from "../../review/lines.ts";
 import { provenanceOf, sourceOf } from "./accepted.ts";
 import { type Gathered, offersWithin } from "./budget.ts";

@@ -1,8 +1,8 @@
-import { messageOf } from "../../base/errors.ts";
+import { messageOf, unlessUnavailable } from "../../base/errors.ts";
 import { hashJson } from "../../base/hash.ts";
 import { headsOf, versionRecorded } from "../../review/versions.ts";
 import type { View } from "../../store/views/view.ts";
-import { isOfType } from "../../store/workspace/feature.ts";
+import { isOfType, kindNamed } from "../../store/workspace/feature.ts";
 import type { Call, Workspace } from "../../store/workspace/workspace.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
 import { type Endpoint, embed, embeddingsEndpoint } from "./embeddings.ts";
@@ -59,6 +59,11 @@ function embeddingsView(workspace: Workspace, endpoint: Endpoint): View {
       for (const event of events) {
         if (!isOfType(event, versionRecorded) || !EMBEDDED_SUBJECTS.test(event.subject)) continue;
         if (!headsOf(workspace.db, event.subject).some(({ id }) => id === event.id)) continue;
+        const { kind, content } = event.payload;
+        const { versions } = await kindNamed(workspace, kind);
+        const isFact = content && event.subject.startsWith("memory:");
+        if (isFact && (await unlessUnavailable(versions?.isPrivate?.(workspace, content))))
+          continue;
         const text = await forModel(workspace, await searchTextOf(workspace, event));
         if (text) texts.set(event.position, text.slice(0, EMBEDDED_CHARACTERS).toWellFormed());
       }

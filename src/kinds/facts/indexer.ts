@@ -18,7 +18,7 @@ import { addressOf } from "../records/collections.ts";
 import { stateHeadsView } from "../records/heads-view.ts";
 import { decisionBehind } from "../records/journal.ts";
 import { readCurrent } from "../records/read.ts";
-import type { MemoryEntry } from "../records/schema/memory.ts";
+import { type MemoryEntry, privateTo } from "../records/schema/memory.ts";
 import { type Fact, isAlwaysTold, isInUse } from "./retire.ts";
 import { headingOf, ownCitations, patternsOf, withHeading } from "./rules/origins.ts";
 import { FACT_PREFIX, watchedView } from "./watched-view.ts";
@@ -85,11 +85,6 @@ export const factsIndexer: Indexer = {
 /** The summary of a long fact is only its start. */
 export function isExcerpted({ summary, content }: MemoryEntry): boolean {
   return content.startsWith(summary.replace(/…$/, ""));
-}
-
-/** What a persona keeps private is told to it alone. */
-export function privateTo({ agent_ref, promotion_status }: MemoryEntry): string | undefined {
-  return promotion_status === "private" && agent_ref.startsWith("persona.") ? agent_ref : undefined;
 }
 
 export function whyRetired(db: Database, { value, version }: Fact) {

@@ -8,7 +8,7 @@ import { addressOf, headlineOf, STATE, type StateContent, stateContent } from ".
 import { changedFields, linesOf, movedIn, patchOf, type Sides, sidesOf } from "./compare.ts";
 import { govern } from "./governance.ts";
 import type { Fields } from "./schema/fields.ts";
-import { citationsIn } from "./schema/memory.ts";
+import { citationsIn, privateTo } from "./schema/memory.ts";
 
 const UNWRITTEN =
   /^(id|type|scope|as_of|layer|memory_key|memory_type|state_traits|promotion_status|latest_journal_entry_id|(evidence|agent|supersedes|superseded_by)_refs?|\w+_at|\w+_famil(y|ies))$/;
@@ -63,6 +63,7 @@ export const stateKind: SubjectKind<StateChange, StateContent> = {
       requireUnmoved(action, change, proposalId);
       return stateChange.parse(change).edits;
     },
+    isPrivate: async ({ ledger }, { body }) => privateTo(await ledger.json(body)) !== undefined,
     async text({ ledger }, { body, journal }) {
       const value = await ledger.json<Fields>(body);
       const entries = (await ledger.findJson<Fields[]>(journal)) ?? [];

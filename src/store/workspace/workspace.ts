@@ -232,6 +232,8 @@ export interface SubjectKind<Change = unknown, Content = unknown> {
     apply(action: Action, change: Change, proposalId: string): Promise<NextVersion<Content>[]>;
     /** A version in words, its title on the first line. */
     text(workspace: Workspace, content: Content): Promise<string>;
+    /** It is for one reader only, so it goes to no embeddings endpoint. */
+    isPrivate?(workspace: Workspace, content: Content): Promise<boolean>;
   };
 }
 

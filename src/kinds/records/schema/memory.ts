@@ -64,3 +64,8 @@ export type MemoryEntry = z.output<typeof memoryEntry>;
 export function citationsIn(value: Fields = {}) {
   return memoryEntry.shape.citations.safeParse(value.citations).data ?? [];
 }
+
+/** What a persona keeps private is told to it alone. */
+export function privateTo({ agent_ref, promotion_status }: MemoryEntry): string | undefined {
+  return promotion_status === "private" && agent_ref.startsWith("persona.") ? agent_ref : undefined;
+}
