@@ -5,7 +5,7 @@
 const MARKS = [
   /A(?:3T[A-Z\d]|KIA|GPA|IDA|ROA|IPA|NPA|NVA|SIA)[A-Z\d]{16}/,
   /(?:SECRET|[sS]ecret)_?(?:ACCESS|[aA]ccess)_?[kK]/,
-  /-----BEGIN/,
+  /-----(?:BEGIN|END)/,
   /:\/\/[^/\s]+@|:x-oauth-basic@|:\/\/[hH][oO]{2}[kK][sS]\./,
   /(?:npm|gsk|hf|lin_api|ntn|shp[acps][ast]|gh[oprsu]|github_pat|glc|glsa|ops|vc[aikpr]|dckr_pat|figd)_[\w+/=-]{20}/,
   /xox[abopr]-|xapp-|glpat-|sk-ant-api|T3BlbkFJ|SG\.\w+\.|hv[bsr]\.[\w-]{20}|dapi[A-Fa-f\d]{32}/,

@@ -1,3 +1,4 @@
+import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
 import { AGENT } from "../../../test/support/cli.js";
 import { repository } from "../../../test/support/folders.js";
@@ -78,4 +79,18 @@ test("neither `ingest` nor `state import` stores an ignored file", async () => {
     const { stderr } = await runHere(repo.root, [...command, "private.json"]);
     expect(stderr).toContain("private.json cannot go into the ledger: git ignores it.");
   }
+});
+
+test("a patch that shows only the end of a private key gives an agent none of it", async () => {
+  const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 1024 });
+  const key = privateKey.export({ type: "pkcs1", format: "pem" });
+  const repo = repository({ "a.txt": key });
+  const { agent } = await openTestStore(repo.root);
+  repo.write({ "a.txt": `${key}Added\n` });
+  const { proposalId } = await agent("propose");
+  const { stdout, stderr } = await runHere(repo.root, ["diff", proposalId], {
+    COUNTERSIGN_ACTOR: AGENT,
+  });
+  expect(stderr).toContain("+Added");
+  expect(stdout + stderr).not.toContain(key.split("\n").at(-4));
 });

@@ -16,6 +16,10 @@ const ESCAPES = /\\{1,8}[nrt"]/g;
 const PART_OF_KEY =
   /-----BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?:[\s>+-]|\\[nr]){1,16}[\w+/=]{16,}){1,999}/g;
 
+/** A patch of the lines after a key shows its end alone. */
+const END_OF_KEY =
+  /-----END(?<=((?:[\w+/=]{1,100}\r?\n[ >-]{0,4}){1,99})-----END)[A-Z ]*PRIVATE KEY/g;
+
 export interface Match {
   rule: string;
   offset: number;
@@ -42,8 +46,13 @@ export async function scanBytes(bytes: Buffer): Promise<Match[]> {
 export async function spansOfSecrets(bytes: Buffer): Promise<Span[]> {
   const text = bytes.toString("latin1");
   const spans = await spansIn(text, Infinity);
-  for (const { 0: part, index: offset } of text.matchAll(PART_OF_KEY)) {
-    if (spans.some((span) => span.offset <= offset && offset < span.end)) continue;
+  const whole = [...spans];
+  const ends = [...text.matchAll(END_OF_KEY)].map(({ 1: part = "", index }) => ({
+    0: part,
+    index: index - part.length,
+  }));
+  for (const { 0: part, index: offset } of [...text.matchAll(PART_OF_KEY), ...ends]) {
+    if (whole.some((span) => span.offset <= offset && offset < span.end)) continue;
     spans.push({
       rule: "privatekey",
       offset,
