@@ -2,6 +2,8 @@ import pg from "pg";
 import { fail, hasCode, messageOf } from "../../../base/errors.ts";
 
 const CONNECT_MS = 10_000;
+/** A loopback address, or the folder of a socket. */
+const THIS_MACHINE = /^(localhost|127(\.\d+){3}|\[?::1\]?|\/.*)$/i;
 
 export interface Address {
   config: pg.ClientConfig;
@@ -14,15 +16,19 @@ export function parseAddress(url: string): Address {
   // An unescaped / ? or # in the password would make its halves pass for a port and a database.
   if (!/^\w+:\/\/([^/?#]*@)?[^@]*$/.test(url)) malformed();
   const config = {
-    connectionString: asLibpqReadsIt(url),
     fallback_application_name: "countersign",
     connectionTimeoutMillis: CONNECT_MS,
     keepAlive: true,
     keepAliveInitialDelayMillis: CONNECT_MS,
   };
   try {
-    const { host, port, database } = new pg.Client(config);
-    return { config, name: `The PostgreSQL database ${database} at ${host}:${port}` };
+    const { host, port, database } = new pg.Client(asLibpqReadsIt(url));
+    // Left to itself, the driver would send the whole ledger over a network in the clear.
+    const connectionString = asLibpqReadsIt(url, THIS_MACHINE.test(host) ? undefined : "require");
+    return {
+      config: { ...config, connectionString },
+      name: `The PostgreSQL database ${database} at ${host}:${port}`,
+    };
   } catch (error) {
     if (!hasCode(error, "ENOENT", "EACCES")) malformed();
     return fail(
@@ -34,10 +40,12 @@ export function parseAddress(url: string): Address {
 }
 
 /** The driver otherwise takes `require` for `verify-full`, also where PGSSLMODE says it. */
-function asLibpqReadsIt(url: string): string {
+function asLibpqReadsIt(url: string, otherwise?: string): string {
   const [place, query] = url.split(/\?(.*)/);
   const settings = new URLSearchParams(query);
-  const mode = settings.get("sslmode") ?? process.env.PGSSLMODE;
+  const mode =
+    settings.get("sslmode") ??
+    (process.env.PGSSLMODE || (settings.has("ssl") ? undefined : otherwise));
   if (mode !== "require") return url;
   settings.set("sslmode", mode);
   settings.set("uselibpqcompat", "true");
