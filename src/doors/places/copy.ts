@@ -1,11 +1,14 @@
-import { explain, fail } from "../../base/errors.ts";
+import { cp } from "node:fs/promises";
+import { readProgress, saveProgress, fileOf as webhookFile } from "../../agents/webhook/deliver.ts";
+import { explain, fail, unlessAbsent } from "../../base/errors.ts";
 import { PAGE_ITEMS } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
+import { sourcesFolder } from "../../sources/settings.ts";
 import { fromEntry, isReadable } from "../../store/ledger/event.ts";
 import { isStore, openLog } from "../../store/workspace/engines.ts";
 import { tagsOf } from "../../store/workspace/feature.ts";
 import { invoke } from "../../store/workspace/operation.ts";
-import { addressOf, type Place } from "../../store/workspace/place.ts";
+import { addressOf, type Place, settingsFileOf } from "../../store/workspace/place.ts";
 import type { Caller, Workspace } from "../../store/workspace/workspace.ts";
 import { storeReplica } from "../../teams/sync/receive.ts";
 import { carryContent } from "../../teams/sync/transfer.ts";
@@ -94,8 +97,10 @@ async function copyEntries({ report = () => {} }: Mover, source: Workspace, targ
   const [from, to] = [storeReplica(source, "the old store"), storeReplica(target, "the new store")];
   const [total, copied] = [await source.ledger.log.head(), progress(report, "Copying")];
   const types = (await source.catalogue()).events;
+  const isEmpty = (await target.ledger.log.head()) === 0;
+  if (isEmpty) await copySettings(source, target);
   // What 0.1.0 wrote unsigned counts only before any later event, so behind those it needs a signature.
-  const sign = (await target.ledger.log.head()) > 0 ? throwawaySigner() : undefined;
+  const sign = isEmpty ? undefined : throwawaySigner();
   let [created, position] = [0, 0];
   for (;;) {
     const page = await source.ledger.log.read(position, PAGE_ITEMS);
@@ -116,6 +121,16 @@ async function copyEntries({ report = () => {} }: Mover, source: Workspace, targ
   if (await hasSent(source.ledger.log)) await noteSending(target.ledger.log);
   await target.views.recheckTrust();
   return { created, position };
+}
+
+/** Not the tokens, since the new store may come to hold more than they were made for. */
+async function copySettings(source: Workspace, target: Workspace): Promise<void> {
+  const filesOf = (sort: string) => (each: Workspace) => settingsFileOf(each.place, sort);
+  for (const pathOf of [sourcesFolder, webhookFile, filesOf("remotes"), filesOf("federation")]) {
+    await unlessAbsent(cp(pathOf(source), pathOf(target), { recursive: true, force: false }));
+  }
+  const { position } = await readProgress(source);
+  if (position > 0) await saveProgress(target, { position });
 }
 
 async function requireHolds(target: Workspace, source: Workspace, position: number): Promise<void> {

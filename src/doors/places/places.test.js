@@ -142,3 +142,18 @@ test("an erasure reaches every store that the ledger has left, and a restored ba
   );
   expect((await restored.person("verify")).problems).toEqual([]);
 });
+
+test("sources, remotes and the webhook follow a ledger into a new store, and tokens do not", async () => {
+  const { repo, person } = await openReview();
+  await person("source.add", { module: "git" });
+  await person("remote.add", { name: "team", address: scratchFolder() });
+  await person("webhook.set", { url: "http://127.0.0.1:1/hook" });
+  await person("token.create", { actor: AGENT });
+  const settings = (run) =>
+    Promise.all(["source.list", "remote.list", "webhook.status"].map((name) => run(name)));
+  const before = await settings(person);
+  await move(at(repo.root), scratchFolder());
+  const moved = await openTestStore(repo.root);
+  expect(await settings(moved.person)).toEqual(before);
+  expect((await moved.person("token.list")).tokens).toEqual([]);
+});
