@@ -81,8 +81,8 @@ const CONTENT = `SELECT data AS data, shortened AS shortened FROM contents WHERE
 
 export const reader: Reader = {
   page: (db, after, limit) => db.all<EntryRow>(PAGE, after, limit).map(entryIn),
-  byId: (db, id) => db.all<EntryRow>(BY_ID, id).map(entryIn)[0],
-  byKey: (db, key) => db.all<EntryRow>(BY_KEY, key).map(entryIn)[0],
+  byId: (db, id) => firstEntry(db, BY_ID, id),
+  byKey: (db, key) => firstEntry(db, BY_KEY, key),
   content(db, hash) {
     const row = db.get<{ data: unknown; shortened: number }>(CONTENT, hash);
     return row && unpackContent({ data: bytesIn(row.data), shortened: row.shortened === 1 });
@@ -96,6 +96,11 @@ interface EntryRow extends Packed, Pick<StoredEntry, "position" | "id" | "key" |
 /** One text is packed for each entry: a line of JSON for its signatures, one for its arrival, and its body. */
 function textOf({ signatures, arrival, body }: NewEntry): string {
   return `${JSON.stringify([...new Set(signatures)])}\n${JSON.stringify(arrival) ?? ""}\n${body}`;
+}
+
+function firstEntry(db: Database, sql: string, hash: string): StoredEntry | undefined {
+  const row = db.get<EntryRow>(sql, hash);
+  return row && entryIn(row);
 }
 
 function entryIn(row: EntryRow): StoredEntry {
@@ -132,9 +137,11 @@ export function entryInserter(db: Database) {
   };
 }
 
+const digestOf = memoizeUpTo(200, (text: string) => Number.parseInt(sha256(text).slice(0, 11), 16));
+
 /** The text is compared too, so that no new entry is built on a damaged template. */
 function storeTemplate(db: Database, text: string): number {
-  const digest = Number.parseInt(sha256(text).slice(0, 11), 16);
+  const digest = digestOf(text);
   const sql = "SELECT number FROM templates WHERE digest = ? AND text = ?";
   return (
     db.get<{ number: number }>(sql, digest, text)?.number ??
