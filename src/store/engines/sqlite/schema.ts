@@ -1,5 +1,5 @@
 import { closeSync, fsyncSync, openSync, renameSync, rmSync, statSync } from "node:fs";
-import { CountersignError, hasCode, messageOf, unless } from "../../../base/errors.ts";
+import { CountersignError, fail, hasCode, messageOf, unless } from "../../../base/errors.ts";
 import { formats, historyOf, newerFormat, stepsFrom } from "../../../base/formats.ts";
 import type { Report } from "../../../base/progress.ts";
 import { createPrivately, Database } from "../../../base/sqlite/database.ts";
@@ -93,7 +93,11 @@ async function upgrade(db: Database, found: number, report: Report): Promise<voi
   try {
     if (!(await whileOlder(() => applySteps(db, steps, copy, report)))) return;
   } catch (cause) {
-    if (hasCode(cause, "STORE_BUSY")) throw cause;
+    if (hasCode(cause, "STORE_BUSY")) {
+      const hint =
+        "Another program may be upgrading it, which can take minutes. Try again after that.";
+      fail("STORE_BUSY", messageOf(cause), hint);
+    }
     // A disk that the attempt has filled gets its room back.
     await Promise.allSettled([whileOlder(() => rmSync(copy, { force: true })), db.checkpoint()]);
     throw whyNotUpgraded(cause, db.file);
