@@ -7,7 +7,9 @@ import { CURSORS_TABLE } from "./cursors.ts";
 
 // NORMAL may lose the last commits in a power cut, never consistency; they are folded again.
 // A rebuild passes the whole file through the WAL; the limit cuts back what a reader held up.
-const PRAGMAS = "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 33554432";
+// The cache holds all that a large fold touches, or its pages would be written and read twice.
+const PRAGMAS =
+  "PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 33554432";
 
 export const viewsFile = (store: string) => join(store, "views.sqlite");
 

@@ -9,20 +9,22 @@ import type { Catalogue } from "../../store/workspace/workspace.ts";
 import type { Copy, Offer, Problem } from "./replica.ts";
 
 /** A replica's own bookkeeping is not among the fields. */
-const signedEvent = z.object({
-  id: eventId,
-  format: z.int().positive(),
-  type: z.string(),
-  subject: z.string(),
-  actor: z.string(),
-  source: z.string(),
-  key: z.string(),
-  occurredAt: z.string(),
-  payload: z.custom<Record<string, unknown>>(isPlainObject),
-  writer: z.object({ name: z.string(), version: z.string() }),
-  factHash: eventId,
-  signatures: z.array(z.string()),
-});
+const signedEvent = z.compile(
+  z.object({
+    id: eventId,
+    format: z.int().positive(),
+    type: z.string(),
+    subject: z.string(),
+    actor: z.string(),
+    source: z.string(),
+    key: z.string(),
+    occurredAt: z.string(),
+    payload: z.custom<Record<string, unknown>>(isPlainObject),
+    writer: z.object({ name: z.string(), version: z.string() }),
+    factHash: eventId,
+    signatures: z.array(z.string()),
+  }),
+);
 
 /** Engines may rely on valid Unicode without NUL. One pass costs far less than a check of each field. */
 function hasSoundWords(event: SignedEvent): boolean {

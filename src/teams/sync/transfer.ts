@@ -6,6 +6,7 @@ import { byWeight, inPages } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
 import { type ContentRef, hashOf, isTreeRef, refsOf } from "../../store/ledger/content.ts";
 import { isIntact, type SignedEvent } from "../../store/ledger/event.ts";
+import { PAGE_EVENTS } from "../../store/ledger/ledger.ts";
 import type { Content } from "../../store/log/port.ts";
 import { erasure } from "../../store/views/erased.ts";
 import type { Call, Workspace } from "../../store/workspace/workspace.ts";
@@ -61,7 +62,7 @@ export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
     let read = 0;
     for await (const page of from.read(route.cursor, unwanted)) {
       const rest = page.copies.filter(({ id }) => !erasures.has(id) && !unwanted?.has(id));
-      const parts = rest.length > 0 ? [...inPages(rest)] : [[]];
+      const parts = rest.length > 0 ? [...inPages(rest, PAGE_EVENTS)] : [[]];
       for (const copies of parts)
         yield { copies, cursor: copies === parts.at(-1) ? page.cursor : undefined };
       copied((read += page.copies.length), page.total);
