@@ -9,13 +9,13 @@ import { progress } from "../../base/progress.ts";
 import { decodeText } from "../../base/text.ts";
 import { isIntact } from "../../store/ledger/event.ts";
 import { erasure } from "../../store/views/erased.ts";
+import { carryContent } from "./carry.ts";
 import { copyOf, eventIn } from "./copy.ts";
 import { contentPath, hasLooseFiles, JOURNAL, type LooseFiles, looseFiles } from "./loose.ts";
 import type { Item } from "./pack.ts";
 import { EVENT_BYTES, failMoved, PACK_PATH, PACKS, PackSeries } from "./pack-series.ts";
 import type { Copy, Observer, Replica } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
-import { carryContent } from "./transfer.ts";
 
 /** The layout of a bundle, which a folder and a git remote share. docs/sync.md describes it. */
 
@@ -125,13 +125,8 @@ export async function openBundle(observer: Observer, files: Files, name: string)
     putContent: (contents) =>
       content.add(contents.map(({ hash, bytes }) => ({ key: hash, bytes }))),
     async putEvents(given) {
-      const items = (areErasures: boolean) =>
-        given
-          .filter(({ type }) => (type === erasure.type) === areErasures)
-          .map(copyOf)
-          .map(itemOf);
-      await erasures.add(items(true));
-      await events.add(items(false));
+      for (const event of given)
+        await (event.type === erasure.type ? erasures : events).add([itemOf(copyOf(event))]);
       return {};
     },
     /** Says whether it held any. */
@@ -156,7 +151,7 @@ export async function openBundle(observer: Observer, files: Files, name: string)
 
   /** Packs the events as they are, each page after its content, and notes the files that can go. */
   async function packEvents(from: LooseFiles, packed: SpillingMap, raise: () => Promise<void>) {
-    const moved = progress(observer.report ?? (() => {}), `Packing ${name}`);
+    const moved = progress(observer.report, `Packing ${name}`);
     let done = 0;
     for await (const { copies, total, areErasures } of from.pages()) {
       observer.signal?.throwIfAborted();

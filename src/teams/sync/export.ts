@@ -7,19 +7,18 @@ import { inPages } from "../../base/pages.ts";
 import { type ContentRef, hashOf } from "../../store/ledger/content.ts";
 import type { LedgerEvent } from "../../store/ledger/event.ts";
 import { reach } from "../../store/ledger/reach.ts";
-import { erasedHashes, erasure } from "../../store/views/erased.ts";
+import { erasure } from "../../store/views/erased.ts";
 import { eventById, selectEvents } from "../../store/views/events.ts";
 import { setAsideIn } from "../../store/views/fit.ts";
 import { idInput } from "../../store/workspace/fields.ts";
 import { lookUp } from "../../store/workspace/lookup.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
-import type { Call, Workspace } from "../../store/workspace/workspace.ts";
+import type { Workspace } from "../../store/workspace/workspace.ts";
 import { requireNoSecrets } from "../../trust/secrets/guard.ts";
-import { noteSending } from "../../upkeep/erasure/exposure.ts";
 import { openFolder, refuseFileError } from "./folder.ts";
 import { storeReplica } from "./receive.ts";
 import type { Origin } from "./replica.ts";
-import { tally, transfer } from "./transfer.ts";
+import { send, tally } from "./transfer.ts";
 
 export const exportBundle = defineOperation({
   name: "export",
@@ -36,21 +35,13 @@ export const exportBundle = defineOperation({
     const events = subjects.length > 0 ? await eventsAbout(workspace, subjects) : undefined;
     await requireNoSecrets(workspace, "The export", events ? { events } : "store");
     const folder = resolve(call.cwd, given);
-    return { folder, ...(await write(call, folder, events).catch(refuseFileError)) };
+    const from = await inOrder(workspace, events);
+    const sent = await openFolder(call, folder, "write")
+      .then((to) => send(call, { from, to, isExport: true }))
+      .catch(refuseFileError);
+    return { folder, ...sent };
   },
 });
-
-async function write(call: Call, folder: string, only?: readonly LedgerEvent[]) {
-  const { workspace } = call;
-  const from = await inOrder(workspace, only);
-  const to = await openFolder(call, folder, "write");
-  await noteSending(workspace.ledger.log);
-  const total = await transfer(call, { from, to, isExport: true });
-  await to.dropContent?.(erasedHashes(await workspace.db.refresh()));
-  await to.publish?.();
-  await noteSending(workspace.ledger.log);
-  return total;
-}
 
 /** Erasures, then by time and id, so that replicas with the same events export the same bytes. */
 async function inOrder(workspace: Workspace, only?: readonly LedgerEvent[]): Promise<Origin> {

@@ -65,11 +65,17 @@ const REMOVED = "";
 /** Each import leaves a pack that all later commands search, so they are few and large. */
 export const importSize = { bytes: 16 * 1024 * 1024, changes: 50_000 };
 
+function parseBlob(blob = "") {
+  const [oid = "", size] = blob.split(" ");
+  return { oid, size: Number(size) };
+}
+
 /** The files of a commit in the mirror. Writes become blobs, and are committed at the end. */
 function gitFiles(mirror: Mirror, tip: string | undefined) {
-  const [oids, changes] = [new SpillingMap(), new SpillingMap()];
+  // By path: the blob's id, a space and its size.
+  const [fetched, changes] = [new SpillingMap(), new SpillingMap()];
   const listed = new Set<string>();
-  const oidOf = (path: string) => changes.get(path) ?? oids.get(path);
+  const blobAt = (path: string) => changes.get(path) ?? fetched.get(path);
   const unwritten = { blobs: new Map<string, Uint8Array>(), bytes: 0 };
 
   /** Writes the blobs that wait, then runs the commands. */
@@ -85,10 +91,10 @@ function gitFiles(mirror: Mirror, tip: string | undefined) {
 
   /** The plain files that `ls-tree` gives, whose ids it keeps. */
   async function* list(args: readonly string[]): AsyncGenerator<string> {
-    for await (const record of mirror.records(["ls-tree", "-z", ...args])) {
-      const [, oid, path] = /^100\d+ blob (\w+)\t(.*)$/s.exec(record) ?? [];
+    for await (const record of mirror.records(["ls-tree", "-z", "--long", ...args])) {
+      const [, oid, size, path] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
       if (!oid || !path) continue;
-      oids.set(path, oid);
+      fetched.set(path, `${oid} ${size}`);
       yield path;
     }
   }
@@ -114,20 +120,13 @@ function gitFiles(mirror: Mirror, tip: string | undefined) {
     sync: async () => {},
     async *read(paths, mostBytes) {
       await locate(paths);
-      const present = paths.map((path) => ({ path, oid: oidOf(path) })).filter(({ oid }) => oid);
-      if (present.length === 0) return;
-      if (present.some(({ oid = "" }) => unwritten.blobs.has(oid))) await fastImport();
-      const oidLines = (some: typeof present) => some.map(({ oid }) => `${oid}\n`).join("");
-      const sizes = await mirror.text(
-        ["cat-file", "--batch-check=%(objectsize)"],
-        oidLines(present),
-      );
-      const lines = sizes.split("\n");
-      const sized = present.map((file, index) => ({ ...file, size: Number(lines[index]) }));
-      for (const { path, size } of sized) requireSize(`${path} in the remote`, size, mostBytes);
-      for await (const some of byWeight(sized, ({ size }) => size)) {
+      const present = paths.filter(blobAt).map((path) => ({ path, ...parseBlob(blobAt(path)) }));
+      for (const { path, size } of present) requireSize(`${path} in the remote`, size, mostBytes);
+      if (present.some(({ oid }) => unwritten.blobs.has(oid))) await fastImport();
+      for await (const some of byWeight(present, ({ size }) => size)) {
+        const oids = some.map(({ oid }) => `${oid}\n`).join("");
         // With an empty format, each blob stands between two newlines.
-        const output = await mirror.run(["cat-file", "--batch=", "--buffer"], oidLines(some));
+        const output = await mirror.run(["cat-file", "--batch=", "--buffer"], oids);
         let start = 1;
         for (const { path, size } of some) {
           yield { path, bytes: output.subarray(start, start + size) };
@@ -137,7 +136,7 @@ function gitFiles(mirror: Mirror, tip: string | undefined) {
     },
     async lacks(paths) {
       await locate(paths);
-      return paths.filter((path) => !oidOf(path));
+      return paths.filter((path) => !blobAt(path));
     },
     async write(all) {
       for (const { path, bytes } of all) {
@@ -145,7 +144,7 @@ function gitFiles(mirror: Mirror, tip: string | undefined) {
           .update(`blob ${bytes.length}\0`)
           .update(bytes)
           .digest("hex");
-        changes.set(path, oid);
+        changes.set(path, `${oid} ${bytes.length}`);
         unwritten.blobs.set(oid, bytes);
         unwritten.bytes += bytes.length;
       }
@@ -153,7 +152,7 @@ function gitFiles(mirror: Mirror, tip: string | undefined) {
     },
     async remove(paths) {
       await locate(paths);
-      for (const path of paths.filter(oidOf)) changes.set(path, REMOVED);
+      for (const path of paths.filter(blobAt)) changes.set(path, REMOVED);
     },
   };
 
@@ -171,7 +170,9 @@ function gitFiles(mirror: Mirror, tip: string | undefined) {
           `committer Countersign <countersign@localhost> ${Math.floor(Date.now() / 1000)} +0000`,
           "data <<END\nSync the ledger\nEND",
           ...(parent ? [`from ${parent}`] : []),
-          ...some.map(([path, oid]) => (oid === REMOVED ? `D ${path}` : `M 100644 ${oid} ${path}`)),
+          ...some.map(([path, blob]) =>
+            blob === REMOVED ? `D ${path}` : `M 100644 ${parseBlob(blob).oid} ${path}`,
+          ),
           `\nget-mark :1\nreset ${SCRATCH_REF}\n`,
         ]);
         last = made.trim();
@@ -179,7 +180,7 @@ function gitFiles(mirror: Mirror, tip: string | undefined) {
       return last;
     },
     close(): void {
-      oids.close();
+      fetched.close();
       changes.close();
     },
   };

@@ -26,7 +26,7 @@ export async function hasLooseFiles(files: Files): Promise<boolean> {
   return false;
 }
 
-export function looseFiles({ signal, report = () => {} }: Observer, files: Files, name: string) {
+export function looseFiles({ signal, report }: Observer, files: Files, name: string) {
   async function* pathsIn(folder: string, form: RegExp): AsyncGenerator<string[]> {
     for await (const some of byWeight(files.walk([folder]), () => 1, PAGE_ITEMS)) {
       signal?.throwIfAborted();

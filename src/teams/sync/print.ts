@@ -4,6 +4,7 @@ import type { ResultOf } from "../../store/workspace/operation.ts";
 import { renderUnknownSigners } from "../../trust/print.ts";
 import type { listRemotes } from "./remote.ts";
 import type { previewSync, sync } from "./sync.ts";
+import { isWaiting } from "./transfer.ts";
 
 const NAMED = 10;
 
@@ -32,7 +33,6 @@ type Findings = Pick<ResultOf<typeof sync>, "conflicts" | "problems" | "unlisted
 
 export function renderFindings(findings: Findings): Lines {
   const { conflicts, problems, unlisted, unknownSigners = [] } = findings;
-  const lacksContent = problems.some(({ code }) => code.startsWith("CONTENT_"));
   return [
     ...someOf(
       conflicts.map(({ eventId, with: other }) =>
@@ -44,7 +44,7 @@ export function renderFindings(findings: Findings): Lines {
     problems.length > 0 &&
       paint.bad(`${plural(problems.length + unlisted, "event")} stayed behind:`),
     ...someOf(problems.map(({ message }) => `  ${message}`)),
-    lacksContent &&
+    isWaiting(findings) &&
       "Run it again once the content is there: `sync --full` or `export`, where it is whole, puts back what is missing.",
     ...renderUnknownSigners(unknownSigners),
   ];

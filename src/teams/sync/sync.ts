@@ -5,19 +5,17 @@ import { sha256 } from "../../base/hash.ts";
 import { jsonIn } from "../../base/json.ts";
 import { writeCursor } from "../../store/log/cursors.ts";
 import type { Log, StoredEntry } from "../../store/log/port.ts";
-import { erasedHashes } from "../../store/views/erased.ts";
 import { requirePerson } from "../../store/workspace/actor.ts";
 import { defineOperation } from "../../store/workspace/operation.ts";
 import type { Call } from "../../store/workspace/workspace.ts";
 import { requireNoSecrets } from "../../trust/secrets/guard.ts";
 import { unknownSigners } from "../../trust/trust-operations.ts";
-import { noteSending } from "../../upkeep/erasure/exposure.ts";
 import { refuseFileError } from "./folder.ts";
 import { arrivals, receive, storeReplica } from "./receive.ts";
 import { findRemote, openRemote, type Remote, remoteKind } from "./remote.ts";
 import { arrivalStamp, type Ids, type Replica } from "./replica.ts";
 import { SpillingMap } from "./spilling-map.ts";
-import { isWaiting, type Tally, transfer } from "./transfer.ts";
+import { isWaiting, send, type Tally } from "./transfer.ts";
 
 const ATTEMPTS = 12;
 const PAUSE_MS = 100;
@@ -162,16 +160,12 @@ async function reconcile(
   };
   try {
     let { ours } = agreed;
-    await noteSending(log);
-    const sent = await transfer(call, {
+    const sent = await send(call, {
       from: storeReplica(workspace, actor, isEcho),
       to: { ...remote, putEvents },
       cursor: ours,
       reached: (cursor) => (ours = cursor),
     });
-    await remote.dropContent?.(erasedHashes(await workspace.db.refresh()));
-    await remote.publish?.();
-    await noteSending(log);
     moves.pushes.push(sent);
     if (isWaiting(first.tally)) return await save({ hasSent: true });
 

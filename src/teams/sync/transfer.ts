@@ -1,17 +1,14 @@
 import * as z from "zod";
-import { sha256 } from "../../base/hash.ts";
-import { shortId } from "../../base/ids.ts";
-import { requireJson } from "../../base/json.ts";
-import { byWeight, inPages } from "../../base/pages.ts";
+import { inPages } from "../../base/pages.ts";
 import { progress } from "../../base/progress.ts";
-import { type ContentRef, hashOf, isTreeRef, refsOf } from "../../store/ledger/content.ts";
 import { isIntact, type SignedEvent } from "../../store/ledger/event.ts";
 import { PAGE_EVENTS } from "../../store/ledger/ledger.ts";
-import type { Content } from "../../store/log/port.ts";
-import { erasure } from "../../store/views/erased.ts";
+import { erasedHashes, erasure } from "../../store/views/erased.ts";
 import type { Call, Workspace } from "../../store/workspace/workspace.ts";
+import { noteSending } from "../../upkeep/erasure/exposure.ts";
 import { listProblems, unlisted } from "../../upkeep/health/problems.ts";
-import { check, eventIn, problemWith, uncheckedFields, unseen, withSignaturesOf } from "./copy.ts";
+import { carryContent, contentProblem } from "./carry.ts";
+import { check, eventIn, uncheckedFields, unseen, withSignaturesOf } from "./copy.ts";
 import {
   findings,
   type Ids,
@@ -52,23 +49,7 @@ export interface Route {
  * events. It can be cut off anywhere and run again.
  */
 export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
-  const { from, to, unwanted } = route;
   const total: Tally = { created: 0, existing: 0, conflicts: [], problems: [], unlisted: 0 };
-  const erasures = from.givesErasuresFirst ? new Map<string, Offer>() : await scan(call, route);
-  const copied = progress(call.report ?? (() => {}), `Copying to ${to.name}`);
-
-  async function* pages(): AsyncGenerator<Page> {
-    for (const copies of inPages(erasures.values())) yield { copies };
-    let read = 0;
-    for await (const page of from.read(route.cursor, unwanted)) {
-      const rest = page.copies.filter(({ id }) => !erasures.has(id) && !unwanted?.has(id));
-      const parts = rest.length > 0 ? [...inPages(rest, PAGE_EVENTS)] : [[]];
-      for (const copies of parts)
-        yield { copies, cursor: copies === parts.at(-1) ? page.cursor : undefined };
-      copied((read += page.copies.length), page.total);
-    }
-  }
-
   // Another thread verifies a page's signatures while this one stores the page before it.
   let previous: Checking | undefined;
   async function storePrevious(): Promise<void> {
@@ -78,7 +59,7 @@ export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
     if (cursor !== undefined && !isWaiting(total)) await route.reached?.(cursor);
     previous = undefined;
   }
-  for await (const page of pages()) {
+  for await (const page of pagesOf(call, route)) {
     call.signal?.throwIfAborted();
     // What the destination holds of an event must be asked after its earlier copy is there.
     if (page.copies.some(({ id }) => previous?.ids.has(id))) await storePrevious();
@@ -90,29 +71,58 @@ export async function transfer(call: Exchanger, route: Route): Promise<Tally> {
   return total;
 }
 
+/** A transfer out of this store. It ends with the erasures applied there, and all of it durable. */
+export async function send(call: Exchanger, route: Route): Promise<Tally> {
+  const { ledger, db } = call.workspace;
+  await noteSending(ledger.log);
+  const total = await transfer(call, route);
+  await route.to.dropContent?.(erasedHashes(await db.refresh()));
+  await route.to.publish?.();
+  await noteSending(ledger.log);
+  return total;
+}
+
 /** Tells erased content, as of the head of the log. Most stores have none, and need no lookups. */
 export async function erasedNow({ db, ledger }: Workspace): Promise<(hash: string) => boolean> {
   return (await db.refresh()).get("SELECT 1 FROM erased") ? ledger.isErased : () => false;
 }
 
 /** An event that waits for its content must be read again next time. */
-export function isWaiting({ problems }: Tally): boolean {
+export function isWaiting({ problems }: Pick<Tally, "problems">): boolean {
   return problems.some(({ code }) => code.startsWith("CONTENT_"));
 }
 
-/** Finds the erasures, and throws for a newer format, before anything is written. */
-async function scan({ signal, report = () => {} }: Observer, { from, cursor, unwanted }: Route) {
-  const scanned = progress(report, `Looking through ${from.name}`);
-  const erasures = new Map<string, Offer>();
+/** What the origin offers, erasures first, in pages that are each stored at once. */
+async function* pagesOf(call: Observer, route: Route): AsyncGenerator<Page> {
+  const { from, to, cursor, unwanted } = route;
+  const { erasures, all } = from.givesErasuresFirst ? {} : await scan(call, route);
+  for (const copies of inPages(erasures?.values() ?? [])) yield { copies };
+  const copied = progress(call.report, `Copying to ${to.name}`);
   let read = 0;
-  for await (const { copies, total } of from.read(cursor, unwanted)) {
-    signal?.throwIfAborted();
-    for (const copy of copies) {
-      if (uncheckedFields(copy, from.name).type === erasure.type) erasures.set(copy.id, copy);
-    }
-    scanned((read += copies.length), total);
+  for await (const page of all ?? from.read(cursor, unwanted)) {
+    const rest = page.copies.filter(({ id }) => !erasures?.has(id) && !unwanted?.has(id));
+    while (rest.length > PAGE_EVENTS) yield { copies: rest.splice(0, PAGE_EVENTS) };
+    yield { copies: rest, cursor: page.cursor };
+    copied((read += page.copies.length), page.total);
   }
-  return erasures;
+}
+
+/**
+ * Finds the erasures, and throws for a newer format, before anything is written.
+ * `all` has the pages, if they hold so little that they need not be read again.
+ */
+async function scan({ signal, report }: Observer, { from, cursor, unwanted }: Route) {
+  const scanned = progress(report, `Looking through ${from.name}`);
+  const [erasures, pages] = [new Map<string, Offer>(), [] as Page[]];
+  let read = 0;
+  for await (const page of from.read(cursor, unwanted)) {
+    signal?.throwIfAborted();
+    for (const offer of page.copies)
+      if (uncheckedFields(offer, from.name).type === erasure.type) erasures.set(offer.id, offer);
+    scanned((read += page.copies.length), page.total);
+    if (read <= PAGE_EVENTS) pages.push(page);
+  }
+  return { erasures, all: read <= PAGE_EVENTS ? pages : undefined };
 }
 
 async function copyEvents(
@@ -188,81 +198,6 @@ async function classify(route: Route, { there, checks }: Checking) {
   return { fresh, held, signed, problems };
 }
 
-function hashesErasedBy({ type, payload }: Pick<SignedEvent, "type" | "payload">): string[] {
+function hashesErasedBy({ type, payload }: SignedEvent): string[] {
   return type === erasure.type ? erasure.payload.parse(payload).hashes : [];
-}
-
-type State = "missing" | "corrupt";
-
-export interface Carried {
-  /** What the destination still lacks, by hash. */
-  faults: Map<string, State>;
-  children: Map<string, ContentRef[]>;
-}
-
-/** Gives a replica the content that it lacks for some events, a level of their trees at a time. */
-export async function carryContent(
-  from: Pick<Origin, "contents">,
-  to: Replica,
-  events: readonly Pick<SignedEvent, "payload">[],
-  isLeftOut: (hash: string) => boolean,
-): Promise<Carried> {
-  const carried: Carried = { faults: new Map(), children: new Map() };
-  const seen = new Set<ContentRef>();
-  const isNew = (ref: ContentRef) => !seen.has(ref) && seen.add(ref) && !isLeftOut(hashOf(ref));
-  let level = events.flatMap(({ payload }) => refsOf(payload)).filter(isNew);
-  while (level.length > 0) {
-    for (const refs of inPages(level)) {
-      const lacking = fetchLacking(from, to, refs, carried);
-      for await (const some of byWeight(lacking, ({ bytes }) => bytes.length)) {
-        await to.putContent(some);
-      }
-    }
-    const trees = level.filter(isTreeRef);
-    level = trees.flatMap((ref) => carried.children.get(hashOf(ref)) ?? []).filter(isNew);
-  }
-  return carried;
-}
-
-/** Why an event has to wait, if some of its content did not get there. */
-function contentProblem({ id, payload }: SignedEvent, { faults, children }: Carried) {
-  if (faults.size === 0) return undefined;
-  const hashes = new Set(refsOf(payload).map(hashOf));
-  for (const hash of hashes) {
-    const state = faults.get(hash);
-    const code = state === "corrupt" ? "CONTENT_CORRUPT" : "CONTENT_MISSING";
-    if (state) return problemWith(id, code, `names content ${shortId(hash)}, which is ${state}`);
-    for (const child of children.get(hash) ?? []) hashes.add(hashOf(child));
-  }
-  return undefined;
-}
-
-async function* fetchLacking(
-  from: Pick<Origin, "contents">,
-  to: Replica,
-  refs: readonly ContentRef[],
-  { faults, children }: Carried,
-): AsyncGenerator<Content> {
-  const lacking = new Set(await to.lacks(refs.map(hashOf)));
-  const trees = new Set(refs.filter(isTreeRef).map(hashOf));
-  for (const hash of lacking) faults.set(hash, "missing");
-  for await (const { hash, bytes } of from.contents([...new Set([...lacking, ...trees])])) {
-    const named = sha256(bytes) === hash && (trees.has(hash) ? refsInTree(bytes) : []);
-    if (named && named.length > 0) children.set(hash, named);
-    if (!lacking.has(hash)) continue;
-    if (named) {
-      faults.delete(hash);
-      yield { hash, bytes };
-    } else faults.set(hash, "corrupt");
-  }
-}
-
-function refsInTree(bytes: Uint8Array): ContentRef[] | undefined {
-  try {
-    const node: unknown = JSON.parse(Buffer.from(bytes).toString());
-    requireJson(node);
-    return refsOf(node);
-  } catch {
-    return undefined;
-  }
 }
