@@ -77,11 +77,11 @@ async function workOnce({ root, file, as, hook, mcp, get }, round, timed) {
   await timed("hook at a turn's end", () => hook("Stop"));
   await command(PERSON, "inbox");
   await timed("inbox over HTTP", () => get("inbox"));
-  await command(PERSON, "show", id);
+  const { revisionId } = await command(PERSON, "show", id);
   await timed("show over MCP", () => mcp.call("show", { id }));
   await timed("proposal over HTTP", () => get(`proposal?id=${id}`));
   await timed("diff over HTTP", () => get(`diff?proposal=${id}`));
-  await command(PERSON, "accept", id);
+  await command(PERSON, "accept", revisionId);
   await timed("show, once accepted", () => as(PERSON, "show", id));
   await command(PERSON, "land", id);
   if (!(await timed("show, once landed", () => as(PERSON, "show", id))).landed)
