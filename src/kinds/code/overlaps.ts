@@ -1,10 +1,12 @@
 import { memoize } from "../../base/memoize.ts";
+import { diffLines } from "../../review/lines.ts";
 import { loadReview } from "../../review/load.ts";
 import { isAcceptance, type Review } from "../../review/settle.ts";
 import { ifThere } from "../../review/texts.ts";
 import type { BytesRef } from "../../store/ledger/content.ts";
 import type { Overlap } from "../../store/workspace/landing-status.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
+import { isBinary } from "./blobs.ts";
 import { readFileList } from "./file-list.ts";
 import type { ReadVersion, Version } from "./landing/sources.ts";
 import { stateIn } from "./landing/trace.ts";
@@ -36,6 +38,10 @@ export async function findOverlaps(workspace: Workspace, ids: string[]) {
 
   const bytes = memoize(String, (content: BytesRef) => ifThere(ledger.bytes(content)));
   const read: ReadVersion = async ({ content }) => (content ? bytes(content) : undefined);
+  const linesAround = memoize(
+    ({ before, after }) => `${before?.oid} ${after?.oid}`,
+    (file: EntryChange<Version>) => linesAroundEdits(file, read),
+  );
   const overlaps = new Map(ids.map((id) => [id, [] as Overlap[]]));
   for (const [path, entries] of touching) {
     for (const [index, one] of entries.entries()) {
@@ -43,6 +49,8 @@ export async function findOverlaps(workspace: Workspace, ids: string[]) {
         const pair = [one.review, other.review] as const;
         if (!pair.some(({ id }) => overlaps.has(id))) continue;
         if (pair.every(({ status }) => isAcceptance(status))) continue;
+        const [own, theirs] = [await linesAround(one.file), await linesAround(other.file)];
+        if (own && theirs && ![...own].some((line) => theirs.has(line))) continue;
         if (stackOf(db, one.review).includes(other.review.id)) continue;
         const isSameBase = one.file.before?.oid === other.file.before?.oid;
         const collide =
@@ -65,6 +73,19 @@ export async function findOverlaps(workspace: Workspace, ids: string[]) {
       listed.push({ id, title, accepted: isAcceptance(status), paths: [path] });
     }
   }
+}
+
+/**
+ * The lines that a change to a text replaces, with their neighbours; `undefined` stands for either
+ * end of the file. Two changes that share none cannot collide, which saves merging them.
+ */
+async function linesAroundEdits({ before, after }: EntryChange<Version>, read: ReadVersion) {
+  if (!before?.mode.startsWith("100") || before.mode !== after?.mode) return undefined;
+  const [from, to] = [await read(before), await read(after)];
+  if (!from || !to || isBinary(from) || isBinary(to)) return undefined;
+  const diff = diffLines(from.toString("latin1"), to.toString("latin1"));
+  const padded = [undefined, ...diff.before, undefined];
+  return new Set(diff.hunks.flatMap(({ before: { start, end } }) => padded.slice(start, end + 2)));
 }
 
 /** Whether `other` could be made on the file before `one`, and cannot after it. */

@@ -29,19 +29,15 @@ export function planUpdate(worktree: Worktree, changes: EntryChange[]): Promise<
   });
 }
 
-/** The usual case, which one git can tell: nothing is staged, and these paths are as committed. */
+/** The usual case: these paths are as committed, and nothing is staged. */
 async function isClearFor(repository: Git, worktree: Worktree, changes: EntryChange[]) {
   const results = resultsOf(changes);
-  const status = [
-    "status",
-    "--porcelain",
-    "-z",
-    "-uno",
-    "--no-renames",
-    "--ignore-submodules=dirty",
-  ];
-  const listed = fromNulSeparated(await run(repository, status));
-  if (listed.some((line) => !line.startsWith(" ") || results.has(line.slice(3)))) return false;
+  const status = "status --porcelain -z -uno --no-renames --ignore-submodules=dirty --".split(" ");
+  const listed = await run(repository, [...status, ...pathspecs([...results.keys()])]);
+  if (fromNulSeparated(listed).some((line) => results.has(line.slice(3)))) return false;
+  const staged = ["diff-index", "--cached", "--ita-invisible-in-index", "--name-only"];
+  const head = await treeOf(repository, worktree.head);
+  if ((await run(repository, [...staged, head, "--"])).length > 0) return false;
   for (const change of changes) if (await isOccupied(worktree, change, results)) return false;
   return true;
 }

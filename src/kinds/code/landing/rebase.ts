@@ -7,7 +7,8 @@ import type { Sources, Version } from "./sources.ts";
 /** Makes revisions one after another on a commit's files, in memory, by the rules of `gate`. */
 export async function rebaseOnto({ history, read }: Sources, tip: string | null) {
   const tree: Map<string, Version> = await history.tree(tip);
-  const folders = new Set([...tree.keys()].flatMap(foldersOf));
+  /** Listed when a file is first added, since that takes long in a large project. */
+  let folders: Set<string> | undefined;
 
   /** The files as the author had committed them, where this branch continues from there. */
   async function draftsOf({ change: { baseCommit, headCommit } }: Accepted) {
@@ -43,6 +44,7 @@ export async function rebaseOnto({ history, read }: Sources, tip: string | null)
   function clashes(path: string, results: Map<string, Version | null>): boolean {
     const stays = (other: string) => tree.has(other) && results.get(other) !== null;
     const isInside = (other: string) => other.startsWith(`${path}/`) && stays(other);
+    folders ??= new Set([...tree.keys()].flatMap(foldersOf));
     return foldersOf(path).some(stays) || (folders.has(path) && [...tree.keys()].some(isInside));
   }
 
@@ -61,7 +63,7 @@ export async function rebaseOnto({ history, read }: Sources, tip: string | null)
     for (const { path, after } of changes) {
       if (after) tree.set(path, after);
       else tree.delete(path);
-      for (const folder of foldersOf(path)) folders.add(folder);
+      for (const folder of foldersOf(path)) folders?.add(folder);
     }
     return { changes, conflicts };
   };
