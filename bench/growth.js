@@ -24,8 +24,8 @@ export default async function ({ folder }) {
     COMMENTS.map((size) => withComments(join(folder, name + size), size, reviewsEach(size)));
   const discussing = {
     show: ({ person, proposal }) => person("show", { id: proposal }),
-    comment: ({ person, proposal }, n) =>
-      person("comment", { proposal, path: "code.js", line: 1 + n, message: sentence(n) }),
+    comment: ({ person, proposal, path }, n) =>
+      person("comment", { proposal, path, line: 1 + n, message: sentence(n) }),
     reply: ({ person, proposal, threads }, n) =>
       person("comment", { proposal, replyTo: threads[n], message: sentence(n) }),
   };
@@ -102,12 +102,15 @@ async function answerTriggers(caller) {
 async function withComments(cwd, size, reviewsEach) {
   const project = await openProject(cwd);
   const { person, propose } = project;
-  let [made, threads] = [];
+  let [made, path, threads] = [];
   for (let review = 0; review < size / COMMENTS_A_REVIEW; review++) {
     const code = Array.from({ length: LINES }, (_, n) => `// ${sentence(review + n)}`).join("\n");
-    if (review % reviewsEach === 0) made = await propose(sentence(review), "code.js", code);
+    if (review % reviewsEach === 0) {
+      path = `code${review}.js`;
+      made = await propose(sentence(review), path, code);
+    }
     const comments = Array.from({ length: COMMENTS_A_REVIEW }, (_, n) => ({
-      path: "code.js",
+      path,
       line: 1 + n,
       message: sentence(review * COMMENTS_A_REVIEW + n),
     }));
@@ -115,5 +118,5 @@ async function withComments(cwd, size, reviewsEach) {
     for (const comment of threads.splice(0, COMMENTS_A_REVIEW / 5))
       await person("comment.resolve", { comment });
   }
-  return { ...project, size, proposal: made.proposalId, threads };
+  return { ...project, size, proposal: made.proposalId, path, threads };
 }

@@ -1,9 +1,13 @@
 import { memoize } from "../../base/memoize.ts";
+import { type Revision, revisionProposed } from "../../review/events.ts";
 import { diffLines } from "../../review/lines.ts";
 import { loadReview } from "../../review/load.ts";
 import { isAcceptance, type Review } from "../../review/settle.ts";
 import { ifThere } from "../../review/texts.ts";
 import type { BytesRef } from "../../store/ledger/content.ts";
+import type { Ledger } from "../../store/ledger/ledger.ts";
+import type { View } from "../../store/views/view.ts";
+import { isOfType } from "../../store/workspace/feature.ts";
 import type { Overlap } from "../../store/workspace/landing-status.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
 import { isBinary } from "./blobs.ts";
@@ -17,21 +21,53 @@ import { stackOf } from "./stack.ts";
 /** Only so many of the latest proposals are compared, so the cost does not grow with the ledger. */
 const COMPARED = 100;
 
-const LATEST = `
-  SELECT id FROM (SELECT id, kind, status FROM proposals ORDER BY position DESC LIMIT ?)
-  WHERE kind = 'code' AND status NOT IN ('rejected', 'withdrawn')`;
+/** So that only the proposals which share a path are read. */
+const changedPathsView: View = {
+  name: "changed_paths",
+  version: 1,
+  readsContent: true,
+  types: [revisionProposed.type],
+  foldSize: 100,
+  tables: {
+    changed_paths: `CREATE TABLE changed_paths (
+      position INTEGER, path TEXT, PRIMARY KEY (position, path)) WITHOUT ROWID`,
+  },
+  async fold(events, ledger) {
+    const rows: [number, string][] = [];
+    for (const event of events) {
+      if (!isOfType(event, revisionProposed)) continue;
+      for (const { path } of await changedBy(ledger, event)) rows.push([event.position, path]);
+    }
+    return (db) => {
+      for (const row of rows) db.run("INSERT OR IGNORE INTO changed_paths VALUES (?, ?)", ...row);
+    };
+  },
+};
+
+const SHARING_A_PATH = `
+  WITH own AS (SELECT id, status, position FROM proposals WHERE id IN (SELECT value FROM json_each(?))),
+  latest AS (SELECT id, status, position FROM proposals ORDER BY position DESC LIMIT ${COMPARED}),
+  changed AS (
+    SELECT id, position, path, count(*) OVER (PARTITION BY path) AS proposals
+    FROM (SELECT * FROM own UNION SELECT * FROM latest) CROSS JOIN changed_paths USING (position)
+    WHERE status NOT IN ('rejected', 'withdrawn')
+      AND +path IN (SELECT path FROM own CROSS JOIN changed_paths USING (position)))
+  SELECT DISTINCT id FROM changed WHERE proposals > 1 ORDER BY position DESC`;
+
+async function changedBy(ledger: Ledger, { payload }: Revision) {
+  const change = payload.kind === "code" ? codeChange.safeParse(payload.change).data : undefined;
+  if (!change || change.hunksOnly) return [];
+  return withoutRenames((await ifThere(readFileList(ledger, change.files))) ?? []);
+}
 
 /** For each of some proposals, the others that change the same lines. One of a pair is unfinished. */
 export async function findOverlaps(workspace: Workspace, ids: string[]) {
-  const { db, ledger } = workspace;
-  const latest = db.all<{ id: string }>(LATEST, COMPARED).map(({ id }) => id);
+  const { ledger } = workspace;
+  const db = await workspace.db.including(changedPathsView);
+  const sharing = db.all<{ id: string }>(SHARING_A_PATH, JSON.stringify(ids));
   const touching = new Map<string, { review: Review; file: EntryChange<Version> }[]>();
-  for (const review of [...new Set([...latest, ...ids])].flatMap(
-    (id) => loadReview(db, id) ?? [],
-  )) {
-    const change = codeChange.safeParse(review.latest.payload.change).data;
-    if (!change || change.hunksOnly || ["rejected", "withdrawn"].includes(review.status)) continue;
-    for (const file of withoutRenames((await ifThere(readFileList(ledger, change.files))) ?? [])) {
+  for (const review of sharing.flatMap(({ id }) => loadReview(db, id) ?? [])) {
+    for (const file of await changedBy(ledger, review.latest)) {
       touching.set(file.path, [...(touching.get(file.path) ?? []), { review, file }]);
     }
   }

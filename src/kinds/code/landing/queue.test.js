@@ -228,6 +228,17 @@ test("a run that stopped before the branch moved is finished by the next", async
   expect(repo.git("status", "--short")).toBe("");
 });
 
+test("insertions overlap only at one place, also at a file's end", async () => {
+  const { person, propose } = await openTeam();
+  await propose("top", { "b.txt": "top\nb\n" });
+  await propose("one", { "b.txt": "b\none\n" });
+  await propose("two", { "b.txt": "b\ntwo\n", "new.txt": "two\n" });
+  await propose("twin", { "new.txt": "twin\n" });
+  const { items } = await person("inbox");
+  const named = items.map(({ overlaps }) => overlaps.map(({ title }) => title).sort());
+  expect(named).toEqual([[], ["two"], ["one", "twin"], ["two"]]);
+});
+
 test("proposals that change the same lines name each other, on any base", async () => {
   const { repo, person, propose } = await openTeam();
   const one = await propose("one", { "a.txt": numbered({ 3: "one" }) });
