@@ -193,6 +193,12 @@ describe("opening the workbench", () => {
   async function acceptAt({ origin, pathname, searchParams, href }) {
     const asToken = { authorization: `Bearer ${searchParams.get("token")}` };
     expect((await fetch(`${origin}/api/inbox`, { headers: asToken })).status).toBe(401);
+    // Only root can start a process as another user.
+    if (process.platform === "linux" && process.getuid() === 0) {
+      const script = `fetch("${href}", { redirect: "manual" }).then((r) => console.log(r.status))`;
+      const asNobody = ["-e", `process.setuid(65534); ${script}`];
+      expect(execFileSync(process.execPath, asNobody, { encoding: "utf8" })).toContain("401");
+    }
     const visit = () => fetch(href, { redirect: "manual" });
     const [cookie, token] = /^\w+=([^;]+)/.exec((await visit()).headers.get("set-cookie"));
     expect([(await visit()).status, href.includes(token)]).toEqual([401, false]);
