@@ -102,7 +102,7 @@ async function copyEntries({ report = () => {} }: Mover, source: Workspace, targ
   // What 0.1.0 wrote unsigned counts only before any later event, so behind those it needs a signature.
   const sign = isEmpty ? undefined : throwawaySigner();
   let [created, position] = [0, 0];
-  for (;;) {
+  while (position < total) {
     const page = await source.ledger.log.read(position, PAGE_ITEMS);
     if (page.length === 0) break;
     const events = page.map(fromEntry).filter(isReadable);
@@ -139,6 +139,7 @@ async function requireHolds(target: Workspace, source: Workspace, position: numb
     const found = await Promise.all(copied.map(({ id }) => target.ledger.log.findById(id)));
     if (found.includes(undefined))
       fail("VERIFY_FAILED", "The copy lacks events.", "Nothing was switched. Try again.");
+    if (copied.length < page.length) return;
   }
 }
 

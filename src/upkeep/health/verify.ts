@@ -111,12 +111,15 @@ async function damagedPages({ workspace: { place }, signal }: Call): Promise<Pro
 /** The log's records, each page with the check of its hashes and signatures under way. */
 async function* checkedPages({ ledger, catalogue }: Workspace) {
   const schemas = await catalogue();
+  // A busy writer would otherwise keep it going for ever.
+  const head = await ledger.log.head();
   const ahead = [];
   for await (const page of ledger.pages(0, PAGE_ITEMS)) {
     const records = page.map((each) => fitted(each, schemas));
     const faults = faultsAmong(records.filter(isReadable));
     faults.catch(() => {});
     if (ahead.push({ records, faults }) > PAGES_AHEAD) yield* ahead.splice(0, 1);
+    if (page.some(({ position }) => position >= head)) break;
     await nextTurn();
   }
   yield* ahead;
