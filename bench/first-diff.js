@@ -139,12 +139,16 @@ async function whileOpen(browser, folder) {
       const title = `Round ${round}`;
       const started = performance.now();
       const note = (step) => () => times[step].push(performance.now() - started);
+      const proposing = agent.call("propose", { title });
       await Promise.all([
-        agent.call("propose", { title, new: true }).then(note("recorded")),
+        proposing.then(note("recorded")),
         page.waitForFunction(openRow, title).then(note("listed")),
       ]);
       await page.waitForFunction(TOOLS.ours.showsLine).then(note("shown"));
       await page.goBack();
+      // Left open, it would overlap the next one in every file.
+      const { proposalId } = JSON.parse(await proposing);
+      execFileSync(node, [cli, "reject", proposalId, "-m", "No"], { cwd, env });
     }
   } finally {
     server.kill();

@@ -20,8 +20,25 @@ export class Refusal extends Error {
 /** The window's event for a request that found nobody signed in. */
 export const SIGNED_OUT = "signed-out";
 
+/** A hidden tab draws no frames. */
+const LONGEST_FRAME_MS = 100;
+let beforeRequest: (() => Promise<unknown>) | undefined;
+
+/** The next requests wait until what made them is painted, and so do not compete with it. */
+export function paintBeforeRequests(): void {
+  beforeRequest = () => {
+    const painted = new Promise((resolve) => {
+      requestAnimationFrame(() => setTimeout(resolve));
+      setTimeout(resolve, LONGEST_FRAME_MS);
+    });
+    beforeRequest = () => painted;
+    return painted;
+  };
+}
+
 /** Throws a `Refusal` when the server said no. Any other error leaves the outcome unknown. */
 async function request(path: string, init?: RequestInit): Promise<Response> {
+  await beforeRequest?.();
   const response = await fetch(path, init);
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));

@@ -1,6 +1,7 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { RouterProvider } from "@tanstack/react-router";
 import { createRoot } from "react-dom/client";
+import { paintBeforeRequests } from "../api/client.ts";
 import { queryClient } from "../api/queries.ts";
 import { diffQuery } from "../code/file-diff.ts";
 import { loadTheme } from "../code/highlighter.tsx";
@@ -26,7 +27,10 @@ export async function start(
   installed.push(...features);
   for (const [key, result] of results) queryClient.setQueryData(key, result);
   // With these two ready, the first frame has lines in it.
-  if (firstFile) await Promise.all([queryClient.prefetchQuery(diffQuery(firstFile)), loadTheme()]);
+  if (firstFile) {
+    await Promise.all([queryClient.prefetchQuery(diffQuery(firstFile)), loadTheme()]);
+    paintBeforeRequests();
+  }
   root.render(
     <QueryClientProvider client={queryClient}>
       {location.pathname === "/touch" ? <TouchPage /> : <RouterProvider router={routerOfPages()} />}

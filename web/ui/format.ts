@@ -6,8 +6,9 @@ export function shortId(id: string): string {
 
 export function formatNumber(amount: number): string {
   // The first `toLocaleString` loads locale data, which would hold up the first screen.
-  const isPlain = Number.isInteger(amount) && Math.abs(amount) < 1000;
-  return isPlain ? String(amount) : amount.toLocaleString("en");
+  return Number.isSafeInteger(amount)
+    ? String(amount).replace(/\B(?=(\d{3})+$)/g, ",")
+    : amount.toLocaleString("en");
 }
 
 export function count(amount: number, noun: string): string {

@@ -87,11 +87,12 @@ export async function forkPoint(worktree: Worktree): Promise<string | undefined>
 
 /** The newest commit before `base` that the default branch has, unless that has `base` too. */
 export async function forkOf(worktree: Worktree, base: string | null) {
-  const { refs } = await defaultBranch(worktree);
-  const others = refs.filter((ref) => ref !== `refs/heads/${worktree.branch}`);
-  if (base === null || refs.length === 0) return undefined;
+  const { tips } = await defaultBranch(worktree);
+  const others = tips.filter(({ ref }) => ref !== `refs/heads/${worktree.branch}`);
   // A range of another branch may be proposed from the default branch, which has no remote.
-  const shared = await ask(worktree, "merge-base", base, ...(others.length > 0 ? others : refs));
+  const commits = (others.length > 0 ? others : tips).map(({ commit }) => commit);
+  if (base === null || commits.length === 0 || commits.includes(base)) return undefined;
+  const shared = await ask(worktree, "merge-base", base, ...commits);
   return shared === base ? undefined : shared;
 }
 

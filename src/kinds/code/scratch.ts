@@ -104,6 +104,13 @@ export async function neutralRepository(objectFormat: string, scratch: string): 
       "fastimport.unpackLimit": 0,
     }),
   };
-  await run(neutral, ["init", "--bare", "--template=", `--object-format=${objectFormat}`]);
+  // All that `git init --bare` would make, which spares a process.
+  const config = `[core]\nrepositoryFormatVersion = 1\nbare = true\n[extensions]\nobjectFormat = ${objectFormat}\n`;
+  await Promise.all([
+    writeFile(join(scratch, "config"), config),
+    writeFile(join(scratch, "HEAD"), "ref: refs/heads/main\n"),
+    mkdir(join(scratch, "refs/heads"), { recursive: true }),
+    mkdir(join(scratch, "objects/pack"), { recursive: true }),
+  ]);
   return neutral;
 }

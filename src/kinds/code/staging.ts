@@ -11,6 +11,7 @@ import { type EntryChange, isBlob, parseRawDiff, RAW_DIFF, SUBMODULE_MODE } from
 import { type Git, run, withEnv } from "./scratch.ts";
 import type { Worktree } from "./worktree.ts";
 
+const PACKED_FILES = 100;
 const UPDATE = ["update-index", "-z", "--add", "--remove", "--replace"];
 
 /** Git on a copy of the user's index, which is ours to change. */
@@ -92,7 +93,11 @@ export async function writeNewBlobs(index: Git, changes: readonly EntryChange[])
   // A partial clone must not ask its remote for files that were written a moment ago.
   const known = await blobSizes(withEnv(index, { GIT_NO_LAZY_FETCH: "1" }), afters);
   const fresh = changes.filter(({ after }) => isBlob(after) && !known.has(after.oid));
-  await run(index, [...UPDATE, "--stdin"], toNulSeparated(fresh.map(({ path }) => path)));
+  if (fresh.length === 0) return;
+  // Git streams big files into one pack, which is quicker to read and remove than many files.
+  const packing = fresh.length >= PACKED_FILES ? ["-c", "core.bigFileThreshold=1"] : [];
+  const paths = toNulSeparated(fresh.map(({ path }) => path));
+  await run(index, [...packing, ...UPDATE, "--stdin"], paths);
 }
 
 export function requireFileCount(count: number): void {
