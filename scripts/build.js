@@ -36,7 +36,8 @@ async function bundleCommand(shared, dir) {
   const result = await build({
     ...shared,
     input: "src/doors/cli/main.ts",
-    plugins: [...shared.plugins, lazyStringWidth, englishOnly, noHttp2],
+    external: ["pg-native"],
+    plugins: [...shared.plugins, driverInPlace, lazyStringWidth, englishOnly, noHttp2],
     write: false,
     output: {
       format: "cjs",
@@ -121,6 +122,26 @@ const noHttp2 = {
   resolveId: {
     filter: { id: /^node:http2$/ },
     handler: (_, importer) => (/@hono.node-server/.test(importer) ? "\0http2" : null),
+  },
+};
+
+/**
+ * The SQLite driver's JavaScript is bundled, and finds the binary in the installed package. So
+ * package.json names its exact version.
+ */
+const driverInPlace = {
+  name: "driver-in-place",
+  transform: {
+    filter: { id: /@photostructure.sqlite.dist.index\.[cm]js$/ },
+    // `require.resolve` loads Node's resolver of ES modules, which takes 2 ms; Yarn's PnP needs it.
+    handler: (code) =>
+      code.replace(
+        "function _dirname() {",
+        `$&
+        const [name, path] = ["@photostructure/sqlite", require("node:path")];
+        const folders = require.resolve.paths(name).map((each) => path.join(each, name, "dist"));
+        return folders.find(require("node:fs").existsSync) ?? path.dirname(require.resolve(name));`,
+      ),
   },
 };
 

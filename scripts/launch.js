@@ -21,6 +21,7 @@ let isCacheBehind = false;
 // At exit, so that it also holds the functions that this run compiled.
 process.once("exit", () => isCacheBehind && ifPossible(saveCache));
 
+load.resolve = require.resolve;
 load("./main.js");
 
 /** Each chunk's `require`. */

@@ -1,5 +1,5 @@
-import { spawn } from "node:child_process";
-import type { Readable } from "node:stream";
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import type { Readable, Writable } from "node:stream";
 import { installed } from "./child.ts";
 import { CountersignError, unless } from "./errors.ts";
 import { splitter } from "./text.ts";
@@ -36,9 +36,10 @@ export function spawnGit(args: readonly string[], { cwd, env, input, detached }:
     env: { ...process.env, ...UNSET, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", ...env },
     windowsHide: true,
     detached,
-  });
+    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+  }) as ChildProcessByStdio<Writable | null, Readable, Readable>;
   // A git that exits early closes its input; its exit code reports the failure.
-  child.stdin.on("error", () => {}).end(input);
+  child.stdin?.on("error", () => {}).end(input);
   const complaint = gather(child.stderr);
   const done = new Promise<number | null>((resolve, reject) => {
     child.on("close", resolve).on("error", (cause) => reject(cannotStart(cause)));

@@ -35,6 +35,24 @@ describe("what is captured", () => {
     expect([change.text(before), change.text(after)]).toEqual(["one\n", "one\ntwo\n"]);
   });
 
+  test("hundreds of files are converted as a few are, and leave the repository as it was", async () => {
+    const repo = repository({ ".gitattributes": "*.txt text\n" });
+    const many = Array.from({ length: 150 }, (_, n) => [
+      `${n}.${n % 2 ? "txt" : "raw"}`,
+      `${n}\r\n`,
+    ]);
+    repo.write({ ...Object.fromEntries(many), empty: "" });
+    const untouched = fingerprint(repo.root);
+    const change = await captured(repo.root);
+    expect(
+      Object.fromEntries(change.files.map(({ path, after }) => [path, change.text(after)])),
+    ).toEqual({
+      ...Object.fromEntries(many.map(([path, text], n) => [path, n % 2 ? `${n}\n` : text])),
+      empty: "",
+    });
+    expect(fingerprint(repo.root)).toEqual(untouched);
+  });
+
   test("with no commit yet, files are additions to an empty base", async () => {
     const repo = repository();
     repo.write({ staged: "a\n", untracked: "b\n" });
