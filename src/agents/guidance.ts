@@ -1,11 +1,14 @@
 /** What an agent is taught. Some clients keep only the first 512 characters of `INSTRUCTIONS`. */
 
 export const INSTRUCTIONS =
-  "A person reviews your work in Countersign. Before a task, call `context`: it has accepted " +
-  "facts and past rejections. When a change is ready, call `propose`, then `wait` until it is " +
-  "decided; do not commit or call it done before. If changes are requested, answer each " +
-  "comment with `comment`, edit, and `propose` again. Use `ask` when only the person can " +
-  "decide, and `remember` for a lasting lesson. Only a person accepts.";
+  "A person reviews your work in Countersign. Before a task, call `context` for accepted facts " +
+  "and past rejections. When a change is ready, `propose` it and `wait` for the decision, which " +
+  "says what to do next. Commit only what is accepted. Use `ask` when only the person can " +
+  "decide, and `remember` for a lasting lesson.";
+
+/** For the start of a conversation, which also gets `INSTRUCTIONS` or the skill. */
+export const INTRODUCTION =
+  "A person reviews your work in Countersign: `propose` each change, and commit only what is accepted.";
 
 export const SKILL = `---
 name: countersign

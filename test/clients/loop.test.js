@@ -89,7 +89,7 @@ describe.skipIf(lacksClients)("from setup and the client's own step of trust", (
 
     const later = here.start(client.again("Anything else?"), client.env);
     later.stdin.end();
-    expect(await later.hear()).toMatch(/stands as accepted.{0,80}Next time add a test/);
+    expect(await later.hear()).toMatch(/: accepted\..{0,80}Next time add a test/);
   });
 
   test.for(Object.keys(drivers))("%s works for a teammate without Countersign", async (name) => {

@@ -6,7 +6,7 @@ import { wait } from "../../review/wait.ts";
 import { invoke } from "../../store/workspace/operation.ts";
 import type { Caller } from "../../store/workspace/workspace.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
-import { INSTRUCTIONS } from "../guidance.ts";
+import { INTRODUCTION } from "../guidance.ts";
 import { asConversation, ownProposals } from "./conversation.ts";
 import {
   type Conversation,
@@ -15,7 +15,7 @@ import {
   type HookOptions,
   WAIT_SECONDS,
 } from "./events.ts";
-import { takeNews } from "./news.ts";
+import { nextStep, takeNews } from "./news.ts";
 import {
   folderOf,
   forgetOldConversations,
@@ -28,10 +28,6 @@ import { beginTurn, endTurn, proposeTurn } from "./turn.ts";
 
 // Every conversation pays for these, and the agent can ask for more.
 const START_TOKENS = 1_500;
-
-const REVISE =
-  "Where changes are requested, make them and answer each comment (`comment` with `replyTo`). " +
-  "Your changes become the next revision when your turn ends.";
 
 /** Answers the events that need the store. */
 export async function answer(
@@ -68,7 +64,7 @@ export async function answer(
     case "start": {
       const { giveContext } = await import("../context/packages.ts");
       const { text } = await invoke(giveContext, await open(), { budget: START_TOKENS });
-      return { context: `${INSTRUCTIONS}\n\n${text}` };
+      return { context: `${INTRODUCTION}\n\n${text}` };
     }
     case "prompt": {
       await beginTurn(folder, record, cwd, event.text);
@@ -76,11 +72,11 @@ export async function answer(
       const { remindOfPrompt } = await import("./reminders.ts");
       const reminder = await remindOfPrompt(caller, folder, event.text);
       const news = await takeNews(caller);
-      const context = [news, news && REVISE, reminder].filter(Boolean).join("\n\n");
+      const context = [news, reminder].filter(Boolean).join("\n\n");
       return context ? { context } : {};
     }
     case "plan":
-      return reviewPlan(host, await open(), event.text);
+      return reviewPlan(host, await open(), folder, event.text);
     case "turn-end": {
       const caller = await open();
       // A turn that only replied to comments has still put its proposal back before the person.
@@ -112,10 +108,16 @@ async function awaitChanges(host: Host, caller: Caller, since: number) {
   if (!review) return undefined;
   const { status } = await awaitDecision(host, caller, review.id);
   if (!status.startsWith("needs_")) return undefined;
-  return `${await takeNews(caller, review.id)}\n\n${REVISE}`;
+  // The agent's own call of `wait` may have taken the news.
+  return (await takeNews(caller, review.id)) || nextStep(status);
 }
 
-async function reviewPlan(host: Host, caller: Caller, body: string): Promise<HookAnswer> {
+async function reviewPlan(
+  host: Host,
+  caller: Caller,
+  folder: string,
+  body: string,
+): Promise<HookAnswer> {
   if (!body.trim())
     return {
       decision: { type: "deny", reason: "The plan is empty or unreadable. Write it first." },
@@ -128,9 +130,11 @@ async function reviewPlan(host: Host, caller: Caller, body: string): Promise<Hoo
   }
   const news = await takeNews(caller, proposalId);
   if (!isAcceptance(status)) {
-    const reason = `The plan is not approved. Revise it as the comments ask, and present it again.\n\n${news}`;
+    const reason = `${news}\nRevise the plan, and present it again.`.trimStart();
     return { decision: { type: "deny", reason } };
   }
+  const record = readRecord(folder);
+  if (record) writeRecord(folder, { ...record, plan: proposalId });
   const edited = decisions.some(({ amended, replaced }) => amended && !replaced)
     ? `The person edited the plan before accepting it. Follow their text, which \`show\` gives for the document of proposal ${shortId(proposalId)}.`
     : "";

@@ -270,8 +270,40 @@ test("the next prompt tells a conversation its own feedback, once and without se
   await decide(id, "needs_changes", "Use digits.");
   expect(await conversation().prompt()).toEqual({});
   const { context } = await prompt();
-  expect(context).toMatch(/a\.txt, line 4[^]*Not \[redacted\][^]*needs changes\n {2}> Use digits/);
+  expect(context).toMatch(
+    /a\.txt line 4[^]*Not \[redacted\][^]*needs changes:\n {2}> Use digits[^]*Make the changes/,
+  );
   expect(await prompt()).toEqual({});
+  expect(await prompt("Use digits in a.txt")).toEqual({});
+  expect((await conversation().prompt("Use digits in a.txt")).context).toContain("Use digits");
+});
+
+test("feedback ends with the step that its verdict calls for, and omits a replaced one", async () => {
+  const { replace, conversation, inbox, decide } = await project();
+  const { turn, prompt } = conversation();
+  await turn(() => replace("a.txt", "line 4", "four"));
+  const [id] = await inbox();
+  const heading = `Countersign: your proposal ${id.slice(0, 10)}, "Change a.txt"`;
+  await decide(id, "needs_changes", "Use digits.");
+  await decide(id, "rejected");
+  expect((await prompt()).context).toBe(`${heading}: rejected.\nDo not propose it again.`);
+  await decide(id, "accepted");
+  expect((await prompt()).context).toBe(`${heading}: accepted.`);
+});
+
+test("the first change after an accepted plan takes the plan's title", async () => {
+  const { host, replace, conversation, inbox, decide, person } = await project();
+  const { turn, send } = conversation();
+  const titles = async () => (await person("inbox")).items.map(({ title }) => title);
+  host.onShown = async () => decide((await inbox())[0], "accepted");
+  await turn(async () => {
+    await send({ type: "plan", text: "# Spell the numbers\n\n1. Start at four\n" });
+    replace("a.txt", "line 4", "four");
+  });
+  expect(await titles()).toEqual(["Spell the numbers"]);
+  await host.onShown();
+  await turn(() => replace("b.txt", "line 1", "other work"));
+  expect(await titles()).toEqual(["Change b.txt"]);
 });
 
 test("a plan goes round until it is accepted, and is never approved without a decision", async () => {

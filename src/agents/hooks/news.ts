@@ -4,6 +4,8 @@ import { isUndecided } from "../../review/settle.ts";
 import { invoke } from "../../store/workspace/operation.ts";
 import type { Caller } from "../../store/workspace/workspace.ts";
 import { forModel } from "../../trust/secrets/for-model.ts";
+import { named } from "../context/quoting.ts";
+import { inWords } from "../context/sections.ts";
 import { feedback } from "../feedback.ts";
 import { type FeedbackItem, saidAfter } from "../feedback-items.ts";
 import { ownProposals } from "./conversation.ts";
@@ -31,30 +33,40 @@ export async function takeNews(caller: Caller, first?: string): Promise<string> 
   return parts.join("\n\n");
 }
 
-function describe(title: string, { id, status, items, more }: Feedback): string {
-  const standing = isUndecided(status)
-    ? "is still open"
-    : `stands as ${status.replaceAll("_", " ")}`;
+function describe(title: string, { id, kind, status, items, more }: Feedback): string {
+  const standing = isUndecided(status) ? "still open" : inWords(status);
+  // The heading has the verdict, so a decision is listed only for its reason.
+  const told = items.filter((item) => item.type !== "decision" || (item.body && !item.replaced));
   return [
-    `Countersign: your proposal ${shortId(id)}, ${JSON.stringify(title)}, ${standing}.`,
-    ...items.map(describeItem),
-    ...(more ? [`There is more: call \`wait\` with proposal ${shortId(id)}.`] : []),
-  ].join("\n");
+    `Countersign: your proposal ${shortId(id)}, ${JSON.stringify(title)}: ${standing}.`,
+    ...told.map(describeItem),
+    more ? `For the rest, call \`wait\` on ${shortId(id)}.` : kind === "code" && nextStep(status),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+/** What is left to do about a change to code. */
+export function nextStep(status: Feedback["status"]): string | undefined {
+  const answer = "answer each comment (`comment` with `replyTo`)";
+  if (status === "needs_changes")
+    return `Make the changes and ${answer}. They are proposed when your turn ends.`;
+  if (status === "rejected") return "Do not propose it again.";
+  return status === "needs_clarification" ? `Explain it, and ${answer}.` : undefined;
 }
 
 function describeItem(item: FeedbackItem): string {
   const { actor, body } = item;
-  if (item.type === "decision")
-    return `- ${actor} decided: ${item.value.replaceAll("_", " ")}${quoted(body)}`;
+  if (item.type === "decision") return `- ${actor}, ${inWords(item.value)}:${quoted(body)}`;
   if (item.type === "question") return `- ${actor} asks (${shortId(item.id)}):${quoted(body)}`;
   if (item.type === "answer")
     return `- You asked:${quoted(item.question)}\n  ${actor} answers:${quoted(body)}`;
   const { path, lines } = item.current ?? item;
-  const place = [path, lines && `line ${lines.start}`].filter(Boolean).join(", ");
+  const place = [path && named(path), lines && `line ${lines.start}`].filter(Boolean).join(" ");
   return [
-    `- ${item.type === "comment" ? "Comment" : "Corrected comment"} ${shortId(item.id)} by ${actor}${place && ` on ${JSON.stringify(place)}`}:${quoted(body)}`,
-    item.quote && `  It is about:${quoted(item.quote)}`,
-    item.thread.length > 0 && `  It replies to:${quoted(item.thread.at(-1)?.body)}`,
+    `- ${actor}, ${item.type === "comment" ? "comment" : "corrected comment"} ${shortId(item.id)}${place && ` on ${place}`}:${quoted(body)}`,
+    item.quote && `  About:${quoted(item.quote)}`,
+    item.thread.length > 0 && `  In reply to:${quoted(item.thread.at(-1)?.body)}`,
     item.suggestion !== null &&
       (item.suggestion ? `  Suggested text:${quoted(item.suggestion)}` : "  Suggested: delete it."),
   ]

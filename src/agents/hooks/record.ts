@@ -21,6 +21,8 @@ export interface ConversationRecord extends Omit<Conversation, "cwd"> {
   turn?: Turn;
   /** When the last turn's work was proposed. */
   endedAt?: number;
+  /** The proposal of the last plan that was accepted. */
+  plan?: string;
 }
 
 export interface Turn {

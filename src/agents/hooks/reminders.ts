@@ -4,7 +4,7 @@ import { invoke } from "../../store/workspace/operation.ts";
 import type { Caller } from "../../store/workspace/workspace.ts";
 import { remind } from "../context/reminder.ts";
 import { isSameRepository } from "../worktree.ts";
-import { asConversation } from "./conversation.ts";
+import { asConversation, ownProposals } from "./conversation.ts";
 import type { Conversation, HookAnswer } from "./events.ts";
 import { folderOf, isFirstTelling, readRecord, toldKeys } from "./record.ts";
 import type { Host } from "./respond.ts";
@@ -41,9 +41,12 @@ async function remindOnce(
   topic: { prompt?: string; paths?: string[] },
 ) {
   const prefix = `${moment} `;
-  const except = toldKeys(folder)
+  const told = toldKeys(folder)
     .filter((key) => key.startsWith(prefix))
     .map((key) => key.slice(prefix.length));
+  // What was said of its own proposals reaches it as news.
+  const own = (await ownProposals(caller)).map(({ id }) => `objections ${id}`);
+  const except = [...told, ...own];
   const { text, keys } = await invoke(remind, caller, { ...topic, except });
   for (const key of keys) isFirstTelling(folder, prefix + key);
   return text;

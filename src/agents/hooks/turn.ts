@@ -181,7 +181,20 @@ async function proposeIn(
   }
   const base = pending && own.continues ? changeOf(pending.latest).baseCommit : own.base;
   const found = { base, head: own.head, changes: own.changes, objects: join(folder, "objects") };
-  return proposeChange(call, { ...propose.input.parse(words), revises }, found);
+  // A revision keeps its title, and commits bring their own.
+  const isUntitled = !words.title && !revises && base === own.head;
+  const title = isUntitled ? await titleOfPlan(call, period.folder) : words.title;
+  return proposeChange(call, { ...propose.input.parse({ ...words, title }), revises }, found);
+}
+
+/** The first change after an accepted plan is taken to carry it out. */
+async function titleOfPlan(call: Call, folder: string): Promise<string | undefined> {
+  const plan = readRecord(folder)?.plan;
+  const last = (await ownProposals(call)).find(
+    ({ id, latest }) => id === plan || latest.payload.kind === codeKind.name,
+  );
+  if (!last || last.id !== plan) return undefined;
+  return call.workspace.ledger.text(last.latest.payload.title);
 }
 
 /** The worktrees of the project's repository that some folders are in. */
