@@ -41,6 +41,21 @@ test("setup shows its changes, and makes none until it is told to", async () => 
   expect(repo.git("status", "--porcelain")).toBe("");
 });
 
+test("with --yes, setup names the files and leaves out their lines", async () => {
+  const { repo, env } = machine();
+  const { stderr } = await run(repo.root, ["setup", "--yes"], { env });
+  expect(stderr).toMatch(/^For Claude Code in .*:\n(create .*\n){3}$/);
+});
+
+test("setup refuses the home folder, and says what a folder outside git lacks", async () => {
+  const { env } = machine();
+  const atHome = await run(env.HOME, ["setup", "--yes"], { env });
+  expect(atHome).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("home folder") });
+  expect(existsSync(join(env.HOME, ".claude/settings.json"))).toBe(false);
+  const plain = await run(scratchFolder(), ["setup", "--yes"], { env });
+  expect(plain).toMatchObject({ exitCode: 0, stderr: expect.stringContaining("not a git repo") });
+});
+
 test.for([
   ["on one line", (settings) => JSON.stringify(settings)],
   ["with a BOM and CRLF", (settings) => `\ufeff${JSON.stringify(settings)}\r\n`],

@@ -1,5 +1,9 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, resolve } from "node:path";
 import * as z from "zod";
+import { fail } from "../../base/errors.ts";
+import { findCheckout } from "../../store/workspace/clone.ts";
 import { customCommand, optional, wrongUsage } from "../../store/workspace/command.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import { clientNames, clients } from "../clients/index.ts";
@@ -7,7 +11,7 @@ import { applyRemoval, applySetup } from "./apply.ts";
 import { clientNamed, findClients } from "./find-clients.ts";
 import { findLauncher } from "./launcher.ts";
 import { planRemoval, planSetup } from "./plan.ts";
-import { describeEdit, renderEdits, renderSetup } from "./print.ts";
+import { describeEdit, headingOf, renderEdits, renderSetup } from "./print.ts";
 
 export default [
   customCommand("setup [clients...]", "Connect this project's coding agents", {
@@ -29,6 +33,7 @@ export default [
         wrongUsage("--plugin takes one client. To undo it, delete the folder.");
       const { root: project, store } = await findPlace(session.cwd, session.flags.store);
       const root = plugin ? resolve(session.cwd, plugin) : project;
+      if (!plugin && !remove) refuseHome(root);
       const launcher = findLauncher(root, process.argv[1] ?? "", session.flags.store && store);
       const chosen =
         named.length > 0
@@ -51,11 +56,24 @@ export default [
       if (applied) {
         const titles = chosen.map((name) => clients[name].title).join(", ");
         const heading = `${remove ? "To remove" : `For ${titles}`} in ${basename(root)}:`;
-        await session.confirm([heading, renderEdits(changes)], "Make these changes?");
+        const shown = session.flags.yes ? changes.map(headingOf) : [renderEdits(changes)];
+        await session.confirm([heading, ...shown], "Make these changes?");
         await (remove ? applyRemoval : applySetup)(root, edits);
       }
+      if (applied && !plugin && !remove && !(await findCheckout(root)))
+        session.note(`${root} is not a git repository, so changes to its files are not reviewed.`);
       return { clients: chosen, changes, applied, portable: launcher.portable };
     },
     print: renderSetup,
   }),
 ];
+
+/** There a project's files are the clients' settings for every project. */
+function refuseHome(root: string): void {
+  if (!existsSync(homedir()) || realpathSync(root) !== realpathSync(homedir())) return;
+  fail(
+    "INVALID_INPUT",
+    `${root} is your home folder, and not a project.`,
+    "Run this in your repository, or name it with -C. For every project, use --plugin <folder>.",
+  );
+}

@@ -26,9 +26,14 @@ function linesOf(path: string, saved = ""): string[] {
   return text ? applyEdits(text, layout).split(/\r?\n/) : [];
 }
 
+export function headingOf({ path, action, purposes }: Change): string {
+  return `${action} ${path} (${purposes.join(" and ")})`;
+}
+
 export function renderEdits(changes: Change[]): string {
-  const shown = changes.map(({ path, action, purposes, lines }) => {
-    const heading = `${action} ${path} (${purposes.join(" and ")})`;
+  const shown = changes.map((change) => {
+    const { path, action, purposes, lines } = change;
+    const heading = headingOf(change);
     const isWhole = action === "delete" || purposes.includes("skill") || path.endsWith(".js");
     return isWhole ? heading : `${heading}\n${indent(lines.join("\n"))}`;
   });
@@ -56,7 +61,7 @@ export function renderSetup(
       ...clients.map((name) => `Load it: ${declarations[name].plugin?.load} ${plugin}`),
     ];
   return [
-    `${done} Restart your agent.`,
+    `\n${done} An agent that is running needs a restart.`,
     ...clients.map((name) => declarations[name].trustStep),
     portable
       ? "Commit the files: they work for your teammates too."
