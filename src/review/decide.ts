@@ -71,7 +71,11 @@ export async function decideOn(
   const target = await findTarget(action.workspace, id);
   const { review, revision, namesRevision } = target;
   action.guard(review.id);
-  if (!namesRevision && review.revisions.length > 1) {
+  // Whoever changes their mind on the last revision means that one.
+  const isKnown = review.decisions.some(
+    ({ actor, payload }) => actor === action.call.actor && payload.revision === revision.id,
+  );
+  if (!namesRevision && !isKnown && review.revisions.length > 1) {
     const message = `${shortId(review.id)} has several revisions, so its id does not say which you read.`;
     refuseStale(review, message);
   }

@@ -170,9 +170,10 @@ function requireNoOwnAcceptance(state: DecisionState, command: DecisionCommand):
     ({ id, payload }) => isAcceptance(payload.value) && !command.replaces.includes(id),
   );
   if (!accepted) return;
+  const commit = state.applied ? "" : " If it has landed, its commit stays and fails the gate.";
   fail(
     "CONFIRMATION_REQUIRED",
-    `You accepted revision ${shortId(state.revision.id)}, and this would overturn that.`,
+    `You accepted revision ${shortId(state.revision.id)}, and this would overturn that.${commit}`,
     "Nothing was changed. To go ahead, decide again with `overturn`, or with --yes in a terminal.",
   );
 }
