@@ -15,9 +15,10 @@ describeInBrowser("passkeys", () => {
     await field(page, "Comment on this revision").fill("Typed before the move");
     await button(page, "Passkeys").click();
     await page.waitForURL(/localhost/);
-    await button(page, "Add a passkey").click();
+    await button(page, "Add a passkey").dblclick();
     await page.getByText("Not on the pinned ref").waitFor();
     await expectValidInBothThemes(page);
+    expect((await person("passkey.list")).passkeys).toHaveLength(1);
     await person("passkey.require");
     repo.git("add", ".countersign");
     repo.git("commit", "--message=Require a passkey");

@@ -53,7 +53,8 @@ function Passkeys({ passkeys, ref: pinned, required }: Listed) {
         <Button
           look="primary"
           disabled={adding.isPending || !!refusal}
-          onClick={() => adding.mutate()}
+          // The second click of a double click can come before the button is disabled.
+          onClick={({ detail }) => detail < 2 && adding.mutate()}
         >
           Add a passkey
         </Button>
@@ -85,6 +86,8 @@ function Passkeys({ passkeys, ref: pinned, required }: Listed) {
       >
         {required ? (
           <p>Decisions, answers, policies and erasures count only with one.</p>
+        ) : passkeys.length === 0 ? (
+          <p>Once you have added one, you can require it.</p>
         ) : (
           <>
             <p>A decision counts without one too. To change that, run this and commit it:</p>

@@ -34,6 +34,9 @@ export function DecisionBar() {
     .map(refusalOf)
     .map((each) => session.refused.decide ?? (each?.code === "OPEN_QUESTION" ? "" : each?.message));
 
+  // Only a conversation that hooks have named is told at its next prompt.
+  const isSentBack = proposal.status.startsWith("needs_") && !!revision.conversation?.id;
+
   const begin = (chosen: Decision["value"]) => () => {
     if (isRefused(chosen)) return;
     setValue(chosen);
@@ -55,6 +58,9 @@ export function DecisionBar() {
         {revision.status !== "open" && <StatusBadge status={revision.status} />}
         {revision.status === "ambiguous" && (
           <span>Decisions disagree. A new one must replace them.</span>
+        )}
+        {isSentBack && !value && (
+          <span className="wide-only">An idle agent hears of it with your next prompt.</span>
         )}
         {blocking.length > 0 && (
           <button type="button" className="choice" onClick={discuss}>
