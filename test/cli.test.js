@@ -120,11 +120,20 @@ describe("conventions", () => {
       FORCE_COLOR: undefined,
     };
     const onTerminal = (args, NO_COLOR) => run(cwd, args, { env: { ...terminal, NO_COLOR } });
-    expect((await onTerminal(["inbox"])).stdout).toContain("\x1b[2mNext:");
-    expect((await onTerminal(["inbox"], "1")).stdout).toBe(
-      "Nothing is waiting.\n\nNext: countersign propose\n",
-    );
+    expect(await onTerminal(["inbox"])).toMatchObject({
+      stdout: expect.stringContaining("\x1b[2mNext:"),
+      stderr: expect.stringContaining("not a git repository, so it gets a store of its own"),
+    });
+    expect(await onTerminal(["inbox"], "1")).toMatchObject({
+      stdout: "Nothing is waiting.\n\nNext: countersign propose\n",
+      stderr: "",
+    });
     expect((await onTerminal(["setup", "codex"])).stderr).toMatch(/\[y\/N\] \nCANCELLED/);
+    writeFileSync(join(cwd, "AGENTS.md"), "## Style\n\n- Indent with tabs\n");
+    const asked = await run(cwd, ["fact", "import", "AGENTS.md", "--accept"], {
+      env: { ...terminal, NO_COLOR: undefined, COUNTERSIGN_ACTOR: PERSON },
+    });
+    expect(asked.stderr).toMatch(/^\w{10} {2}Style: Indent with tabs\n.*Accept 1 rule\?/s);
   });
 
   test("bash completes with the script that it is given", () => {
@@ -159,7 +168,7 @@ describe("conventions", () => {
   });
 
   test("a closed pipe is not an error", async () => {
-    const child = start(scratchFolder(), ["log"]);
+    const child = start(repository().root, ["log"]);
     child.stdout.destroy();
     expect(await Promise.all([text(child.stderr), once(child, "exit")])).toEqual(["", [0, null]]);
   });

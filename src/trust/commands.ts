@@ -60,8 +60,8 @@ export default [
       required
         ? `${file} requires a passkey, and lists ${plural(earlier, "earlier act")} to count without one.`
         : `${file} requires no passkey.`,
-      "It takes effect once that file is committed on the pinned ref.",
-      next("trust"),
+      "It takes effect once that file is committed on the ref that you pin, such as origin/main.",
+      next("trust pin <ref>"),
     ],
   }),
 ];

@@ -1,4 +1,5 @@
 import type { Report } from "../../base/progress.ts";
+import { findCheckout, PLAIN_STORE } from "../../store/workspace/clone.ts";
 import { isStore } from "../../store/workspace/engines.ts";
 import { findPlace } from "../../store/workspace/place.ts";
 import type { Workspace } from "../../store/workspace/workspace.ts";
@@ -15,6 +16,9 @@ export function following(cwd: string, store?: string, report?: Report) {
     const place = await findPlace(cwd, store);
     // A store that was deleted is not made again: the old one goes on refusing.
     if (latest?.place.store === place.store && !isStore(place.store)) return latest;
+    // An empty inbox in the wrong folder would pass for the project's.
+    if (place.store.endsWith(PLAIN_STORE) && !isStore(place.store) && !(await findCheckout(cwd)))
+      report?.(`${place.root} is not a git repository, so it gets a store of its own.`);
     const workspace = await openPlace(place, report);
     opened.push(workspace);
     return workspace;

@@ -147,7 +147,7 @@ export interface Session {
   note(line: string, kind?: "progress"): void;
   /** The text of a file that an argument names, where `-` stands for standard input. */
   file(path: string, limit?: number): Promise<string>;
-  /** Shows what is about to happen, and goes on only after a yes, at the terminal or by `--yes`. */
+  /** Shows the plan, as plain text, and goes on only after a yes, at the terminal or by `--yes`. */
   confirm(plan: readonly string[], question: string): Promise<void>;
   /** From here on Ctrl-C aborts the calls and this signal, and does not end the process. */
   untilStopped(): AbortSignal;

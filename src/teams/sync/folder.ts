@@ -20,7 +20,7 @@ export async function openFolder(
     fail(
       "NOT_FOUND",
       `${root} is not a folder.`,
-      "Name a bundle's folder; unpack an archive first.",
+      "Name a bundle's folder; unpack an archive first. For a file of rules, use `countersign fact import`.",
     );
   }
   const format = await requireBundle(files, root);

@@ -55,15 +55,21 @@ function fileLines({ path, rules, skipped }: Imported["files"][number]): string[
   return [summary, ...table(rows).map((line) => indent(line))];
 }
 
-function waitingIn({ files }: Imported): string[] {
-  const open = files.flatMap(({ rules }) => rules).filter(({ status }) => status === "open");
-  return [...new Set(open.flatMap(({ revisionId }) => revisionId ?? []))];
+/** Each revision once, though several files may hold its rule. */
+function waitingIn({ files }: Imported) {
+  const open = files
+    .flatMap(({ rules }) => rules)
+    .flatMap(({ revisionId, status, heading, text }): [string, string][] =>
+      revisionId && status === "open" ? [[revisionId, heading ? `${heading}: ${text}` : text]] : [],
+    );
+  return [...new Map(open)];
 }
 
 async function acceptAll(session: Session, imported: Imported): Promise<void> {
-  const revisions = waitingIn(imported).slice(0, limits.pageItems);
+  const waiting = waitingIn(imported).slice(0, limits.pageItems);
+  const revisions = waiting.map(([revision]) => revision);
   await session.confirm(
-    imported.files.flatMap(fileLines),
+    table(waiting.map(([revision, text]) => [shortId(revision), text])),
     `Accept ${plural(revisions.length, "rule")}?`,
   );
   const result = await session.run(decideEach, { revisions, value: "accepted" });
