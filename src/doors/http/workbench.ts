@@ -71,7 +71,7 @@ function pagesFirst(access: Access, own: Hono<Env>, loadApi: () => Promise<Hono<
       return (await whole()).fetch(request, env);
     const response = await pages.fetch(request, env);
     // The first request that needs it reports a failure.
-    if (response.ok) setImmediate(() => whole().catch(() => {}));
+    if (response.ok) setImmediate(() => void whole().catch(() => {}));
     return response;
   };
   return { fetch };
