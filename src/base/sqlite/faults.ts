@@ -22,6 +22,9 @@ const CODE_BY_MESSAGE = new Map([
 const SIGNS_OF_DAMAGE =
   /malformed|corrupt|fts5 file format|vtable constructor|unsupported file format|no such (table|column|index|module|tokenizer)|has no column|values were supplied|UNIQUE constraint|disk I\/O/;
 
+/** What it says of a damaged header, or of a damaged expression in an index. */
+const UNREADABLE_SCHEMA = /^(unsupported file format|unknown function|no such function)/;
+
 function resultCode(error: unknown): number | undefined {
   if (!(error instanceof Error)) return undefined;
   return "errcode" in error ? Number(error.errcode) & 0xff : CODE_BY_MESSAGE.get(error.message);
@@ -56,7 +59,11 @@ export function explainStorage(cause: unknown, file: string): unknown {
   if (code === RESULT_CODE.full || hasCode(cause, "ENOSPC")) {
     return explained("DISK_FULL", "has no room", "Nothing was stored. Free some space and retry.");
   }
-  if (code === RESULT_CODE.corrupt || code === RESULT_CODE.notADatabase) {
+  if (
+    code === RESULT_CODE.corrupt ||
+    code === RESULT_CODE.notADatabase ||
+    UNREADABLE_SCHEMA.test(messageOf(cause))
+  ) {
     return damaged(file, cause);
   }
   if (code === RESULT_CODE.inputOutput) {

@@ -282,6 +282,18 @@ describe("a clear error comes from", () => {
     await expect(readAll(await openLog(folder))).rejects.toMatchObject({ code: "STORE_CORRUPT" });
   });
 
+  test.each([
+    ["the header's schema format", () => 47],
+    ["the name of an index's function", (bytes) => bytes.lastIndexOf("substr(key") + 3],
+  ])("a flipped bit in %s", async (_, offsetIn) => {
+    const folder = await closedStore();
+    const bytes = readFileSync(fileIn(folder));
+    bytes[offsetIn(bytes)] ^= 0x80;
+    writeFileSync(fileIn(folder), bytes);
+    const writing = openLog(folder).then((log) => log.append(batchOf(entry("new"))));
+    await expect(writing).rejects.toMatchObject({ code: "STORE_CORRUPT" });
+  });
+
   test("a lock that is held past the limit, while a shorter wait succeeds", async () => {
     const folder = scratchFolder();
     const log = await openLog(folder);

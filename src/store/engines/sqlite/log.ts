@@ -13,6 +13,9 @@ import { sharedWrites } from "./shared-commit.ts";
 import { sharedReads } from "./shared-read.ts";
 import { deleteContent, insertContents, type Reader, reader } from "./tables.ts";
 
+/** How a read fails where a name in the schema, or the length of a value, is damaged. */
+const SIGNS_OF_DAMAGE = /^(no such (table|column)|string or blob too big)/;
+
 export function ledgerFile(folder: string): string {
   return join(folder, "ledger.sqlite");
 }
@@ -36,7 +39,7 @@ function logOver(db: Database, reads: (db: Database) => Reader): Log {
       // A newer format is read for as long as its tables still fit these queries.
       if (error instanceof CountersignError) throw error;
       requireKnownFormat(db);
-      throw /^no such (table|column)/.test(messageOf(error)) ? damaged(db.file, error) : error;
+      throw SIGNS_OF_DAMAGE.test(messageOf(error)) ? damaged(db.file, error) : error;
     });
   const lookUp = sharedReads(db, query);
   const row = <Row>(sql: string, ...values: SqlValue[]) => query(() => db.get<Row>(sql, ...values));
