@@ -8,7 +8,7 @@ export const INSTRUCTIONS =
 
 /** For the start of a conversation, which also gets `INSTRUCTIONS` or the skill. */
 export const INTRODUCTION =
-  "A person reviews your work in Countersign: `propose` each change, and commit only what is accepted.";
+  "A person reviews your work in Countersign: `propose` each change with a title, and commit only what is accepted.";
 
 export const SKILL = `---
 name: countersign

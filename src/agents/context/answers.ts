@@ -27,8 +27,8 @@ const NAME_CHARACTERS = 60;
 const VERBS: Record<DecisionValue, string> = {
   accepted: "accepted this",
   accepted_with_follow_up: "accepted this with a follow-up",
-  needs_changes: "asked for changes to this",
-  needs_clarification: "asked for clarification of this",
+  needs_changes: "sent this back",
+  needs_clarification: "asked about this",
   rejected: "rejected this",
 };
 
@@ -42,6 +42,8 @@ function say(
 
 const QUOTED = { quoted: true };
 const list = (items: string[]) => new Intl.ListFormat("en").format(items);
+const firstFew = (items: string[]) =>
+  list(items.length > 3 ? [...items.slice(0, 3), `${items.length - 3} more`] : items);
 const who = (actor = "Someone") => actor.replace(/^person:/, "");
 const acceptedIn = ({ state, memory }: Lists) => [...state, ...memory];
 const isAbsentFrom = (others: Cited[]) => (item: Cited) => !others.some(({ id }) => id === item.id);
@@ -71,12 +73,32 @@ function describeRecord(record: Lists["state"][number]): string {
   return `${marksOn(record)}${id}${status ? ` (${status})` : ""}: ${sentences.join(" ")}`;
 }
 
+/** A plan and the change that carries it out have the same title. */
+function titleOf({ kind, title }: Lists["objections"][number]): string {
+  return kind === "document" ? `Document: ${title}` : title;
+}
+
 function reasonsFor(judged: Lists["objections"][number]): Statement[] {
-  return judged.decisions.flatMap(({ value, actor, reason }) => {
+  const explained = judged.decisions.filter(({ reason }) => reason);
+  // Once the outcome has a reason of its own, the rounds before it explain nothing.
+  const standing = explained.filter(({ value }) => value === judged.status);
+  return (standing.length > 0 ? standing : explained).map(({ value, actor, reason }) => {
     const since = value === judged.status ? "" : ` (now ${inWords(judged.status)})`;
     const text = `${who(actor)} ${VERBS[value]}${since}, saying: ${reason}`;
-    return reason ? say(judged, text, { refersTo: judged.title }) : [];
+    return say(judged, text, { refersTo: judged.title });
   });
+}
+
+/** One sentence for all facts, since the evidence has each one's lines. */
+function groundsOf(facts: Lists["memory"]): Statement[] {
+  const cited = facts.filter(({ cites }) => cites?.length);
+  const [first] = cited;
+  if (!first) return [];
+  const places = cited.flatMap(({ cites = [] }) => cites);
+  const files = [...new Set(places.map((place) => place.replace(/:[\d-]+$/, "")))];
+  const subject = cited.length === 1 ? `${nameOf(first)} rests` : `${cited.length} facts rest`;
+  const evidence_refs = cited.flatMap((fact) => say(fact).evidence);
+  return [say({ id: first.id, evidence_refs }, `${subject} on ${firstFew(files)}.`)];
 }
 
 function unreviewedAmong(changes: Lists["changes"]): string[] {
@@ -90,9 +112,7 @@ function acceptorsOf(items: Accepted[]): Statement[] {
   const actors = new Set(items.flatMap(({ accepted_by }) => accepted_by ?? []));
   return [...actors].map((actor) => {
     const own = items.filter(({ accepted_by }) => accepted_by === actor);
-    const names = own.slice(0, 3).map(nameOf);
-    if (own.length > names.length) names.push(`${own.length - names.length} more`);
-    return say({ id: own[0]?.id }, `${who(actor)} accepted ${list(names)}.`);
+    return say({ id: own[0]?.id }, `${who(actor)} accepted ${firstFew(own.map(nameOf))}.`);
   });
 }
 
@@ -120,9 +140,7 @@ const questions = {
             interpretation.includes(id) ? interpretation : `${id}: ${interpretation}`,
           ),
         ),
-        ...memory.flatMap((fact) =>
-          fact.cites?.length ? say(fact, `${nameOf(fact)} rests on ${list(fact.cites)}.`) : [],
-        ),
+        ...groundsOf(memory),
         ...[...objections, ...acceptances].flatMap(reasonsFor),
         ...retired.map(({ id, summary, retired_by, reason }) =>
           say({ id }, `${who(retired_by)} retired this fact, saying: ${reason}`, {
@@ -143,7 +161,7 @@ const questions = {
           say({ id, evidence_refs: source_refs }, `(${inWords(commit_status)}) ${summary}`, QUOTED),
         ),
         ...[...acceptances, ...objections.filter(isAbsentFrom(acceptances))].map((judged) =>
-          say(judged, `(${inWords(judged.status)}) ${judged.title}`, QUOTED),
+          say(judged, `(${inWords(judged.status)}) ${titleOf(judged)}`, QUOTED),
         ),
       ],
       gaps: [

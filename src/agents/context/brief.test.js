@@ -66,6 +66,24 @@ it("tells a proposal once, though it was sent back before it was accepted", asyn
   expect(statements.filter(({ about }) => about === first.proposalId)).toHaveLength(1);
 });
 
+it("gives the reason for an outcome once, and names a cited file once", async () => {
+  const repo = repository({ "pay.js": "const tries = 3;\nconst cents = true;\n" });
+  const { agent, person } = await openTestStore(repo.root);
+  const decide = ({ revisionId: revision }, value, message) =>
+    person("decide", { revision, value, message });
+  await decide(await agent("remember", { text: "Three tries", cite: ["pay.js:1"] }), "accepted");
+  await decide(await agent("remember", { text: "In cents", cite: ["pay.js:2"] }), "accepted");
+  repo.write({ "a.js": "one\n" });
+  await decide(await agent("propose"), "needs_changes", "Nearly");
+  repo.write({ "a.js": "two\n" });
+  await decide(await agent("propose"), "rejected", "Not needed");
+  expect(textsOf((await agent("brief")).why_this_state)).toEqual([
+    "2 facts rest on pay.js.",
+    `${PERSON.replace("person:", "")} rejected this, saying: Not needed`,
+  ]);
+  expect((await agent("context")).text).toContain("  > Add a.js\n  Reason: Nearly");
+});
+
 it("counts a stale fact among what is uncertain", async () => {
   const { agent, workspace } = await openTestStore();
   await seed(workspace, "memory", [fact("fact.port", "It listens on 80", { status: "stale" })]);

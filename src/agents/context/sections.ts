@@ -180,7 +180,7 @@ function judgmentLines(entry: Entries["objections"]): string[] {
   const files = paths.map(named).join(", ") + (more_paths > 0 ? ` and ${more_paths} more` : "");
   return [
     `- ${disputed}${named(kind)} ${idOf(id)}: ${verdict.map(inWords).join(" and ")}${since}`,
-    ...quoted(oneLine(files ? `${title} (${files})` : title)),
+    ...quoted(oneLine(!files || title.endsWith(` ${files}`) ? title : `${title} (${files})`)),
     ...decisions.flatMap(({ value, reason }) =>
       labelled(value === "accepted_with_follow_up" ? "Follow-up" : "Reason", reason),
     ),
