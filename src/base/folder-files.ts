@@ -88,7 +88,8 @@ export function folderFiles(root: string) {
     } catch (error) {
       rmSync(temporary, { force: true });
       // An error on a descriptor names no file, and would pass for a fault of the store.
-      throw error instanceof Error ? Object.assign(error, { path }) : error;
+      if (!(error instanceof Error) || "path" in error) throw error;
+      throw Object.assign(error, { path, message: `${error.message} '${join(root, path)}'` });
     }
   }
 

@@ -76,12 +76,9 @@ export class Ledger {
   }
 
   /** Everything after a position, a page at a time. */
-  async *pages(
-    after: number,
-    size = PAGE_EVENTS,
-  ): AsyncGenerator<(StoredEvent | Unreadable)[], undefined> {
+  async *pages(after: number): AsyncGenerator<(StoredEvent | Unreadable)[], undefined> {
     for (let position = after; ; ) {
-      const entries = await this.log.read(position, size);
+      const entries = await this.log.read(position, PAGE_EVENTS);
       const last = entries.at(-1);
       if (!last) return;
       yield entries.map((entry) => upgraded(entry));

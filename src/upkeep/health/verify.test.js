@@ -75,7 +75,7 @@ test("a server goes on answering while it verifies, and leaves the page check to
   const { origin, token } = await serveStore(review);
   const ask = (name) =>
     fetch(`${origin}/api/${name}`, { headers: { authorization: `Bearer ${token}` } });
-  const inspected = vi.spyOn(review.workspace.ledger.log, "findByKey");
+  const inspected = vi.spyOn(review.workspace.ledger.log, "getContent");
   const statements = vi.spyOn(Database.prototype, "get");
   // As if each event took long.
   let now = performance.now();

@@ -12,6 +12,8 @@ import { addToSet, EMPTY_SET, eventSetHash } from "../../store/ledger/event-set.
 import { RecentRefs, reach } from "../../store/ledger/reach.ts";
 import { type Fault, faultsAmong } from "../../store/ledger/signature.ts";
 import { isStripped } from "../../store/ledger/unsigned.ts";
+import { upgraded } from "../../store/ledger/upgrade.ts";
+import type { StoredEntry } from "../../store/log/port.ts";
 import { foldedSet } from "../../store/views/events.ts";
 import { fitted, whyUnreadable } from "../../store/views/fit.ts";
 import { needsSignature } from "../../store/views/judge.ts";
@@ -22,7 +24,7 @@ import { listProblems, unlisted } from "./problems.ts";
 
 /** Pages whose signatures other threads may verify while this one reads on. */
 const PAGES_AHEAD = 4;
-const LONGEST_TURN_MS = 20;
+const LONGEST_TURN_MS = 10;
 const QUIET_MS = 1_000;
 
 const problem = z.object({
@@ -73,7 +75,7 @@ async function verifyStore(call: Call, checkpoint: string | undefined) {
   const list = { problems, unlisted: 0 };
   const inspect = inspector(call, folded.position);
   let [eventCount, foldedSum, laterSum, expected] = [0, EMPTY_SET, EMPTY_SET, 1];
-  for await (const { records, faults } of checkedPages(workspace)) {
+  for await (const { records, faults, unfindable } of checkedPages(workspace)) {
     const found: Problem[] = [];
     const [early, later]: [string[], string[]] = [[], []];
     for (const record of records) {
@@ -81,7 +83,7 @@ async function verifyStore(call: Call, checkpoint: string | undefined) {
       if (position !== expected) found.push(gap(expected, position));
       expected = position + 1;
       const own = isReadable(record)
-        ? await inspect(record, (await faults).get(record))
+        ? await inspect(record, (await faults).get(record), unfindable.has(record))
         : [whyUnreadable(record)];
       for (const each of own) found.push({ ...each, eventId: id, position });
       if (isReadable(record)) (position <= folded.position ? early : later).push(id);
@@ -109,20 +111,36 @@ async function damagedPages({ workspace: { place }, signal }: Call): Promise<Pro
 }
 
 /** The log's records, each page with the check of its hashes and signatures under way. */
-async function* checkedPages({ ledger, catalogue }: Workspace) {
-  const schemas = await catalogue();
+async function* checkedPages(workspace: Workspace) {
+  const { log } = workspace.ledger;
+  const schemas = await workspace.catalogue();
   // A busy writer would otherwise keep it going for ever.
-  const head = await ledger.log.head();
+  const head = await log.head();
+  const pageAfter = (last?: StoredEntry) => log.read(last?.position ?? 0, PAGE_ITEMS);
   const ahead = [];
-  for await (const page of ledger.pages(0, PAGE_ITEMS)) {
-    const records = page.map((each) => fitted(each, schemas));
-    const faults = faultsAmong(records.filter(isReadable));
+  for (let page = await pageAfter(); page.length > 0; page = await pageAfter(page.at(-1))) {
+    const records = page.map((entry) => fitted(upgraded(entry), schemas));
+    const events = records.filter(isReadable);
+    const faults = faultsAmong(events);
     faults.catch(() => {});
-    if (ahead.push({ records, faults }) > PAGES_AHEAD) yield* ahead.splice(0, 1);
+    const unfindable = await notUnderTheirKeys(workspace, events, page);
+    if (ahead.push({ records, faults, unfindable }) > PAGES_AHEAD) yield* ahead.splice(0, 1);
     if (page.some(({ position }) => position >= head)) break;
     await nextTurn();
   }
   yield* ahead;
+}
+
+/** In SQLite the page check covers the index, so an entry that has the right key needs no lookup. */
+async function notUnderTheirKeys(
+  { ledger, place }: Workspace,
+  events: readonly StoredEvent[],
+  entries: readonly StoredEntry[],
+): Promise<Set<StoredEvent>> {
+  const indexed = new Set(place.engine ? [] : entries.map(({ key }) => key));
+  const doubtful = events.filter((event) => !indexed.has(logKey(event)));
+  const found = await Promise.all(doubtful.map((event) => ledger.log.findByKey(logKey(event))));
+  return new Set(doubtful.filter((_, at) => !found[at]));
 }
 
 /** Finds what is wrong with each event in turn, and tells how far it has got of `total`. */
@@ -141,13 +159,17 @@ function inspector({ workspace, report, signal }: Call, total: number) {
     turnedAt = performance.now();
   }
 
-  return async (event: StoredEvent, fault: Fault | undefined): Promise<Problem[]> => {
+  return async (
+    event: StoredEvent,
+    fault: Fault | undefined,
+    isUnfindable: boolean,
+  ): Promise<Problem[]> => {
     await giveWay(event.position);
     if (fault === "EVENT_ALTERED")
       return [{ code: fault, message: `Event ${shortId(event.id)} does not match its hash.` }];
     const name = `Event ${shortId(event.id)} (${event.type})`;
     const problems: Problem[] = [];
-    if (!(await ledger.log.findByKey(logKey(event)))) {
+    if (isUnfindable) {
       const message = `${name} cannot be found by its key, so a retry would store it again.`;
       problems.push({ code: "EVENT_ALTERED", message });
     }
