@@ -26,7 +26,16 @@ test("texts that differ in hashes, times and signatures alone share a template",
 });
 
 test("any text comes back exactly", () => {
-  const pieces = [...'<> 07af=é"\n', "00", "<00>", "<64>", "123", "deadbeef", "ABCDEF12", "٣٣"];
+  const pieces = [
+    ...Array.from('<> 07af=é"\n'),
+    "00",
+    "<00>",
+    "<64>",
+    "123",
+    "deadbeef",
+    "ABCDEF12",
+    "٣٣",
+  ];
   const signed = [signature("a"), ` ${signature("b")}`, ` ${"A".repeat(85)}B==`, sha256("c")];
   const texts = [...mixtures([...pieces, ...signed]), "7".repeat(1_000_001)];
   expect(texts.filter((text) => unpack(pack(text)) !== text)).toEqual([]);

@@ -44,7 +44,7 @@ function startThread(): Thread {
   });
   worker.on("error", (error) => {
     threads.delete(thread);
-    for (const { reject } of thread.waiting) reject(error);
+    for (const list of thread.waiting) list.reject(error);
   });
   threads.add(thread);
   return thread;

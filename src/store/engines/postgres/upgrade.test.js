@@ -65,8 +65,12 @@ async function holdingsOf(url) {
      FROM countersign.entries ORDER BY position`,
   );
   return {
-    entries: entries.map(({ arrival, recorded_at, ...rest }) => ({
-      ...rest,
+    entries: entries.map(({ position, id, key, body, signatures, arrival, recorded_at }) => ({
+      position,
+      id,
+      key,
+      body,
+      signatures,
       recordedAt: recorded_at.toISOString(),
       ...(arrival !== null && { arrival }),
     })),

@@ -20,7 +20,10 @@ export async function upgrade(client: pg.ClientBase, name: string, report: Repor
   await client.query(`BEGIN; SELECT ${WRITE_LOCK}`);
   const [{ version }] = (await client.query(VERSION)).rows;
   const steps = version < history.current ? stepsFrom(history, version, name) : [];
-  if (steps.length === 0) return void (await client.query("COMMIT"));
+  if (steps.length === 0) {
+    await client.query("COMMIT");
+    return;
+  }
   try {
     await client.query(ACT_AS_OWNER);
     for (const step of steps) await step(client, report);
