@@ -198,7 +198,7 @@ describe("opening the workbench", () => {
     return { env: { BROWSER }, address };
   }
 
-  /** Gives the token. The address holds only a ticket, which buys the cookie once. */
+  /** Gives the token. The address holds only a ticket, which signs a browser in once. */
   async function acceptAt({ origin, pathname, searchParams, href }) {
     const asToken = { authorization: `Bearer ${searchParams.get("token")}` };
     expect((await fetch(`${origin}/api/inbox`, { headers: asToken })).status).toBe(401);
@@ -209,9 +209,12 @@ describe("opening the workbench", () => {
       expect(execFileSync(process.execPath, asNobody, { encoding: "utf8" })).toContain("401");
     }
     const visit = () => fetch(href, { redirect: "manual" });
-    const [cookie, token] = /^\w+=([^;]+)/.exec((await visit()).headers.get("set-cookie"));
+    const page = await visit();
+    const [cookie, end] = /^\w+=([^;]+)/.exec(page.headers.get("set-cookie"));
+    const [, half] = /data-token-half="(.+?)"/.exec(await page.text());
+    const token = half + end;
     expect([(await visit()).status, href.includes(token)]).toEqual([401, false]);
-    const headers = { cookie, "idempotency-key": "accept" };
+    const headers = { cookie, "token-half": half, "idempotency-key": "accept" };
     const body = JSON.stringify({ revision: pathname.split("/").at(-1), value: "accepted" });
     await fetch(`${origin}/api/decide`, { method: "POST", headers, body });
     return token;

@@ -3,17 +3,18 @@ import "./ui/controls.css";
 import "./ui/layout.css";
 import { signIn } from "./api/client.ts";
 import { openSession, session } from "./api/session.ts";
+import { halfFromLink } from "./api/token-half.ts";
 import { moveToLocalhost, mustMove, takeMovedDrafts } from "./app/localhost.ts";
 import { readAhead } from "./app/read-ahead.ts";
 
-/** The server takes a good token out of the address. One that is left was refused: this asks why. */
 async function enter(): Promise<void> {
   const address = new URL(location.href);
   const token = address.searchParams.get("token");
   if (token !== null) {
     address.searchParams.delete("token");
     history.replaceState(null, "", address);
-    await signIn(token);
+    // The server refused the link, and this asks why.
+    if (!halfFromLink) await signIn(token);
   }
   await openSession();
   if (mustMove && session.hasLocalPasskey) await moveToLocalhost(address);

@@ -1,5 +1,6 @@
 import { decodeExactly } from "../../src/base/text.ts";
 import type { Input, OperationName, Output } from "../../src/doors/operations/registry.ts";
+import { forgetTokenHalf, keepTokenHalf, tokenHalf } from "./token-half.ts";
 
 export type { Input, OperationName, Output };
 
@@ -36,10 +37,13 @@ export function paintBeforeRequests(): void {
   };
 }
 
+type Sent = RequestInit & { headers?: Record<string, string> };
+
 /** Throws a `Refusal` when the server said no. Any other error leaves the outcome unknown. */
-async function request(path: string, init?: RequestInit): Promise<Response> {
+async function request(path: string, init: Sent): Promise<Response> {
   await beforeRequest?.();
-  const response = await fetch(path, init);
+  const headers = { ...init.headers, "Token-Half": tokenHalf() };
+  const response = await fetch(path, { ...init, headers });
   if (response.ok) return response;
   if (response.status === 401) dispatchEvent(new Event(SIGNED_OUT));
   throw new Refusal(response.status, (await response.json()).error);
@@ -48,8 +52,20 @@ async function request(path: string, init?: RequestInit): Promise<Response> {
 export const post = (path: string, body: object) =>
   request(path, { method: "POST", body: JSON.stringify(body) });
 
-export const signIn = (token: string) => request("/sign-in", { method: "POST", body: token });
-export const signOut = () => request("/sign-out", { method: "POST" });
+/** With a token, or with what a passkey signed. */
+export async function signIn(proof: string | object): Promise<void> {
+  const response = await (typeof proof === "string"
+    ? request("/sign-in", { method: "POST", body: proof })
+    : post("/sign-in/passkey", proof));
+  keepTokenHalf(await response.text());
+}
+
+export const signOut = () => request("/sign-out", { method: "POST" }).then(forgetTokenHalf);
+
+/** For what the browser fetches by itself, with no header of ours. */
+export function signedInUrl(path: string, query?: Record<string, string>): string {
+  return `/api/${path}?${new URLSearchParams({ ...query, "token-half": tokenHalf() })}`;
+}
 
 export async function getJson<Result>(path: string, signal?: AbortSignal): Promise<Result> {
   return (await request(`/api/${path}`, { signal })).json();
@@ -87,12 +103,8 @@ export async function write<Name extends OperationName>(
   return response.json();
 }
 
-export function contentUrl(ref: string, type?: string): string {
-  return `/api/content/${ref}${type ? `?${new URLSearchParams({ type })}` : ""}`;
-}
-
 export async function readText(ref: string, signal?: AbortSignal): Promise<string> {
-  const response = await request(contentUrl(ref), { signal });
+  const response = await request(`/api/content/${ref}`, { signal });
   const bytes = new Uint8Array(await response.arrayBuffer());
   // A byte order mark that comes or goes is a change, so it stays in the text.
   return decodeExactly(bytes) ?? withBytesSpelled(bytes);

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "react";
+import { signedInUrl } from "./client.ts";
 import { queryClient, refresh, useRead } from "./queries.ts";
 import { reloadIfSomeoneElse } from "./session.ts";
 
@@ -20,7 +21,7 @@ export function useLiveUpdates(): boolean {
       changes?.close();
       window.clearTimeout(retry);
       if (document.hidden) return;
-      changes = new EventSource("/api/changes");
+      changes = new EventSource(signedInUrl("changes"));
       changes.addEventListener("change", () => {
         setConnected(true);
         void refresh();

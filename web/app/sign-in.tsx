@@ -68,6 +68,6 @@ async function signInWithPasskey(): Promise<void> {
   const options = await (await post("/sign-in/challenge", {})).json();
   const credential = await touch(options);
   if (!credential) return;
-  await post("/sign-in/passkey", { challenge: options.challenge, credential });
+  await signIn({ challenge: options.challenge, credential });
   location.reload();
 }

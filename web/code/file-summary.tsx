@@ -1,4 +1,4 @@
-import { contentUrl } from "../api/client.ts";
+import { signedInUrl } from "../api/client.ts";
 import { formatBytes, shortId } from "../ui/format.ts";
 import { Unavailable } from "../ui/unavailable.tsx";
 import {
@@ -70,7 +70,10 @@ function Picture({
         <strong>{label}</strong> {formatBytes(version.size)}
       </figcaption>
       <Unavailable refs={[version.content]}>
-        <img src={contentUrl(version.content, imageType(path))} alt={`${label}: ${path}`} />
+        <img
+          src={signedInUrl(`content/${version.content}`, { type: imageType(path) ?? "" })}
+          alt={`${label}: ${path}`}
+        />
       </Unavailable>
     </figure>
   );

@@ -29,7 +29,9 @@ export function guardedApp(access: Access, extra: Hono<Env>, api: Hono<Env>) {
     .get("/assets/*", (c) => c.notFound())
     .get("*", (c) => {
       const page = readFileSync(join(root, "index.html"), "utf8");
-      return c.html(access.personal ? page : page.replace("<html", "<html data-shared"));
+      const shared = access.personal ? "" : " data-shared";
+      const half = c.var.tokenHalf ? ` data-token-half="${c.var.tokenHalf}"` : "";
+      return c.html(page.replace("<html", `<html${shared}${half}`));
     });
 }
 

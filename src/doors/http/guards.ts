@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import type { HttpBindings } from "@hono/node-server";
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { getCookie } from "hono/cookie";
 import { secureHeaders } from "hono/secure-headers";
@@ -15,7 +15,14 @@ export interface Identity extends Pick<Caller, "actor" | "admit"> {
   reauthenticate: NonNullable<Caller["reauthenticate"]>;
 }
 
-export type Env = { Bindings: HttpBindings; Variables: { identity: Identity } };
+export type Env = {
+  Bindings: HttpBindings;
+  Variables: {
+    identity: Identity;
+    /** For the page that a sign-in link opens. */
+    tokenHalf?: string;
+  };
+};
 
 /** What tells the workbench of one person from the server of a team. */
 export interface Access {
@@ -74,14 +81,29 @@ export function refuseForeign({ origin }: Access): MiddlewareHandler<Env> {
 
 export function requireIdentity(access: Access): MiddlewareHandler<Env> {
   return async (c, next) => {
-    const token =
-      c.req.header("authorization")?.replace(/^Bearer /i, "") ??
-      getCookie(c, cookieName(access)) ??
-      "";
+    const token = c.req.header("authorization")?.replace(/^Bearer /i, "") ?? joinHalves(c, access);
     const check = () => identify(access, token, c.req.path);
     c.set("identity", { ...(await check()), reauthenticate: check });
     return next();
   };
+}
+
+/** A token ends in 256 random bits, which are 43 characters. */
+const COOKIE_CHARACTERS = 22;
+
+/**
+ * A browser sends a cookie to every port of a host, so the cookie holds only half of the token.
+ * The page keeps the other half in its origin's storage, and sends it with each request.
+ */
+export function halvesOf(token: string) {
+  return { page: token.slice(0, -COOKIE_CHARACTERS), cookie: token.slice(-COOKIE_CHARACTERS) };
+}
+
+function joinHalves(c: Context, access: Access): string {
+  // An image and an EventSource cannot set a header.
+  const page = c.req.header("token-half") ?? c.req.query("token-half");
+  const cookie = getCookie(c, cookieName(access));
+  return page && cookie ? page + cookie : "";
 }
 
 /** Refuses a token that does not hold, or does not cover `path`. */

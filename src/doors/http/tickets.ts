@@ -5,7 +5,7 @@ import { sha256 } from "../../base/hash.ts";
 
 /**
  * Other users of a machine can read a command line, so a browser is started with a ticket in place
- * of the token. A ticket only buys the cookie, once and soon.
+ * of the token. A ticket only signs a browser in, once and soon.
  */
 
 const VALID_MS = 2 * 60 * 1000;

@@ -36,6 +36,12 @@ async function served(open = openPlainReview) {
   return { ...review, origin, token, owner, send, post };
 }
 
+/** What a browser sends once it has signed in. */
+const signedInBy = ({ headers, body }) => ({
+  cookie: headers["set-cookie"][0].split(";")[0],
+  "token-half": body,
+});
+
 describe("guards", () => {
   test("strangers are refused on every route before anything is read or written", async () => {
     const { send, post, owner, revision, read } = await served();
@@ -57,31 +63,32 @@ describe("guards", () => {
     expect((await read()).decisions).toEqual([]);
   });
 
-  test("the token becomes a strict, HttpOnly cookie of this store, and leaves the address", async () => {
+  test("signing in puts half of the token in a strict, HttpOnly cookie of this store, and gives the page half", async () => {
     const [first, second] = [await served(), await served()];
-    const signIn = async ({ send, token }) =>
-      (await send(`/stream?type=x&token=${token}`, { headers: {} })).headers;
-    const headers = await signIn(first);
-    const [cookie, ...attributes] = headers["set-cookie"][0].split("; ");
-    expect(headers.location).toBe(`${first.origin}/stream?type=x`);
-    expect(attributes).toEqual(expect.arrayContaining(["HttpOnly", "SameSite=Strict"]));
-    expect(headers["content-security-policy"]).toContain("default-src 'self'");
-    expect((await signIn(second))["set-cookie"][0]).not.toContain(cookie.split("=")[0]);
-    expect((await first.send("/api/session", { headers: { cookie } })).body.actor).toBe(PERSON);
-    expect(await signIn({ ...first, token: "wrong" })).not.toHaveProperty("set-cookie");
+    const signIn = ({ send, token }) => send("/sign-in", { headers: {}, body: token });
+    const answer = await signIn(first);
+    const { cookie, "token-half": half } = signedInBy(answer);
+    expect(answer.headers["set-cookie"][0]).toMatch(/; HttpOnly; SameSite=Strict/);
+    expect(answer.headers["content-security-policy"]).toContain("default-src 'self'");
+    expect(answer.headers["cache-control"]).toBe("no-store");
+    const [name] = cookie.split("=");
+    expect(signedInBy(await signIn(second)).cookie).not.toContain(name);
+
+    const actorWith = async (headers, query = "") =>
+      (await first.send(`/api/session${query}`, { headers })).body.actor;
+    expect(await actorWith({ cookie, "token-half": half })).toBe(PERSON);
+    expect(await actorWith({ cookie }, `?token-half=${half}`)).toBe(PERSON);
+    for (const alone of [{ cookie }, { "token-half": half }, { cookie: `${name}=${first.token}` }])
+      expect(await actorWith(alone)).toBeUndefined();
+    expect((await signIn({ ...first, token: "wrong" })).headers).not.toHaveProperty("set-cookie");
   });
 
   test.each(["localhost:9000", "127.0.0.1:9000", "[::1]:9000", "localhost"])(
     "through a forward from %s, it signs in and takes writes from that address alone",
     async (host) => {
       const { send, post, token, origin, proposal, read } = await served();
-      const { headers } = await send(`/?token=${token}`, { headers: { host } });
-      expect(headers.location).toBe(`http://${host}/`);
-      const own = {
-        host,
-        origin: `http://${host}`,
-        cookie: headers["set-cookie"][0].split(";")[0],
-      };
+      const answer = await send("/sign-in", { headers: { host }, body: token });
+      const own = { host, origin: `http://${host}`, ...signedInBy(answer) };
       const statusWith = async (changes) =>
         (await post("comment", { proposal, message: "Hi" }, "k", { ...own, ...changes })).status;
 
