@@ -183,8 +183,10 @@ export const decisionMade = defineEvent({
   async headline({ payload }, { ledger, db }) {
     const revision = eventById(db, payload.revision);
     const title = isOfType(revision, revisionProposed) ? revision.payload.title : undefined;
-    const words = await ledger.text(payload.body ?? title);
-    return payload.value.replaceAll("_", " ") + (words ? `: ${words}` : "");
+    const [what, why] = [await ledger.text(title), await ledger.text(payload.body)];
+    return (
+      payload.value.replaceAll("_", " ") + (what ? ` “${what}”` : "") + (why ? `: ${why}` : "")
+    );
   },
 });
 

@@ -1,7 +1,11 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { describeInBrowser, expectValidInBothThemes, openPage } from "../support/browser.js";
 import { AGENT, as, PERSON, run, serve } from "../support/cli.js";
+import { scratchFolder } from "../support/folders.js";
 import { numbered, openBranch } from "../support/rounds.js";
+import { openTestStore } from "../support/store.js";
 
 describeInBrowser("from accepted to landed", () => {
   test("the pages name overlaps, move through a stack, and land what is accepted", async () => {
@@ -60,5 +64,38 @@ describeInBrowser("from accepted to landed", () => {
     await page
       .getByText(`Landed on main as ${repo.git("rev-parse", "--short=7", "HEAD")}`)
       .waitFor();
+  });
+
+  test("an objection shows on the accepted change, and is settled there", async () => {
+    const { repo, cwd, decide, as: actor } = await openBranch();
+    const [clone, remote] = [scratchFolder(), scratchFolder()];
+    repo.git("clone", ".", clone);
+    const other = await openTestStore(clone);
+    const edit = numbered({ 3: "cap" });
+    writeFileSync(join(clone, "a.txt"), edit);
+    const revision = (await other.agent("propose", { title: "Cap it" })).revisionId;
+    await other.person("decide", { revision, value: "rejected", message: "Three is too few" });
+    repo.write({ "a.txt": edit });
+    const proposed = await actor(AGENT)("propose", { title: "Cap the retries" });
+    await decide(proposed, "accepted");
+    for (const side of [other.person, actor(PERSON)]) await side("sync", { remote });
+
+    const { origin, token } = await serve(cwd);
+    const page = await openPage(`${origin}/proposals/${proposed.proposalId}?token=${token}`);
+    const objection = page.getByText("Accepted, but also rejected: Three is too few");
+    const land = page.getByRole("button", { name: /^Land on/ });
+    await objection.waitFor();
+    expect(await land.count()).toBe(0);
+    expect(await page.getByText("rejected before").count()).toBe(0);
+    expect(await page.getByRole("link", { name: "Read why" }).getAttribute("href")).toContain(
+      revision,
+    );
+    await expectValidInBothThemes(page);
+
+    await page.getByRole("button", { name: "Decide again" }).click();
+    await page.getByRole("button", { name: "Accept revision 1" }).click();
+    await objection.waitFor({ state: "detached" });
+    await land.click();
+    await page.getByText("Made 1 commit").waitFor();
   });
 });

@@ -2,10 +2,15 @@ import { Fragment } from "react";
 import type { Output } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
 import { isShared } from "../api/server.ts";
+import { session } from "../api/session.ts";
 import { useReview } from "../review/context.ts";
 import { LandButton, useLanding } from "../review/landing.tsx";
+import { revisionHref } from "../review/model.ts";
+import { useDeciding } from "../review/use-decision.ts";
+import { Button } from "../ui/controls.tsx";
 import { Notice } from "../ui/feedback.tsx";
 import { useShortcuts } from "../ui/keys.ts";
+import { Actor, InlineCode, Time } from "../ui/labels.tsx";
 import { Link, useGo } from "../ui/link.tsx";
 
 type Status = Output<"code.status">;
@@ -20,18 +25,21 @@ export function LandingStatus() {
   const { data } = useRead("code.status", { proposal: proposal.id }, { polled });
   const { action, outcome } = useLanding(proposal.id);
   if (!data) return null;
-  const { stack, overlaps, landed, landsOn } = data;
+  const { stack, overlaps, landed, landsOn, objections } = data;
   return (
     <>
       {stack.length > 1 && <Stack stack={stack} />}
       {overlaps.length > 0 && <Overlaps overlaps={overlaps} />}
+      {objections.map((each) => (
+        <Objection key={each.id} {...each} />
+      ))}
       {landed && (
         <Notice tone="accent">
           Landed on {landed.branch} as <code>{landed.commit.slice(0, 7)}</code>
           {landed.undone && ", and undone since"}.
         </Notice>
       )}
-      {landsOn && !isShared && (
+      {landsOn && !isShared && objections.length === 0 && (
         <Notice
           tone="accent"
           action={
@@ -49,6 +57,43 @@ export function LandingStatus() {
       )}
       {!landed && outcome}
     </>
+  );
+}
+
+function Objection(objection: Status["objections"][number]) {
+  const { actor, occurredAt, value, reason, proposalId, revisionId } = objection;
+  const { proposal, revision } = useReview();
+  const { begin } = useDeciding();
+  return (
+    <Notice
+      tone="bad"
+      action={
+        <span className="inline">
+          {revisionId !== revision.id && (
+            <Link className="button" href={revisionHref(proposalId, revisionId)}>
+              Read why
+            </Link>
+          )}
+          {revision.id === proposal.revisionId && (
+            <Button disabled={!!session.refused.decide} onClick={() => begin("accepted")}>
+              Decide again
+            </Button>
+          )}
+        </span>
+      }
+    >
+      <span className="clamp">
+        <strong>
+          Accepted, but also {value === "rejected" ? "rejected" : "sent back"}
+          {reason ? ":" : "."}
+        </strong>{" "}
+        {reason && <InlineCode text={reason} />}
+      </span>
+      <span className="meta">
+        <Actor actor={actor} /> <Time at={occurredAt} /> It cannot land or pass the gate until a
+        person decides again.
+      </span>
+    </Notice>
   );
 }
 

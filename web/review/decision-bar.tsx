@@ -2,28 +2,22 @@ import "./decision.css";
 import { ArrowRight, Check, TriangleAlert } from "lucide-react";
 import { useRead } from "../api/queries.ts";
 import { session } from "../api/session.ts";
-import { focusDraft } from "../ui/composer.tsx";
 import { Button } from "../ui/controls.tsx";
 import { Reasons } from "../ui/feedback.tsx";
 import { count, shortId } from "../ui/format.ts";
 import { useShortcuts } from "../ui/keys.ts";
 import { Link } from "../ui/link.tsx";
-import { useStored } from "../ui/stored.ts";
 import { useAmendment } from "./amendment.ts";
 import { StatusBadge } from "./badges.tsx";
 import { useReview } from "./context.ts";
 import { DecisionForm } from "./decision-form.tsx";
 import { type Decision, revisionHref } from "./model.ts";
 import { SendPending } from "./send-pending.tsx";
-import { usePreview } from "./use-decision.ts";
+import { useDeciding, usePreview } from "./use-decision.ts";
 
 export function DecisionBar() {
   const { proposal, revision, discuss } = useReview();
-  const draft = `decision:${proposal.id}`;
-  const [value, setValue] = useStored<Decision["value"] | undefined>(
-    `deciding:${proposal.id}`,
-    undefined,
-  );
+  const { draft, value, setValue, begin: open } = useDeciding();
   const [offered] = useAmendment(revision.id);
   const preview = usePreview([revision.id]);
   const blocking = proposal.questions.filter((each) => each.blocking && each.status !== "answered");
@@ -38,9 +32,7 @@ export function DecisionBar() {
   const isSentBack = proposal.status.startsWith("needs_") && !!revision.conversation?.id;
 
   const begin = (chosen: Decision["value"]) => () => {
-    if (isRefused(chosen)) return;
-    setValue(chosen);
-    focusDraft(draft);
+    if (!isRefused(chosen)) open(chosen);
   };
   useShortcuts("Review", [
     { keys: "a", label: "Accept…", run: begin("accepted") },

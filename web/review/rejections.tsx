@@ -9,7 +9,10 @@ import { revisionHref } from "./model.ts";
 
 /** The latest time that this was turned down. Its own page tells of the time before. */
 export function EarlierRejection() {
-  const [latest, ...others] = useReview().proposal.earlierRejections;
+  const { status, earlierRejections } = useReview().proposal;
+  const [latest, ...others] = earlierRejections;
+  // Once it is accepted, a rejection that still matters shows as an objection.
+  if (status.startsWith("accepted")) return null;
   if (!latest) return <SimilarRejection />;
   const { match, actor, occurredAt, reason, title, proposalId, revisionId } = latest;
   return (

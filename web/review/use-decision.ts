@@ -1,7 +1,9 @@
 import { refusing, useAction } from "../api/action.ts";
 import { type Input, type OperationName, type Output, Refusal } from "../api/client.ts";
 import { useRead } from "../api/queries.ts";
+import { focusDraft } from "../ui/composer.tsx";
 import { shortId } from "../ui/format.ts";
+import { useStored } from "../ui/stored.ts";
 import { useReview } from "./context.ts";
 import type { Decision } from "./model.ts";
 import { forgetSent, type ReviewComment, unsentOn } from "./unsent.ts";
@@ -22,6 +24,18 @@ export function usePreview(revisionIds: string[], circumstances: Circumstances =
     error instanceof Refusal && error.code === "INVALID_INPUT"
       ? { refusal: error }
       : data?.outcomes.find((each) => each.revisionId === revisionId && each.value === value);
+}
+
+/** The decision that the form is open on, if it is open. */
+export function useDeciding() {
+  const { proposal } = useReview();
+  const draft = `decision:${proposal.id}`;
+  const [value, setValue] = useStored<Value | undefined>(`deciding:${proposal.id}`, undefined);
+  function begin(chosen: Value) {
+    setValue(chosen);
+    focusDraft(draft);
+  }
+  return { draft, value, setValue, begin };
 }
 
 /**

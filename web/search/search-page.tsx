@@ -55,7 +55,9 @@ function Found({ result, words }: { result: Output<"search">["results"][number];
         {labelOf(kind)}
         <Actor actor={actor} />
         {proposal && <StatusBadge status={proposal.status} />}
-        {proposal && proposal.title !== title && <span className="truncate">{proposal.title}</span>}
+        {proposal?.title && !title.includes(proposal.title) && (
+          <span className="truncate">{proposal.title}</span>
+        )}
         {!title.includes(rest) && (
           <span className="truncate excerpt">
             <Marked text={rest} words={words} />

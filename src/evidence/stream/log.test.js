@@ -22,12 +22,15 @@ async function threeEvents() {
 test("the log is newest first, with filters and pages", async () => {
   const { person, proposal, headlines } = await threeEvents();
   expect(await headlines({ subject: proposal.slice(0, 9) })).toEqual([
-    "needs changes: No",
+    "needs changes “Count on”: No",
     "Hm",
     "Count on",
   ]);
   expect(await headlines({ type: "comment" })).toEqual(["Hm"]);
-  expect(await headlines({ except: "comment" })).toEqual(["needs changes: No", "Count on"]);
+  expect(await headlines({ except: "comment" })).toEqual([
+    "needs changes “Count on”: No",
+    "Count on",
+  ]);
   expect(await headlines({ actor: "agent" })).toEqual(["Count on"]);
   expect(
     await headlines({ actor: "person:reviewer@example.com", type: "decision.made" }),

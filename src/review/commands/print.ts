@@ -30,7 +30,7 @@ export async function printProposal(
 }
 
 function renderLanding(proposal: Pick<ProposalDetail, "id"> & Partial<LandingStatus>): Lines {
-  const { landed, landsOn, stack = [], overlaps = [] } = proposal;
+  const { landed, landsOn, stack = [], overlaps = [], objections = [] } = proposal;
   const at = (branch: string, commit: string) => `on ${branch} as ${commit.slice(0, 7)}`;
   const members = stack.map(({ id, title }) => [id === proposal.id ? "this" : shortId(id), title]);
   const rivals = overlaps.map(({ id, title, accepted, paths }) => [
@@ -39,7 +39,9 @@ function renderLanding(proposal: Pick<ProposalDetail, "id"> & Partial<LandingSta
     title,
     paint.faint(paths.join(", ")),
   ]);
+  const against = objections.map(({ id, actor, reason }) => [shortId(id), actor, reason ?? ""]);
   return [
+    ...section("Objections", table(against)),
     ...section("Stack, from the bottom up", table(members)),
     ...section("Changes the same lines as", table(rivals)),
     landed &&

@@ -186,7 +186,7 @@ async function judgeCommits(
         return false;
       }
       const objections = await unsettled(accepted, history.worktree);
-      for (const id of objections) objectedAt.set(end, new Set(objectedAt.get(end)).add(id));
+      for (const { id } of objections) objectedAt.set(end, new Set(objectedAt.get(end)).add(id));
       return objections.length === 0;
     },
   );

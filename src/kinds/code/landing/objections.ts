@@ -93,8 +93,8 @@ export async function objectionFinder(workspace: Workspace) {
     return signature === "valid" || (signature !== "invalid" && needsNoKey);
   }
 
-  /** The ids of those that a person has yet to settle. */
-  async function unsettled(accepted: Accepted, worktree: Worktree): Promise<string[]> {
+  /** Those that a person has yet to settle. */
+  async function unsettled(accepted: Accepted, worktree: Worktree): Promise<Decision[]> {
     const acceptances = decisionsOn(accepted.review, accepted.revision);
     const found = [];
     for (const objection of await everMade(accepted)) {
@@ -106,7 +106,7 @@ export async function objectionFinder(workspace: Workspace) {
         const rejected = codeChange.safeParse(revisionOf(objection)?.payload.change).data;
         if (await hasLanded(workspace, worktree, accepted, rejected)) continue;
       }
-      found.push(objection.id);
+      found.push(objection);
     }
     return found;
   }

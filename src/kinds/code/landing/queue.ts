@@ -139,7 +139,7 @@ async function isDue(landing: Landing, each: Accepted): Promise<boolean> {
   if (objection) {
     return refuse(
       "NOT_ACCEPTED",
-      `Revision ${id} was accepted, but the same change was refused in ${shortId(objection)}.`,
+      `Revision ${id} was accepted, but the same change was refused in ${shortId(objection.id)}.`,
       `A person settles that by deciding again: countersign accept ${id}, or countersign reject ${id}`,
     );
   }

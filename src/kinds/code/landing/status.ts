@@ -40,6 +40,7 @@ export async function statusOf(call: Call, proposalId: string): Promise<LandingS
   return {
     landed: landing?.landed ?? null,
     spent: landing?.spent || undefined,
+    objections: landing?.objections ?? [],
     landsOn: landing?.landsOn ?? null,
     stack: await Promise.all(stack),
     overlaps: overlaps?.get(review.id) ?? [],
@@ -51,11 +52,21 @@ async function landingOf({ workspace, cwd }: Call, { id }: Review) {
   const each = await readProposal(workspace, id);
   if (!each) return undefined;
   const { landed, committed = null, spent } = await progressOf(workspace, worktree, each);
-  const objections = await unless(NO_HISTORY, objectionsTo(workspace, worktree, each));
+  const against = (await unless(NO_HISTORY, objectionsTo(workspace, worktree, each))) ?? [];
+  const objections = against.map(async ({ id, actor, occurredAt, subject, payload }) => ({
+    id,
+    actor,
+    occurredAt,
+    value: payload.value,
+    reason: (await workspace.ledger.text(payload.body)) ?? null,
+    proposalId: subject,
+    revisionId: payload.revision,
+  }));
   const { branch } = worktree;
   return {
     landed,
-    spent: spent || Boolean(objections?.length),
+    spent: spent || against.length > 0,
+    objections: await Promise.all(objections),
     landsOn: landed || !branch ? null : { branch, commit: committed },
   };
 }
