@@ -35,7 +35,7 @@ describeInBrowser("finding things", () => {
     await page.getByRole("searchbox", { name: "Search" }).fill("rejected");
     await page.keyboard.press("Enter");
     await eventually(() => rows("Results")).toEqual([
-      expect.stringMatching(/Rejected.*Rename the steps/s),
+      expect.stringMatching(/rejected “Rename the steps”: Too wide.*Rejected/s),
     ]);
     await expectValidInBothThemes(page);
     await link(page, "Too wide").click();

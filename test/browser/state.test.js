@@ -114,7 +114,7 @@ describeInBrowser("state", () => {
     await button(page, "Show").click();
     await eventually(() =>
       region(page, "What is true now?").getByRole("link").allTextContents(),
-    ).toEqual(["launch", "ref:late"]);
+    ).toEqual(["Open", "ref:late"]);
     await region(page, "Who is responsible?").getByText("launch has no owner.").waitFor();
     await expectValidInBothThemes(page);
     await link(page, "ref:late").click();

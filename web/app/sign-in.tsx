@@ -19,7 +19,7 @@ export function SignIn({ error }: { error: unknown }) {
         <TokenForm refusal={error} />
       ) : (
         <Empty icon={KeyRound} title="Sign in from your terminal" command="open">
-          {error.message} Run this in your project. It opens the workbench with you signed in.
+          {error.message} Run this in your project:
         </Empty>
       )}
     </main>

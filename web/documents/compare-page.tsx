@@ -102,7 +102,8 @@ function Whole({ version, rendered }: { version: Version; rendered: boolean }) {
     <Loaded query={useText(version.bodyRef)}>
       {(text) => (
         <article className="card reading">
-          {rendered ? <Prose text={text} /> : <pre>{text}</pre>}
+          {text === "" && <p className="muted">This version is empty.</p>}
+          {text && (rendered ? <Prose text={text} /> : <pre>{text}</pre>)}
         </article>
       )}
     </Loaded>

@@ -11,8 +11,8 @@ import { revisionHref } from "./model.ts";
 export function EarlierRejection() {
   const { status, earlierRejections } = useReview().proposal;
   const [latest, ...others] = earlierRejections;
-  // Once it is accepted, a rejection that still matters shows as an objection.
-  if (status.startsWith("accepted")) return null;
+  // It is a warning for whoever decides. After an acceptance, one that matters is an objection.
+  if (/^(accepted|rejected|withdrawn)/.test(status)) return null;
   if (!latest) return <SimilarRejection />;
   const { match, actor, occurredAt, reason, title, proposalId, revisionId } = latest;
   return (

@@ -5,7 +5,7 @@ import { subjectHref } from "../app/feature.ts";
 import { StatusBadge } from "../review/badges.tsx";
 import { Empty, NoMatch } from "../ui/feedback.tsx";
 import { labelOf } from "../ui/format.ts";
-import { Actor } from "../ui/labels.tsx";
+import { Actor, InlineCode } from "../ui/labels.tsx";
 import { useUrlQuery } from "../ui/link.tsx";
 import { Page } from "../ui/page.tsx";
 import { Paged, Row, Rows } from "../ui/rows.tsx";
@@ -45,11 +45,15 @@ function Found({ result, words }: { result: Output<"search">["results"][number];
   const { id, kind, title, excerpt, eventId, actor, occurredAt, proposal } = result;
   const inReview = proposal && subjectHref("proposal", proposal.id);
   const rest = excerpt.startsWith(title) ? excerpt.slice(title.length).trim() : excerpt;
+  const terms = words.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  // The excerpt is there to show why this was found.
+  const isInTitle = terms.every((term) => title.toLowerCase().includes(term));
+  const draw = (part: string) => marked(part, terms);
   return (
     <li>
       <Row
         href={subjectHref(kind, id) ?? inReview ?? `/events/${eventId}`}
-        title={<Marked text={title} words={words} />}
+        title={<InlineCode text={title} draw={draw} />}
         at={occurredAt}
       >
         {labelOf(kind)}
@@ -58,19 +62,16 @@ function Found({ result, words }: { result: Output<"search">["results"][number];
         {proposal?.title && !title.includes(proposal.title) && (
           <span className="truncate">{proposal.title}</span>
         )}
-        {!title.includes(rest) && (
-          <span className="truncate excerpt">
-            <Marked text={rest} words={words} />
-          </span>
+        {!isInTitle && !title.includes(rest) && (
+          <span className="truncate excerpt">{draw(rest)}</span>
         )}
       </Row>
     </li>
   );
 }
 
-function Marked({ text, words }: { text: string; words: string }) {
-  const terms = words.match(/[\p{L}\p{N}]+/gu);
-  if (!terms) return text;
+function marked(text: string, terms: string[]) {
+  if (terms.length === 0) return text;
   return text
     .split(new RegExp(`(${terms.join("|")})`, "iu"))
     .map((part, index) => (index % 2 ? <mark key={index}>{part}</mark> : part));

@@ -38,9 +38,11 @@ export function BriefPage() {
               <Notice tone="warn">
                 <details open>
                   <summary>{count(caveats.length, "caveat")} on these answers</summary>
-                  {caveats.map((caveat) => (
-                    <p key={caveat}>{withLocalTimes(caveat)}</p>
-                  ))}
+                  <ul className="state-caveats">
+                    {caveats.map((caveat) => (
+                      <li key={caveat}>{withLocalTimes(caveat)}</li>
+                    ))}
+                  </ul>
                 </details>
               </Notice>
             )}
@@ -101,7 +103,7 @@ function Statement({ about, text, evidence, quoted, refersTo }: Answer["statemen
       <p className="meta">
         {refs.slice(0, MOST.links).map((ref) => (
           <Link key={ref} className="state-ref" href={refHref(ref, about)}>
-            {linkText(ref, about)}
+            {linkText(ref, about, refs)}
           </Link>
         ))}
       </p>
@@ -109,9 +111,11 @@ function Statement({ about, text, evidence, quoted, refersTo }: Answer["statemen
   );
 }
 
-/** A hash means nothing to a reader, so it gets a label. */
-function linkText(ref: string, about: string): string {
-  if (ref.startsWith("fact.")) return "Open the fact";
-  if (!/^[0-9a-f]{64}$/.test(ref)) return ref;
-  return ref === about ? "Open" : "Evidence";
+/** The text names what it is about, and a hash means nothing to a reader, so those get labels. */
+function linkText(ref: string, about: string, all: string[]): string {
+  const facts = all.filter((each) => each.startsWith("fact."));
+  if (facts.length > 1 && facts.includes(ref)) return `Fact ${facts.indexOf(ref) + 1}`;
+  if (ref === about) return "Open";
+  if (facts.includes(ref)) return "Open the fact";
+  return /^[0-9a-f]{64}$/.test(ref) ? "Evidence" : ref;
 }

@@ -148,7 +148,7 @@ function Always({ fact, isOn }: { fact: string; isOn: boolean }) {
           {isOn ? "Stop always telling it" : "Always tell it"}
         </Button>
         <span className="muted">
-          {isOn ? "Every agent is told this first." : "Agents are told this where it ranks."}
+          {isOn ? "Every agent is told this first." : "Agents are told this when it is relevant."}
         </span>
       </div>
       <Outcome action={action} />

@@ -47,8 +47,9 @@ export function Time({ at }: { at: string }) {
 }
 
 /** Plain text in which only `backticks` mean anything. */
-export function InlineCode({ text }: { text: string }) {
+export function InlineCode(props: { text: string; draw?: (part: string) => ReactNode }) {
+  const { text, draw = (part) => part } = props;
   return text
     .split(/`([^`\n]+)`/)
-    .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+    .map((part, index) => (index % 2 ? <code key={index}>{draw(part)}</code> : draw(part)));
 }
