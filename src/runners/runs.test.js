@@ -44,7 +44,7 @@ test("the fixture runner needs no set-up, and the run keeps what it was given", 
 });
 
 test("stored text is named, not copied, and a run reads on without it", async () => {
-  const { run, person, workspace } = await openRunStore();
+  const { run, cwd, workspace } = await openRunStore();
   const snapshotOf = async ({ snapshotId }) =>
     eventById(await workspace.db.refresh(), snapshotId).payload.snapshot;
   const first = await run();
@@ -61,7 +61,8 @@ test("stored text is named, not copied, and a run reads on without it", async ()
   expect(copied.madeFrom).toContain(ref);
 
   await workspace.ledger.log.dropContent([hashOf(ref)]);
-  const { status, snapshot } = await person("run.show", { run: second.runId });
+  const reopened = await openRunStore(cwd);
+  const { status, snapshot } = await reopened.person("run.show", { run: second.runId });
   expect([status, snapshot.parts[0].text]).toEqual(["succeeded", "[content missing]"]);
 });
 

@@ -19,9 +19,17 @@ afterEach(() => vi.useRealTimers());
 /** An answer may gain fields, and must keep all that it had. */
 async function expectAnswers({ person }, answers) {
   for (const [name, input, answer] of answers) {
-    expect(await person(name, input), `${name} ${JSON.stringify(input)}`).toMatchObject(answer);
+    expect(await person(name, input), `${name} ${JSON.stringify(input)}`).toMatchObject(
+      name === "runner.list" ? withoutBuiltIn(answer) : answer,
+    );
   }
 }
+
+/** The built-in runner has the program's version, and is in no store. */
+const withoutBuiltIn = ({ runners, ...answer }) => ({
+  ...answer,
+  runners: runners.map((runner) => (runner.name === "fixture" ? { name: runner.name } : runner)),
+});
 
 /** A replica has positions and trust of its own, but the same events and content. */
 async function expectWhole(store, answers) {

@@ -3,10 +3,11 @@ import { resolve } from "node:path";
 import { fail } from "../../base/errors.ts";
 import { refuseUnknownFields } from "../../store/workspace/input.ts";
 import { parseActor, whoIsActing } from "../../trust/identity.ts";
+import { invokeRedacted } from "../../trust/secrets/redaction.ts";
 import { following } from "../operations/following.ts";
 import {
   type Input,
-  invokeNamed,
+  operationNamed,
   type OperationName,
   type Output,
 } from "../operations/registry.ts";
@@ -75,13 +76,10 @@ export async function openCountersign(options: OpenOptions = {}): Promise<Counte
     async run(name, ...[input, { key, signal, report, ...others } = {}]) {
       refuseUnknownFields(["key", "signal", "report"], others);
       const caller = { ...acting, cwd, requestId: key, signal: until(signal), report };
-      return tracked(
-        store
-          .current()
-          .then((workspace) =>
-            invokeNamed(name, { ...caller, workspace }, (input ?? {}) as Input<typeof name>),
-          ),
-      );
+      const result = store
+        .current()
+        .then((workspace) => invokeRedacted(operationNamed(name), { ...caller, workspace }, input ?? {}));
+      return tracked(result as Promise<Output<typeof name>>);
     },
     async subscribe({ after, types, signal, ...others } = {}) {
       refuseUnknownFields(["after", "types", "signal"], others);

@@ -1,7 +1,7 @@
 import { applyPatch } from "diff";
 import { expect, test } from "vitest";
 import { observation, openStateStore, record } from "../../../test/support/state.js";
-import { refusal } from "../../../test/support/store.js";
+import { openTestStore, refusal } from "../../../test/support/store.js";
 
 async function openRecords() {
   const store = await openStateStore();
@@ -147,11 +147,12 @@ test("lists page by id within a family and status, and follow the heads", async 
 });
 
 test("a list survives a record whose content is gone", async () => {
-  const { workspace, person } = await openRecords();
+  const { workspace, cwd, person } = await openRecords();
   const { versionId } = await person("state.show", { id: "launch" });
   const { payload } = await workspace.ledger.findById(versionId);
   await workspace.ledger.log.dropContent([payload.content.body.slice("text:".length)]);
-  expect((await person("state.list")).items.map(({ summary }) => summary)).toEqual([
+  const reopened = await openTestStore(cwd);
+  expect((await reopened.person("state.list")).items.map(({ summary }) => summary)).toEqual([
     "[content unavailable]",
     "About picture",
   ]);

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { fail } from "../../base/errors.ts";
+import { fail, unless } from "../../base/errors.ts";
 import { fetchOutside, isSecureUrl, whyUnanswered } from "../../base/fetch.ts";
 import { formats, newerFormat } from "../../base/formats.ts";
 import { ID_PATTERN } from "../../base/ids.ts";
@@ -28,7 +28,10 @@ export async function openServer(
   token: string | undefined,
   signal?: AbortSignal,
 ): Promise<Replica> {
-  const ask = clientOf(address, requireToken(address, token), signal);
+  const usable = requireToken(address, token);
+  // A mistyped address, such as a git host's, must not be sent the token.
+  await unless(["UNAUTHENTICATED"], clientOf(address, undefined, signal)(routes.hello, {}));
+  const ask = clientOf(address, usable, signal);
   const { version } = await ask(routes.hello, {});
   if (version > formats.bundle.current) throw newerFormat("bundle", version, address);
   return {
@@ -98,14 +101,14 @@ function requireToken(address: string, token = ""): string {
   );
 }
 
-function clientOf(address: string, token: string, signal?: AbortSignal) {
-  const authorization = `Bearer ${token}`;
+function clientOf(address: string, token: string | undefined, signal?: AbortSignal) {
+  const signedIn = token === undefined ? undefined : { authorization: `Bearer ${token}` };
   const send = ({ name, access }: Operation, input: Record<string, unknown>) => {
     const url = new URL(`${address}/api/${name}`);
     const common = { signal, redirect: "error" } as const;
     if (access !== "read") {
       const headers = {
-        authorization,
+        ...signedIn,
         "content-type": "application/json",
         "idempotency-key": randomUUID(),
       };
@@ -116,7 +119,7 @@ function clientOf(address: string, token: string, signal?: AbortSignal) {
         if (typeof value === "string") url.searchParams.append(field, value);
       }
     }
-    return fetchOutside(url, { ...common, headers: { authorization } });
+    return fetchOutside(url, { ...common, headers: signedIn });
   };
   const unreachable = (error: unknown) =>
     fail(

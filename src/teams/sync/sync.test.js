@@ -1,7 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { PLAN, storeWithDocument } from "../../../test/support/documents.js";
 import { scratchFolder } from "../../../test/support/folders.js";
 import { lacksPostgres } from "../../../test/support/postgres.js";
@@ -270,6 +272,20 @@ describe("a server", () => {
     const { origin } = await serveStore(served, "reader");
     expect((await sync(one, origin, { pull: true })).received).toBe(1);
     expect(await refusal(sync(one, origin))).toBe("FORBIDDEN");
+  });
+
+  test("that turns out to be something else is sent no token", async () => {
+    const seen = [];
+    const other = createServer((request, response) => {
+      seen.push(request.headers.authorization);
+      response.writeHead(401).end("Sign in");
+    });
+    await once(other.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => other.close());
+    vi.stubEnv("COUNTERSIGN_TOKEN", "meant-for-the-team");
+    const address = `http://127.0.0.1:${other.address().port}/team/app`;
+    expect(await refusal(sync(await openFactReview(), address))).toBe("REMOTE_UNAVAILABLE");
+    expect(seen).toEqual([undefined]);
   });
 
   test("is sent the token that was kept for it, which the store never holds", async () => {

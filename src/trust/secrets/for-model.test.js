@@ -8,6 +8,7 @@ import { connect } from "../../../test/support/mcp.js";
 import { openRunStore, TASK } from "../../../test/support/runs.js";
 import { openTestStore } from "../../../test/support/store.js";
 import { createMcpServer } from "../../doors/mcp/server.ts";
+import { openCountersign } from "../../doors/library/index.ts";
 import { forModel } from "./for-model.ts";
 
 // Put together here, so that no scanner flags this file.
@@ -107,4 +108,15 @@ test("a text that was clean is redacted once a stored credential file holds it",
   expect(await forModel(workspace, said)).toEqual({
     "Open with [redacted]": ["Open with [redacted]"],
   });
+});
+
+test("the library redacts a result for an agent, and not for a person", async () => {
+  const { cwd, agent } = await openTestStore();
+  const { proposalId } = await agent("remember", { text: `The key is ${TOKEN}` });
+  const titleFor = async (actor) => {
+    const library = await openCountersign({ cwd, actor });
+    return (await library.run("show", { id: proposalId }).finally(() => library.close())).title;
+  };
+  expect(await titleFor("agent:reader")).toBe("The key is [redacted]");
+  expect(await titleFor("person:reviewer@example.com")).toBe(`The key is ${TOKEN}`);
 });

@@ -28,7 +28,7 @@ function invokeWith(redact: typeof forModel): typeof invoke {
 /** The value as a model may have it, or nothing where it holds no open finding. */
 export async function redacted<Value>(workspace: Workspace, value: Value) {
   const safe = await forModel(workspace, value);
-  return marksIn(safe) > marksIn(value) ? safe : undefined;
+  return safe !== value && marksIn(safe) > marksIn(value) ? safe : undefined;
 }
 
 /** What the author of `edited` was shown of `stored`, if the edit keeps a redaction of it. */

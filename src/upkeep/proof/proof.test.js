@@ -110,7 +110,9 @@ describe("a checkpoint", () => {
     ],
     [
       "altered",
-      `UPDATE entries SET signatures = '[]', body = replace(body, '"occurredAt":"2', '"occurredAt":"1')`,
+      // Passed off as the work of 0.1.0, which could write unsigned.
+      `UPDATE entries SET signatures = '[]',
+         body = json_set(body, '$.occurredAt', '2001-01-01T00:00:00.000Z', '$.writer.version', '0.1.0')`,
       "LOG_DIVERGED",
     ],
     [

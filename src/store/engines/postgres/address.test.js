@@ -11,3 +11,9 @@ test.for([
 ])("a connection to %s is encrypted: %s", ([address, isEncrypted]) => {
   expect(Boolean(new pg.Client(parseAddress(address).config).ssl)).toBe(isEncrypted);
 });
+
+test("a connection to another machine checks who answers, unless the address says otherwise", () => {
+  const checks = (address) => new pg.Client(parseAddress(address).config).ssl.rejectUnauthorized;
+  expect(checks("postgres://db.example.com/ledger")).not.toBe(false);
+  expect(checks("postgres://db.example.com/ledger?sslmode=require")).toBe(false);
+});

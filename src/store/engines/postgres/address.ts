@@ -24,7 +24,8 @@ export function parseAddress(url: string): Address {
   try {
     const { host, port, database } = new pg.Client(asLibpqReadsIt(url));
     // Left to itself, the driver would send the whole ledger over a network in the clear.
-    const connectionString = asLibpqReadsIt(url, THIS_MACHINE.test(host) ? undefined : "require");
+    const safeMode = THIS_MACHINE.test(host) ? undefined : "verify-full";
+    const connectionString = asLibpqReadsIt(url, safeMode);
     return {
       config: { ...config, connectionString },
       name: `The PostgreSQL database ${database} at ${host}:${port}`,
@@ -46,9 +47,9 @@ function asLibpqReadsIt(url: string, otherwise?: string): string {
   const mode =
     settings.get("sslmode") ??
     (process.env.PGSSLMODE || (settings.has("ssl") ? undefined : otherwise));
-  if (mode !== "require") return url;
+  if (mode !== "require" && mode !== "verify-full") return url;
   settings.set("sslmode", mode);
-  settings.set("uselibpqcompat", "true");
+  if (mode === "require") settings.set("uselibpqcompat", "true");
   return `${place}?${settings.toString()}`;
 }
 
