@@ -7,9 +7,9 @@ import { invokeRedacted } from "../../trust/secrets/redaction.ts";
 import { following } from "../operations/following.ts";
 import {
   type Input,
-  operationNamed,
   type OperationName,
   type Output,
+  operationNamed,
 } from "../operations/registry.ts";
 import { type EventSummary, follow, type Subscription } from "./subscription.ts";
 
@@ -78,7 +78,9 @@ export async function openCountersign(options: OpenOptions = {}): Promise<Counte
       const caller = { ...acting, cwd, requestId: key, signal: until(signal), report };
       const result = store
         .current()
-        .then((workspace) => invokeRedacted(operationNamed(name), { ...caller, workspace }, input ?? {}));
+        .then((workspace) =>
+          invokeRedacted(operationNamed(name), { ...caller, workspace }, input ?? {}),
+        );
       return tracked(result as Promise<Output<typeof name>>);
     },
     async subscribe({ after, types, signal, ...others } = {}) {

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { once } from "node:events";
+import { cpSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { PLAN, storeWithDocument } from "../../../test/support/documents.js";
 import { scratchFolder } from "../../../test/support/folders.js";

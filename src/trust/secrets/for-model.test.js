@@ -7,8 +7,8 @@ import { runHere } from "../../../test/support/in-process.js";
 import { connect } from "../../../test/support/mcp.js";
 import { openRunStore, TASK } from "../../../test/support/runs.js";
 import { openTestStore } from "../../../test/support/store.js";
-import { createMcpServer } from "../../doors/mcp/server.ts";
 import { openCountersign } from "../../doors/library/index.ts";
+import { createMcpServer } from "../../doors/mcp/server.ts";
 import { forModel } from "./for-model.ts";
 
 // Put together here, so that no scanner flags this file.

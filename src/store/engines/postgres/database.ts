@@ -195,7 +195,7 @@ function explanationOf(cause: unknown, mayHaveWritten: boolean): Explanation | u
       ? "The write is stored whole or not at all. Once the server is back, look with " +
         "`countersign log`, or repeat it with the same --key."
       : "Check that the server runs, and the host, port and sslmode in the address. " +
- "A certificate from a private authority needs sslrootcert.";
+        "A certificate from a private authority needs sslrootcert.";
     return ["STORE_UNREACHABLE", "cannot be reached", hint];
   }
   if (!(cause instanceof pg.DatabaseError)) return SIGN_IN;
