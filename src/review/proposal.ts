@@ -16,7 +16,7 @@ import { statusOfQuestion } from "./question.ts";
 import { findRejections } from "./rejections.ts";
 import { findRelated } from "./related.ts";
 import { type ProposalDetail, proposalWithRelated } from "./schema.ts";
-import { currentAnswers, type Review, statusOf } from "./settle.ts";
+import { currentAnswers, isFinished, type Review, statusOf } from "./settle.ts";
 import { lastReviewed, revisionOf } from "./since.ts";
 import { describeComments } from "./threads.ts";
 import { versionsAppendedBy } from "./versions.ts";
@@ -53,6 +53,8 @@ export async function describeWithRelated(
   only?: Comment[],
 ) {
   const detail = await describeProposal(workspace, review, placedIn, only);
+  // They help to decide. Later, the list would also name what nobody could have known.
+  if (isFinished(review.status)) return { ...detail, related: [] };
   return { ...detail, related: await findRelated(workspace, placedIn, detail.earlierRejections) };
 }
 

@@ -25,7 +25,7 @@ async function project() {
 const ids = ({ related }) => related.map(({ id }) => id);
 
 test("a change gets the facts that share its words, its code or its path, and no others", async () => {
-  const { person, propose, accept } = await project();
+  const { person, agent, decide, propose, accept } = await project();
   const cited = await accept({ text: "Always pass an idempotency key", cite: ["src/pay.ts:1"] });
   const scoped = await accept({ text: "Keep it short", paths: ["docs"] });
   const worded = await accept({ text: "Templates live in files" });
@@ -39,7 +39,11 @@ test("a change gets the facts that share its words, its code or its path, and no
   expect(ids(await propose("Explain", "docs/guide.md", "Hello"))).toEqual([scoped.factId]);
   expect(ids(await propose("Greet", "src/hi.ts", "renderTemplate(hi);"))).toEqual([worded.factId]);
   expect(ids(await propose("Count", "src/n.ts", "export const total = 1;"))).toEqual([]);
-  expect(ids(await person("proposal", { id: cited.proposalId }))).toEqual([]);
+  const itself = { text: "Templates live in files", paths: ["src/mail.ts"] };
+  expect(ids(await agent("remember", itself))).not.toContain(worded.factId);
+
+  await decide(made, "accepted");
+  expect(ids(await person("proposal", { id: made.proposalId }))).toEqual([]);
 });
 
 test("a statement gets the facts on its subject, not those worded like it", async () => {

@@ -52,23 +52,41 @@ export function resemblanceTo(idea: Idea): (rejected: Idea) => number {
   };
 }
 
-type Vector = Map<string, number>;
+interface Vector {
+  weights: Map<string, number>;
+  length: number;
+}
+
+function vectorOf(weights: Map<string, number>): Vector {
+  let squares = 0;
+  for (const weight of weights.values()) squares += weight * weight;
+  return { weights, length: Math.sqrt(squares) };
+}
 
 function vectorsOf({ text, edits, paths }: Idea) {
   const inPaths = new Set(conceptsOf(wordsIn(paths.join("\n"))));
-  const weightOf = (word: string) => (inPaths.has(word) ? WEIGHT.inPath : 1);
-  const of = (words: string[]): Vector => new Map(words.map((word) => [word, weightOf(word)]));
-  const code = of(edits.flat());
-  const title = text.map((word) => [word, WEIGHT.title * weightOf(word)] as const);
-  return { of, text: of(text), code, whole: new Map([...title, ...code]) };
+  function weigh(words: string[], scale = 1, weights = new Map<string, number>()) {
+    for (const word of words) weights.set(word, scale * (inPaths.has(word) ? WEIGHT.inPath : 1));
+    return weights;
+  }
+  const of = (words: string[]) => vectorOf(weigh(words));
+  const code = [...new Set(edits.flat())];
+  const whole = vectorOf(weigh(code, 1, weigh(text, WEIGHT.title)));
+  return { of, text: of(text), code: of(code), whole };
 }
 
 /** Fewer words in common than `leastShared` are chance, unless they are all that both have. */
 function cosine(one: Vector, other: Vector, leastShared = 2): number {
-  const shared = [...one].filter(([word]) => other.has(word));
-  if (shared.length < leastShared && (leastShared > 2 || one.size + other.size > 2)) return 0;
-  const product = shared.reduce((sum, [word, weight]) => sum + weight * (other.get(word) ?? 0), 0);
-  return product && product / (Math.hypot(...one.values()) * Math.hypot(...other.values()));
+  let [shared, product] = [0, 0];
+  one.weights.forEach((weight, word) => {
+    const theirs = other.weights.get(word);
+    if (theirs === undefined) return;
+    shared++;
+    product += weight * theirs;
+  });
+  const isAll = leastShared <= 2 && one.weights.size + other.weights.size <= 2;
+  if (shared < leastShared && !isAll) return 0;
+  return product && product / (one.length * other.length);
 }
 
 const atLeast = (least: number, value: number) => (value >= least ? value : 0);

@@ -203,7 +203,9 @@ function candidatesInOrder<Data>(
     // An old entry that has every word may be among the newest holders of none.
     const isCut = holders.some((ids) => ids.length === most);
     const { words } = query;
-    const together = isCut && words.length > 1 && words.length <= MOST_WORDS_ASKED_TOGETHER;
+    const isPossible = words.every((word) => holders[terms.indexOf(word)]?.length);
+    const together =
+      isCut && isPossible && words.length > 1 && words.length <= MOST_WORDS_ASKED_TOGETHER;
     const whole = together ? newestWith(db, group, [words.map(quoted).join(" AND ")], limit) : [];
     return [...mostValued(holders, asked, limit), ...whole.flat()];
   });
