@@ -37,7 +37,7 @@ export function paintBeforeRequests(): void {
   };
 }
 
-type Sent = RequestInit & { headers?: Record<string, string> };
+type Sent = Omit<RequestInit, "headers"> & { headers?: Record<string, string> };
 
 /** Throws a `Refusal` when the server said no. Any other error leaves the outcome unknown. */
 async function request(path: string, init: Sent): Promise<Response> {
