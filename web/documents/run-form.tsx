@@ -18,7 +18,8 @@ export function RunForm({ document, isDirty }: { document: Document; isDirty: bo
     setTicked(undefined);
   });
   useReturnedInstructions(documentId, draft);
-  const { data, error } = useRead("runner.list", {});
+  // Runners are settings, which change with no event or just after one.
+  const { data, error } = useRead("runner.list", {}, { polled: true });
   const [preferred, prefer] = useStored("runner", "fixture");
   const runner = data?.runners.find(({ name }) => name === preferred) ?? data?.runners[0];
 
