@@ -11,17 +11,20 @@ const cache = join(root, "node_modules/.cache/countersign");
 const REQUIRE =
   'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);';
 
-/** These two start a file that lies beside their source. */
+/** These start a file that lies beside their source. */
 const workersFromSource = {
   name: "workers-from-source",
   setup: ({ onLoad }) =>
-    onLoad({ filter: /(runners.program|jazz.thread)\.ts$/ }, ({ path }) => ({
-      loader: "ts",
-      contents: readFileSync(path, "utf8").replace(
-        "import.meta.url",
-        JSON.stringify(pathToFileURL(path)),
-      ),
-    })),
+    onLoad(
+      { filter: /(runners.program|jazz.thread|sqlite.inspect|ledger.verifiers)\.ts$/ },
+      ({ path }) => ({
+        loader: "ts",
+        contents: readFileSync(path, "utf8").replace(
+          "import.meta.url",
+          JSON.stringify(pathToFileURL(path)),
+        ),
+      }),
+    ),
 };
 
 /**
