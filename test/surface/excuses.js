@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { root } from "./product.js";
 
 /** The commit of the last release, whose manual is what programs were written from. */
-const RELEASED = "3077806";
+const RELEASED = "eedbdcd";
 
 /** Says whether a place in the surface may break, from this checkout's changelog and history. */
 export function readExcuses() {
